@@ -1,0 +1,66 @@
+package fixed
+
+import (
+	"math"
+	"math/bits"
+)
+
+// wide is an unsigned 128-bit integer. It holds the product of two Nums, or the
+// sum of two such products, exactly.
+type wide struct{ hi, lo uint64 }
+
+func product(a, b uint64) wide {
+	hi, lo := bits.Mul64(a, b)
+	return wide{hi, lo}
+}
+
+func (w wide) add(x wide) wide {
+	lo, carry := bits.Add64(w.lo, x.lo, 0)
+	return wide{w.hi + x.hi + carry, lo}
+}
+
+func (w wide) sub(x wide) wide {
+	lo, borrow := bits.Sub64(w.lo, x.lo, 0)
+	return wide{w.hi - x.hi - borrow, lo}
+}
+
+func (w wide) less(x wide) bool {
+	return w.hi < x.hi || w.hi == x.hi && w.lo < x.lo
+}
+
+// narrow turns a product back into a Num, truncated and saturated.
+func (w wide) narrow() Num {
+	if w.hi >= 1<<31 {
+		return Max
+	}
+	return Num(w.hi<<32 | w.lo>>32)
+}
+
+// sqrt rounds down. w is at most 2¹²⁷. The float only picks where the search
+// starts, so its rounding cannot change the result.
+func (w wide) sqrt() uint64 {
+	root := uint64(math.Sqrt(float64(w.hi)*(1<<64) + float64(w.lo)))
+	if root >= 1<<52 {
+		// The guess has run out of bits. One Newton step supplies the rest.
+		q, _ := bits.Div64(w.hi, w.lo, root)
+		root = root/2 + q/2
+	}
+	for w.less(product(root, root)) {
+		root--
+	}
+	for !w.less(product(root+1, root+1)) {
+		root++
+	}
+	return root
+}
+
+// signedSum returns ±p ± q as a Num.
+func signedSum(p wide, pNegative bool, q wide, qNegative bool) Num {
+	switch {
+	case pNegative == qNegative:
+		return negateIf(pNegative, p.add(q).narrow())
+	case p.less(q):
+		return negateIf(qNegative, q.sub(p).narrow())
+	}
+	return negateIf(pNegative, p.sub(q).narrow())
+}
