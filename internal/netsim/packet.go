@@ -1,0 +1,91 @@
+package netsim
+
+import (
+	"net/netip"
+	"time"
+
+	"github.com/sametick/sametick/internal/transport"
+)
+
+// packet belongs to one queue at a time.
+type packet struct {
+	next *packet
+	at   time.Duration // when it left the last stage, or will leave the delay
+	size int           // bytes on the wire
+	data []byte
+
+	from, to netip.AddrPort // on a Network
+	peer     transport.Peer // in a Conditioner
+}
+
+// queue is a list of packets. The zero value is empty.
+type queue struct {
+	head, tail *packet
+	len        int
+}
+
+func (q *queue) push(p *packet) {
+	if q.head == nil {
+		q.head = p
+	} else {
+		q.tail.next = p
+	}
+	q.tail = p
+	q.len++
+}
+
+func (q *queue) pushFront(p *packet) {
+	if q.head == nil {
+		q.tail = p
+	}
+	q.head, p.next = p, q.head
+	q.len++
+}
+
+// pop returns nil from an empty queue.
+func (q *queue) pop() *packet {
+	p := q.head
+	if p != nil {
+		q.head, p.next = p.next, nil
+		q.len--
+	}
+	return p
+}
+
+// moveTo empties q onto the end of dst.
+func (q *queue) moveTo(dst *queue) {
+	for q.head != nil {
+		dst.push(q.pop())
+	}
+}
+
+// pool recycles packets, so that a run stops allocating once it has seen its
+// busiest moment.
+type pool struct{ free queue }
+
+// get returns a packet that holds a copy of data.
+func (f *pool) get(data []byte, overhead int) *packet {
+	p := f.free.pop()
+	if p == nil {
+		// Room for any packet that fits an Ethernet frame, so that it never regrows.
+		p = &packet{data: make([]byte, 0, 1500)}
+	}
+	p.data, p.size = append(p.data[:0], data...), len(data)+overhead
+	return p
+}
+
+func (f *pool) clone(p *packet) *packet {
+	twin := f.get(p.data, p.size-len(p.data))
+	twin.at, twin.from, twin.to, twin.peer = p.at, p.from, p.to, p.peer
+	return twin
+}
+
+func (f *pool) put(p *packet) {
+	f.free.pushFront(p)
+}
+
+func (f *pool) putAll(q *queue) {
+	for q.head != nil {
+		f.put(q.pop())
+	}
+}

@@ -1,0 +1,153 @@
+package netsim
+
+import (
+	"time"
+
+	"github.com/sametick/sametick/fixed"
+)
+
+const (
+	// maxHold is how long a reordered packet waits for another to overtake it.
+	maxHold = 250 * time.Millisecond
+	// maxPackets bounds a pipe that nobody reads. Further packets are lost.
+	maxPackets = 1 << 16
+)
+
+// pipe is one direction of a link. It knows nothing of addresses. A packet meets
+// rate, trace, loss, reordering, delay and duplication, in that order, and its
+// fate does not depend on when or how often the pipe is polled.
+//
+// A time earlier than one already seen counts as that one.
+type pipe struct {
+	pool *pool
+	now  time.Duration
+
+	limit  int
+	rate   rateQueue
+	traced traceQueue
+	loss   lossModel
+	delay  delayModel
+
+	reorder, dup           fixed.Num
+	reorderDraws, dupDraws stream
+
+	held      queue // waiting to be overtaken, newest first
+	heldUntil time.Duration
+	flying    queue // in order of arrival
+}
+
+// newPipe returns a perfect pipe. Each impairment has its own stream, so that
+// changing one leaves the draws of the others alone.
+func newPipe(pool *pool, seed uint64) *pipe {
+	return &pipe{
+		pool:         pool,
+		limit:        defaultQueue,
+		loss:         lossModel{random: newStream(derive(seed, 1))},
+		delay:        delayModel{random: newStream(derive(seed, 2))},
+		reorderDraws: newStream(derive(seed, 3)),
+		dupDraws:     newStream(derive(seed, 4)),
+	}
+}
+
+// set applies spec from now on, with trace as this direction's trace. Packets
+// that are past the queues keep their arrival times.
+func (p *pipe) set(now time.Duration, spec Spec, trace *Trace) {
+	p.advance(now)
+	spec = spec.inRange()
+	p.limit = spec.Queue
+	p.rate.set(p.now, spec.Rate)
+	p.traced.set(p.now, trace)
+	p.loss.set(spec.Loss, spec.Burst)
+	p.delay.delay, p.delay.jitter = spec.Delay, spec.Jitter
+	p.reorder, p.dup = fixed.Float(spec.Reorder), fixed.Float(spec.Dup)
+}
+
+// send takes ownership of a packet from the pipe's pool.
+func (p *pipe) send(now time.Duration, pkt *packet) {
+	p.advance(now)
+	pkt.at = p.now
+	if p.len() >= maxPackets || !p.rate.push(pkt, p.limit) {
+		p.pool.put(pkt)
+	}
+}
+
+// receive returns the next packet that has arrived by now, or nil. The caller
+// puts it back in the pool.
+func (p *pipe) receive(now time.Duration) *packet {
+	p.advance(now)
+	if first := p.flying.head; first == nil || first.at > p.now {
+		return nil
+	}
+	return p.flying.pop()
+}
+
+// takeAll empties the pipe at once, with the packets nearest the far end first.
+func (p *pipe) takeAll() queue {
+	var all queue
+	p.flying.moveTo(&all)
+	p.held.moveTo(&all)
+	p.traced.waiting.moveTo(&all)
+	p.rate.waiting.moveTo(&all)
+	p.delay.lastArrival = p.now
+	return all
+}
+
+func (p *pipe) len() int {
+	return p.rate.waiting.len + p.traced.waiting.len + p.held.len + p.flying.len
+}
+
+func (p *pipe) advance(now time.Duration) {
+	p.now = max(p.now, now)
+	for pkt := p.rate.pop(p.now); pkt != nil; pkt = p.rate.pop(p.now) {
+		p.advanceTrace(pkt.at)
+		if !p.traced.push(pkt, p.limit) {
+			p.pool.put(pkt)
+		}
+	}
+	p.advanceTrace(p.now)
+	p.expireHeld(p.now)
+}
+
+func (p *pipe) advanceTrace(now time.Duration) {
+	for pkt := p.traced.pop(now); pkt != nil; pkt = p.traced.pop(now) {
+		p.depart(pkt)
+	}
+}
+
+// depart decides the fate of a packet that has left the queues.
+func (p *pipe) depart(pkt *packet) {
+	now := pkt.at
+	p.expireHeld(now)
+	switch {
+	case p.loss.loses():
+		p.pool.put(pkt)
+	case p.reorderDraws.happens(p.reorder):
+		if p.held.head == nil {
+			p.heldUntil = now + maxHold
+		}
+		p.held.pushFront(pkt)
+	default:
+		p.launch(now, pkt)
+		p.launchHeld(now)
+	}
+}
+
+func (p *pipe) expireHeld(now time.Duration) {
+	if p.heldUntil <= now {
+		p.launchHeld(p.heldUntil)
+	}
+}
+
+func (p *pipe) launchHeld(now time.Duration) {
+	for p.held.head != nil {
+		p.launch(now, p.held.pop())
+	}
+}
+
+func (p *pipe) launch(now time.Duration, pkt *packet) {
+	pkt.at = p.delay.arrival(now)
+	p.flying.push(pkt)
+	if p.dupDraws.happens(p.dup) {
+		p.flying.push(p.pool.clone(pkt))
+	}
+}
