@@ -10,10 +10,10 @@ import (
 	"github.com/sametick/sametick/internal/transport"
 )
 
-const (
-	serverPeer  transport.Peer = 1
-	clientReads                = 1024
-)
+const serverPeer transport.Peer = 1
+
+// clientReads bounds the datagrams of one Poll.
+const clientReads = 1024
 
 type stage uint8
 

@@ -171,14 +171,12 @@ type connectToken struct {
 }
 
 func (t *connectToken) encode() []byte {
-	out := make([]byte, tokenSize)
-	b := append(out[:0], version...)
+	b := append(make([]byte, 0, tokenSize), version...)
 	b = le.AppendUint64(b, t.request.protocol)
 	b = le.AppendUint64(b, t.created)
 	b = le.AppendUint64(b, t.request.expires)
 	b = append(b, t.request.nonce[:]...)
-	t.terms.append(append(b, t.request.sealed[:]...))
-	return out
+	return t.terms.append(append(b, t.request.sealed[:]...))[:tokenSize]
 }
 
 func (t *connectToken) parse(b []byte) error {
