@@ -1,0 +1,144 @@
+package web
+
+import (
+	"errors"
+	"fmt"
+	"syscall/js"
+
+	"github.com/sametick/sametick/internal/transport"
+	"github.com/sametick/sametick/internal/transport/web/internal/stream"
+)
+
+// Client is a browser's connection: a [transport.Endpoint] whose only peer is 1.
+type Client struct{ *stream.Client }
+
+// Dial starts to connect to a ws or wss URL. Poll reports the outcome, and only
+// makes progress if the caller yields to the browser's event loop.
+func Dial(url string) *Client {
+	s := &browserSocket{url: url, listeners: map[string]js.Func{}}
+	if err := s.connect(); err != nil {
+		s.inbox.End(stream.Unreachable(url, err))
+	}
+	return &Client{stream.NewClient(&s.inbox, s)}
+}
+
+// Close ends the connection after what was sent, and releases its callbacks.
+func (c *Client) Close() { c.Disconnect(1) }
+
+const readyStateOpen = 1
+
+// browserSocket is a stream.Wire over the page's WebSocket.
+type browserSocket struct {
+	url       string
+	ws        js.Value // undefined if it could not be made
+	listeners map[string]js.Func
+	inbox     stream.Inbox
+	admitted  bool
+	unflushed int
+
+	bytes    js.Value // the Uint8Array constructor
+	incoming [transport.MaxPayload]byte
+	outgoing js.Value
+	// views are outgoing's prefixes by length, kept because a new js.Value allocates.
+	views [transport.MaxPayload + 1]js.Value
+}
+
+func (s *browserSocket) connect() (err error) {
+	constructor := js.Global().Get("WebSocket")
+	if constructor.Type() != js.TypeFunction {
+		return errors.New("this environment has no WebSocket")
+	}
+	// A malformed or insecure URL throws.
+	defer func() {
+		switch thrown := recover().(type) {
+		case nil:
+		case js.Error:
+			err = thrown
+		default:
+			panic(thrown)
+		}
+	}()
+	s.ws = constructor.New(s.url, js.Global().Get("Array").New(stream.ProtocolAdmitted, stream.ProtocolFull))
+	s.ws.Set("binaryType", "arraybuffer")
+	s.bytes = js.Global().Get("Uint8Array")
+	s.outgoing = s.bytes.New(transport.MaxPayload)
+	s.listen("open", s.opened)
+	s.listen("message", s.received)
+	s.listen("error", s.failed)
+	s.listen("close", s.failed)
+	return nil
+}
+
+func (s *browserSocket) listen(name string, handle func(event js.Value)) {
+	s.listeners[name] = js.FuncOf(func(_ js.Value, args []js.Value) any {
+		handle(args[0])
+		return nil
+	})
+	s.ws.Call("addEventListener", name, s.listeners[name])
+}
+
+func (s *browserSocket) opened(js.Value) {
+	if err := stream.Verdict(s.url, s.ws.Get("protocol").String()); err != nil {
+		s.end(err)
+		return
+	}
+	s.admitted = true
+	s.inbox.Open()
+}
+
+func (s *browserSocket) received(event js.Value) {
+	data := event.Get("data")
+	if data.Type() != js.TypeObject || data.Get("byteLength").Int() > transport.MaxPayload {
+		s.end(stream.ErrBadMessage)
+		return
+	}
+	s.inbox.Push(s.incoming[:js.CopyBytesToGo(s.incoming[:], s.bytes.New(data))])
+}
+
+func (s *browserSocket) failed(event js.Value) {
+	switch {
+	case !s.admitted:
+		s.end(stream.Unreachable(s.url, errors.New("the browser's console has the cause")))
+	case event.Get("wasClean").Truthy():
+		s.end(transport.ErrClosed)
+	default:
+		s.end(fmt.Errorf("%w (the WebSocket broke off)", transport.ErrClosed))
+	}
+}
+
+func (s *browserSocket) end(why error) {
+	s.inbox.End(why)
+	s.Close()
+}
+
+// Send hands the packet straight to the browser, which copies and queues it.
+func (s *browserSocket) Send(payload []byte) {
+	if s.ws.Get("readyState").Int() != readyStateOpen || s.buffered()+len(payload) > stream.OutboxBytes {
+		return
+	}
+	view := &s.views[len(payload)]
+	if view.IsUndefined() {
+		*view = s.outgoing.Call("subarray", 0, len(payload))
+	}
+	js.CopyBytesToJS(*view, payload)
+	s.ws.Call("send", *view)
+	s.unflushed += len(payload)
+}
+
+func (s *browserSocket) buffered() int { return s.ws.Get("bufferedAmount").Int() }
+
+func (s *browserSocket) Flush() { s.unflushed = 0 }
+
+func (s *browserSocket) Backlog() int { return max(0, s.buffered()-s.unflushed) }
+
+func (s *browserSocket) Close() {
+	if len(s.listeners) == 0 {
+		return
+	}
+	for name, listener := range s.listeners {
+		s.ws.Call("removeEventListener", name, listener)
+		listener.Release()
+	}
+	clear(s.listeners)
+	s.ws.Call("close", 1000)
+}

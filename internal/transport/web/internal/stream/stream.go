@@ -1,0 +1,55 @@
+// Package stream is what both ends of a WebSocket connection share: it turns
+// messages that arrive at any moment into events that are polled.
+package stream
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/sametick/sametick/internal/transport"
+)
+
+// A client offers both subprotocols, and the server's choice is its verdict.
+// Browsers hide the status of a refused upgrade, but not this.
+const (
+	ProtocolAdmitted = "sametick.1"
+	ProtocolFull     = "sametick.full"
+)
+
+const (
+	// InboxPackets is how many packets wait for a Poll. One more displaces the oldest.
+	InboxPackets = 256
+	// OutboxBytes is how much waits to be written. A packet that does not fit is lost.
+	OutboxBytes = 64 << 10
+	// Timeout is the silence that ends a connection or a dial.
+	Timeout = 10 * time.Second
+)
+
+// ErrBadMessage ends a connection whose other side does not speak the protocol.
+var ErrBadMessage = fmt.Errorf("%w: it sent something other than a binary message of at most %d bytes",
+	transport.ErrClosed, transport.MaxPayload)
+
+// Verdict is nil if the subprotocol that a server chose admits the client.
+func Verdict(url, protocol string) error {
+	switch protocol {
+	case ProtocolAdmitted:
+		return nil
+	case ProtocolFull:
+		return transport.ErrFull
+	default:
+		return fmt.Errorf("%w: %s is a WebSocket server, but not Sametick's; check the URL", transport.ErrClosed, url)
+	}
+}
+
+// Unreachable is the error of a dial that failed.
+func Unreachable(url string, cause error) error {
+	return fmt.Errorf("%w: cannot open %s; check that the server is running, that it allows this page's origin, "+
+		"and that an https page uses wss (%w)", transport.ErrClosed, url, cause)
+}
+
+// CheckPayload panics unless a packet can hold the payload.
+func CheckPayload(payload []byte) {
+	if len(payload) < 1 || len(payload) > transport.MaxPayload {
+		panic(fmt.Sprintf("web: Send of %d bytes; a packet holds 1 to %d", len(payload), transport.MaxPayload))
+	}
+}
