@@ -1,0 +1,311 @@
+package state
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/sametick/sametick/fixed"
+)
+
+// place is the part of a game in which a type stands.
+type place uint8
+
+const (
+	inGlobals place = iota
+	inRow
+	inEvent
+	inCommand
+	inInput
+)
+
+// maxArrayWords is the size past which an array travels as bytes, unblended.
+const maxArrayWords = 256
+
+// scope is what surrounds the type being compiled.
+type scope struct {
+	place   place
+	opaque  bool // inside a slice or a large array
+	parents []reflect.Type
+}
+
+// rootPackage is where the public Player type is declared.
+func rootPackage() string {
+	return strings.TrimSuffix(reflect.TypeFor[ID]().PkgPath(), "/internal/state")
+}
+
+// compile describes t. It also returns the options that something in t used.
+func compile(t reflect.Type, path string, tg tags, sc scope) (*node, option, error) {
+	if slices.Contains(sc.parents, t) {
+		return nil, 0, fmt.Errorf("%s: %s contains itself; keep such values in a Table and link them by Entity", path, t)
+	}
+	sc.parents = append(sc.parents[:len(sc.parents):len(sc.parents)], t)
+	n := &node{size: t.Size(), typ: t, path: path, tags: tg, constant: tg.has(optConst)}
+	if h, ok := headerOf(t); ok {
+		return n.compileHeader(h, sc)
+	}
+	if err := checkEmbedded(t, path); err != nil {
+		return nil, 0, err
+	}
+	if k, ok := scalarKind(t); ok {
+		return n.compileScalar(k)
+	}
+	if isMarshaler(t) {
+		n.kind, n.length = kindBinary, MaxBlob
+		if !tg.has(optMax) {
+			return n, 0, nil
+		}
+		return n, optMax, n.compileLimit()
+	}
+	switch t.Kind() {
+	case reflect.Struct:
+		return n.compileStruct(sc)
+	case reflect.Array:
+		return n.compileArray(sc)
+	case reflect.String:
+		n.kind = kindString
+		return n, optMax, n.compileLimit()
+	case reflect.Slice:
+		n.kind = kindSlice
+		if err := n.compileLimit(); err != nil {
+			return nil, 0, err
+		}
+		sc.opaque = true
+		elem, _, err := compile(t.Elem(), path+"[]", tags{}, sc)
+		n.elem = elem
+		return n, optMax, err
+	case reflect.Map:
+		return nil, 0, fmt.Errorf("%s: a map cannot be synchronised; use a Table, or a slice with `net:\"max=N\"`", path)
+	case reflect.Pointer:
+		return nil, 0, fmt.Errorf("%s: a pointer cannot be synchronised; hold the value itself, or an Entity", path)
+	default:
+		return nil, 0, fmt.Errorf("%s: the type %s cannot be synchronised; use numbers, arrays and structs, "+
+			"or a type with AppendBinary and UnmarshalBinary", path, t)
+	}
+}
+
+func isMarshaler(t reflect.Type) bool {
+	return reflect.PointerTo(t).Implements(reflect.TypeFor[marshaler]())
+}
+
+// checkEmbedded refuses what would lend its methods to the enclosing struct.
+func checkEmbedded(t reflect.Type, path string) error {
+	if t.Kind() != reflect.Struct {
+		return nil
+	}
+	for f := range t.Fields() {
+		if _, isHeader := headerOf(f.Type); f.Anonymous && (isHeader || isMarshaler(f.Type)) {
+			return fmt.Errorf("%s.%s: a Table, Events, Commands or marshaler cannot be embedded; give the field a name", path, f.Name)
+		}
+	}
+	return nil
+}
+
+func scalarKind(t reflect.Type) (kind, bool) {
+	switch {
+	case t == reflect.TypeFor[fixed.Num]():
+		return kindFixed, true
+	case t.Kind() == reflect.Struct && t.NumField() == 1 && t.Field(0).Type == reflect.TypeFor[ID]():
+		return kindEntity, true
+	case t.Name() == "Player" && t.PkgPath() == rootPackage():
+		return kindPlayer, true
+	}
+	switch t.Kind() {
+	case reflect.Bool:
+		return kindBool, true
+	case reflect.Int, reflect.Int8, reflect.Int16, reflect.Int32, reflect.Int64:
+		return kindInt, true
+	case reflect.Uint, reflect.Uint8, reflect.Uint16, reflect.Uint32, reflect.Uint64:
+		return kindUint, true
+	case reflect.Float32, reflect.Float64:
+		return kindFloat, true
+	}
+	return 0, false
+}
+
+func (n *node) compileScalar(k kind) (*node, option, error) {
+	var usable option
+	switch k {
+	case kindBool:
+		usable = optPress
+	case kindInt, kindUint:
+		usable = optMin | optMax
+	case kindFixed, kindFloat:
+		usable = optMin | optMax | optPrecision | optAngle | optPosition | optDiscrete
+	}
+	n.tags.set &= usable
+	n.kind, n.words, n.flat = k, 1, true
+	// An int is as wide as the machine, and the wire is little-endian.
+	sized := n.typ.Kind() != reflect.Int && n.typ.Kind() != reflect.Uint
+	n.raw = k != kindBool && sized && binary.NativeEndian.Uint16([]byte{1, 0}) == 1
+	n.word = newWord(k, n.size, n.tags)
+	if !n.word.inOrder() {
+		return nil, 0, fmt.Errorf("%s: no %s lies between its min and its max; widen them", n.path, n.typ)
+	}
+	return n, usable, nil
+}
+
+func (n *node) compileLimit() error {
+	limit := n.tags.max
+	switch {
+	case !n.tags.has(optMax) && strings.HasSuffix(n.path, "[]"):
+		return fmt.Errorf("%s: each %s needs a limit of its own; wrap it in a struct whose field has `net:\"max=N\"`", n.path, n.typ)
+	case !n.tags.has(optMax):
+		return fmt.Errorf("%s: a %s needs a limit on its length; add `net:\"max=N\"`", n.path, n.typ)
+	case limit < 1 || limit > MaxBlob || limit != math.Trunc(limit):
+		return fmt.Errorf("%s: max=%v is no length; use a whole number from 1 to %d", n.path, limit, MaxBlob)
+	}
+	n.length = int(limit)
+	return nil
+}
+
+func (n *node) compileArray(sc scope) (*node, option, error) {
+	elem, used, err := compile(n.typ.Elem(), n.path, n.tags, sc)
+	if err == nil && elem.words*n.typ.Len() > maxArrayWords {
+		sc.opaque = true
+		elem, used, err = compile(n.typ.Elem(), n.path, n.tags, sc)
+	}
+	if err != nil {
+		return nil, 0, err
+	}
+	if n.size > MaxBlob {
+		return nil, 0, fmt.Errorf("%s: an array of %d bytes is past the limit of %d; split it", n.path, n.size, MaxBlob)
+	}
+	n.kind, n.elem, n.length = kindArray, elem, n.typ.Len()
+	n.words, n.flat, n.raw = elem.words*n.length, elem.flat, elem.raw
+	return n, used, nil
+}
+
+func (n *node) compileStruct(sc scope) (*node, option, error) {
+	n.kind, n.flat, n.raw = kindStruct, true, true
+	var used option
+	var filled uintptr
+	for f := range n.typ.Fields() {
+		if f.Name == "_" {
+			continue
+		}
+		child, u, err := compileField(f, n, sc)
+		if err != nil {
+			return nil, 0, err
+		}
+		used |= u
+		filled += child.size
+		n.fields = append(n.fields, field{f.Name, f.Offset, child})
+		n.words += child.words
+		n.flat, n.raw = n.flat && child.flat, n.raw && child.raw
+	}
+	n.raw = n.raw && filled == n.size
+	return n, used, nil
+}
+
+func compileField(f reflect.StructField, parent *node, sc scope) (*node, option, error) {
+	path := parent.path + "." + f.Name
+	text, tagged := f.Tag.Lookup("net")
+	if !tagged && looksLikeNetTag(string(f.Tag)) {
+		return nil, 0, fmt.Errorf("%s: the tag `%s` is malformed; write it as `net:\"option,option\"`", path, f.Tag)
+	}
+	own, err := parseTags(text)
+	if err != nil {
+		return nil, 0, fmt.Errorf("%s: %w", path, err)
+	}
+	if err := sc.allows(own); err != nil {
+		return nil, 0, fmt.Errorf("%s: %w", path, err)
+	}
+	child, used, err := compile(f.Type, path, own.within(parent.tags), sc)
+	if err != nil {
+		return nil, 0, err
+	}
+	if idle := own.set &^ (used | optTo | optConst); idle != 0 {
+		return nil, 0, fmt.Errorf("%s: the net option %s means nothing for a %s; %s", path, idle, f.Type, appliesTo(idle))
+	}
+	if own.to == ToOwner && sc.place == inGlobals && child.kind != kindTable {
+		return nil, 0, fmt.Errorf("%s: a global field has no owner; move it into a Table's row, or use to=host", path)
+	}
+	return child, used, nil
+}
+
+func looksLikeNetTag(tag string) bool {
+	for word := range strings.FieldsSeq(strings.ToLower(tag)) {
+		if strings.HasPrefix(word, "net:") || strings.HasPrefix(word, "net=") {
+			return true
+		}
+	}
+	return false
+}
+
+func (sc scope) allows(t tags) error {
+	switch {
+	case t.has(optPress) && sc.place != inInput:
+		return fmt.Errorf("the net option press is for fields of the Input; remove it")
+	case t.has(optConst) && sc.place != inGlobals:
+		return fmt.Errorf("the net option const is for global fields of the State; remove it")
+	case t.has(optTo) && sc.place > inRow:
+		return fmt.Errorf("the net option to is for rows and global fields; to keep an event private, use EmitTo")
+	case t.has(optTo|optConst) && sc.opaque:
+		return fmt.Errorf("the net option %s cannot single out part of a slice or a large array; tag the whole field",
+			t.set&(optTo|optConst))
+	}
+	return nil
+}
+
+func appliesTo(idle option) string {
+	switch idle & -idle {
+	case optMin, optMax:
+		return "it bounds numbers, and max also bounds the length of a string or a slice"
+	case optPress:
+		return "it applies to a bool"
+	case optRewind:
+		return "it applies to a Table"
+	case optUnreliable:
+		return "it applies to Events"
+	case optRate:
+		return "it applies to Commands"
+	}
+	return "it applies to floats and fixed numbers, outside slices"
+}
+
+// headerOf recognises a public Table, Events or Commands by its only field.
+func headerOf(t reflect.Type) (header, bool) {
+	if t.Kind() != reflect.Struct || t.NumField() != 1 || t.Field(0).Anonymous || t.Field(0).IsExported() {
+		return nil, false
+	}
+	inner := t.Field(0).Type
+	if inner.PkgPath() != reflect.TypeFor[ID]().PkgPath() {
+		return nil, false
+	}
+	return reflect.TypeAssert[header](reflect.New(inner))
+}
+
+func (n *node) compileHeader(h header, sc scope) (*node, option, error) {
+	k, elem := h.describe()
+	switch {
+	case sc.place != inGlobals || sc.opaque:
+		return nil, 0, fmt.Errorf("%s: a Table, Events or Commands cannot stand inside a row, a message or a slice; move it to the State", n.path)
+	case n.tags.has(optConst):
+		return nil, 0, fmt.Errorf("%s: a Table, Events or Commands cannot be const; use an array or a slice", n.path)
+	case n.tags.has(optTo) && k != kindTable:
+		return nil, 0, fmt.Errorf("%s: the net option to is for rows and global fields; to keep an event private, use EmitTo", n.path)
+	}
+	inner, used := scope{place: inRow}, optRewind
+	switch k {
+	case kindEvents:
+		inner.place, used = inEvent, optUnreliable
+	case kindCommands:
+		inner.place, used = inCommand, optRate
+	}
+	var err error
+	n.kind = k
+	n.elem, _, err = compile(elem, typePath(elem, n.path+"[]"), tags{}, inner)
+	return n, used, err
+}
+
+// typePath names a struct after itself, and anything else after its field.
+func typePath(t reflect.Type, fallback string) string {
+	if t.Kind() == reflect.Struct && t.Name() != "" {
+		return t.String()
+	}
+	return fallback
+}

@@ -1,0 +1,26 @@
+package state
+
+import (
+	"encoding/binary"
+
+	"github.com/zeebo/xxh3"
+)
+
+// Hash sums up a settled World's State, alike on every machine.
+func (w *World) Hash() uint64 {
+	h := xxh3.New()
+	var buf []byte
+	w.rowsOf(func(l *Layout, v Ref, m Meta) {
+		buf = binary.LittleEndian.AppendUint64(buf[:0], uint64(m.ID))
+		buf = binary.LittleEndian.AppendUint32(buf, uint32(m.Owner))
+		for i := range l.words {
+			buf = binary.LittleEndian.AppendUint64(buf, uint64(l.words[i].load(v.p)))
+		}
+		for i := range l.blobs {
+			data, _ := l.blobs[i].encode(v.p, &l.scratch) // Check reports such faults
+			buf = append(binary.LittleEndian.AppendUint32(buf, uint32(len(data))), data...)
+		}
+		_, _ = h.Write(buf)
+	})
+	return h.Sum64()
+}

@@ -1,0 +1,215 @@
+package state
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unsafe"
+)
+
+// Form says how much of a value a Record holds.
+type Form uint8
+
+// A record without Exact holds fields at their wire precision. One without
+// Owned holds zero for to=owner fields, and one without Hosted for to=host too.
+const (
+	Coarse Form = 0
+	Exact  Form = 1
+	Owned  Form = 2
+	Hosted Form = 4
+)
+
+// Exact reports whether the form keeps every bit.
+func (f Form) Exact() bool { return f&Exact != 0 }
+
+func (f Form) audience() Audience {
+	if f&Hosted != 0 {
+		return ToHost
+	}
+	return Audience(f & Owned >> 1)
+}
+
+// Record is a value flattened for the wire. Its blobs never change, so records
+// share them.
+type Record struct {
+	Words []int64
+	Blobs []string
+}
+
+// Equal reports whether two records of one layout and form hold the same value.
+func (r Record) Equal(o Record) bool {
+	return slices.Equal(r.Words, o.Words) && slices.Equal(r.Blobs, o.Blobs)
+}
+
+// Set makes r a copy of o.
+func (r Record) Set(o Record) {
+	copy(r.Words, o.Words)
+	copy(r.Blobs, o.Blobs)
+}
+
+// Clear makes r the zero value's record.
+func (r Record) Clear() {
+	clear(r.Words)
+	clear(r.Blobs)
+}
+
+// Layout flattens values of one type into records. It has scratch memory, so
+// one goroutine uses it.
+type Layout struct {
+	root    *node
+	words   []word
+	blobs   []blob
+	limits  []int // of the blobs, in bytes
+	presses []int // the words tagged press
+	zero    Record
+	scratch []byte
+}
+
+// newLayout flattens the fields under root that are const, or those that are not.
+func newLayout(root *node, constant bool) *Layout {
+	l := &Layout{root: root}
+	l.add(root, 0, constant)
+	l.zero = l.NewRecord()
+	return l
+}
+
+func (l *Layout) add(n *node, offset uintptr, constant bool) {
+	switch {
+	case n.kind.header():
+	case n.kind == kindStruct:
+		for _, f := range n.fields {
+			l.add(f.node, offset+f.offset, constant)
+		}
+	case n.kind == kindArray && n.words <= maxArrayWords:
+		for i := range n.length {
+			l.add(n.elem, offset+uintptr(i)*n.elem.size, constant)
+		}
+	case n.constant != constant:
+	case n.kind.scalar():
+		w := n.word
+		w.offset = offset
+		if w.set&optPress != 0 {
+			l.presses = append(l.presses, len(l.words))
+		}
+		l.words = append(l.words, w)
+	default:
+		b := blob{offset, n}
+		l.blobs, l.limits = append(l.blobs, b), append(l.limits, b.limit())
+	}
+}
+
+// NewRecord makes a record of the zero value.
+func (l *Layout) NewRecord() Record {
+	return Record{make([]int64, len(l.words)), make([]string, len(l.blobs))}
+}
+
+// Zero is the zero value's record in every form. It must not be changed.
+func (l *Layout) Zero() Record { return l.zero }
+
+// Pack flattens src into dst. Blobs equal to like's are shared with it, which
+// spares an allocation; like may be dst. A blob that fails is left as like's.
+func (l *Layout) Pack(dst Record, src Ref, f Form, like Record) error {
+	audience := f.audience()
+	for i := range l.words {
+		w := &l.words[i]
+		var v int64
+		if w.to <= audience {
+			v = w.load(src.p)
+			if w.step != 0 && !f.Exact() {
+				v = w.coarsen(v)
+			}
+		}
+		dst.Words[i] = v
+	}
+	var failed error
+	for i := range l.blobs {
+		b := &l.blobs[i]
+		if b.node.tags.to > audience {
+			dst.Blobs[i] = ""
+			continue
+		}
+		data, err := b.encode(src.p, &l.scratch)
+		switch {
+		case err != nil || data == like.Blobs[i]:
+			dst.Blobs[i], failed = like.Blobs[i], cmp.Or(failed, err)
+		case b.node.kind == kindString:
+			dst.Blobs[i] = data
+		default:
+			dst.Blobs[i] = strings.Clone(data)
+		}
+	}
+	return failed
+}
+
+// Unpack sets dst from a record of the form f.
+func (l *Layout) Unpack(dst Ref, src Record, f Form) error {
+	for i := range l.words {
+		w := &l.words[i]
+		w.store(dst.p, w.value(src.Words[i], f))
+	}
+	return l.unpackBlobs(dst, src)
+}
+
+func (l *Layout) unpackBlobs(dst Ref, src Record) error {
+	for i := range l.blobs {
+		if err := l.blobs[i].decode(dst.p, src.Blobs[i], &l.scratch); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// check reports a field of v that could not be packed.
+func (l *Layout) check(v Ref) error {
+	for i := range l.blobs {
+		if _, err := l.blobs[i].encode(v.p, &l.scratch); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// blank reports whether the memory of every field is zero.
+func (l *Layout) blank(v Ref) bool {
+	for i := range l.words {
+		if l.words[i].load(v.p) != 0 {
+			return false
+		}
+	}
+	for _, b := range l.blobs {
+		if slices.ContainsFunc(memory(unsafe.Add(v.p, b.offset), b.node.size), func(c byte) bool { return c != 0 }) {
+			return false
+		}
+	}
+	return true
+}
+
+// Records is a growable array of records of one layout, in two allocations.
+type Records struct {
+	words                 []int64
+	blobs                 []string
+	nWords, nBlobs, count int
+}
+
+// NewRecords makes count zero records.
+func (l *Layout) NewRecords(count int) Records {
+	r := Records{nWords: len(l.words), nBlobs: len(l.blobs)}
+	r.Grow(count)
+	return r
+}
+
+// Grow makes sure of at least count records, and keeps those that there are.
+// Records taken before it may no longer be part of the array.
+func (r *Records) Grow(count int) {
+	if count > r.count {
+		count = max(count, 2*r.count)
+		r.words = append(make([]int64, 0, count*r.nWords), r.words...)[:count*r.nWords]
+		r.blobs = append(make([]string, 0, count*r.nBlobs), r.blobs...)[:count*r.nBlobs]
+		r.count = count
+	}
+}
+
+// At returns record i, in place.
+func (r *Records) At(i int) Record {
+	return Record{r.words[i*r.nWords : (i+1)*r.nWords], r.blobs[i*r.nBlobs : (i+1)*r.nBlobs]}
+}

@@ -1,0 +1,140 @@
+package state
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+	"unsafe"
+
+	"github.com/zeebo/xxh3"
+)
+
+// header is the unexported field inside a public Table, Events or Commands.
+// It is one pointer wide.
+type header interface {
+	describe() (kind, reflect.Type)
+}
+
+// Field is a Table, Events or Commands field of a State.
+type Field struct {
+	Name       string // as in Go, with dots and indexes if it is nested
+	Index      int    // among the fields of its kind
+	Layout     *Layout
+	To         Audience // who is sent a table's rows
+	Rewind     bool
+	Unreliable bool
+	Rate       float64 // commands a second from each player
+
+	offset uintptr
+	node   *node
+}
+
+// DefaultCommandRate is how many commands a second a field takes from each
+// player, unless its tag says otherwise.
+const DefaultCommandRate = 30
+
+// Plan is a compiled State and Input. One goroutine uses it.
+type Plan struct {
+	Globals  *Layout
+	Const    *Layout
+	Input    *Layout
+	Tables   []*Field
+	Events   []*Field
+	Commands []*Field
+	Schema   uint64 // a hash of everything that shapes the wire
+
+	root *node
+}
+
+// Compile makes the plan for a State S and an Input I.
+func Compile[S, I any]() (*Plan, error) {
+	st, it := reflect.TypeFor[S](), reflect.TypeFor[I]()
+	if _, isHeader := headerOf(st); st.Kind() != reflect.Struct || isHeader {
+		return nil, fmt.Errorf("%s: a State must be a struct; make this a field of one", st)
+	}
+	root, _, err := compile(st, typePath(st, "State"), tags{}, scope{place: inGlobals})
+	if err != nil {
+		return nil, err
+	}
+	input, _, err := compile(it, typePath(it, "Input"), tags{}, scope{place: inInput})
+	if err != nil {
+		return nil, err
+	}
+	p := &Plan{Globals: newLayout(root, false), Const: newLayout(root, true), Input: newLayout(input, false), root: root}
+	if blobs := p.Input.blobs; len(blobs) > 0 {
+		return nil, fmt.Errorf("%s: an Input travels on every tick, so it holds no string, slice, marshaler or large array; "+
+			"send this in a Commands field", blobs[0].node.path)
+	}
+	if len(p.Input.words) > maxInputWords {
+		return nil, fmt.Errorf("%s: an Input of %d numbers is past the limit of %d; send the rest in a Commands field",
+			input.path, len(p.Input.words), maxInputWords)
+	}
+	p.findFields(root, "", 0)
+	if max(len(p.Tables), len(p.Events), len(p.Commands)) > MaxFields {
+		return nil, fmt.Errorf("%s: a State holds at most %d each of Table, Events and Commands; merge some", root.path, MaxFields)
+	}
+	var schema strings.Builder
+	root.describe(&schema)
+	input.describe(&schema)
+	p.Schema = xxh3.HashString(schema.String())
+	return p, nil
+}
+
+// maxInputWords keeps the largest input within one packet.
+const maxInputWords = 96
+
+func (p *Plan) findFields(n *node, name string, offset uintptr) {
+	var list *[]*Field
+	switch n.kind {
+	case kindStruct:
+		for _, f := range n.fields {
+			p.findFields(f.node, strings.TrimPrefix(name+"."+f.name, "."), offset+f.offset)
+		}
+	case kindArray:
+		for i := 0; i < n.length && !n.flat; i++ {
+			p.findFields(n.elem, fmt.Sprintf("%s[%d]", name, i), offset+uintptr(i)*n.elem.size)
+		}
+	case kindTable:
+		list = &p.Tables
+	case kindEvents:
+		list = &p.Events
+	case kindCommands:
+		list = &p.Commands
+	}
+	if list == nil {
+		return
+	}
+	f := &Field{
+		Name: name, Index: len(*list), Layout: newLayout(n.elem, false), To: n.tags.to,
+		Rewind: n.tags.has(optRewind), Unreliable: n.tags.has(optUnreliable), Rate: DefaultCommandRate,
+		offset: offset, node: n,
+	}
+	if n.tags.has(optRate) {
+		f.Rate = n.tags.rate
+	}
+	*list = append(*list, f)
+}
+
+// describe writes the shape of n, leaving out the names of types and packages.
+func (n *node) describe(b *strings.Builder) {
+	fmt.Fprintf(b, "(%d %d %t %d %v %v %v %v %d", n.kind, n.length, n.constant,
+		n.tags.set, n.tags.precision, n.tags.min, n.tags.max, n.tags.rate, n.tags.to)
+	if n.kind.scalar() {
+		b.WriteString(n.typ.Kind().String())
+	}
+	for _, f := range n.fields {
+		b.WriteString(" " + f.name)
+		f.node.describe(b)
+	}
+	if n.elem != nil {
+		n.elem.describe(b)
+	}
+	b.WriteByte(')')
+}
+
+// headerAt returns the header of the field n at p, which is a *Table[T], an
+// *Events[T] or a *Commands[T].
+func headerAt[H any](n *node, p unsafe.Pointer) H {
+	h, _ := reflect.TypeAssert[H](reflect.NewAt(n.typ.Field(0).Type, p))
+	return h
+}

@@ -1,0 +1,244 @@
+package state
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"unsafe"
+)
+
+// Meta is what a table knows of a row beside its fields.
+type Meta struct {
+	ID        ID
+	Owner     Player
+	Jumps     uint8 // counts teleports, and wraps
+	Predicted bool  // on a client: the row is simulated here
+	removed   bool
+	// Stamp lets a client tell which sample a row holds. Handing the row to
+	// Step clears it.
+	Stamp uint64
+}
+
+// column is the typed half of a Store. Indexes past the settled rows reach the
+// rows spawned since.
+type column interface {
+	at(i int) unsafe.Pointer
+	// spawn makes the zero row i, which is past the settled ones.
+	spawn(i int)
+	// resize sets the number of settled rows, adding zero ones or dropping the last.
+	resize(n int)
+	// move copies n settled rows shallowly.
+	move(dst, src, n int)
+	// settle moves the spawned row i into the settled row dst.
+	settle(dst, i int)
+	// forget zeroes the first n spawned rows.
+	forget(n int)
+	scratch() unsafe.Pointer
+}
+
+// Store holds a table's rows in order of id. Spawned rows wait apart, and
+// removed rows stay in place, until the World settles: so no row moves in Step.
+type Store struct {
+	*Field // nil while no World holds the table
+
+	world   *World
+	row     *node
+	rows    column
+	meta    []Meta
+	settled int  // rows in order, before the spawned ones
+	jumbled bool // the spawned rows are not in order
+	live    int
+	// spawned counts the ids given out in the tick spawnTick.
+	spawned   ID
+	spawnTick uint64
+	order     []int
+	// origin keeps alive the store whose address is in a clone's provisional ids.
+	origin *Store
+
+	// Touched is set when Step may have changed a row that is not predicted.
+	Touched bool
+}
+
+// Len is the number of rows.
+func (s *Store) Len() int { return s.live }
+
+// Meta lists the rows of a settled store.
+func (s *Store) Meta() []Meta { return s.meta }
+
+// Row refers to row i.
+func (s *Store) Row(i int) Ref { return Ref{s.rows.at(i)} }
+
+// Find returns the index of a row, or -1.
+func (s *Store) Find(id ID) int {
+	if i := s.locate(id); i >= 0 && !s.meta[i].removed {
+		return i
+	}
+	return -1
+}
+
+func (s *Store) locate(id ID) int {
+	if i := search(s.meta[:s.settled], id); i >= 0 {
+		return i
+	}
+	spawned := s.meta[s.settled:]
+	i := -1
+	if s.jumbled {
+		i = slices.IndexFunc(spawned, func(m Meta) bool { return m.ID == id })
+	} else {
+		i = search(spawned, id)
+	}
+	if i < 0 {
+		return -1
+	}
+	return s.settled + i
+}
+
+func search(meta []Meta, id ID) int {
+	low, high := 0, len(meta)
+	for low < high {
+		if mid := int(uint(low+high) >> 1); meta[mid].ID < id {
+			low = mid + 1
+		} else {
+			high = mid
+		}
+	}
+	if low < len(meta) && meta[low].ID == id {
+		return low
+	}
+	return -1
+}
+
+func (s *Store) predicting() bool { return s.world != nil && s.world.Role == Predicting }
+
+// touch notes that Step can now change row i.
+func (s *Store) touch(i int) {
+	if m := &s.meta[i]; !m.Predicted && s.predicting() {
+		m.Stamp, s.Touched = 0, true
+	}
+}
+
+// nextID gives out an id that only this peer can know.
+func (s *Store) nextID() ID {
+	if s.world != nil && s.spawnTick != s.world.Tick {
+		s.spawnTick, s.spawned = s.world.Tick, 0
+	}
+	if s.spawned++; s.spawned > maxCount {
+		panic(fmt.Sprintf("sametick: more than %d rows were spawned in one table in one tick", maxCount))
+	}
+	if s.world == nil {
+		// After *s = State{} a table cannot reach its World. Its own address
+		// keeps its ids apart from other tables' until the World adopts it.
+		return provisionalID | ID(uintptr(unsafe.Pointer(s))>>5)<<countBits | s.spawned
+	}
+	return makeID(s.spawnTick, s.Index, s.spawned)
+}
+
+// foreseeableID gives the id that the owner's client and the host both work
+// out, or zero if there is none.
+func (s *Store) foreseeableID(owner Player, key uint8) ID {
+	if s.world == nil {
+		return 0
+	}
+	tick, ok := s.world.spawnTick(owner)
+	id := makeID(tick, s.Index, predictedID|ID(owner%Slots)<<keyBits|ID(key))
+	if !ok || s.locate(id) >= 0 {
+		return 0
+	}
+	return id
+}
+
+// add appends a zero row and returns its index.
+func (s *Store) add(m Meta) int {
+	i := len(s.meta)
+	s.jumbled = s.jumbled || i > s.settled && m.ID < s.meta[i-1].ID
+	s.meta = append(s.meta, m)
+	s.rows.spawn(i)
+	s.live++
+	s.touch(i)
+	return i
+}
+
+func (s *Store) remove(i int) {
+	s.touch(i)
+	s.meta[i].removed = true
+	s.live--
+}
+
+// settle drops the removed rows and merges in the spawned ones.
+func (s *Store) settle() {
+	if s.live == s.settled && len(s.meta) == s.settled {
+		return
+	}
+	before, kept := s.settled, 0
+	for i := 0; i < before; i++ {
+		start := i
+		for i < before && !s.meta[i].removed {
+			i++
+		}
+		if start != kept {
+			copy(s.meta[kept:], s.meta[start:i])
+			s.rows.move(kept, start, i-start)
+		}
+		kept += i - start
+	}
+	spawned := append(s.world.spawned[:0], s.meta[before:]...)
+	s.world.spawned, s.order = spawned, s.order[:0]
+	for i, m := range spawned {
+		if !m.removed {
+			s.order = append(s.order, i)
+		}
+	}
+	slices.SortFunc(s.order, func(a, b int) int { return cmp.Compare(spawned[a].ID, spawned[b].ID) })
+	s.meta = s.meta[:s.live]
+	s.rows.resize(s.live)
+	for dst, next := s.live-1, len(s.order)-1; next >= 0; dst-- {
+		if i := s.order[next]; kept == 0 || s.meta[kept-1].ID < spawned[i].ID {
+			s.meta[dst] = spawned[i]
+			s.rows.settle(dst, i)
+			next--
+		} else {
+			kept--
+			s.meta[dst] = s.meta[kept]
+			s.rows.move(dst, kept, 1)
+		}
+	}
+	s.rows.forget(len(spawned))
+	s.settled, s.jumbled = s.live, false
+}
+
+// Rewriter makes a store hold the rows that are Put, in order of id, and no
+// others. Rows that stay are not copied.
+type Rewriter struct {
+	store *Store
+	next  int
+}
+
+// Rewrite starts over a settled store.
+func (s *Store) Rewrite() Rewriter { return Rewriter{store: s} }
+
+// Put keeps or adds a row, and reports whether it already holds m.Stamp.
+func (r *Rewriter) Put(m Meta) (row Ref, current bool) {
+	s := r.store
+	for ; r.next < s.settled && s.meta[r.next].ID < m.ID; r.next++ {
+		s.remove(r.next)
+	}
+	i := r.next
+	if i < s.settled && s.meta[i].ID == m.ID {
+		current = m.Stamp != 0 && s.meta[i].Stamp == m.Stamp
+		r.next++
+	} else {
+		i = s.add(m)
+	}
+	s.meta[i] = m
+	return s.Row(i), current
+}
+
+// Finish removes the rows that were not Put.
+func (r *Rewriter) Finish() {
+	s := r.store
+	for ; r.next < s.settled; r.next++ {
+		s.remove(r.next)
+	}
+	s.settle()
+	s.Touched = false
+}

@@ -1,0 +1,211 @@
+package state
+
+import (
+	"math"
+	"unsafe"
+
+	"github.com/sametick/sametick/fixed"
+)
+
+// word describes one scalar. Its value is held in an int64: an integer as
+// itself, and a float as its bits.
+type word struct {
+	offset  uintptr
+	kind    kind
+	size    uint8
+	to      Audience
+	set     option
+	blended bool
+	// A coarse value is a count of steps. Both are zero without a precision.
+	step, perStep float64
+	low, high     int64 // the bounds, as values
+}
+
+func newWord(k kind, size uintptr, t tags) word {
+	w := word{kind: k, size: uint8(size), to: t.to, set: t.set}
+	w.blended = (k == kindFixed || k == kindFloat) && !t.has(optDiscrete)
+	if t.has(optPrecision) {
+		w.step = t.precision
+		if k == kindFixed {
+			w.step *= float64(fixed.One)
+		}
+		w.perStep = 1 / w.step
+	}
+	low, high := math.Inf(-1), math.Inf(1)
+	if t.has(optMin) {
+		low = t.min
+	}
+	if t.has(optMax) {
+		high = t.max
+	}
+	bits := 8 * size
+	switch k {
+	case kindBool:
+		w.high = 1
+	case kindInt:
+		w.low = max(saturate(math.Ceil(low)), -1<<(bits-1))
+		w.high = min(saturate(math.Floor(high)), 1<<(bits-1)-1)
+	case kindUint, kindPlayer, kindEntity:
+		w.low, w.high = max(saturate(math.Ceil(low)), 0), int64(uint64(math.MaxUint64)>>(64-bits))
+		if high < float64(uint64(w.high)) {
+			w.high = max(saturate(math.Floor(high)), 0)
+		}
+	case kindFixed:
+		w.low, w.high = w.fromNumber(low), w.fromNumber(high)
+	case kindFloat:
+		widest := math.MaxFloat64
+		if size == 4 {
+			widest = math.MaxFloat32
+		}
+		w.low, w.high = w.fromNumber(max(low, -widest)), w.fromNumber(min(high, widest))
+	}
+	return w
+}
+
+// saturate converts alike on every machine, which Go's own conversion does not
+// promise out of range.
+func saturate(x float64) int64 {
+	switch {
+	case x >= 1<<63:
+		return math.MaxInt64
+	case x <= -(1 << 63):
+		return math.MinInt64
+	case math.IsNaN(x):
+		return 0
+	}
+	return int64(x)
+}
+
+func nearest(x float64) int64 { return saturate(float64(x) + math.Copysign(0.5, x)) }
+
+func (w *word) load(base unsafe.Pointer) int64 {
+	p := unsafe.Add(base, w.offset)
+	var v int64
+	switch w.size {
+	case 8:
+		return *(*int64)(p)
+	case 1:
+		v = int64(*(*uint8)(p))
+	case 2:
+		v = int64(*(*uint16)(p))
+	default:
+		v = int64(*(*uint32)(p))
+	}
+	if w.kind == kindInt {
+		unused := 64 - 8*w.size
+		v = v << unused >> unused
+	}
+	return v
+}
+
+func (w *word) store(base unsafe.Pointer, v int64) {
+	p := unsafe.Add(base, w.offset)
+	switch {
+	case w.size == 8:
+		*(*int64)(p) = v
+	case w.kind == kindBool:
+		*(*bool)(p) = v != 0
+	case w.size == 1:
+		*(*uint8)(p) = uint8(v)
+	case w.size == 2:
+		*(*uint16)(p) = uint16(v)
+	default:
+		*(*uint32)(p) = uint32(v)
+	}
+}
+
+// number gives a fixed or float value as a float64.
+func (w *word) number(v int64) float64 {
+	switch {
+	case w.kind == kindFixed:
+		return fixed.Num(v).Float()
+	case w.size == 4:
+		return float64(math.Float32frombits(uint32(v)))
+	}
+	return math.Float64frombits(uint64(v))
+}
+
+func (w *word) fromNumber(x float64) int64 {
+	switch {
+	case w.kind == kindFixed:
+		return int64(fixed.Float(x))
+	case w.size == 4:
+		return int64(math.Float32bits(float32(x)))
+	}
+	return int64(math.Float64bits(x))
+}
+
+// coarsen turns a value into a count of steps.
+func (w *word) coarsen(v int64) int64 {
+	if w.kind == kindFixed {
+		if w.set&optAngle != 0 {
+			v = int64(fixed.WrapAngle(fixed.Num(v)))
+		}
+		return nearest(float64(v) * w.perStep)
+	}
+	return nearest(w.shortest(w.number(v)) * w.perStep)
+}
+
+// value turns a word of a record back into a value.
+func (w *word) value(v int64, f Form) int64 {
+	switch {
+	case w.step == 0 || f.Exact():
+		return v
+	case w.kind == kindFixed:
+		return nearest(float64(v) * w.step)
+	}
+	return w.fromNumber(float64(v) * w.step)
+}
+
+// shortest takes whole turns off an angle, and leaves other numbers alone.
+func (w *word) shortest(x float64) float64 {
+	if w.set&optAngle != 0 && math.Abs(x) > math.Pi {
+		return math.Remainder(x, 2*math.Pi)
+	}
+	return x
+}
+
+// blend goes the share t of the way from a to b, alike on every machine.
+func (w *word) blend(a, b int64, t fixed.Num) int64 {
+	if a == b {
+		return a
+	}
+	if w.kind == kindFloat {
+		x, y := w.number(a), w.number(b)
+		if math.IsInf(y-x, 0) || math.IsNaN(y-x) {
+			return a
+		}
+		return w.fromNumber(x + float64(w.shortest(y-x)*t.Float()))
+	}
+	d := fixed.Num(b - a)
+	if w.set&optAngle != 0 {
+		d = fixed.WrapAngle(d)
+	}
+	return a + int64(d.Mul(t))
+}
+
+func (w *word) less(a, b int64) bool {
+	switch w.kind {
+	case kindFloat:
+		return w.number(a) < w.number(b)
+	case kindInt, kindFixed:
+		return a < b
+	}
+	return uint64(a) < uint64(b)
+}
+
+func (w *word) inOrder() bool { return !w.less(w.high, w.low) }
+
+// clamp brings v within bounds, and makes a NaN zero first.
+func (w *word) clamp(v int64) int64 {
+	if w.kind == kindFloat && math.IsNaN(w.number(v)) {
+		v = 0
+	}
+	switch {
+	case w.less(v, w.low):
+		return w.low
+	case w.less(w.high, v):
+		return w.high
+	}
+	return v
+}
