@@ -1,0 +1,114 @@
+package sametick
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/sametick/sametick/internal/state"
+)
+
+// Game is the rules of a game whose State is S and whose Input is I.
+type Game[S, I any] struct {
+	// Name and Version must be the same on a host and its clients. Name is
+	// required, and each has at most 64 bytes.
+	Name, Version string
+
+	// TickRate is the number of Steps in a second, from 1 to 1,000. Zero means 60.
+	TickRate int
+
+	// Setup, if set, builds the first State of a match. It runs on the host.
+	Setup func(s *S, setup *Setup) error
+
+	// Step advances s by one tick. It runs on the host, and again on clients to
+	// predict, so it does no I/O and keeps nothing outside s.
+	Step func(s *S, t *Tick[I])
+
+	// Relevance, if set, says what a row is to a player. It runs on the host,
+	// for every row and player, and must not change s. Without it every player
+	// is sent every row, and predicts the rows that they own.
+	Relevance func(s *S, viewer Player, id Entity) Relevance
+
+	// Bot, if set, makes a player for the lab and the bots command. The function
+	// that it returns is called once a frame, with that player's View and the
+	// time since it joined. It may send commands through the View.
+	Bot func(me Player, seed uint64) func(view *S, elapsed time.Duration) I
+}
+
+// Relevance is what one row is to one player.
+type Relevance struct {
+	// Priority is the row's share of a link that cannot carry every row. One is
+	// ordinary, and zero hides the row: it is never sent to that player.
+	Priority float64
+	// Predict says whether the player's client simulates the row.
+	Predict Prediction
+}
+
+// Prediction says whether a client simulates a row, and so shows it in the
+// present instead of a little in the past.
+type Prediction uint8
+
+// PredictAlways suits a shared ball, and PredictNever a row that its owner does not steer.
+const (
+	PredictOwned  Prediction = 0
+	PredictAlways Prediction = 1
+	PredictNever  Prediction = 2
+)
+
+// Validate reports what keeps g from running, such as a field that cannot be
+// synchronised. Everything that runs a Game calls it first.
+func (g *Game[S, I]) Validate() error {
+	_, err := g.compile()
+	return err
+}
+
+func (g *Game[S, I]) compile() (*state.Plan, error) {
+	switch {
+	case g.Name == "":
+		return nil, errors.New("the Game has no Name; give it one")
+	case len(g.Name) > state.MaxGameName || len(g.Version) > state.MaxGameName:
+		return nil, fmt.Errorf("a Game's Name and Version have at most %d bytes each; shorten them", state.MaxGameName)
+	case g.Step == nil:
+		return nil, fmt.Errorf("the Game %q has no Step; give it one", g.Name)
+	}
+	if err := state.CheckTickRate(g.tickRate()); err != nil {
+		return nil, err
+	}
+	return state.Compile[S, I]()
+}
+
+func (g *Game[S, I]) tickRate() int { return cmp.Or(g.TickRate, state.DefaultTickRate) }
+
+// Clone returns a deep copy of s, in which rows keep their ids and there are no
+// events or commands. Assigning a State is no copy: the two share their tables.
+// Clone panics if g is not valid.
+func (g *Game[S, I]) Clone(s *S) *S {
+	plan, err := g.compile()
+	if err != nil {
+		panic("sametick: " + err.Error())
+	}
+	return state.Clone(plan, s)
+}
+
+// Save encodes s, secrets included, with its fields keyed by name, so that a
+// later version of the game can Load it.
+func (g *Game[S, I]) Save(s *S) ([]byte, error) {
+	plan, err := g.compile()
+	if err != nil {
+		return nil, err
+	}
+	return state.Save(plan, g.Name, s)
+}
+
+// Load reads what Save wrote into s, as a rule in the Start hook. Fields that
+// are new since the save keep their values, and fields that are gone are
+// skipped. Rows get new ids, and references to them follow. A value that no
+// longer fits its field is an error, which leaves s as it was.
+func (g *Game[S, I]) Load(s *S, data []byte) error {
+	plan, err := g.compile()
+	if err != nil {
+		return err
+	}
+	return state.Load(plan, g.Name, s, data)
+}

@@ -1,0 +1,31 @@
+package sametick
+
+import "context"
+
+// Hooks are a host's way to the outside world, which Step must not touch. Each
+// may be nil. They run one at a time between ticks, so a slow one delays the
+// match, except for those said to run off the tick. What they write to the
+// State reaches every player, and they must not keep the pointer.
+type Hooks[S any] struct {
+	// Start runs after Game.Setup, before anyone joins. An error stops the host.
+	Start func(s *S) error
+
+	// Admit decides whether to seat a player, who sent the credential. It runs
+	// off the tick, perhaps for several players at once, and may block until
+	// ctx ends. The player is shown the text of an error. The function that it
+	// returns, if any, runs right after the Step in which the player joins.
+	//
+	// Unless the match ends first, Leave follows every Admit that succeeds.
+	Admit func(ctx context.Context, who Identity, credential string) (seated func(s *S, p Player), err error)
+
+	// Leave runs just before the Step that learns of it, or when the match
+	// ends. The function that it returns, if any, runs off the tick, and
+	// finishes before the same account's next Admit starts.
+	Leave func(s *S, p Player, who Identity, why LeaveReason) (save func(ctx context.Context))
+
+	// AfterTick runs after each Step, and sees that tick's events and commands.
+	AfterTick func(s *S, tick uint64)
+
+	// Stop runs last. The results are those given to Tick.End, if it was called.
+	Stop func(s *S, results []Result)
+}

@@ -1,0 +1,53 @@
+package sametick
+
+import "strconv"
+
+// Player is a seat in a match. It is never reused, and zero is nobody.
+type Player uint32
+
+// MaxName is the most bytes in a player's name.
+const MaxName = 32
+
+// Identity is who sits in a seat.
+type Identity struct {
+	// Account is the same whenever the same person joins. Without a lobby it
+	// is a hash of the client's secret key, which others cannot claim.
+	Account string
+	// Name is what the player calls themselves: printable UTF-8 of at most
+	// MaxName bytes, perhaps empty, and neither unique nor checked.
+	Name string
+}
+
+// LeaveReason says why a player left.
+type LeaveReason uint8
+
+// The reasons for leaving.
+const (
+	Quit       LeaveReason = 1 // the client closed its session
+	TimedOut   LeaveReason = 2 // nothing was heard from the client
+	Kicked     LeaveReason = 3 // Step called Kick
+	Replaced   LeaveReason = 4 // the same account joined again
+	Misbehaved LeaveReason = 5 // the client broke the protocol or a limit
+	TooSlow    LeaveReason = 6 // the client's link could not carry its reliable data
+	MatchEnded LeaveReason = 7 // only the Leave hook sees this
+)
+
+var leaveReasons = [...]string{
+	Quit: "quit", TimedOut: "timed out", Kicked: "kicked", Replaced: "replaced",
+	Misbehaved: "misbehaved", TooSlow: "too slow", MatchEnded: "match ended",
+}
+
+// String gives the reason in a word or two.
+func (r LeaveReason) String() string {
+	if r == 0 || int(r) >= len(leaveReasons) {
+		return "reason " + strconv.Itoa(int(r))
+	}
+	return leaveReasons[r]
+}
+
+// Result is how a match ended for one player.
+type Result struct {
+	Player Player
+	Rank   int // 1 is best; team-mates and ties share a rank
+	Score  int64
+}

@@ -1,0 +1,181 @@
+package sametick
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/sametick/sametick/internal/state"
+)
+
+// SimOptions are the options of NewSim.
+type SimOptions struct {
+	// Seed fixes every random number of the match, Tick.Secret's too.
+	Seed uint64
+	// Settings go to Game.Setup.
+	Settings map[string]string
+}
+
+// Sim steps a game offline, as its host would, for unit tests and training modes.
+type Sim[S, I any] struct {
+	game  *Game[S, I]
+	world *state.World
+	state *S
+	tick  *Tick[I]
+
+	seats    []*simSeat[I]
+	last     Player
+	commands []simCommand
+	snapped  state.Record
+}
+
+type simSeat[I any] struct {
+	state.Seat
+	next, input I
+	seated      bool
+	leaving     LeaveReason
+}
+
+type simCommand struct {
+	sender Player
+	field  *state.Field
+	record state.Record
+}
+
+// NewSim sets up a match with no players.
+func NewSim[S, I any](game *Game[S, I], opts SimOptions) (*Sim[S, I], error) {
+	plan, err := game.compile()
+	if err != nil {
+		return nil, err
+	}
+	sim := &Sim[S, I]{game: game, snapped: plan.Input.NewRecord()}
+	sim.world, sim.state = state.NewWorld[S](plan, state.Deciding)
+	sim.world.TickRate, sim.tick = game.tickRate(), state.Handle[Tick[I]](sim.world)
+	var seed [32]byte
+	binary.LittleEndian.PutUint64(seed[:], opts.Seed)
+	err = sim.world.Start(rand.NewChaCha8(seed), opts.Settings, func() error {
+		if game.Setup == nil {
+			return nil
+		}
+		return game.Setup(sim.state, state.Handle[Setup](sim.world))
+	})
+	if err == nil {
+		err = sim.world.Freeze()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return sim, nil
+}
+
+// State returns the live State, with the events of the last Step. It may be
+// changed between Steps.
+func (sim *Sim[S, I]) State() *S { return sim.state }
+
+// Join adds a player, who joins on the next Step.
+func (sim *Sim[S, I]) Join(who Identity) Player {
+	sim.world.Settle()
+	sim.last = max(sim.last, Player(sim.world.HighestPlayer())) + 1
+	sim.seats = append(sim.seats, &simSeat[I]{Seat: state.Seat{Player: state.Player(sim.last), Account: who.Account, Name: who.Name}})
+	return sim.last
+}
+
+func (sim *Sim[S, I]) seat(p Player) *simSeat[I] {
+	if i := slices.IndexFunc(sim.seats, func(s *simSeat[I]) bool { return Player(s.Player) == p }); i >= 0 {
+		return sim.seats[i]
+	}
+	return nil
+}
+
+// Leave has a player leave on the first Step after the one in which they joined.
+func (sim *Sim[S, I]) Leave(p Player, why LeaveReason) {
+	if s := sim.seat(p); s != nil {
+		s.leaving = max(why, Quit)
+	}
+}
+
+// SetInput sets a player's input for the coming Steps. Fields tagged press are
+// true for the next Step only.
+func (sim *Sim[S, I]) SetInput(p Player, input I) {
+	if s := sim.seat(p); s != nil {
+		s.next = input
+	}
+}
+
+// As returns the State, on which Commands.Send now sends as p, with no limit on the rate.
+func (sim *Sim[S, I]) As(p Player) *S {
+	sim.world.Settle()
+	sim.world.Send = func(field *state.Field, value state.Ref) error {
+		if sim.seat(p) == nil {
+			return fmt.Errorf("player %d is not in the match", p)
+		}
+		record := field.Layout.NewRecord()
+		if err := field.Layout.PackCommand(record, value); err != nil {
+			return err
+		}
+		sim.commands = append(sim.commands, simCommand{p, field, record})
+		return nil
+	}
+	return sim.state
+}
+
+// Restore makes the State a copy of saved, which came from Game.Clone. The
+// players stay and the tick runs on.
+func (sim *Sim[S, I]) Restore(saved *S) {
+	*sim.state = *state.Clone(sim.world.Plan, saved)
+	sim.world.Settle()
+}
+
+// Step runs one tick. It reports what would stop a host, such as a string past
+// its max, and refuses to go on after the match has ended.
+func (sim *Sim[S, I]) Step() error {
+	w := sim.world
+	if w.Ended {
+		return errors.New("the match has ended")
+	}
+	w.Settle()
+	w.EndTick()
+	w.Tick++
+	sim.seats = slices.DeleteFunc(sim.seats, sim.ready)
+	var failed error
+	for _, c := range sim.commands {
+		dst := w.Commands[c.field.Index].Add(state.Entry{Player: state.Player(c.sender)})
+		failed = errors.Join(failed, c.field.Layout.Accept(dst, c.record))
+	}
+	sim.commands = sim.commands[:0]
+	sim.game.Step(sim.state, sim.tick)
+	w.Settle()
+	for _, kick := range w.Kicks {
+		sim.Leave(Player(kick.Player), Kicked)
+	}
+	return errors.Join(failed, w.Check())
+}
+
+// ready prepares a seat for the tick, and reports whether its player is gone.
+func (sim *Sim[S, I]) ready(s *simSeat[I]) bool {
+	w, layout := sim.world, sim.world.Plan.Input
+	switch {
+	case !s.seated:
+		s.seated, s.Input = true, state.RefTo(&s.input)
+		w.Join(&s.Seat)
+	case s.leaving != 0:
+		w.Leave(s.Player, uint8(s.leaving))
+		return true
+	}
+	s.InputTick = w.Tick
+	layout.PackInput(sim.snapped, state.RefTo(&s.next))
+	layout.UnpackInput(s.Input, sim.snapped)
+	layout.Release(sim.snapped)
+	layout.UnpackInput(state.RefTo(&s.next), sim.snapped)
+	return false
+}
+
+// Results returns what Step gave to Tick.End, and whether it has called it.
+func (sim *Sim[S, I]) Results() (results []Result, ended bool) {
+	for _, r := range sim.world.Results {
+		results = append(results, Result{Player(r.Player), r.Rank, r.Score})
+	}
+	return results, sim.world.Ended
+}

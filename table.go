@@ -1,0 +1,130 @@
+package sametick
+
+import (
+	"iter"
+	"strconv"
+
+	"github.com/sametick/sametick/internal/state"
+)
+
+// Entity names a row. It is unique across tables and never reused, and the
+// zero Entity names none. It may be compared, used as a map key, and kept in
+// the State as a reference.
+type Entity struct{ id state.ID }
+
+// Key is a number for the row that every peer agrees on, for Tick.Rand.
+func (e Entity) Key() uint64 { return e.id.Key() }
+
+// String gives a short name for logs.
+func (e Entity) String() string { return "#" + strconv.FormatUint(e.id.Key(), 36) }
+
+// Table holds rows of type T, each with an Entity and an owner. The zero Table
+// is empty and ready. Rows come in the same order on every peer, and pointers
+// to them last until Step returns, or in a View until the next Update.
+//
+// Tag the field `net:"rewind"` for SeenBy, and `net:"to=owner"` or
+// `net:"to=host"` to keep whole rows from everyone else.
+type Table[T any] struct{ header state.Table[T] }
+
+// Spawn adds a deep copy of row. The owner may be zero. A client that predicts
+// drops the row when Step returns, and gets the host's a round trip later.
+func (t *Table[T]) Spawn(owner Player, row T) Entity {
+	return Entity{t.header.Spawn(state.Player(owner), false, 0, row)}
+}
+
+// SpawnPredicted is Spawn for a row that its owner's input causes, such as a
+// rocket. The owner's client shows it at once, under the id that the host will
+// give it. Rows of one owner in one tick need different keys; a row whose key
+// is taken is spawned unpredicted.
+func (t *Table[T]) SpawnPredicted(owner Player, key uint8, row T) Entity {
+	return Entity{t.header.Spawn(state.Player(owner), true, key, row)}
+}
+
+// Remove takes a row out, if it is there.
+func (t *Table[T]) Remove(id Entity) { t.header.Remove(id.id) }
+
+// Len is the number of rows that this peer has.
+func (t *Table[T]) Len() int { return t.header.Len() }
+
+// Get returns a row, or nil if this peer does not have it.
+func (t *Table[T]) Get(id Entity) *T { return t.header.Get(id.id) }
+
+// Removed tells why a row is absent: true if it is gone for good, and false if
+// it may only be out of this player's view. A client knows of the last 1,024
+// rows that it saw removed from each table.
+func (t *Table[T]) Removed(id Entity) bool { return t.header.Removed(id.id) }
+
+// Owner returns a row's owner, or zero.
+func (t *Table[T]) Owner(id Entity) Player { return Player(t.header.Owner(id.id)) }
+
+// OwnedBy returns the first row that p owns, or nil. It searches the table.
+func (t *Table[T]) OwnedBy(p Player) (Entity, *T) {
+	id := t.header.OwnedBy(state.Player(p))
+	return Entity{id}, t.header.Get(id)
+}
+
+// SetOwner gives a row to p. It keeps its Entity.
+func (t *Table[T]) SetOwner(id Entity, p Player) { t.header.SetOwner(id.id, state.Player(p)) }
+
+// Teleport says that a row jumped on this tick, so that no View and no rewind
+// shows it on the way.
+func (t *Table[T]) Teleport(id Entity) { t.header.Teleport(id.id) }
+
+// All yields every row that this peer has. A running loop skips rows that are
+// spawned or removed during it.
+func (t *Table[T]) All() iter.Seq2[Entity, *T] {
+	return func(yield func(Entity, *T) bool) { t.walk(false, yield) }
+}
+
+// Simulated is All for the rows that this peer moves: every row on the host,
+// and the predicted ones on a client.
+func (t *Table[T]) Simulated() iter.Seq2[Entity, *T] {
+	return func(yield func(Entity, *T) bool) { t.walk(true, yield) }
+}
+
+func (t *Table[T]) walk(simulated bool, yield func(Entity, *T) bool) {
+	for cursor := t.header.Walk(simulated); ; {
+		if id, row := cursor.Next(); row == nil || !yield(Entity{id}, row) {
+			return
+		}
+	}
+}
+
+// SeenBy returns the table as p saw it when giving this tick's input: lag
+// compensation. It blends only the rows that are read. Without the rewind tag,
+// and outside Step, it is the table as it is now.
+func (t *Table[T]) SeenBy(p Player) Seen[T] { return Seen[T]{t, p} }
+
+// Seen is a read-only Table as one player saw it. It may hold rows that have
+// since been removed, and fields kept from that player read as zero.
+type Seen[T any] struct {
+	table  *Table[T]
+	viewer Player
+}
+
+// Get returns a copy of a row, if the player saw it.
+func (s Seen[T]) Get(id Entity) (row T, ok bool) {
+	if _, seen := s.table.header.Seen(state.Player(s.viewer), id.id); seen != nil {
+		return *seen, true
+	}
+	return row, false
+}
+
+// Owner returns the owner of a row that the player saw, or zero.
+func (s Seen[T]) Owner(id Entity) Player {
+	meta, _ := s.table.header.Seen(state.Player(s.viewer), id.id)
+	return Player(meta.Owner)
+}
+
+// All yields a copy of each row that the player saw.
+func (s Seen[T]) All() iter.Seq2[Entity, T] {
+	return func(yield func(Entity, T) bool) { s.walk(yield) }
+}
+
+func (s Seen[T]) walk(yield func(Entity, T) bool) {
+	for cursor := s.table.header.WalkSeen(state.Player(s.viewer)); ; {
+		if id, row := cursor.Next(); row == nil || !yield(Entity{id}, *row) {
+			return
+		}
+	}
+}
