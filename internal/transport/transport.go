@@ -20,6 +20,9 @@ var (
 	ErrFull     = errors.New("the server is full")
 )
 
+// ErrFingerprint reports a server that is not the one that an invite names.
+var ErrFingerprint = errors.New("the server's fingerprint does not match")
+
 // Peer names one connection of an Endpoint. It is never zero and never reused.
 type Peer uint64
 

@@ -10,11 +10,12 @@ import (
 	"net"
 	"net/netip"
 	"strings"
+
+	"github.com/sametick/sametick/internal/transport"
 )
 
 // Reasons for which Fetch fails, besides those of the network and the context.
 var (
-	ErrFingerprint = errors.New("the server's fingerprint does not match")
 	ErrNotSametick = errors.New("it did not answer as a Sametick server does; check the address and port")
 	ErrBusy        = errors.New("the server is rate limiting new connections; try again in a moment")
 	ErrRefused     = errors.New("the server declined to issue a token")
@@ -89,7 +90,7 @@ func verify(s tls.ConnectionState, want string) error {
 	}
 	got := fingerprintOf(s.PeerCertificates[0].RawSubjectPublicKeyInfo)
 	if want != "" && !strings.EqualFold(got, want) {
-		return fmt.Errorf("%w: it is %s, not %s; the server has restarted since the invite was made, or this is another server", ErrFingerprint, got, want)
+		return fmt.Errorf("%w: it is %s, not %s; the server has restarted since the invite was made, or this is another server", transport.ErrFingerprint, got, want)
 	}
 	return nil
 }
@@ -97,7 +98,7 @@ func verify(s tls.ConnectionState, want string) error {
 func explainHandshake(err error) error {
 	var record tls.RecordHeaderError
 	switch {
-	case errors.Is(err, ErrFingerprint):
+	case errors.Is(err, transport.ErrFingerprint):
 		return err
 	case errors.As(err, &record) && string(record.RecordHeader[:]) == busyNotice:
 		return ErrBusy

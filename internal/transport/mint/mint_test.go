@@ -21,6 +21,8 @@ import (
 
 	"go.uber.org/goleak"
 	"golang.org/x/time/rate"
+
+	"github.com/sametick/sametick/internal/transport"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -86,8 +88,8 @@ func TestImpostorIsCaughtBeforeAnythingIsAsked(t *testing.T) {
 		return nil, nil
 	}))
 	l := serve(t, impostor.Serve)
-	wantErr(t, fetchErr(t, l, genuine.Fingerprint()), ErrFingerprint)
-	wantErr(t, fetchErr(t, l, impostor.Fingerprint()[:25]), ErrFingerprint)
+	wantErr(t, fetchErr(t, l, genuine.Fingerprint()), transport.ErrFingerprint)
+	wantErr(t, fetchErr(t, l, impostor.Fingerprint()[:25]), transport.ErrFingerprint)
 
 	copycat := echoIssuer()
 	copycat.tls.Certificates[0].Certificate = genuine.tls.Certificates[0].Certificate

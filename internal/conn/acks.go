@@ -1,0 +1,161 @@
+package conn
+
+import (
+	"math/bits"
+	"time"
+
+	"github.com/sametick/sametick/internal/wire"
+)
+
+const (
+	numberBits = 12
+	// ackSpan is how many packets before the newest one an acknowledgement covers.
+	ackSpan     = 32
+	allReceived = 1<<ackSpan - 1
+	// maxListedGaps is how many missing packets are cheaper to list than to map.
+	maxListedGaps = 5
+	// logSize is how many sent packets are remembered.
+	logSize = 512
+
+	heldUnit    = 250 * time.Microsecond
+	arrivalBits = 14 // of milliseconds
+)
+
+// sentPacket is what a packet carried.
+type sentPacket struct {
+	number uint64
+	at     time.Duration
+	tag    uint64
+	runs   [maxRuns]run
+	size   uint16
+	parts  uint8 // of the update that this packet ends
+	nRuns  uint8
+	acked  bool
+}
+
+// sentLog remembers recent packets, which are numbered from one.
+type sentLog struct {
+	packets       [logSize]sentPacket
+	newest, acked uint64
+	lastProgress  time.Duration // of the last news, or of the first packet that awaits any
+}
+
+func (l *sentLog) add(now time.Duration) *sentPacket {
+	if l.newest == l.acked {
+		l.lastProgress = now
+	}
+	l.newest++
+	p := &l.packets[l.newest%logSize]
+	*p = sentPacket{number: l.newest, at: now}
+	return p
+}
+
+func (l *sentLog) find(number uint64) *sentPacket {
+	if p := &l.packets[number%logSize]; p.number == number && number > 0 {
+		return p
+	}
+	return nil
+}
+
+// allAcked reports whether the count packets up to last all arrived.
+func (l *sentLog) allAcked(last uint64, count int) bool {
+	for back := range uint64(count) {
+		if p := l.find(last - back); p == nil || !p.acked {
+			return false
+		}
+	}
+	return true
+}
+
+// crowded reports that more packets would push unanswered ones out of the log.
+func (l *sentLog) crowded() bool { return l.newest-l.acked >= logSize*3/4 }
+
+// receivedLog is what to acknowledge.
+type receivedLog struct {
+	newest     uint64
+	earlier    uint32 // bit i: packet newest-1-i arrived
+	arrived    time.Duration
+	unreported int  // packets since the last acknowledgement
+	urgent     bool // one of them held reliable data
+}
+
+func (l *receivedLog) add(number uint64, at time.Duration) {
+	gap := number - l.newest
+	l.earlier = l.earlier<<gap | 1<<(gap-1)
+	l.newest, l.arrived = number, at
+	l.unreported++
+}
+
+func (l *receivedLog) write(w *wire.Writer, now time.Duration) {
+	w.Bits(l.newest, numberBits)
+	missing := ^l.earlier
+	gaps := min(bits.OnesCount32(missing), maxListedGaps+1)
+	w.Uint(uint64(gaps))
+	if gaps > maxListedGaps {
+		w.Bits(uint64(l.earlier), ackSpan)
+	} else {
+		for ; missing != 0; missing &= missing - 1 {
+			w.Bits(uint64(bits.TrailingZeros32(missing)), 5)
+		}
+	}
+	if w.Bool(l.unreported > 0) {
+		w.Bits(uint64(l.arrived/time.Millisecond), arrivalBits)
+		w.Wide(uint64(min(max(now-l.arrived, 0), time.Minute) / heldUnit))
+	}
+	l.unreported, l.urgent = 0, false
+}
+
+// acks is an acknowledgement as read.
+type acks struct {
+	newest  uint64
+	earlier uint32
+	timed   bool
+	arrived uint64        // the low bits of the peer's clock when newest came
+	held    time.Duration // how long the peer waited to say so
+}
+
+func readAcks(r *wire.Reader, newestSent uint64) acks {
+	behind := (newestSent - r.Bits(numberBits)) & (1<<numberBits - 1)
+	a := acks{newest: newestSent - behind, earlier: allReceived}
+	if behind > newestSent {
+		r.Fail()
+	}
+	if gaps := r.Within(r.Uint(), maxListedGaps+1); gaps > maxListedGaps {
+		a.earlier = uint32(r.Bits(ackSpan))
+	} else {
+		for range gaps {
+			a.earlier &^= 1 << r.Bits(5)
+		}
+	}
+	if a.timed = r.Bool(); a.timed {
+		a.arrived = r.Bits(arrivalBits)
+		a.held = time.Duration(r.Within(r.Wide(), int(time.Minute/heldUnit))) * heldUnit
+	}
+	return a
+}
+
+// roundTrip smooths samples of the round trip as TCP does.
+type roundTrip struct {
+	smoothed, deviation time.Duration
+	known               bool
+}
+
+func (r *roundTrip) add(sample time.Duration) {
+	if !r.known {
+		r.smoothed, r.deviation, r.known = sample, sample/8, true
+		return
+	}
+	r.deviation += ((sample - r.smoothed).Abs() - r.deviation) / 4
+	r.smoothed += (sample - r.smoothed) / 8
+}
+
+// resendAfter is how long reliable data waits for any word of its packet.
+func (r *roundTrip) resendAfter() time.Duration {
+	if !r.known {
+		return 250 * time.Millisecond
+	}
+	return min(r.smoothed+4*r.deviation+heartbeat, 2*time.Second)
+}
+
+// patience is how long a silence must last to be taken for an outage.
+func (r *roundTrip) patience() time.Duration { return r.resendAfter() + 300*time.Millisecond }
