@@ -1,0 +1,91 @@
+package model
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/sametick/sametick/internal/state"
+	"github.com/sametick/sametick/internal/transport"
+	"github.com/sametick/sametick/internal/wire"
+)
+
+// Why a host refuses or ends a session. The client package documents them.
+var (
+	ErrWrongProtocol = errors.New("wrong Sametick protocol")
+	ErrWrongGame     = errors.New("wrong game")
+	ErrWrongVersion  = errors.New("wrong game version")
+	ErrWrongSchema   = errors.New("wrong schema")
+	ErrRefused       = errors.New("the server refused the player")
+	ErrKicked        = errors.New("kicked from the match")
+	ErrReplaced      = errors.New("the same account joined from elsewhere")
+	ErrEnded         = errors.New("the match has ended")
+	ErrTooSlow       = errors.New("the link is too slow for the game")
+	ErrProtocol      = errors.New("protocol violation")
+)
+
+// ErrRateLimited refuses a command, and leaves the session as it was.
+var ErrRateLimited = errors.New("too many commands")
+
+// reasons is indexed by the code on the wire, so it only ever grows at its end.
+var reasons = [...]error{
+	ErrWrongProtocol, ErrWrongGame, ErrWrongVersion, ErrWrongSchema, transport.ErrFull, ErrRefused,
+	ErrKicked, ErrReplaced, ErrEnded, ErrProtocol, transport.ErrClosed,
+}
+
+// maxDetail is the most bytes of a goodbye's text; the rest is cut off.
+const maxDetail = 400
+
+// Goodbye is a host's last message, and the error that the client makes of it.
+type Goodbye struct {
+	Reason  error // one of reasons
+	Detail  string
+	Results []state.Result
+}
+
+// Because makes a Goodbye.
+func Because(reason error, format string, args ...any) *Goodbye {
+	return &Goodbye{Reason: reason, Detail: fmt.Sprintf(format, args...)}
+}
+
+func (g *Goodbye) Error() string {
+	if g.Detail == "" {
+		return g.Reason.Error()
+	}
+	return g.Reason.Error() + ": " + g.Detail
+}
+
+func (g *Goodbye) Unwrap() error { return g.Reason }
+
+// Write encodes g.
+func (g *Goodbye) Write(w *wire.Writer) {
+	w.Bits(uint64(slices.Index(reasons[:], g.Reason)), 8)
+	w.String(strings.ToValidUTF8(g.Detail[:min(len(g.Detail), maxDetail)], ""))
+	for _, r := range g.Results {
+		w.Bool(true)
+		w.Bits(uint64(r.Player), 32)
+		w.Int(int64(r.Rank))
+		w.Int(r.Score)
+	}
+	w.Bool(false)
+}
+
+// ReadGoodbye decodes a Goodbye, whose text it makes safe to print.
+func ReadGoodbye(r *wire.Reader) *Goodbye {
+	g := &Goodbye{Reason: transport.ErrClosed}
+	if code := r.Bits(8); code < uint64(len(reasons)) {
+		g.Reason = reasons[code]
+	}
+	g.Detail = strings.Map(func(c rune) rune {
+		if unprintable(c) {
+			return utf8.RuneError
+		}
+		return c
+	}, r.String(maxDetail))
+	for r.Bool() {
+		g.Results = append(g.Results, state.Result{Player: state.Player(r.Bits(32)), Rank: int(r.Int()), Score: r.Int()})
+	}
+	return g
+}

@@ -1,0 +1,89 @@
+package model
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/internal/state"
+	"github.com/sametick/sametick/internal/wire"
+)
+
+// protocol is the version of everything above the transport.
+const protocol = 1
+
+// Limits on what a client says of itself, in bytes.
+const (
+	MaxKey        = 256
+	MaxCredential = 4096
+)
+
+// Hello is a client's first message.
+type Hello struct {
+	Name       string // the player's
+	Key        string // the secret behind the player's account; never empty
+	Credential string
+}
+
+// Validate reports what a host would refuse.
+func (h Hello) Validate() error {
+	switch {
+	case len(h.Name) > sametick.MaxName:
+		return fmt.Errorf("the player's name has %d bytes, and the limit is %d", len(h.Name), sametick.MaxName)
+	case !utf8.ValidString(h.Name) || strings.ContainsFunc(h.Name, unprintable):
+		return fmt.Errorf("the player's name %q holds a character that cannot be shown", h.Name)
+	case h.Key == "" || len(h.Key) > MaxKey:
+		return fmt.Errorf("the player's key has %d bytes, and must have 1 to %d", len(h.Key), MaxKey)
+	case len(h.Credential) > MaxCredential:
+		return fmt.Errorf("the credential has %d bytes, and the limit is %d", len(h.Credential), MaxCredential)
+	}
+	return nil
+}
+
+// unprintable lets the joiners through, which emoji and several scripts need.
+func unprintable(r rune) bool { return !unicode.IsGraphic(r) && r != '\u200c' && r != '\u200d' }
+
+// Identity derives who the player is.
+func (h Hello) Identity() sametick.Identity {
+	sum := sha256.Sum256([]byte(h.Key))
+	return sametick.Identity{Account: hex.EncodeToString(sum[:16]), Name: h.Name}
+}
+
+// Write encodes h as a client of the game r.
+func (h Hello) Write(w *wire.Writer, r *Rules) {
+	w.Bits(protocol, 16)
+	w.String(r.Name)
+	w.String(r.Version)
+	w.Bits(r.Plan.Schema, 64)
+	w.String(h.Name)
+	w.String(h.Key)
+	w.String(h.Credential)
+}
+
+// ReadHello decodes a Hello for a host of the game rules, or says why not.
+func ReadHello(r *wire.Reader, rules *Rules) (Hello, *Goodbye) {
+	if theirs := r.Bits(16); theirs != protocol && r.OK() {
+		return Hello{}, Because(ErrWrongProtocol, "the server speaks version %d and this client %d", protocol, theirs)
+	}
+	name, version, schema := r.String(state.MaxGameName), r.String(state.MaxGameName), r.Bits(64)
+	h := Hello{Name: r.String(sametick.MaxName), Key: r.String(MaxKey), Credential: r.String(MaxCredential)}
+	switch {
+	case !r.OK():
+		return h, Because(ErrProtocol, "the first message is malformed")
+	case name != rules.Name:
+		return h, Because(ErrWrongGame, "the server runs %q and this client %q", rules.Name, name)
+	case version != rules.Version:
+		return h, Because(ErrWrongVersion, "the server runs %q and this client %q", rules.Version, version)
+	case schema != rules.Plan.Schema:
+		return h, Because(ErrWrongSchema, "the fields or tags of State or Input differ (%016x on the server, %016x here); "+
+			"build both from one source", rules.Plan.Schema, schema)
+	}
+	if err := h.Validate(); err != nil {
+		return h, Because(ErrRefused, "%v", err)
+	}
+	return h, nil
+}

@@ -1,0 +1,145 @@
+package snapshots
+
+import (
+	"context"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/internal/model"
+	"github.com/sametick/sametick/internal/state"
+	"github.com/sametick/sametick/internal/transport"
+	"github.com/sametick/sametick/internal/wire"
+)
+
+// admission is a run of the Admit hook. Its job sets the results, then done.
+type admission struct {
+	seated model.Seated
+	err    error
+	done   atomic.Bool
+	spent  bool // the host has acted on it
+}
+
+// save is a run of what the Leave hook left to do off the tick.
+type save struct {
+	account string
+	done    atomic.Bool
+}
+
+func (g *guest) greet(r *wire.Reader) {
+	h := g.host
+	hello, goodbye := model.ReadHello(r, h.cfg.Rules)
+	if goodbye != nil {
+		g.dismiss(sametick.Misbehaved, goodbye)
+		return
+	}
+	who, taken := hello.Identity(), 0
+	for _, other := range h.guests {
+		switch {
+		case other.hello == nil:
+		case other.seat.Account == who.Account:
+			other.dismiss(sametick.Replaced, &model.Goodbye{Reason: model.ErrReplaced})
+		case other.leaving == 0 || other.admitting():
+			taken++
+		}
+	}
+	if taken >= h.cfg.MaxPlayers {
+		g.dismiss(sametick.Quit, model.Because(transport.ErrFull, "all %d seats are taken", h.cfg.MaxPlayers))
+		return
+	}
+	g.hello, g.seat = &hello, state.Seat{Account: who.Account, Name: who.Name}
+}
+
+func (g *guest) admitting() bool { return g.admission != nil && !g.admission.spent }
+
+// admit starts the Admit hook for newcomers, and seats those whom it has passed.
+func (h *Host) admit() {
+	h.saves = slices.DeleteFunc(h.saves, func(s *save) bool { return s.done.Load() })
+	for _, g := range h.guests {
+		if g.hello != nil && g.admission == nil && g.leaving == 0 && !h.busy(g.seat.Account) {
+			a, hello, admit := new(admission), *g.hello, h.cfg.Hooks.Admit
+			g.admission = a
+			h.cfg.Go(func(ctx context.Context) {
+				a.seated, a.err = admit(ctx, hello.Identity(), hello.Credential)
+				a.done.Store(true)
+			})
+		}
+		if !g.admitting() || !g.admission.done.Load() {
+			continue
+		}
+		g.admission.spent = true
+		if err := g.admission.err; err != nil {
+			g.dismiss(sametick.Quit, model.Because(model.ErrRefused, "%v", err))
+		} else {
+			h.seat(g) // even if the client has gone, so that Leave follows Admit
+		}
+	}
+}
+
+// busy reports whether an account's last visit is still under way.
+func (h *Host) busy(account string) bool {
+	return slices.ContainsFunc(h.saves, func(s *save) bool { return s.account == account }) ||
+		slices.ContainsFunc(h.guests, func(g *guest) bool { return g.seat.Account == account && (g.seated || g.admitting()) })
+}
+
+func (h *Host) seat(g *guest) {
+	sharesSlot := func(other *guest) bool { return other.seat.Player%state.Slots == h.last%state.Slots }
+	for h.last++; slices.ContainsFunc(h.players, sharesSlot); {
+		h.last++
+	}
+	plan := h.cfg.Rules.Plan
+	g.seated, g.seat.Player, g.seat.Input = true, h.last, h.cfg.Rules.NewInput()
+	g.inputs, g.commands = newInputBuffer(plan, h.timing), newCommandQueue(plan.Commands)
+	g.feed = newFeed(plan, h.timing, h.world.Tick)
+	h.players = append(h.players, g)
+	h.world.Join(&g.seat)
+	h.cfg.Log.Info("player joined", "player", g.seat.Player, "name", g.seat.Name)
+}
+
+// unseat takes a leaving player out of the match, and reports whether it did.
+func (h *Host) unseat(g *guest) bool {
+	if g.leaving == 0 {
+		return false
+	}
+	if job := h.cfg.Hooks.Leave(h.world.World, &g.seat, g.leaving); job != nil {
+		s := &save{account: g.seat.Account}
+		h.saves = append(h.saves, s)
+		h.cfg.Go(func(ctx context.Context) {
+			job(ctx)
+			s.done.Store(true)
+		})
+	}
+	h.world.Leave(g.seat.Player, uint8(g.leaving))
+	for i, table := range g.tables {
+		for _, t := range table.tracks {
+			h.pools[i].put(t)
+		}
+	}
+	g.seated, g.feed = false, feed{}
+	h.cfg.Log.Info("player left", "player", g.seat.Player, "reason", g.leaving.String(), "cause", g.cause)
+	return true
+}
+
+// welcome tells a new player what does not change, and who is there.
+func (g *guest) welcome() {
+	if !g.playing() {
+		return
+	}
+	h := g.host
+	w, world := h.message(msgWelcome), h.world
+	w.Bits(uint64(g.seat.Player), 32)
+	w.Wide(world.Tick)
+	w.Wide(uint64(world.TickRate))
+	w.Wide(uint64(h.timing.maxRewind / time.Microsecond))
+	w.Bits(world.Seed, 64)
+	w.Wide(uint64(len(world.Players)))
+	var previous state.Player
+	for _, p := range world.Players {
+		w.Uint(uint64(p - previous - 1))
+		previous = p
+	}
+	world.Plan.Const.WriteDelta(w, h.constants, world.Plan.Const.Zero())
+	g.send(w)
+	g.welcomed = g.conn.Mark()
+}

@@ -1,0 +1,215 @@
+package snapshots
+
+import (
+	"slices"
+
+	"github.com/sametick/sametick/internal/state"
+	"github.com/sametick/sametick/internal/wire"
+)
+
+// maxHeldEvents bounds the events that wait to be shown.
+const maxHeldEvents = 1 << 18
+
+// event is one event that a client holds. Its value is in its field's store.
+type event struct {
+	state.Entry
+	field, slot int
+}
+
+// prediction is an event that the client has foreseen.
+type prediction struct {
+	event
+	// claimed says that the present run of Step accounts for it, so that
+	// another like it is a new event.
+	claimed bool
+	// confirmedAt is the host's tick for it, once known. It is then kept only
+	// so that a rerun from before that tick does not show it again.
+	confirmedAt uint64
+}
+
+// confirmations are the host's events, in order, waiting for their moment.
+type confirmations []event
+
+// valueStore holds the values of one field's events.
+type valueStore struct {
+	records state.Records
+	used    int
+	free    []int
+}
+
+func (s *valueStore) take() int {
+	if n := len(s.free); n > 0 {
+		slot := s.free[n-1]
+		s.free = s.free[:n-1]
+		return slot
+	}
+	s.used++
+	s.records.Grow(s.used)
+	return s.used - 1
+}
+
+// eventQueue shows each event once, on its source's timeline, and pairs
+// predictions with their confirmations.
+type eventQueue struct {
+	fields               []*state.Field
+	values               []valueStore
+	window               uint64 // in ticks
+	predictions          []prediction
+	reliable, unreliable confirmations
+	complete             uint64 // every reliable event up to this tick has arrived
+	serial               uint64
+}
+
+func newEventQueue(p *state.Plan, t timing) eventQueue {
+	const room = 64
+	q := eventQueue{fields: p.Events, window: t.ticks(eventWindow)}
+	for _, f := range p.Events {
+		q.values = append(q.values, valueStore{records: f.Layout.NewRecords(room), free: make([]int, 0, room)})
+	}
+	q.predictions, q.reliable, q.unreliable = make([]prediction, 0, room), make(confirmations, 0, room), make(confirmations, 0, room)
+	return q
+}
+
+func (q *eventQueue) newEvent(field int, source state.ID, tick uint64, status state.Status) (event, state.Record) {
+	q.serial++
+	e := event{state.Entry{Source: source, Tick: tick, Serial: q.serial, Status: status, First: true}, field, q.values[field].take()}
+	return e, q.values[field].records.At(e.slot)
+}
+
+func (q *eventQueue) free(e event) { q.values[e.field].free = append(q.values[e.field].free, e.slot) }
+
+// nearest finds the prediction closest to tick, within the window, among those
+// of a field and a source for which open is true.
+func (q *eventQueue) nearest(field int, source state.ID, tick uint64, open func(*prediction) bool) *prediction {
+	var best *prediction
+	limit := q.window + 1
+	for i := range q.predictions {
+		p := &q.predictions[i]
+		if distance := max(p.Tick, tick) - min(p.Tick, tick); p.field == field && p.Source == source && distance < limit && open(p) {
+			best, limit = p, distance
+		}
+	}
+	return best
+}
+
+// show adds an event to the View.
+func (q *eventQueue) show(c *Client, e event) {
+	log := c.View().Events[e.field]
+	c.fail(log.Layout.Unpack(log.Add(e.Entry), q.values[e.field].records.At(e.slot), state.Coarse))
+}
+
+// rerun notes that Step is about to run again from the tick after base. What it
+// foresaw after base may come again, and so may what the host is known not to
+// have done by then.
+func (q *eventQueue) rerun(base uint64) {
+	for i := range q.predictions {
+		p := &q.predictions[i]
+		if p.confirmedAt != 0 {
+			p.claimed = p.confirmedAt <= base
+		} else {
+			p.claimed = p.Tick <= base && q.complete < base
+		}
+	}
+}
+
+// predict shows the new events of a predicted Step.
+func (q *eventQueue) predict(c *Client, w *state.World) {
+	for field, log := range w.Events {
+		for i, entry := range log.Entries {
+			if !entry.Foreseen || entry.Private && !slices.Contains(log.Recipients(entry), c.player) {
+				continue
+			}
+			if p := q.nearest(field, entry.Source, w.Tick, func(p *prediction) bool { return !p.claimed }); p != nil {
+				p.claimed, p.Tick = true, w.Tick
+				continue
+			}
+			e, record := q.newEvent(field, entry.Source, w.Tick, state.Predicted)
+			if log.Layout.Pack(record, log.Value(i), state.Coarse, log.Layout.Zero()) != nil {
+				q.free(e) // the host decides whether that is a fault
+				continue
+			}
+			q.predictions = append(q.predictions, prediction{event: e, claimed: true})
+			q.show(c, e)
+		}
+	}
+}
+
+// read takes one of the host's events.
+func (q *eventQueue) read(r *wire.Reader, field int, tick uint64, into *confirmations) {
+	var source state.ID
+	if r.Bool() {
+		source = state.ReadID(r)
+	}
+	if len(*into) >= maxHeldEvents {
+		r.Fail()
+	}
+	e, record := q.newEvent(field, source, tick, state.Confirmed)
+	l := q.fields[field].Layout
+	if l.ReadDelta(r, record, l.Zero(), record); !r.OK() {
+		return
+	}
+	if p := q.nearest(field, source, tick, func(p *prediction) bool { return p.confirmedAt == 0 }); p != nil {
+		p.confirmedAt = max(tick, 1)
+		e.Serial, e.First, e.Foreseen = p.Serial, false, true
+	} else if source != 0 {
+		// Should Step come to foresee this event yet, it is not a new one.
+		marker := prediction{event: e, confirmedAt: max(tick, 1)}
+		marker.slot = q.values[field].take()
+		q.predictions = append(q.predictions, marker)
+	}
+	*into = append(*into, e)
+}
+
+// release shows the events whose moment has come, given the tick of the newest
+// snapshot that interpolated rows have reached.
+func (q *eventQueue) release(c *Client, reached uint64) {
+	due := func(e event) bool {
+		if e.Tick <= reached {
+			return true
+		}
+		t := c.replica.track(e.Source)
+		return e.Tick <= c.replica.newest && (e.Foreseen || e.Source == 0 || t != nil && t.predicted())
+	}
+	q.showWhile(c, &q.reliable, due)
+	q.showWhile(c, &q.unreliable, due)
+	q.settle(c, func(p *prediction) bool {
+		if p.confirmedAt != 0 {
+			return p.confirmedAt <= c.replica.newest
+		}
+		return p.Tick+q.window <= q.complete
+	})
+}
+
+// conclude shows every event that is left, as the session is over.
+func (q *eventQueue) conclude(c *Client) {
+	q.showWhile(c, &q.reliable, func(event) bool { return true })
+	q.showWhile(c, &q.unreliable, func(event) bool { return true })
+	q.settle(c, func(*prediction) bool { return true })
+}
+
+func (q *eventQueue) showWhile(c *Client, list *confirmations, due func(event) bool) {
+	n := 0
+	for ; n < len(*list) && due((*list)[n]); n++ {
+		q.show(c, (*list)[n])
+		q.free((*list)[n])
+	}
+	*list = slices.Delete(*list, 0, n)
+}
+
+// settle forgets the predictions that are over, and cancels those unconfirmed.
+func (q *eventQueue) settle(c *Client, over func(*prediction) bool) {
+	kept := q.predictions[:0]
+	for i := range q.predictions {
+		p := &q.predictions[i]
+		if !over(p) {
+			kept = append(kept, *p)
+			continue
+		}
+		if p.confirmedAt == 0 {
+			p.Status, p.First = state.Cancelled, false
+			q.show(c, p.event)
+		}
+		q.free(p.event)
+	}
+	q.predictions = kept
+}

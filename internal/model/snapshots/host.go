@@ -1,0 +1,263 @@
+package snapshots
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"slices"
+	"time"
+
+	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/internal/model"
+	"github.com/sametick/sametick/internal/state"
+	"github.com/sametick/sametick/internal/transport"
+	"github.com/sametick/sametick/internal/wire"
+)
+
+// MaxPlayers is the most that one match holds.
+const MaxPlayers = 4096
+
+// HostConfig describes a match. Only the fields with a default may be zero.
+type HostConfig struct {
+	Rules      *model.Rules
+	Hooks      model.Hooks
+	Settings   map[string]string
+	MaxPlayers int
+	TickRate   int           // default: the game's
+	MaxRewind  time.Duration // default: DefaultMaxRewind; negative for none
+	// Debug lets clients switch off deltas and pacing, which costs the host bandwidth.
+	Debug bool
+
+	Endpoint transport.Endpoint
+	Random   io.Reader
+	// Go runs a job off the tick. It may also run it before it returns.
+	Go  func(job func(ctx context.Context))
+	Log *slog.Logger
+}
+
+// HostStats are a host's counts so far.
+type HostStats struct {
+	// SnapshotBytes is the size of all snapshots, and RowsUpToDate the number
+	// of rows that they left up to date, changed or not.
+	SnapshotBytes, RowsUpToDate int64
+}
+
+// Host runs one match.
+type Host struct {
+	cfg      HostConfig
+	timing   timing
+	world    *model.World
+	now      time.Duration
+	stats    HostStats
+	ended    bool
+	stepping bool
+
+	guests  []*guest // every connection, and every seat or admission that outlives one
+	byPeer  map[transport.Peer]*guest
+	players []*guest // the seated, in order of Player
+	saves   []*save
+	last    state.Player // the highest so far
+
+	pools     []trackPool
+	constants state.Record // as clients get them
+	globals   state.Record // likewise
+	packed    uint64       // the tick of globals
+	sights    []sight
+	events    []state.Record // scratch, by field
+	order     []eventRef     // scratch
+	builder   builder
+	out       wire.Writer
+}
+
+// NewHost sets up a match, and runs its Start hook.
+func NewHost(cfg HostConfig) (*Host, error) {
+	cfg.TickRate = cmp.Or(cfg.TickRate, cfg.Rules.TickRate)
+	cfg.MaxRewind = max(cmp.Or(cfg.MaxRewind, DefaultMaxRewind), 0)
+	if err := state.CheckTickRate(cfg.TickRate); err != nil {
+		return nil, err
+	}
+	if err := CheckPlayers(cfg.MaxPlayers); err != nil {
+		return nil, err
+	}
+	if cfg.MaxRewind > LongestRewind {
+		return nil, fmt.Errorf("a maximum rewind of %v is past the limit of %v", cfg.MaxRewind, LongestRewind)
+	}
+	plan := cfg.Rules.Plan
+	h := &Host{
+		cfg: cfg, timing: newTiming(cfg.TickRate, cfg.MaxRewind), world: cfg.Rules.NewWorld(state.Deciding),
+		byPeer: map[transport.Peer]*guest{}, globals: plan.Globals.NewRecord(), sights: make([]sight, len(plan.Tables)),
+	}
+	for _, table := range plan.Tables {
+		h.pools = append(h.pools, newTrackPool(table, h.timing))
+	}
+	for _, field := range plan.Events {
+		h.events = append(h.events, field.Layout.NewRecord())
+	}
+	w := h.world
+	w.TickRate, w.Sight = cfg.TickRate, h.sight
+	if err := w.Start(cfg.Random, cfg.Settings, w.Setup); err != nil {
+		return nil, err
+	}
+	if err := cfg.Hooks.Start(w.World); err != nil {
+		return nil, err
+	}
+	h.constants = plan.Const.NewRecord()
+	if err := cmp.Or(w.Freeze(), w.Check(), plan.Const.Pack(h.constants, w.Root(), state.Exact, h.constants)); err != nil {
+		return nil, err
+	}
+	h.last = w.HighestPlayer()
+	w.EndTick()
+	return h, nil
+}
+
+// CheckPlayers reports a number of players that a match cannot be sized for.
+func CheckPlayers(n int) error {
+	if n < 1 || n > MaxPlayers {
+		return fmt.Errorf("%d players is out of range; a match holds 1 to %d", n, MaxPlayers)
+	}
+	return nil
+}
+
+// TickLength is how often to call Tick.
+func (h *Host) TickLength() time.Duration { return h.timing.tick }
+
+// Players is how many are seated.
+func (h *Host) Players() int { return len(h.players) }
+
+// World is the match's State.
+func (h *Host) World() *state.World { return h.world.World }
+
+// Stats returns the counts so far.
+func (h *Host) Stats() HostStats { return h.stats }
+
+// Ended reports that the match is over. Tick still delivers the goodbyes.
+func (h *Host) Ended() bool { return h.ended }
+
+// Done reports that the match is over and nobody is left to tell.
+func (h *Host) Done() bool { return h.ended && len(h.byPeer) == 0 }
+
+// Tick takes in what has arrived, steps the game once, and sends what is due.
+// An error is a fault in the game's State, and has ended the match.
+func (h *Host) Tick(now time.Duration) error {
+	h.now = now
+	h.receive()
+	var err error
+	if !h.ended {
+		if err = h.step(); err != nil {
+			h.end(&model.Goodbye{Reason: transport.ErrClosed, Detail: "the server failed"}, false)
+		}
+	}
+	h.guests = slices.DeleteFunc(h.guests, (*guest).tend)
+	h.cfg.Endpoint.Flush(now)
+	return err
+}
+
+// Stop ends the match early. The driver then calls Tick until Done.
+func (h *Host) Stop() {
+	h.end(&model.Goodbye{Reason: transport.ErrClosed, Detail: "the server is shutting down"}, true)
+}
+
+func (h *Host) receive() {
+	for _, e := range h.cfg.Endpoint.Poll(h.now) {
+		g := h.byPeer[e.Peer]
+		switch {
+		case e.Kind == transport.Opened:
+			h.open(e.Peer)
+		case g == nil:
+		case e.Kind == transport.Closed:
+			g.lose(e.Err)
+		default:
+			if err := g.conn.Receive(e.Data, e.At); err != nil {
+				g.dismiss(sametick.Misbehaved, model.Because(model.ErrProtocol, "%v", err))
+			}
+		}
+	}
+}
+
+func (h *Host) step() error {
+	w := h.world
+	w.Tick++
+	h.players = slices.DeleteFunc(h.players, h.unseat)
+	joiners := len(h.players)
+	h.admit()
+	for _, g := range h.players {
+		g.inputs.apply(w.Tick, &g.seat)
+		g.runCommands()
+	}
+	h.stepping = true
+	w.Step()
+	h.stepping = false
+	for _, g := range h.players[joiners:] {
+		if g.admission.seated != nil {
+			g.admission.seated(w.World, g.seat.Player)
+		}
+	}
+	h.cfg.Hooks.AfterTick(w.World)
+	if err := w.Check(); err != nil {
+		return err
+	}
+	for _, g := range h.players[joiners:] {
+		g.welcome()
+	}
+	if err := h.announce(); err != nil {
+		return err
+	}
+	for _, kick := range w.Kicks {
+		if g := h.player(kick.Player); g != nil {
+			g.dismiss(sametick.Kicked, &model.Goodbye{Reason: model.ErrKicked, Detail: kick.Why})
+		}
+	}
+	w.EndTick()
+	if w.Ended {
+		h.end(&model.Goodbye{Reason: model.ErrEnded, Results: w.Results}, true)
+		return nil
+	}
+	for _, g := range h.players {
+		if g.snapshotDue() {
+			if err := g.sendSnapshot(false); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// end gives every player the last State, if it is sound, and the goodbye.
+func (h *Host) end(goodbye *model.Goodbye, sound bool) {
+	if h.ended {
+		return
+	}
+	h.ended = true
+	for _, g := range h.guests {
+		if sound && g.playing() && g.sent < h.world.Tick {
+			_ = g.sendSnapshot(true) // Check has passed, and the goodbye follows anyway
+		}
+		g.dismiss(sametick.MatchEnded, goodbye)
+	}
+	h.players = slices.DeleteFunc(h.players, h.unseat)
+	h.cfg.Hooks.Stop(h.world.World)
+}
+
+func (h *Host) player(p state.Player) *guest {
+	i, ok := slices.BinarySearchFunc(h.players, p, func(g *guest, p state.Player) int { return cmp.Compare(g.seat.Player, p) })
+	if !ok {
+		return nil
+	}
+	return h.players[i]
+}
+
+// sight serves SeenBy.
+func (h *Host) sight(p state.Player, table int) state.Sight {
+	g := h.player(p)
+	if !h.stepping || g == nil || g.sent == 0 || g.off&sametick.Rewind != 0 || h.timing.maxRewind == 0 {
+		return nil
+	}
+	s := &h.sights[table]
+	*s = sight{
+		viewer: p, table: h.world.Plan.Tables[table], tracks: g.tables[table].tracks, history: &g.history,
+		moment: g.rewound(), onHost: true, predicts: g.off&sametick.Predict == 0,
+	}
+	return s
+}

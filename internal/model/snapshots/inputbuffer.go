@@ -1,0 +1,128 @@
+package snapshots
+
+import (
+	"time"
+
+	"github.com/sametick/sametick/internal/conn"
+	"github.com/sametick/sametick/internal/state"
+	"github.com/sametick/sametick/internal/wire"
+)
+
+// maxLatePresses bounds the presses that missed their tick and wait for another.
+const maxLatePresses = 8
+
+// inputBuffer holds one player's inputs on the host, and gives Step exactly one
+// on each tick, however many or few the client sends.
+type inputBuffer struct {
+	layout  *state.Layout
+	timing  timing
+	rewinds bool
+
+	waiting  inputRing
+	received uint64 // the newest tick so far
+	decoded  state.Record
+
+	// last is the newest input that is not in the future, without its presses.
+	last       stamp
+	lastRecord state.Record
+	lastUsed   uint64 // the host's tick when it became so
+
+	late            inputRing // a queue, not by tick
+	lateIn, lateOut uint64
+
+	used stamp // of the input that Step has
+
+	// The input with the least time to spare since the last snapshot, if any.
+	tightest uint64
+	slack    time.Duration
+}
+
+func newInputBuffer(p *state.Plan, t timing) inputBuffer {
+	l := p.Input
+	return inputBuffer{
+		layout: l, timing: t, rewinds: rewinds(p), waiting: newInputRing(l, t.ring(maxPrediction)),
+		decoded: l.NewRecord(), lastRecord: l.NewRecord(), late: newInputRing(l, maxLatePresses),
+	}
+}
+
+// read takes a run of inputs that arrived at the time at, which is early by so
+// much for the tick next.
+func (b *inputBuffer) read(r *wire.Reader, next uint64, at, early time.Duration) {
+	newest := conn.Expand(r.Bits(tickBits), tickBits, next)
+	count := uint64(r.Within(r.Uint(), int(min(b.timing.ticks(inputLife), newest))))
+	b.decoded.Clear()
+	var s stamp
+	for tick := newest + 1 - count; tick <= newest; tick++ {
+		b.layout.ReadDelta(r, b.decoded, b.decoded, b.decoded)
+		saw := moment{tick * subticks, tick}
+		if b.rewinds {
+			saw = readMoment(r, tick, s)
+		}
+		s = stamp{tick, saw, at}
+		if !r.OK() || tick <= b.received {
+			continue
+		}
+		if slack := time.Duration(int64(tick-next))*b.timing.tick + early; b.tightest == 0 || slack < b.slack {
+			b.tightest, b.slack = tick, slack
+		}
+		if tick < next+uint64(len(b.waiting.stamps)) {
+			b.received = tick
+			b.keep(s, next)
+		}
+	}
+}
+
+func (b *inputBuffer) keep(s stamp, next uint64) {
+	if s.tick >= next {
+		slot, record := b.waiting.slot(s.tick)
+		*slot = s
+		record.Set(b.decoded)
+		return
+	}
+	if b.layout.Pressed(b.decoded) && next-s.tick <= b.timing.ticks(inputLife) && b.lateIn-b.lateOut < maxLatePresses {
+		slot, record := b.late.slot(b.lateIn)
+		*slot = s
+		record.Set(b.decoded)
+		b.lateIn++
+	}
+	b.remember(s, b.decoded, next)
+}
+
+func (b *inputBuffer) remember(s stamp, record state.Record, tick uint64) {
+	b.last, b.lastUsed = s, tick
+	b.lastRecord.Set(record)
+	b.layout.Release(b.lastRecord)
+}
+
+// apply gives the seat its input for tick: the one meant for it, or a press
+// that came late, or a stand-in.
+func (b *inputBuffer) apply(tick uint64, seat *state.Seat) {
+	slot, record := b.waiting.slot(tick)
+	b.used = *slot
+	if slot.tick == tick {
+		b.remember(*slot, record, tick)
+	} else {
+		b.used = stamp{tick, moment{b.last.saw.time + (tick-b.last.tick)*subticks, tick}, b.last.at}
+		if record = b.lastRecord; tick-b.lastUsed > b.timing.ticks(inputHold) {
+			record = b.layout.Zero()
+		}
+	}
+	if b.lateOut < b.lateIn && !b.layout.Pressed(record) {
+		slot, record = b.late.slot(b.lateOut)
+		b.used = *slot
+		b.lateOut++
+	}
+	seat.InputTick = b.used.tick
+	b.layout.UnpackInput(seat.Input, record)
+}
+
+// writeReport tells the client which input Step last had, and how its inputs
+// are arriving.
+func (b *inputBuffer) writeReport(w *wire.Writer, tick uint64) {
+	w.Uint(tick - b.last.tick)
+	if w.Bool(b.tightest != 0) {
+		w.Int(int64(b.tightest - tick))
+		w.Delta(int64(b.slack / slackUnit))
+	}
+	b.tightest = 0
+}

@@ -1,0 +1,162 @@
+package snapshots
+
+import (
+	"time"
+
+	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/internal/state"
+)
+
+const (
+	// maxCatchUp is the longest stall after which a client still gives an input
+	// for every tick. After a longer one, play resumes at the present.
+	maxCatchUp = 250 * time.Millisecond
+	// maxQueuedPresses bounds the taps of one button that wait for a tick each.
+	maxQueuedPresses = 4
+)
+
+// inputSender turns a player's frames into one input for each tick, on a clock
+// that runs just far enough ahead of the host's, and sends them.
+type inputSender struct {
+	layout  *state.Layout
+	rewinds bool
+	given   inputRing
+
+	// The clock is the local time plus offset, and reads the match time of the
+	// tick that is being given.
+	offset time.Duration
+	needed delay // the offsets at which inputs would have come with no time to spare
+
+	// Ticks: the first of an unbroken run of inputs, and the newest given,
+	// sent and acknowledged.
+	first, newest, sent, acked uint64
+
+	frame   state.Record // the input of the latest frame
+	down    []bool       // by press: whether the button was down in it
+	presses []int        // by press: taps that no tick has taken yet
+	// The frame of the first such tap: a shot goes with the aim and the view of its press.
+	latched    state.Record
+	latchedSaw moment
+	isLatched  bool
+}
+
+func newInputSender(p *state.Plan, t timing) inputSender {
+	l := p.Input
+	return inputSender{
+		layout: l, rewinds: rewinds(p), given: newInputRing(l, t.ring(maxPrediction)), frame: l.NewRecord(), latched: l.NewRecord(),
+		down: make([]bool, len(l.Presses())), presses: make([]int, len(l.Presses())),
+	}
+}
+
+// report takes the host's word that an input came with slack to spare. What it
+// learns does not depend on how the clock has moved since, so the clock cannot hunt.
+func (s *inputSender) report(tick uint64, slack, now time.Duration) {
+	if given, _ := s.given.slot(tick); given.tick == tick && tick != 0 && slack.Abs() < time.Minute {
+		s.needed.add(given.at-slack, now)
+	}
+}
+
+// target is the offset that the clock should have.
+func (s *inputSender) target(c *Client) time.Duration {
+	tick, rtt := c.timing.tick, c.conn.RTT()
+	interval := time.Duration(c.timing.inputInterval(rtt)) * tick
+	caution := s.needed.doubt(interval + 4*c.conn.Jitter() + 10*time.Millisecond)
+	switch {
+	case !c.on(sametick.SyncClock):
+		return c.viewer.freshest() + tick
+	case len(s.needed.sorted) == 0:
+		return c.viewer.freshest() + rtt + interval + tick + caution
+	}
+	// A frame can come up to a tick later than usual against the clock.
+	return s.needed.usual() + s.needed.spread() + caution + min(tick, 17*time.Millisecond) + time.Millisecond
+}
+
+// give takes a frame's input, and gives one for each tick that has come due.
+func (s *inputSender) give(c *Client, input state.Ref, elapsed time.Duration) {
+	s.take(input, c.viewer.moment)
+	target := s.target(c)
+	// A clock that is seconds ahead, as after the host stalled, starts afresh.
+	restart := s.newest == 0 || s.offset-target > maxPrediction
+	if s.offset = inputSteering.steer(s.offset, target, elapsed); restart {
+		s.offset = target
+	}
+	due := uint64(max(c.now+s.offset, 0) / c.timing.tick)
+	if due > s.newest+c.timing.ticks(maxCatchUp) || s.newest == 0 && due > 0 {
+		s.first, s.newest = due, due-1
+	}
+	for s.newest < due {
+		s.newest++
+		c.stats.Ticks++
+		slot, record := s.given.slot(s.newest)
+		*slot = stamp{s.newest, c.viewer.moment, s.offset}
+		if record.Set(s.frame); s.isLatched {
+			record.Set(s.latched)
+			slot.saw, s.isLatched = s.latchedSaw, false
+		}
+		for i, word := range s.layout.Presses() {
+			record.Words[word] = int64(min(s.presses[i], 1))
+			s.presses[i] = max(s.presses[i]-1, 0)
+		}
+	}
+}
+
+func (s *inputSender) take(input state.Ref, saw moment) {
+	s.layout.PackInput(s.frame, input)
+	for i, word := range s.layout.Presses() {
+		down := s.frame.Words[word] != 0
+		if down && !s.down[i] {
+			s.presses[i] = min(s.presses[i]+1, maxQueuedPresses)
+			if !s.isLatched {
+				s.latched.Set(s.frame)
+				s.latchedSaw, s.isLatched = saw, true
+			}
+		}
+		s.down[i] = down
+	}
+}
+
+// fraction is how far the clock is past the newest input's tick, in subticks.
+func (s *inputSender) fraction(c *Client) uint64 {
+	return min(before(c.timing.subticks(max(c.now+s.offset, 0)), s.newest*subticks), subticks)
+}
+
+// send sends every input that the host may lack, if it is time to.
+func (s *inputSender) send(c *Client) {
+	interval := c.timing.inputInterval(c.conn.RTT())
+	if !c.on(sametick.AdaptRate) {
+		interval = 1
+	}
+	if s.newest < s.sent+interval || !c.conn.Ready(c.now) {
+		return
+	}
+	known := s.acked
+	if !c.on(sametick.RepeatInputs) {
+		known = s.sent
+	}
+	count := min(s.newest-max(known, s.first-1), c.timing.ticks(inputLife))
+	// On a link too slow for them all, the oldest are the least use.
+	for s.encode(c, count); count > 1 && c.out.Len() > 8*c.conn.Budget(); s.encode(c, count) {
+		count = count * 2 / 3
+	}
+	s.sent = s.newest
+	c.fail(c.conn.Update(c.now, s.newest, c.out.Bytes()))
+}
+
+func (s *inputSender) encode(c *Client, count uint64) {
+	w := &c.out
+	w.Reset()
+	if w.Bool(c.cfg.Off != 0) {
+		w.Bits(uint64(c.cfg.Off), techniqueBits)
+	}
+	w.Bits(s.newest, tickBits)
+	w.Uint(count)
+	previous, base := stamp{}, s.layout.Zero()
+	for tick := s.newest + 1 - count; tick <= s.newest; tick++ {
+		slot, record := s.given.slot(tick)
+		s.layout.WriteDelta(w, record, base)
+		if s.rewinds {
+			writeMoment(w, *slot, previous)
+		}
+		previous, base = *slot, record
+	}
+}

@@ -1,0 +1,122 @@
+// Package snapshots is the server-authoritative model: inputs go up, deltas
+// come down, and a client predicts its own rows and interpolates the rest.
+//
+// Host and Client have no clock, socket or goroutine. Their drivers hand them
+// the time and an endpoint. docs/snapshots.md explains the techniques.
+package snapshots
+
+import (
+	"math/bits"
+	"time"
+
+	"github.com/sametick/sametick/internal/conn"
+	"github.com/sametick/sametick/internal/state"
+)
+
+// The first byte of a reliable message.
+const (
+	msgHello   = 1 // from the client
+	msgCommand = 2
+	msgGoodbye = 3 // from the host
+	msgWelcome = 4
+	msgNews    = 5 // reliable events, joins and leaves
+)
+
+// What an item of news is. Higher values are Events fields, in order.
+const (
+	newsJoined = 0
+	newsLeft   = 1
+	newsEvent  = 2
+)
+
+// How a row stands in a snapshot, when it is not a delta from the usual baseline.
+const (
+	rowOlderBaseline = 0
+	rowWhole         = 1
+	rowHidden        = 2
+	rowRemoved       = 3
+)
+
+// Widths of the counters that travel as their low bits.
+const (
+	tickBits      = 20
+	batchBits     = 16
+	commandBits   = 10
+	techniqueBits = 12
+)
+
+const (
+	// DefaultMaxRewind covers a round trip of 400 ms with jitter and loss.
+	DefaultMaxRewind = 800 * time.Millisecond
+	// LongestRewind is the most that a host may allow.
+	LongestRewind = 1500 * time.Millisecond
+
+	maxExtrapolation = 150 * time.Millisecond
+	// maxPrediction is how far a client simulates past its newest snapshot, and
+	// how far ahead a host takes inputs.
+	maxPrediction = 3 * time.Second
+	// inputLife is how long an input is repeated, and a late press still counts.
+	inputLife = time.Second
+	// inputHold is how long a host stands in the last input for a missing one.
+	inputHold = 500 * time.Millisecond
+	// eventWindow is how far apart an event's prediction and confirmation may lie.
+	eventWindow = 100 * time.Millisecond
+	// slackUnit is the grain in which a host reports how early an input came.
+	slackUnit = 500 * time.Microsecond
+	// subticks is the grain of a view time.
+	subticks = 64
+
+	// maxRows bounds the rows of one table that one client is sent.
+	maxRows = 1 << 20
+	// maxCommands and maxCommandBytes bound one player's commands that have not yet run.
+	maxCommands     = 256
+	maxCommandBytes = 256 << 10
+)
+
+// The limits of the reliable stream each way.
+var (
+	upstream   = conn.Limits{Message: 64 << 10, Window: 64 << 10, Queue: 2 * maxCommandBytes}
+	downstream = conn.Limits{Message: 64 << 20, Window: 1 << 20, Queue: 4 << 20}
+)
+
+// timing converts between a match's ticks and time.
+type timing struct {
+	tick      time.Duration
+	maxRewind time.Duration
+}
+
+func newTiming(rate int, maxRewind time.Duration) timing {
+	return timing{state.TickLength(rate), maxRewind}
+}
+
+// ticks is the nearest whole number of ticks, and at least one.
+func (t timing) ticks(d time.Duration) uint64 { return uint64(max(1, (d+t.tick/2)/t.tick)) }
+
+// subticks converts a time since tick zero, or a length of time, which is not negative.
+func (t timing) subticks(d time.Duration) uint64 {
+	return uint64(d/t.tick*subticks + d%t.tick*subticks/t.tick)
+}
+
+func (t timing) time(subtick uint64) time.Duration {
+	return time.Duration(subtick/subticks)*t.tick + time.Duration(subtick%subticks)*t.tick/subticks
+}
+
+// ring is a power of two above the number of ticks in d.
+func (t timing) ring(d time.Duration) int { return 1 << bits.Len64(t.ticks(d)+2) }
+
+// interval is how many ticks to leave between packets. Sending much more often
+// than a round trip gains a player next to nothing.
+func (t timing) interval(rtt time.Duration, perTrip, longest time.Duration) uint64 {
+	return uint64(max(1, min(rtt/perTrip, longest+time.Millisecond)/t.tick))
+}
+
+func (t timing) snapshotInterval(rtt time.Duration) uint64 {
+	return t.interval(rtt, 7, 50*time.Millisecond)
+}
+
+func (t timing) inputInterval(rtt time.Duration) uint64 {
+	return t.interval(rtt, 10, 33*time.Millisecond)
+}
+
+// before is a-b, or zero if b is the greater.
+func before(a, b uint64) uint64 { return a - min(a, b) }
