@@ -1,0 +1,118 @@
+// Package arena is a top-down shooter, written on Sametick's public API alone.
+//
+// Ships have a hitscan gun and a rocket. The first to ten kills wins the round.
+// Its one setting is harmless=true, which turns off damage and knock-back.
+package arena
+
+import (
+	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/fixed"
+)
+
+// Game is the arena's rules.
+var Game = sametick.Game[State, Input]{
+	Name: "arena", Version: "1", TickRate: 60,
+	Setup: setup, Step: step, Relevance: relevance, Bot: newBot,
+}
+
+// Input is what a player does on a tick.
+type Input struct {
+	Move   fixed.Vec2 `net:"precision=0.125,min=-1,max=1"`
+	Aim    fixed.Num  `net:"precision=0.002,angle"`
+	Fire   bool       `net:"press"`
+	Hold   bool       // keeps the gun firing
+	Rocket bool       `net:"press"`
+}
+
+// State is the whole match. Lengths are in metres, and timers in ticks.
+type State struct {
+	Walls    []Wall `net:"const,max=32"`
+	Harmless bool   `net:"const"`
+
+	Ships   sametick.Table[Ship] `net:"rewind"`
+	Rockets sametick.Table[Rocket]
+	Pilots  sametick.Table[Pilot]
+
+	Shots  sametick.Events[Shot] `net:"unreliable"`
+	Hits   sametick.Events[Hit]
+	Blasts sametick.Events[Blast]
+	Kills  sametick.Events[Kill]
+	Lines  sametick.Events[Line]
+
+	Chat sametick.Commands[Say] `net:"rate=2"`
+}
+
+// Ship is a player's body. It is dead while its Health is zero.
+type Ship struct {
+	Pos      fixed.Vec2 `net:"precision=0.01,position"`
+	Aim      fixed.Num  `net:"precision=0.05,angle"`
+	Health   uint8
+	Shielded bool
+
+	Vel          fixed.Vec2 `net:"to=owner"`
+	GunReload    uint16     `net:"to=owner"`
+	RocketReload uint16     `net:"to=owner"`
+	// Timer runs down to whatever comes next: the respawn, the end of the
+	// shield, or a little more health.
+	Timer uint16 `net:"to=owner"`
+}
+
+// Rocket flies straight until it meets something.
+type Rocket struct {
+	Pos     fixed.Vec2 `net:"precision=0.05,position"`
+	Heading fixed.Num  `net:"precision=0.05,angle,discrete"`
+}
+
+// Pilot is a player's line on the scoreboard.
+type Pilot struct {
+	Name                string `net:"max=32"`
+	Kills, Deaths, Wins uint16
+}
+
+// Shot is the gun of the source ship going off.
+type Shot struct {
+	Aim    fixed.Num `net:"precision=0.01,angle"`
+	Length fixed.Num `net:"precision=0.25"`
+}
+
+// Hit is the gun of the source ship striking another.
+type Hit struct{ Target sametick.Entity }
+
+// Blast is the source rocket going off.
+type Blast struct {
+	At fixed.Vec2 `net:"precision=0.25"`
+}
+
+// Kill is one player destroying another's ship, perhaps to win the round.
+type Kill struct {
+	Killer, Victim sametick.Player
+	Wins           bool
+}
+
+// MaxChat is the most bytes in a line of chat.
+const MaxChat = 120
+
+// Say is a line of chat on its way to the host.
+type Say struct {
+	Text string `net:"max=120"`
+}
+
+// Line is a line of chat on its way to everyone.
+type Line struct {
+	From sametick.Player
+	Text string `net:"max=120"`
+}
+
+func setup(s *State, match *sametick.Setup) error {
+	s.Harmless = match.Bool("harmless", false)
+	s.Walls = walls()
+	return nil
+}
+
+// relevance keeps a client from predicting its score, which others' shots change.
+func relevance(s *State, _ sametick.Player, id sametick.Entity) sametick.Relevance {
+	if s.Pilots.Get(id) != nil {
+		return sametick.Relevance{Priority: 0.25, Predict: sametick.PredictNever}
+	}
+	return sametick.Relevance{Priority: 1}
+}
