@@ -1,0 +1,47 @@
+package client
+
+import (
+	"fmt"
+	"net"
+	"strconv"
+	"strings"
+)
+
+// invite is where a server is, and perhaps who it is.
+type invite struct {
+	address     string // host:port
+	fingerprint string
+	secure      bool // it was given as https or wss
+}
+
+// parseInvite reads host:port, with #fingerprint after it or a scheme before it.
+func parseInvite(text string) (invite, error) {
+	rest, fingerprint, pinned := strings.Cut(strings.TrimSpace(text), "#")
+	to := invite{address: rest, fingerprint: fingerprint}
+	if scheme, address, ok := strings.Cut(rest, "://"); ok {
+		to.address = strings.TrimSuffix(address, "/")
+		port := "80"
+		switch strings.ToLower(scheme) {
+		case "https", "wss":
+			to.secure, port = true, "443"
+		case "http", "ws":
+		default:
+			return to, fmt.Errorf("the invite %q has an unknown scheme; write it as host:port", text)
+		}
+		if !strings.Contains(to.address[strings.LastIndex(to.address, "]")+1:], ":") {
+			to.address += ":" + port
+		}
+	}
+	host, port, err := net.SplitHostPort(to.address)
+	if number, portErr := strconv.ParseUint(port, 10, 16); err != nil || portErr != nil || number == 0 || strings.ContainsAny(host, "/?@ ") {
+		return to, fmt.Errorf("the invite %q is no address; write it as host:port, such as 127.0.0.1:7777", text)
+	}
+	if pinned && fingerprint == "" {
+		return to, fmt.Errorf("the invite %q is cut off after its #; copy all of it", text)
+	}
+	// A server that listens everywhere prints an address that names no host.
+	if ip := net.ParseIP(host); host == "" || ip != nil && ip.IsUnspecified() {
+		to.address = net.JoinHostPort("127.0.0.1", port)
+	}
+	return to, nil
+}

@@ -1,0 +1,13 @@
+// Sametick runs the example games: in a browser, on a server, with bots, or in the lab.
+package main
+
+import (
+	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/examples/arena"
+	"github.com/sametick/sametick/internal/commands"
+)
+
+func main() {
+	root := commands.Root("sametick", "Multiplayer netcode for Go", commands.For(&arena.Game, sametick.Hooks[arena.State]{}))
+	commands.Main(root)
+}

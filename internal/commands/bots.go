@@ -1,0 +1,131 @@
+package commands
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"sync"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/client"
+	"github.com/sametick/sametick/internal/bot"
+	"github.com/sametick/sametick/internal/model/snapshots"
+	"github.com/sametick/sametick/internal/tally"
+	"github.com/sametick/sametick/lab"
+)
+
+type botsFlags struct {
+	count      int
+	length     time.Duration
+	link       string
+	credential string
+	json       bool
+}
+
+type botsReport struct {
+	Joined      int `json:"joined"`
+	Disconnects int `json:"disconnects"`
+	// MinUpdates is the slowest bot's.
+	MinUpdates    float64    `json:"min_updates_per_s"`
+	RowsPerUpdate float64    `json:"rows_per_update"`
+	RTT           lab.Spread `json:"rtt_ms"`
+	Up            float64    `json:"up_bytes_per_s"`
+	Down          float64    `json:"down_bytes_per_s"`
+	Corrections   int64      `json:"corrections"`
+}
+
+func botsCommand(program string, games []Game) *cobra.Command {
+	var f botsFlags
+	cmd := &cobra.Command{
+		Use: "bots ADDRESS", Short: "Play bots on a real server",
+		Example: "  " + program + " bots 127.0.0.1:7777 --count 16 --for 30s",
+	}
+	game := gameFlag(cmd, games)
+	cmd.Flags().IntVar(&f.count, "count", 4, "the number of bots")
+	cmd.Flags().DurationVar(&f.length, "for", 10*time.Second, "how long each bot plays once it has joined")
+	cmd.Flags().StringVar(&f.link, "link", "", "a simulated link to add to each bot's real one, as a `SPEC`")
+	cmd.Flags().StringVar(&f.credential, "credential", "", "what each bot shows the server's Admit hook")
+	cmd.Flags().BoolVar(&f.json, "json", false, "print the report as JSON")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(args) != 1 {
+			return errNoAddress
+		}
+		g, err := game()
+		if err = cmp.Or(err, positive("count", f.count), snapshots.CheckPlayers(f.count), positive("for", f.length)); err != nil {
+			return err
+		}
+		return g.bots(cmd, &f, args[0])
+	}
+	return cmd
+}
+
+func bots[S, I any](cmd *cobra.Command, f *botsFlags, game *sametick.Game[S, I], invite string) error {
+	ctx, stop := UntilSignal(cmd)
+	defer stop()
+	outcomes := make([]bot.Outcome, f.count)
+	var wg sync.WaitGroup
+	for i := range outcomes {
+		opts := client.Options{Name: "Bot " + strconv.Itoa(i+1), Credential: f.credential, Link: f.link}
+		wg.Go(func() { outcomes[i] = bot.Play(ctx, game, invite, opts, f.length) })
+	}
+	wg.Wait()
+	r, failure := summarise(outcomes)
+	if r.Joined == 0 {
+		return failure
+	}
+	if f.json {
+		return cmp.Or(writeJSON(cmd.OutOrStdout(), r), failure)
+	}
+	w := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 3, ' ', 0)
+	fmt.Fprintf(w, "joined\t%d of %d\n", r.Joined, f.count)
+	fmt.Fprintf(w, "disconnects\t%d\n", r.Disconnects)
+	fmt.Fprintf(w, "slowest bot\t%.1f updates/s\n", r.MinUpdates)
+	fmt.Fprintf(w, "each update\t%.1f changed rows\n", r.RowsPerUpdate)
+	fmt.Fprintf(w, "round trip\t%.1f ms median, %.1f ms p99\n", r.RTT.P50, r.RTT.P99)
+	fmt.Fprintf(w, "each bot\t%.0f B/s up, %.0f B/s down\n", r.Up, r.Down)
+	fmt.Fprintf(w, "corrections\t%d\n", r.Corrections)
+	return cmp.Or(w.Flush(), failure)
+}
+
+// summarise also returns an error if any bot failed to join or to stay.
+func summarise(outcomes []bot.Outcome) (botsReport, error) {
+	var r botsReport
+	var rtt tally.Durations
+	var total client.Stats
+	var played time.Duration
+	var refused, dropped error
+	for i := range outcomes {
+		o := &outcomes[i]
+		if !o.Joined {
+			refused = cmp.Or(refused, o.Err)
+			continue
+		}
+		if rate := tally.Ratio(o.Stats.Updates, o.Played.Seconds(), 1); r.Joined == 0 || rate < r.MinUpdates {
+			r.MinUpdates = rate
+		}
+		if r.Joined++; o.Err != nil {
+			r.Disconnects++
+			dropped = cmp.Or(dropped, o.Err)
+		}
+		rtt.Merge(&o.RTT)
+		played += o.Played
+		total.Updates += o.Stats.Updates
+		total.Rows += o.Stats.Rows
+		total.BytesSent += o.Stats.BytesSent
+		total.BytesReceived += o.Stats.BytesReceived
+		r.Corrections += o.Stats.Corrections
+	}
+	r.RowsPerUpdate, r.RTT = tally.Ratio(total.Rows, float64(total.Updates), 1), lab.Spread{P50: rtt.Milliseconds(50), P99: rtt.Milliseconds(99)}
+	r.Up, r.Down = tally.Ratio(total.BytesSent, played.Seconds(), 1), tally.Ratio(total.BytesReceived, played.Seconds(), 1)
+	switch {
+	case refused != nil:
+		return r, fmt.Errorf("%d of %d bots could not join: %w", len(outcomes)-r.Joined, len(outcomes), refused)
+	case dropped != nil:
+		return r, fmt.Errorf("%d of %d bots were disconnected: %w", r.Disconnects, len(outcomes), dropped)
+	}
+	return r, nil
+}

@@ -1,0 +1,122 @@
+// Package lab plays a game with bots on a simulated network, in virtual time,
+// and reports how it felt.
+//
+// It runs the same host and client code as the server and client packages,
+// encryption included, and a seed reproduces a run exactly.
+package lab
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/internal/model/snapshots"
+	"github.com/sametick/sametick/internal/netsim"
+	"github.com/sametick/sametick/internal/state"
+)
+
+// Options describe a run. The zero value is four players on perfect links for a minute.
+type Options[S any] struct {
+	// Players is the number of bots, up to 4,096. Zero means 4.
+	Players int
+	// Link is each player's path to the host, such as "wifi,loss=10%". See docs/links.md.
+	Link string
+	// LinkFor gives some players, counted from 1, a link of their own for the whole run.
+	LinkFor map[int]string
+	// LinkAt changes the other players' links at times into the run.
+	LinkAt map[time.Duration]string
+	// For is how long the bots play, joining included, up to a day. Zero means a minute.
+	For time.Duration
+	// Seed picks the run.
+	Seed uint64
+	// FrameRate is how often a second each client updates, up to 1,000. Zero means the tick rate.
+	FrameRate int
+	// Off are the techniques to do without.
+	Off sametick.Techniques
+
+	// TickRate, MaxRewind, Settings and Hooks are as in server.Options. Here
+	// Admit and what Leave returns run at once, in no virtual time.
+	TickRate  int
+	MaxRewind time.Duration
+	Settings  map[string]string
+	Hooks     sametick.Hooks[S]
+
+	// Capture, if set, gets a pcap file of every datagram sent while the bots play.
+	Capture io.Writer
+}
+
+const longestRun = 24 * time.Hour
+
+// Run plays a match. A game that plays badly is no error: the report says so.
+func Run[S, I any](game *sametick.Game[S, I], opts Options[S]) (*Report, error) {
+	if err := game.Validate(); err != nil {
+		return nil, err
+	}
+	opts.Players, opts.For = cmp.Or(opts.Players, 4), cmp.Or(opts.For, time.Minute)
+	opts.TickRate = cmp.Or(opts.TickRate, game.TickRate, state.DefaultTickRate)
+	opts.FrameRate = cmp.Or(opts.FrameRate, opts.TickRate)
+	if err := cmp.Or(snapshots.CheckPlayers(opts.Players), state.CheckTickRate(opts.TickRate)); err != nil {
+		return nil, err
+	}
+	switch {
+	case game.Bot == nil:
+		return nil, fmt.Errorf("the Game %q has no Bot, so nobody can play it in the lab", game.Name)
+	case opts.For < 0 || opts.For > longestRun:
+		return nil, fmt.Errorf("a run of %v is out of range; it may last up to %v", opts.For, longestRun)
+	case opts.FrameRate < 1 || opts.FrameRate > state.MaxTickRate:
+		return nil, fmt.Errorf("a frame rate of %d is out of range; use 1 to %d", opts.FrameRate, state.MaxTickRate)
+	}
+	links, err := parseLinks(&opts)
+	if err != nil {
+		return nil, err
+	}
+	m, err := newMatch(game, &opts, links)
+	if err != nil {
+		return nil, err
+	}
+	return m.run()
+}
+
+// links are the parsed link specs of a run.
+type links struct {
+	common  netsim.Spec
+	own     map[int]netsim.Spec
+	changes []linkChange // in order of time
+}
+
+type linkChange struct {
+	at   time.Duration
+	spec netsim.Spec
+}
+
+func parseLinks[S any](opts *Options[S]) (links, error) {
+	l := links{own: map[int]netsim.Spec{}}
+	var err error
+	if l.common, err = netsim.Parse(opts.Link); err != nil {
+		return l, err
+	}
+	for _, player := range slices.Sorted(maps.Keys(opts.LinkFor)) {
+		if l.own[player], err = netsim.Parse(opts.LinkFor[player]); player < 1 || player > opts.Players {
+			err = fmt.Errorf("there is no such player; they are numbered 1 to %d", opts.Players)
+		}
+		if err != nil {
+			return l, fmt.Errorf("the link for player %d: %w", player, err)
+		}
+	}
+	for _, at := range slices.Sorted(maps.Keys(opts.LinkAt)) {
+		spec, err := netsim.Parse(opts.LinkAt[at])
+		if at < 0 || at >= opts.For {
+			err = errors.New("that is outside the run, which lasts " + opts.For.String())
+		}
+		if err != nil {
+			return l, fmt.Errorf("the link at %v: %w", at, err)
+		}
+		l.changes = append(l.changes, linkChange{at, spec})
+	}
+	return l, nil
+}

@@ -1,0 +1,215 @@
+package lab
+
+import (
+	"context"
+	"encoding/binary"
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"net/netip"
+	"time"
+
+	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/internal/model"
+	"github.com/sametick/sametick/internal/model/snapshots"
+	"github.com/sametick/sametick/internal/netsim"
+	"github.com/sametick/sametick/internal/netsim/capture"
+	"github.com/sametick/sametick/internal/state"
+	"github.com/sametick/sametick/internal/transport/netcode"
+)
+
+// After the bots stop, the game runs on for coasting with no inputs over
+// perfect links. Then Step stops on every peer at the same tick, so that even a
+// world that never rests has one State to agree on, and the Views have up to
+// patience to get there.
+const (
+	coasting = 4 * time.Second
+	patience = 15 * time.Second
+)
+
+// hostAddress is in a range reserved for documentation. Nothing is sent to it.
+var hostAddress = netip.MustParseAddrPort("192.0.2.1:7777")
+
+// match is one run.
+type match struct {
+	rules   *model.Rules
+	seed    uint64
+	length  time.Duration
+	frame   time.Duration
+	links   links
+	network *netsim.Network
+	capture *capture.Writer
+	host    *snapshots.Host
+	players []*player
+
+	now      time.Duration
+	ticks    int // of the host so far
+	frames   int // of all players together
+	playing  bool
+	expected *model.World // scratch
+
+	played    time.Duration
+	hostStats snapshots.HostStats
+	events    []EventCounts
+}
+
+func newMatch[S, I any](game *sametick.Game[S, I], opts *Options[S], l links) (*match, error) {
+	last := uint64((opts.For + coasting) / state.TickLength(opts.TickRate))
+	stopping, hooks := *game, opts.Hooks
+	stopping.Step = func(s *S, t *sametick.Tick[I]) {
+		if t.Number() <= last {
+			game.Step(s, t)
+		}
+	}
+	hooks.AfterTick = func(s *S, tick uint64) {
+		if tick <= last && opts.Hooks.AfterTick != nil {
+			opts.Hooks.AfterTick(s, tick)
+		}
+	}
+	rules, err := model.Bind(&stopping)
+	if err != nil {
+		return nil, err
+	}
+	m := &match{
+		rules: rules, seed: opts.Seed, length: opts.For, frame: state.TickLength(opts.FrameRate), links: l, playing: true,
+		network: netsim.NewNetwork(opts.Seed), expected: rules.NewWorld(state.Viewing), events: make([]EventCounts, len(rules.Plan.Events)),
+	}
+	var seed [32]byte
+	binary.LittleEndian.PutUint64(seed[:], opts.Seed)
+	random, socket := rand.NewChaCha8(seed), m.network.Socket(hostAddress)
+	endpoint, err := netcode.NewServer(socket, netcode.ServerConfig{Random: random, MaxClients: opts.Players})
+	if err != nil {
+		return nil, err
+	}
+	m.host, err = snapshots.NewHost(snapshots.HostConfig{
+		Rules: rules, Hooks: model.BindHooks(hooks), Settings: opts.Settings, MaxPlayers: opts.Players,
+		TickRate: opts.TickRate, MaxRewind: opts.MaxRewind, Debug: true, Endpoint: endpoint, Random: random,
+		Go: func(job func(context.Context)) { job(context.Background()) }, Log: slog.New(slog.DiscardHandler),
+	})
+	if err != nil {
+		return nil, err
+	}
+	for number := 1; number <= opts.Players; number++ {
+		token, err := endpoint.Mint(0, hostAddress)
+		if err != nil {
+			return nil, err
+		}
+		p, err := m.newPlayer(number, socket, token, opts.Off)
+		if err != nil {
+			return nil, err
+		}
+		p.newBot, m.players = bindBot(game, p.client, random.Uint64()), append(m.players, p)
+	}
+	if opts.Capture != nil {
+		if m.capture, err = capture.NewWriter(opts.Capture); err != nil {
+			return nil, fmt.Errorf("writing the capture: %w", err)
+		}
+		m.network.Tap = m.capture.Packet
+	}
+	return m, nil
+}
+
+func (m *match) run() (*Report, error) {
+	for _, change := range m.links.changes {
+		if err := m.advance(change.at); err != nil {
+			return nil, err
+		}
+		for i, p := range m.players {
+			if _, own := m.links.own[i+1]; !own {
+				p.link.Set(m.now, change.spec)
+			}
+		}
+	}
+	if err := m.advance(m.length); err != nil {
+		return nil, err
+	}
+	if err := m.stopPlaying(); err != nil {
+		return nil, err
+	}
+	converged := false
+	for until := m.length + coasting + time.Second; !converged && until <= m.length+coasting+patience; until += time.Second {
+		if err := m.advance(until); err != nil {
+			return nil, err
+		}
+		converged = m.converged()
+	}
+	report := m.report(converged)
+	m.host.Stop()
+	return report, nil
+}
+
+// stopPlaying closes the measurements, and turns the links perfect.
+func (m *match) stopPlaying() error {
+	m.playing, m.played, m.hostStats, m.network.Tap = false, m.now, m.host.Stats(), nil
+	for _, p := range m.players {
+		p.stopPlaying()
+		p.link.Set(m.now, netsim.Spec{})
+	}
+	if m.capture == nil {
+		return nil
+	}
+	if err := m.capture.Flush(); err != nil {
+		return fmt.Errorf("writing the capture: %w", err)
+	}
+	return nil
+}
+
+// advance runs the host's ticks and the players' frames before the time until.
+// The players' frames are spread evenly. It stops early once a match has ended
+// and every player knows, or has been given up on.
+func (m *match) advance(until time.Duration) error {
+	count := len(m.players)
+	for !m.playing || !m.host.Done() {
+		tickAt := time.Duration(m.ticks+1) * m.host.TickLength()
+		frameAt := time.Duration(m.frames/count)*m.frame + m.frame*time.Duration(2*(m.frames%count)+1)/time.Duration(2*count)
+		if m.now = min(tickAt, frameAt, until); m.now == until {
+			break
+		}
+		if frameAt < tickAt {
+			m.players[m.frames%count].frame()
+			m.frames++
+			continue
+		}
+		m.ticks++
+		if err := m.host.Tick(m.now); err != nil {
+			return fmt.Errorf("tick %d: %w", m.ticks, err)
+		}
+	}
+	return nil
+}
+
+// converged reports whether every View holds just what the host would have its
+// player know, and every predicted event has met its fate.
+func (m *match) converged() bool {
+	for _, counts := range m.events {
+		if counts.Predicted != counts.Confirmed+counts.Cancelled {
+			return false
+		}
+	}
+	for _, p := range m.players {
+		if !p.kicked() && (p.failure() != nil || !m.agrees(p.client)) {
+			return false
+		}
+	}
+	return true
+}
+
+func (m *match) agrees(c *snapshots.Client) bool {
+	host, want := m.host.World(), m.expected
+	carry := func(l *state.Layout, to, from state.Ref, form state.Form) bool {
+		record := l.NewRecord()
+		return l.Pack(record, from, form, record) == nil && l.Unpack(to, record, form) == nil
+	}
+	ok := carry(host.Plan.Const, want.Root(), host.Root(), state.Exact) && carry(host.Plan.Globals, want.Root(), host.Root(), state.Exact)
+	for i, store := range host.Tables {
+		rewriter := want.Tables[i].Rewrite()
+		for j, meta := range store.Meta() {
+			if priority, form := m.host.Relevance(c.Player(), store.Field, meta); priority > 0 {
+				dst, _ := rewriter.Put(meta)
+				ok = ok && carry(store.Layout, dst, store.Row(j), form)
+			}
+		}
+		rewriter.Finish()
+	}
+	return ok && want.Hash() == c.View().Hash()
+}

@@ -1,0 +1,140 @@
+package lab
+
+import (
+	"errors"
+	"net/netip"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/internal/model"
+	"github.com/sametick/sametick/internal/model/snapshots"
+	"github.com/sametick/sametick/internal/netsim"
+	"github.com/sametick/sametick/internal/state"
+	"github.com/sametick/sametick/internal/transport/netcode"
+)
+
+// player is one bot, its client and its link, and what it has been shown.
+type player struct {
+	match  *match
+	client *snapshots.Client
+	link   *netsim.Link
+	newBot func() bot
+	bot    bot // nil until the player has joined
+	joined time.Duration
+	err    error
+
+	observed observations
+	handed   []handedInput // not yet in the View
+}
+
+// bot gives a frame's input: the game's while playing is true, and then the zero one.
+type bot func(elapsed time.Duration, playing bool) state.Ref
+
+type handedInput struct {
+	at   time.Duration
+	tick uint64 // the first that can take it
+}
+
+func bindBot[S, I any](game *sametick.Game[S, I], c *snapshots.Client, seed uint64) func() bot {
+	return func() bot {
+		play, view, input := game.Bot(sametick.Player(c.Player()), seed), state.As[S](c.View().Root()), new(I)
+		return func(elapsed time.Duration, playing bool) state.Ref {
+			if *input = *new(I); playing {
+				*input = play(view, elapsed)
+			}
+			return state.RefTo(input)
+		}
+	}
+}
+
+func (m *match) newPlayer(number int, host *netsim.Socket, token []byte, off sametick.Techniques) (*player, error) {
+	// 198.18.0.0/15 is reserved for benchmarks. Nothing is sent to it.
+	address := netip.AddrFrom4([4]byte{198, 18, byte(number >> 8), byte(number)})
+	socket := m.network.Socket(netip.AddrPortFrom(address, uint16(50000+number)))
+	spec, own := m.links.own[number]
+	if !own {
+		spec = m.links.common
+	}
+	endpoint, err := netcode.NewClient(socket, token, 0)
+	if err != nil {
+		return nil, err
+	}
+	p, name := &player{match: m, link: m.network.Connect(socket, host, spec)}, "Bot "+strconv.Itoa(number)
+	p.client, err = snapshots.NewClient(snapshots.ClientConfig{
+		Rules: m.rules, Hello: model.Hello{Name: name, Key: name}, Endpoint: endpoint, Off: off, Shown: p.shown,
+	})
+	return p, err
+}
+
+// frame is one turn of a game's loop.
+func (p *player) frame() {
+	m := p.match
+	if p.err != nil {
+		return
+	}
+	if p.bot == nil {
+		var joined bool
+		if joined, p.err = p.client.Join(m.now); joined {
+			p.bot, p.joined = p.newBot(), m.now
+		}
+		return
+	}
+	input := p.bot(m.now-p.joined, m.playing)
+	if m.playing {
+		p.handed = append(p.handed, handedInput{m.now, p.client.Stats().Given + 1})
+	}
+	p.err = p.client.Update(m.now, input)
+	stats, shown := p.client.Stats(), 0
+	for ; shown < len(p.handed) && p.handed[shown].tick <= stats.Included; shown++ {
+		p.observed.inputDelay.Add(m.now - p.handed[shown].at)
+	}
+	p.handed = slices.Delete(p.handed, 0, shown)
+	if m.playing {
+		p.observed.rtt.Add(stats.RTT)
+	}
+	p.countEvents()
+}
+
+// shown takes the match time at which the View shows a row. The host runs each
+// tick at its match time exactly, so the difference from now is the row's age.
+func (p *player) shown(row state.Meta, at time.Duration) {
+	if p.match.playing && row.Owner != p.client.Player() {
+		p.observed.viewAge.Add(p.match.now - at)
+	}
+}
+
+func (p *player) countEvents() {
+	for i, log := range p.client.View().Events {
+		for _, e := range log.Entries {
+			switch counts := &p.match.events[i]; {
+			case e.Status == state.Predicted:
+				counts.Predicted++
+			case e.Status == state.Cancelled:
+				counts.Cancelled++
+			case !e.First:
+				counts.Confirmed++
+			}
+		}
+	}
+}
+
+func (p *player) stopPlaying() {
+	stats, o := p.client.Stats(), &p.observed
+	o.corrections, o.ticks, o.stalls, o.snapshots = stats.Corrections, stats.Ticks, stats.Stalls, stats.Snapshots
+	o.up, o.down = p.link.Sent()
+}
+
+func (p *player) kicked() bool { return errors.Is(p.err, model.ErrKicked) }
+
+// failure is why the player is not in the match, unless the match is over.
+func (p *player) failure() error {
+	switch {
+	case errors.Is(p.err, model.ErrEnded):
+		return nil
+	case p.err == nil && p.bot == nil:
+		return errors.New("the player never finished joining")
+	}
+	return p.err
+}

@@ -1,0 +1,127 @@
+package lab
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/sametick/sametick/internal/tally"
+)
+
+// Report is what a run showed. Every figure is observed, from what clients were
+// shown and what crossed the links. docs/lab.md says how.
+type Report struct {
+	Game string `json:"game"`
+	Seed uint64 `json:"seed"`
+	// Seconds is how long the bots played: less than asked for if the match ended.
+	Seconds float64 `json:"seconds"`
+
+	// Experience is over all players; its rates are means and its counts are sums.
+	Experience
+	// Events has an entry for each Events field, by its Go name.
+	Events map[string]EventCounts `json:"events"`
+	// BytesPerEntityTick is all bytes of snapshots, over the rows that they left up to date.
+	BytesPerEntityTick float64 `json:"bytes_per_entity_tick"`
+
+	// Desyncs and Migrations are zero with one authoritative host, which can have neither.
+	Desyncs    int `json:"desyncs"`
+	Migrations int `json:"migrations"`
+	// Disconnects counts players who failed to join, or lost their seat before the end.
+	Disconnects int `json:"disconnects"`
+	// Converged says that once inputs stopped and the links turned perfect,
+	// every player's View came to agree with the host.
+	Converged bool `json:"converged"`
+	// FinalHash sums up the host's last State.
+	FinalHash string `json:"final_hash"`
+
+	// Players are in the order that LinkFor counts them in.
+	Players []PlayerReport `json:"players"`
+}
+
+// Experience is how a game felt, to one player or to all.
+type Experience struct {
+	// InputDelay runs from handing in an input to the first View that includes it.
+	InputDelay Spread `json:"input_delay_ms"`
+	// ViewAge is how far behind the host the rows of others were shown.
+	ViewAge Spread `json:"view_age_ms"`
+	RTT     Spread `json:"rtt_ms"`
+	// Corrections counts the snapshots that proved a predicted row wrong.
+	Corrections int64 `json:"corrections"`
+	// Stalled is the share of ticks that a client could not simulate when they were due.
+	Stalled float64 `json:"stalled"`
+	// Up and Down are bytes a second, as sent, with IP and UDP headers.
+	Up   float64 `json:"up_bytes_per_s"`
+	Down float64 `json:"down_bytes_per_s"`
+	// Updates is snapshots received a second.
+	Updates float64 `json:"updates_per_s"`
+}
+
+// PlayerReport is one player's part of a Report.
+type PlayerReport struct {
+	Experience
+	// Error is why the player disconnected, or empty.
+	Error string `json:"error,omitempty"`
+}
+
+// Spread is the median and the 99th percentile of a time, in milliseconds.
+type Spread struct {
+	P50 float64 `json:"p50"`
+	P99 float64 `json:"p99"`
+}
+
+// EventCounts are how many events clients predicted, and the fates of those.
+type EventCounts struct {
+	Predicted int64 `json:"predicted"`
+	Confirmed int64 `json:"confirmed"`
+	Cancelled int64 `json:"cancelled"`
+}
+
+// observations are the raw counts behind an Experience.
+type observations struct {
+	inputDelay, viewAge, rtt                        tally.Durations
+	corrections, ticks, stalls, up, down, snapshots int64
+}
+
+func (o *observations) merge(other *observations) {
+	o.inputDelay.Merge(&other.inputDelay)
+	o.viewAge.Merge(&other.viewAge)
+	o.rtt.Merge(&other.rtt)
+	o.corrections += other.corrections
+	o.ticks += other.ticks
+	o.stalls += other.stalls
+	o.up += other.up
+	o.down += other.down
+	o.snapshots += other.snapshots
+}
+
+// experience sums up observations over the time that all their players played, added together.
+func (o *observations) experience(played time.Duration) Experience {
+	spread := func(d *tally.Durations) Spread { return Spread{d.Milliseconds(50), d.Milliseconds(99)} }
+	return Experience{
+		InputDelay: spread(&o.inputDelay), ViewAge: spread(&o.viewAge), RTT: spread(&o.rtt),
+		Corrections: o.corrections, Stalled: tally.Ratio(o.stalls, float64(o.ticks), 6),
+		Up: tally.Ratio(o.up, played.Seconds(), 1), Down: tally.Ratio(o.down, played.Seconds(), 1), Updates: tally.Ratio(o.snapshots, played.Seconds(), 1),
+	}
+}
+
+func (m *match) report(converged bool) *Report {
+	r := &Report{
+		Game: m.rules.Name, Seed: m.seed, Seconds: m.played.Seconds(), Events: map[string]EventCounts{},
+		BytesPerEntityTick: tally.Ratio(m.hostStats.SnapshotBytes, float64(m.hostStats.RowsUpToDate), 3),
+		Converged:          converged, FinalHash: fmt.Sprintf("%016x", m.host.World().Hash()),
+	}
+	var all observations
+	for _, p := range m.players {
+		all.merge(&p.observed)
+		player := PlayerReport{Experience: p.observed.experience(m.played)}
+		if err := p.failure(); err != nil {
+			player.Error = err.Error()
+			r.Disconnects++
+		}
+		r.Players = append(r.Players, player)
+	}
+	r.Experience = all.experience(m.played * time.Duration(len(m.players)))
+	for i, field := range m.rules.Plan.Events {
+		r.Events[field.Name] = m.events[i]
+	}
+	return r
+}
