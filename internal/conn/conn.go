@@ -78,6 +78,8 @@ type Conn struct {
 	in       receiver
 
 	lastHeard, lastSent, lastUpdate time.Duration
+	squeezed                        bool // an update left reliable data behind
+	squeezedAt                      time.Duration
 	large                           largeUpdate
 	parts                           []byte // of the update being put together
 	nextPart                        int
@@ -127,9 +129,9 @@ func (c *Conn) Send(message []byte) error { return c.out.queue(message, false) }
 func (c *Conn) Ready(now time.Duration) bool { return !c.streamFirst(now) && c.open(now) }
 
 // streamFirst reports that updates must give way to the reliable stream: it
-// holds one, or they have left no room to mend it.
+// holds one, or they have been leaving it too little room.
 func (c *Conn) streamFirst(now time.Duration) bool {
-	return c.large.end != 0 || len(c.out.segments) > 0 && now-c.out.segments[0].at > c.rtt.resendAfter()+heartbeat
+	return c.large.end != 0 || c.squeezed && now-c.squeezedAt >= heartbeat
 }
 
 func (c *Conn) open(now time.Duration) bool {
@@ -163,6 +165,9 @@ func (c *Conn) Update(now time.Duration, tag uint64, data []byte) error {
 		piece := data[part*UpdateRoom : min(len(data), (part+1)*UpdateRoom)]
 		c.write(now, updatePart{data: piece, tag: tag, index: part, last: part == parts-1}, true)
 	}
+	if waiting := c.out.due(now, &c.sent, c.rtt.resendAfter()) > 0; !waiting || !c.squeezed {
+		c.squeezed, c.squeezedAt = waiting, now
+	}
 	return nil
 }
 
@@ -182,10 +187,12 @@ func (c *Conn) Flush(now time.Duration) {
 	updating := !c.streamFirst(now) && now-c.lastUpdate < 3*heartbeat/2
 	for range maxBurst {
 		due := c.out.due(now, &c.sent, c.rtt.resendAfter())
+		c.squeezed = c.squeezed && due > 0 && !c.sent.crowded()
 		if due == 0 || updating && due < UpdateRoom/2 || c.sent.crowded() || !c.open(now) {
 			break
 		}
 		c.write(now, updatePart{}, true)
+		c.squeezed = false
 	}
 	idle := now-c.lastSent >= heartbeat && (!updating || now-c.lastSent >= 2*heartbeat)
 	owed := c.received.unreported >= maxBurst/2 || !updating && c.received.urgent

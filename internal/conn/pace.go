@@ -5,13 +5,13 @@ import "time"
 // Rates are in bytes a second, with Overhead counted.
 const (
 	startRate = 16_000
-	minRate   = 2_000
+	minRate   = 1_000
 	maxRate   = 2_000_000
 	// Below lossyRate, loss alone is put down to the radio and not to a full queue.
 	lossyRate = 64_000
 
-	// A round gathers the fate of at least this many packets, sent over at
-	// least this long, so that its least delay sees through jitter.
+	// A round gathers the fate of at least this many packets, sent or
+	// received over this long, so that its least delay sees through jitter.
 	roundSamples = 4
 	roundLength  = 200 * time.Millisecond
 	// minQueue is the least extra delay that is taken for a queue.
@@ -33,19 +33,20 @@ type pace struct {
 	peerClock time.Duration // at the last reported arrival
 	least     time.Duration
 	last      time.Duration
-	jitter    time.Duration
+	jitter    time.Duration // a recent peak
 	sampled   bool
 	round     round
 
-	ceiling int // the rate that last met a queue; zero before any
-	calm    int // rounds of growth since
+	ceiling int // what the link carried when it last had a queue; zero before any
+	calm    int // rounds of growth past that, with no queue
 
 	// What is known of the queue that is being drained, if any.
 	draining bool
 	cutAt    time.Duration
 	queue    time.Duration // in the last round after the cut; zero before one
 	unmoved  int           // rounds in which it stayed the same
-	restore  int           // the rate before the first cut
+	shrank   bool
+	before   int // the rate before the first cut
 }
 
 type round struct {
@@ -53,8 +54,9 @@ type round struct {
 	sentAt         time.Duration
 	arrivedAt      time.Duration
 	bytes, samples int
-	least          time.Duration
-	limited        bool // the rate held something back
+	least, most    time.Duration // delays
+	rise, fall     time.Duration // the largest, from an earlier delay to a later
+	limited        bool          // the rate held something back
 }
 
 func newPace(now time.Duration) pace { return pace{rate: startRate, freeAt: now - burstTime} }
@@ -86,13 +88,14 @@ func (p *pace) observe(sent *sentPacket, arrived uint64, now time.Duration) {
 		p.begin(sent)
 		return
 	}
-	p.jitter += (min(step.Abs(), 2*p.jitter+10*time.Millisecond) - p.jitter) / 16
 	p.least = min(p.least, delay)
 	r := &p.round
-	if r.samples++; r.samples == 1 || delay < r.least {
-		r.least = delay
+	if r.samples++; r.samples == 1 {
+		r.least, r.most = delay, delay
 	}
-	if r.samples >= roundSamples && sent.at-r.sentAt >= roundLength {
+	r.least, r.most = min(r.least, delay), max(r.most, delay)
+	r.rise, r.fall = max(r.rise, delay-r.least), max(r.fall, r.most-delay)
+	if r.samples >= roundSamples && max(sent.at-r.sentAt, p.peerClock-r.arrivedAt) >= roundLength {
 		p.adjust(sent, now)
 		p.begin(sent)
 	}
@@ -105,8 +108,14 @@ func (p *pace) begin(sent *sentPacket) {
 func (p *pace) adjust(sent *sentPacket, now time.Duration) {
 	r := &p.round
 	took := max(p.peerClock-r.arrivedAt, time.Millisecond)
-	delivered := min(int(time.Duration(r.bytes)*time.Second/took), p.rate)
-	queue, noise := r.least-p.least, 10*time.Millisecond+p.jitter/2
+	delivered := int(time.Duration(r.bytes) * time.Second / took)
+	// A queue that fills or drains moves the delay one way. Jitter moves it both.
+	p.jitter = max(min(r.rise, r.fall, p.jitter+25*time.Millisecond), p.jitter-p.jitter/24)
+	queue, noise := r.least-p.least, 10*time.Millisecond+3*p.jitter/2
+	if p.draining {
+		// After an outage the queue comes out in a rush, which shows that the link is back.
+		p.ceiling = max(p.ceiling, min(delivered, p.before))
+	}
 	switch {
 	case r.sentAt < p.cutAt: // too early to show what the last cut did
 	case p.rate > lossyRate && r.limited && r.packets < (sent.number-r.first)*2/3:
@@ -119,10 +128,14 @@ func (p *pace) adjust(sent *sentPacket, now time.Duration) {
 	case !p.draining || p.queue > 0 && queue > p.queue+noise:
 		p.cut(delivered, queue, now)
 	case p.queue == 0 || queue < p.queue-noise:
+		p.shrank = p.shrank || p.queue > 0
 		p.queue, p.unmoved = queue, 0
-	default:
-		if p.unmoved++; p.unmoved == 3 {
-			p.least, p.rate, p.draining = r.least, p.restore, false
+	case p.rate > minRate:
+		if p.unmoved++; p.unmoved < 3 {
+			break
+		}
+		if p.least, p.draining = r.least, false; !p.shrank {
+			p.ceiling = 0 // there never was a queue
 		}
 	}
 }
@@ -130,19 +143,28 @@ func (p *pace) adjust(sent *sentPacket, now time.Duration) {
 // cut goes below the rate that got through, the further the longer the queue.
 func (p *pace) cut(delivered int, queue, now time.Duration) {
 	if !p.draining {
-		p.restore, p.ceiling = p.rate, p.rate
+		p.before, p.shrank = p.rate, false
 	}
+	delivered = min(delivered, p.rate)
+	p.ceiling = delivered
 	percent := 85 - min(int(queue/(20*time.Millisecond)), 35)
 	p.rate = max(delivered*percent/100, minRate)
 	p.draining, p.cutAt, p.queue, p.unmoved, p.calm = true, now, 0, 0, 0
 }
 
-// grow is quick far below the rate that last met a queue, and careful near it.
+// grow is careful near the ceiling, and quick far below it or once it has proved to be gone.
 func (p *pace) grow() {
-	percent := 30
-	if p.ceiling > 0 && p.rate > p.ceiling*2/3 {
+	const careful, quick, proof = 2, 30, 8
+	percent := quick
+	switch {
+	case p.ceiling == 0:
+	case p.rate < p.ceiling*85/100:
+		percent = min(quick, 90*p.ceiling/p.rate-100)
+	case p.rate < p.ceiling:
+		percent = careful
+	default:
 		p.calm++
-		percent = min(2+p.calm/2, percent)
+		percent = min(careful+3*max(p.calm-proof, 0), quick)
 	}
 	p.rate = min(p.rate+p.rate*percent/100, maxRate)
 }

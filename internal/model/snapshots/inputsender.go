@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/internal/conn"
 	"github.com/sametick/sametick/internal/state"
 )
 
@@ -135,8 +136,11 @@ func (s *inputSender) send(c *Client) {
 	}
 	count := min(s.newest-max(known, s.first-1), c.timing.ticks(inputLife))
 	// On a link too slow for them all, the oldest are the least use.
-	for s.encode(c, count); count > 1 && c.out.Len() > 8*c.conn.Budget(); s.encode(c, count) {
-		count = count * 2 / 3
+	for s.encode(c, count); count > 1; s.encode(c, count) {
+		if size := c.out.Len() / 8; size <= c.conn.Budget() || count <= s.newest-s.sent && size <= conn.UpdateRoom {
+			break
+		}
+		count = count * 3 / 4
 	}
 	s.sent = s.newest
 	c.fail(c.conn.Update(c.now, s.newest, c.out.Bytes()))

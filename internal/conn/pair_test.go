@@ -1,0 +1,96 @@
+package conn
+
+import (
+	"bytes"
+	"testing"
+	"time"
+
+	"github.com/sametick/sametick/internal/netsim"
+	"github.com/sametick/sametick/internal/netsim/plain"
+	"github.com/sametick/sametick/internal/transport"
+)
+
+const tick = time.Second / 60
+
+var testLimits = Limits{Message: 2 << 20, Window: 256 << 10, Queue: 4 << 20}
+
+// end is a Conn and all that it has been handed.
+type end struct {
+	*Conn
+	endpoint          *plain.Endpoint
+	messages, updates [][]byte
+	delivered         []uint64
+}
+
+func (e *end) Message(data []byte) error {
+	e.messages = append(e.messages, bytes.Clone(data))
+	return nil
+}
+
+func (e *end) Delivered(tag uint64) { e.delivered = append(e.delivered, tag) }
+
+// handler keeps the end's Handler.Update apart from its Conn's.
+type handler struct{ *end }
+
+func (h handler) Update(data []byte, _ time.Duration) error {
+	h.updates = append(h.updates, bytes.Clone(data))
+	return nil
+}
+
+// pair is two ends and the link between them. The first one's packets go up.
+type pair struct {
+	t    testing.TB
+	a, b *end
+	link *netsim.Link
+	now  time.Duration
+}
+
+func spec(t testing.TB, text string) netsim.Spec {
+	t.Helper()
+	s, err := netsim.Parse(text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func newPair(t testing.TB, link string, seed uint64) *pair {
+	network := netsim.NewNetwork(seed)
+	p := &pair{t: t, a: &end{endpoint: plain.New(network, 1)}, b: &end{endpoint: plain.New(network, 2)}}
+	p.link = plain.Connect(network, p.a.endpoint, p.b.endpoint, spec(t, link))
+	for _, e := range []*end{p.a, p.b} {
+		e.Conn = New(e.endpoint, 1, handler{e}, testLimits, testLimits, 0)
+	}
+	return p
+}
+
+// run ticks both ends for a time, and calls each, if it is set, before they send.
+func (p *pair) run(length time.Duration, each func()) {
+	p.t.Helper()
+	for until := p.now + length; p.now < until; p.now += tick {
+		for _, e := range []*end{p.a, p.b} {
+			for _, event := range e.endpoint.Poll(p.now) {
+				if event.Kind != transport.Packet {
+					continue
+				}
+				if err := e.Receive(event.Data, event.At); err != nil {
+					p.t.Fatalf("at %v: %v", p.now, err)
+				}
+			}
+		}
+		if each != nil {
+			each()
+		}
+		for _, e := range []*end{p.a, p.b} {
+			e.Flush(p.now)
+			e.endpoint.Flush(p.now)
+		}
+	}
+}
+
+func (p *pair) must(err error) {
+	p.t.Helper()
+	if err != nil {
+		p.t.Fatalf("at %v: %v", p.now, err)
+	}
+}
