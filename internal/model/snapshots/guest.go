@@ -187,20 +187,3 @@ func (g *guest) runCommands() {
 		q.pop()
 	}
 }
-
-// rewound is what the player says that they saw with this tick's input, but no
-// further back than their link explains, nor than the match allows.
-func (g *guest) rewound() moment {
-	h, used := g.host, g.inputs.used
-	allowed := h.timing.maxRewind
-	if g.conn != nil {
-		buffers := 6*time.Duration(h.timing.snapshotInterval(g.conn.RTT()))*h.timing.tick + 3*g.gap + 100*time.Millisecond
-		allowed = min(allowed, g.conn.RTT()+4*g.conn.Jitter()+(h.now-used.at)+buffers)
-	}
-	present := h.world.Tick * subticks
-	if earliest := before(present, h.timing.subticks(allowed)); used.saw.time < earliest {
-		return moment{earliest, h.world.Tick}
-	}
-	time := min(used.saw.time, present)
-	return moment{time, min(max(used.saw.newest, before(time, g.history.reach)/subticks), h.world.Tick)}
-}

@@ -11,6 +11,9 @@ import (
 type moment struct {
 	time   uint64 // in subticks
 	newest uint64 // the tick of the newest snapshot that had arrived
+	// assumed has a host take every snapshot that it sent as having arrived,
+	// for a moment that it chose itself.
+	assumed bool
 }
 
 // history is the recent snapshots that one client was sent.
@@ -49,9 +52,9 @@ func (h *history) received(tick uint64) bool {
 
 // last returns the newest tick up to through, and after floor, at which a
 // snapshot arrived with all the tables of mask complete. Failing that, floor.
-func (h *history) last(through, floor, mask uint64) uint64 {
+func (h *history) last(through, floor, mask uint64, assumed bool) uint64 {
 	for tick := through; tick > max(floor, before(through, uint64(len(h.entries)))); tick-- {
-		if e := h.entry(tick); e.tick == tick && e.received && e.complete&mask == mask {
+		if e := h.entry(tick); e.tick == tick && (e.received || assumed) && e.complete&mask == mask {
 			return tick
 		}
 	}
@@ -84,7 +87,7 @@ func (h *history) pose(t *track, table int, m moment) (pose, bool) {
 	next, at, previous := -1, -1, -1
 	for i := t.count - 1; i >= 0 && previous < 0; i-- {
 		switch s := t.heading(i); {
-		case s.tick > m.newest || !s.received && !h.received(s.tick):
+		case s.tick > m.newest || !m.assumed && !s.received && !h.received(s.tick):
 		case s.tick*subticks > m.time:
 			next = i
 		case at < 0:
@@ -102,7 +105,7 @@ func (h *history) pose(t *track, table int, m moment) (pose, bool) {
 		if next >= 0 {
 			through = t.heading(next).tick - 1
 		}
-		rested := h.last(through, t.heading(at).tick, mask)
+		rested := h.last(through, t.heading(at).tick, mask, m.assumed)
 		p.time = min(m.time, rested*subticks+h.reach)
 		if rested > t.heading(at).tick || !t.joins(previous, at) {
 			return p, true
@@ -111,7 +114,7 @@ func (h *history) pose(t *track, table int, m moment) (pose, bool) {
 	}
 	// The row began to move only after the last snapshot that found it at rest.
 	end := t.heading(next).tick
-	start := h.last(end-1, t.heading(at).tick, mask)
+	start := h.last(end-1, t.heading(at).tick, mask, m.assumed)
 	p.from, p.to = t.sample(at), t.sample(next)
 	p.share = fixed.Ratio(int(before(p.time, start*subticks)), int(end-start)*subticks)
 	return p, true

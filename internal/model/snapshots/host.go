@@ -247,17 +247,3 @@ func (h *Host) player(p state.Player) *guest {
 	}
 	return h.players[i]
 }
-
-// sight serves SeenBy.
-func (h *Host) sight(p state.Player, table int) state.Sight {
-	g := h.player(p)
-	if !h.stepping || g == nil || g.sent == 0 || g.off&sametick.Rewind != 0 || h.timing.maxRewind == 0 {
-		return nil
-	}
-	s := &h.sights[table]
-	*s = sight{
-		viewer: p, table: h.world.Plan.Tables[table], tracks: g.tables[table].tracks, history: &g.history,
-		moment: g.rewound(), onHost: true, predicts: g.off&sametick.Predict == 0,
-	}
-	return s
-}

@@ -54,7 +54,7 @@ func (b *inputBuffer) read(r *wire.Reader, next uint64, at, early time.Duration)
 	var s stamp
 	for tick := newest + 1 - count; tick <= newest; tick++ {
 		b.layout.ReadDelta(r, b.decoded, b.decoded, b.decoded)
-		saw := moment{tick * subticks, tick}
+		saw := moment{time: tick * subticks, newest: tick}
 		if b.rewinds {
 			saw = readMoment(r, tick, s)
 		}
@@ -102,7 +102,7 @@ func (b *inputBuffer) apply(tick uint64, seat *state.Seat) {
 	if slot.tick == tick {
 		b.remember(*slot, record, tick)
 	} else {
-		b.used = stamp{tick, moment{b.last.saw.time + (tick-b.last.tick)*subticks, tick}, b.last.at}
+		b.used = stamp{tick, moment{time: b.last.saw.time + (tick-b.last.tick)*subticks, newest: tick}, b.last.at}
 		if record = b.lastRecord; tick-b.lastUsed > b.timing.ticks(inputHold) {
 			record = b.layout.Zero()
 		}

@@ -36,7 +36,7 @@ func (p *predictor) start(c *Client, players []state.Player) {
 			return nil
 		}
 		p.sights[table] = sight{
-			viewer: viewer, table: rules.Plan.Tables[table], tracks: c.replica.tables[table].tracks,
+			viewer: viewer, table: table, layout: rules.Plan.Tables[table].Layout, tracks: c.replica.tables[table].tracks,
 			history: &c.replica.history, moment: p.saw, predicts: true,
 		}
 		return &p.sights[table]
@@ -120,7 +120,7 @@ func (p *predictor) run(c *Client, last uint64) error {
 			input, p.saw = w.Plan.Input.Zero(), c.viewer.moment
 		}
 		if earliest := before(p.head*subticks, c.timing.subticks(c.timing.maxRewind)); p.saw.time < earliest && c.on(sametick.Rewind) {
-			p.saw = moment{earliest, c.replica.newest} // as the host will
+			p.saw = moment{time: earliest, newest: c.replica.newest} // as the host will
 		}
 		w.Plan.Input.UnpackInput(p.seat.Input, input)
 		from := 0

@@ -87,11 +87,11 @@ func (v *viewer) show(c *Client, elapsed time.Duration) error {
 	default:
 		at = min(at, latest)
 	}
-	v.moment = moment{max(at, v.moment.time), rep.newest}
+	v.moment = moment{time: max(at, v.moment.time), newest: rep.newest}
 	v.fade(elapsed)
 	c.stats.ViewDelay = max(c.now+c.inputs.offset-c.timing.time(v.moment.time), 0)
 	err := v.build(c, c.predictor.head != 0)
-	c.events.release(c, rep.history.last(min(v.moment.time/subticks, rep.newest), 0, 0))
+	c.events.release(c, rep.history.last(min(v.moment.time/subticks, rep.newest), 0, 0, false))
 	margin := c.timing.ticks(keepMargin)
 	rep.prune(before(v.moment.time/subticks, margin), before(rep.newest, c.timing.ticks(c.timing.maxRewind)+margin))
 	return err
@@ -99,7 +99,7 @@ func (v *viewer) show(c *Client, elapsed time.Duration) error {
 
 // showNewest makes the View the newest snapshot, as at the start and the end.
 func (v *viewer) showNewest(c *Client) error {
-	v.moment = moment{c.replica.newest * subticks, c.replica.newest}
+	v.moment = moment{time: c.replica.newest * subticks, newest: c.replica.newest}
 	return v.build(c, false)
 }
 

@@ -1,0 +1,264 @@
+package snapshots
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"math/rand/v2"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/fixed"
+	"github.com/sametick/sametick/internal/model"
+	"github.com/sametick/sametick/internal/netsim"
+	"github.com/sametick/sametick/internal/netsim/plain"
+	"github.com/sametick/sametick/internal/state"
+)
+
+type pad struct {
+	Move int8 `net:"min=-1,max=1"`
+	Tap  bool `net:"press"`
+}
+
+type mover struct {
+	X      fixed.Num `net:"precision=0.01,position"`
+	Taps   uint32
+	Friend sametick.Entity
+	Wallet uint64 `net:"to=owner"`
+	Fate   uint64 `net:"to=host"`
+}
+
+type note struct {
+	N    int64
+	Text string `net:"max=70000"`
+}
+
+type order struct {
+	N    int32  `net:"min=0,max=1000000"`
+	Text string `net:"max=16"`
+}
+
+type board struct {
+	Level  []uint8 `net:"const,max=2000000"`
+	Clock  uint64
+	Map    [64 * 1024]uint8
+	Deck   uint64                `net:"to=host"`
+	Movers sametick.Table[mover] `net:"rewind"`
+	Shells sametick.Table[mover]
+	Hands  sametick.Table[note] `net:"to=owner"`
+	Notes  sametick.Events[note]
+	Puffs  sametick.Events[note]    `net:"unreliable"`
+	Orders sametick.Commands[order] `net:"rate=20"`
+}
+
+type (
+	tick = sametick.Tick[pad]
+	game = sametick.Game[board, pad]
+)
+
+// stride is how far a mover goes in a tick.
+const stride = fixed.One / 10
+
+// walk gives each player a mover, which their input moves.
+func walk(s *board, t *tick) {
+	for _, p := range t.Joined() {
+		s.Movers.Spawn(p, mover{})
+	}
+	for id, m := range s.Movers.Simulated() {
+		in := t.Input(s.Movers.Owner(id))
+		if m.X += fixed.Num(in.Move) * stride; in.Tap {
+			m.Taps++
+		}
+	}
+}
+
+// walkAnd is a game of walk and then more.
+func walkAnd(more func(s *board, t *tick)) *game {
+	return &game{Name: "rig", Step: func(s *board, t *tick) {
+		if walk(s, t); more != nil {
+			more(s, t)
+		}
+	}}
+}
+
+// rig is a host and its clients in virtual time.
+type rig struct {
+	t        testing.TB
+	game     *game
+	network  *netsim.Network
+	endpoint *plain.Endpoint
+	host     *Host
+	state    *board
+	hostErr  error
+	seats    []*seat
+	now      time.Duration
+	nextTick time.Duration
+	// jobs holds off-tick jobs back while it is not nil.
+	jobs []func(context.Context)
+}
+
+// seat is one client of a rig.
+type seat struct {
+	*Client
+	endpoint *plain.Endpoint
+	link     *netsim.Link
+	view     *board
+	err      error
+	joined   bool
+	input    pad
+	handed   pad
+	frame    time.Duration
+	next     time.Duration
+	asleep   bool
+	// onFrame runs after each Update.
+	onFrame func()
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func newRig(t testing.TB, g *game, seed uint64, configure ...func(*HostConfig)) *rig {
+	t.Helper()
+	r := &rig{t: t, game: g, network: netsim.NewNetwork(seed)}
+	r.endpoint = plain.New(r.network, 0)
+	rules, err := model.Bind(g)
+	must(t, err)
+	cfg := HostConfig{
+		Rules: rules, Hooks: model.BindHooks(sametick.Hooks[board]{}), MaxPlayers: 8, Debug: true, Endpoint: r.endpoint,
+		Random: rand.NewChaCha8([32]byte{byte(seed)}), Log: slog.New(slog.DiscardHandler),
+		Go: func(job func(context.Context)) {
+			if r.jobs != nil {
+				r.jobs = append(r.jobs, job)
+			} else {
+				job(t.Context())
+			}
+		},
+	}
+	for _, f := range configure {
+		f(&cfg)
+	}
+	r.host, err = NewHost(cfg)
+	must(t, err)
+	r.state = state.As[board](r.host.World().Root())
+	return r
+}
+
+func withHooks(h sametick.Hooks[board]) func(*HostConfig) {
+	return func(cfg *HostConfig) { cfg.Hooks = model.BindHooks(h) }
+}
+
+func (r *rig) spec(link string) netsim.Spec {
+	r.t.Helper()
+	spec, err := netsim.Parse(link)
+	must(r.t, err)
+	return spec
+}
+
+// dial starts a client, whose config's zero fields get defaults.
+func (r *rig) dial(link string, cfg ClientConfig) *seat {
+	r.t.Helper()
+	number := len(r.seats) + 1
+	s := &seat{endpoint: plain.New(r.network, uint16(number)), frame: r.host.TickLength(), next: r.now + time.Duration(number)*time.Millisecond}
+	s.link = plain.Connect(r.network, s.endpoint, r.endpoint, r.spec(link))
+	var err error
+	if cfg.Rules == nil {
+		cfg.Rules, err = model.Bind(r.game)
+		must(r.t, err)
+	}
+	cfg.Endpoint, cfg.Hello.Key = s.endpoint, cmp.Or(cfg.Hello.Key, "key "+strconv.Itoa(number))
+	s.Client, err = NewClient(cfg)
+	must(r.t, err)
+	s.view, r.seats = state.As[board](s.View().Root()), append(r.seats, s)
+	return s
+}
+
+// join returns a client that has joined and found its pace.
+func (r *rig) join(link string) *seat {
+	r.t.Helper()
+	s := r.dial(link, ClientConfig{})
+	r.until("joining", 2*time.Minute, func() bool { return s.joined })
+	r.run(2 * time.Second)
+	return s
+}
+
+func (r *rig) run(length time.Duration) {
+	for until := r.now + length; r.now < until; {
+		r.advance()
+	}
+}
+
+func (r *rig) until(what string, limit time.Duration, done func() bool) {
+	r.t.Helper()
+	for deadline := r.now + limit; !done(); r.advance() {
+		if r.now > deadline {
+			r.t.Fatalf("%s did not happen in %v (the last client's error: %v)", what, limit, r.seats[len(r.seats)-1].err)
+		}
+	}
+}
+
+// advance runs the next tick or frame.
+func (r *rig) advance() {
+	var first *seat
+	r.now = r.nextTick
+	for _, s := range r.seats {
+		if s.next < r.now {
+			first, r.now = s, s.next
+		}
+	}
+	if first == nil {
+		r.nextTick += r.host.TickLength()
+		r.hostErr = cmp.Or(r.hostErr, r.host.Tick(r.now))
+		return
+	}
+	switch first.next += first.frame; {
+	case first.err != nil || first.asleep:
+	case !first.joined:
+		first.joined, first.err = first.Join(r.now)
+	default:
+		first.handed = first.input
+		if first.err = first.Update(r.now, state.RefTo(&first.handed)); first.onFrame != nil {
+			first.onFrame()
+		}
+	}
+}
+
+func (s *seat) me() sametick.Player { return sametick.Player(s.Player()) }
+
+// sees returns the mover of another seat, or of this one, as this seat's View has it.
+func (s *seat) sees(other *seat) *mover {
+	_, m := s.view.Movers.OwnedBy(other.me())
+	return m
+}
+
+func (r *rig) truth(s *seat) *mover {
+	_, m := r.state.Movers.OwnedBy(s.me())
+	return m
+}
+
+// tap holds the button for one frame, and lets go for one.
+func (r *rig) tap(s *seat) {
+	for _, s.input.Tap = range [...]bool{true, false} {
+		next := s.next
+		r.until("a frame", time.Second, func() bool { return s.next > next })
+	}
+}
+
+// record gathers every event of a field that a seat is shown.
+func (s *seat) record(field *sametick.Events[note]) *[]sametick.Event[note] {
+	events, earlier := new([]sametick.Event[note]), s.onFrame
+	s.onFrame = func() {
+		for e := range field.All() {
+			*events = append(*events, e)
+		}
+		if earlier != nil {
+			earlier()
+		}
+	}
+	return events
+}
