@@ -1,0 +1,43 @@
+package client_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"log/slog"
+	"time"
+
+	"github.com/sametick/sametick/client"
+	"github.com/sametick/sametick/examples/arena"
+	"github.com/sametick/sametick/server"
+)
+
+func Example() {
+	ctx, stop := context.WithCancel(context.Background())
+	defer stop()
+	host, err := server.Listen(&arena.Game, server.Options[arena.State]{Addr: "127.0.0.1:0", Logger: slog.New(slog.DiscardHandler)})
+	if err != nil {
+		log.Print(err)
+		return
+	}
+	go func() { _ = host.Serve(ctx) }()
+
+	session, err := client.Join(ctx, &arena.Game, host.Invite(), client.Options{Name: "Ace"})
+	if err != nil {
+		log.Print(err)
+		return
+	}
+	defer session.Close()
+	for range time.Tick(time.Second / 60) { // once for each frame
+		if err := session.Update(time.Now(), arena.Input{Hold: true}); err != nil {
+			log.Print(err)
+			return
+		}
+		for shot := range session.View().Shots.All() {
+			_, pilot := session.View().Pilots.OwnedBy(session.View().Ships.Owner(shot.Source))
+			fmt.Println(pilot.Name, "fires")
+			return
+		}
+	}
+	// Output: Ace fires
+}
