@@ -106,7 +106,7 @@ func (r *Reader) Delta() int64 {
 	if !r.Bool() {
 		return 0
 	}
-	return unzigzag(r.Wide() + 1)
+	return unzigzag(r.checked(r.Wide() + 1))
 }
 
 // Within returns v, a value just read, and fails the stream if v exceeds limit.
@@ -121,8 +121,9 @@ func (r *Reader) Within(v uint64, limit int) int {
 // Raw fills dst with the next bytes.
 func (r *Reader) Raw(dst []byte) {
 	switch {
-	case len(dst)*8 > r.Left():
+	case len(dst) > r.Left()/8:
 		r.Fail()
+		clear(dst)
 	case r.at&7 == 0:
 		r.at += 8 * copy(dst, r.buf[r.at>>3:])
 	default:

@@ -61,9 +61,6 @@ func (w *Writer) Uint(v uint64) {
 	}
 }
 
-// UintLen is the number of bits that Uint writes for v.
-func UintLen(v uint64) int { return max(1, 2*bits.Len64(v)) }
-
 // Int writes v like Uint, with small magnitudes of either sign short.
 func (w *Writer) Int(v int64) { w.Uint(zigzag(v)) }
 
