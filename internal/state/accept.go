@@ -41,7 +41,7 @@ func (l *Layout) clamp(v Ref) {
 
 // Validate reports a number out of bounds or not finite, or text that is not UTF-8.
 func (l *Layout) Validate(v Ref) (err error) {
-	l.root.leaves(v.p, func(n *node, p unsafe.Pointer) {
+	l.root.leaves(v.p, scalarKinds|1<<kindString, func(n *node, p unsafe.Pointer) {
 		switch {
 		case err != nil:
 		case n.kind == kindString && !utf8.ValidString(*(*string)(p)):

@@ -15,6 +15,9 @@ type Sample struct {
 // Blend sets dst to the share t of the way from a to b. Fields that do not
 // blend come from a until t reaches one, so that dst shows one moment.
 func (l *Layout) Blend(dst Ref, a, b Sample, t fixed.Num) error {
+	if t >= fixed.One {
+		return l.Unpack(dst, b.Record, b.Form)
+	}
 	return l.mix(dst, a, b, a, t, 0)
 }
 
@@ -35,10 +38,12 @@ func (l *Layout) mix(dst Ref, a, b, rest Sample, t fixed.Num, only option) error
 	for i := range l.words {
 		w := &l.words[i]
 		if w.blended && w.set&only == only && w.to <= visible {
-			w.store(dst.p, w.blend(w.value(a.Words[i], a.Form), w.value(b.Words[i], b.Form), t))
-		} else {
-			w.store(dst.p, w.value(rest.Words[i], rest.Form))
+			if v, ok := w.blend(w.value(a.Words[i], a.Form), w.value(b.Words[i], b.Form), t); ok {
+				w.store(dst.p, v)
+				continue
+			}
 		}
+		w.store(dst.p, w.value(rest.Words[i], rest.Form))
 	}
 	return l.unpackBlobs(dst, rest.Record)
 }

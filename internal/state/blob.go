@@ -11,6 +11,11 @@ import (
 
 // blob describes a field that travels as bytes: a string, a slice, a large
 // array or a marshaler. The empty blob stands for the field's zero value.
+//
+// Numbers are little-endian at their full width, with eight bytes for an int
+// and no padding, so that a change to one moves no other. A slice, and a string
+// within a blob, start with a varint count, and a marshaler with four bytes of
+// length. An array of numbers alone drops its trailing zeros.
 type blob struct {
 	offset uintptr
 	node   *node
@@ -28,7 +33,9 @@ func (b *blob) encode(base unsafe.Pointer, scratch *[]byte) (string, error) {
 		return "", nil
 	}
 	out, err := n.appendBytes((*scratch)[:0], p)
-	*scratch = out
+	if *scratch = out; n.flat {
+		out = trimZeros(out)
+	}
 	if err == nil && len(out) > MaxBlob {
 		err = fmt.Errorf("%s: %d bytes are past the limit of %d; split the field", n.path, len(out), MaxBlob)
 	}
@@ -42,24 +49,6 @@ func trimZeros(b []byte) []byte {
 	return bytes.TrimRight(b, "\x00")
 }
 
-// limit is the most bytes that the blob can have.
-func (b *blob) limit() int { return min(b.node.maxBytes(), MaxBlob) }
-
-func (n *node) maxBytes() int {
-	total := binary.MaxVarintLen64
-	switch n.kind {
-	case kindString, kindBinary:
-		total += n.length
-	case kindArray, kindSlice:
-		total += int(min(int64(n.length)*int64(n.elem.maxBytes()), MaxBlob))
-	case kindStruct:
-		for _, f := range n.fields {
-			total += f.node.maxBytes()
-		}
-	}
-	return min(total, MaxBlob)
-}
-
 // decode sets the field, and leaves it alone if it already holds data.
 func (b *blob) decode(base unsafe.Pointer, data string, scratch *[]byte) error {
 	n, p := b.node, unsafe.Add(base, b.offset)
@@ -67,12 +56,12 @@ func (b *blob) decode(base unsafe.Pointer, data string, scratch *[]byte) error {
 	case n.kind == kindString && len(data) <= n.length:
 		*(*string)(p) = data
 		return nil
-	case n.raw && len(data) <= int(n.size):
+	case n.kind == kindString || int64(len(data)) > n.most:
+		return fmt.Errorf("%s: %w", n.path, wire.ErrMalformed)
+	case n.plain():
 		dst := memory(p, n.size)
 		clear(dst[copy(dst, data):])
 		return nil
-	case n.kind == kindString || n.raw:
-		return fmt.Errorf("%s: %w", n.path, wire.ErrMalformed)
 	case data == "":
 		n.zero(p)
 		return nil
@@ -80,7 +69,9 @@ func (b *blob) decode(base unsafe.Pointer, data string, scratch *[]byte) error {
 	if held, err := b.encode(base, scratch); err == nil && held == data {
 		return nil
 	}
-	*scratch = append((*scratch)[:0], data...)
+	if *scratch = append((*scratch)[:0], data...); n.flat {
+		*scratch = append(*scratch, make([]byte, int(n.least)-len(data))...)
+	}
 	rest, err := n.readBytes(*scratch, p)
 	if err == nil && len(rest) > 0 {
 		err = wire.ErrMalformed
@@ -136,16 +127,16 @@ func (n *node) appendBytes(out []byte, p unsafe.Pointer) ([]byte, error) {
 		binary.LittleEndian.PutUint32(grown[start-4:], uint32(len(grown)-start))
 		return grown, n.checkLength(len(grown) - start)
 	default:
-		out = binary.AppendVarint(out, n.word.load(p))
+		out = binary.LittleEndian.AppendUint64(out, uint64(n.word.load(p)))[:len(out)+int(n.least)]
 	}
 	return out, err
 }
 
 func (n *node) readBytes(in []byte, p unsafe.Pointer) ([]byte, error) {
-	if n.raw {
-		if len(in) < int(n.size) {
-			return nil, wire.ErrMalformed
-		}
+	if int64(len(in)) < n.least {
+		return nil, wire.ErrMalformed
+	}
+	if n.plain() {
 		return in[copy(memory(p, n.size), in):], nil
 	}
 	var err error
@@ -163,18 +154,18 @@ func (n *node) readBytes(in []byte, p unsafe.Pointer) ([]byte, error) {
 	case kindString, kindSlice:
 		return n.readCounted(in, p)
 	case kindBinary:
-		if len(in) < 4 || uint64(binary.LittleEndian.Uint32(in)) > uint64(min(len(in)-4, n.length)) {
+		if uint64(binary.LittleEndian.Uint32(in)) > uint64(min(len(in)-4, n.length)) {
 			return nil, wire.ErrMalformed
 		}
 		end := 4 + int(binary.LittleEndian.Uint32(in))
-		return in[end:], n.marshaler(p).UnmarshalBinary(in[4:end:end])
+		return in[end:], n.unmarshal(p, in[4:end:end])
 	default:
-		v, width := binary.Varint(in)
-		if width <= 0 {
+		var v [8]byte
+		if copy(v[:], in[:n.least]); n.kind == kindBool && v[0] > 1 {
 			return nil, wire.ErrMalformed
 		}
-		n.word.store(p, v)
-		in = in[width:]
+		n.word.store(p, int64(binary.LittleEndian.Uint64(v[:])))
+		in = in[n.least:]
 	}
 	return in, err
 }
@@ -185,7 +176,12 @@ func (n *node) readCounted(in []byte, p unsafe.Pointer) ([]byte, error) {
 		return nil, wire.ErrMalformed
 	}
 	in = in[width:]
-	if count > uint64(len(in)) && (n.kind == kindString || n.elem.size > 0) {
+	each := int64(1)
+	if n.kind == kindSlice {
+		each = n.elem.least
+	}
+	// Memory is taken only for elements whose bytes are there.
+	if int64(count)*each > int64(len(in)) {
 		return nil, wire.ErrMalformed
 	}
 	if n.kind == kindString {
@@ -193,6 +189,9 @@ func (n *node) readCounted(in []byte, p unsafe.Pointer) ([]byte, error) {
 		return in[count:], nil
 	}
 	data := n.remake(p, int(count))
+	if n.elem.plain() || each == 0 {
+		return in[copy(memory(data, uintptr(int64(count)*each)), in):], nil
+	}
 	var err error
 	for i := 0; i < int(count) && err == nil; i++ {
 		in, err = n.elem.readBytes(in, n.item(data, i))

@@ -11,26 +11,8 @@ import (
 	"github.com/sametick/sametick/fixed"
 )
 
-// place is the part of a game in which a type stands.
-type place uint8
-
-const (
-	inGlobals place = iota
-	inRow
-	inEvent
-	inCommand
-	inInput
-)
-
 // maxArrayWords is the size past which an array travels as bytes, unblended.
 const maxArrayWords = 256
-
-// scope is what surrounds the type being compiled.
-type scope struct {
-	place   place
-	opaque  bool // inside a slice or a large array
-	parents []reflect.Type
-}
 
 // rootPackage is where the public Player type is declared.
 func rootPackage() string {
@@ -53,12 +35,9 @@ func compile(t reflect.Type, path string, tg tags, sc scope) (*node, option, err
 	if k, ok := scalarKind(t); ok {
 		return n.compileScalar(k)
 	}
-	if isMarshaler(t) {
-		n.kind, n.length = kindBinary, MaxBlob
-		if !tg.has(optMax) {
-			return n, 0, nil
-		}
-		return n, optMax, n.compileLimit()
+	// The State's own methods do not count: they would hide its tables.
+	if isState := sc.place == inGlobals && len(sc.parents) == 1; !isState && isMarshaler(t) {
+		return n.compileMarshaler(sc)
 	}
 	switch t.Kind() {
 	case reflect.Struct:
@@ -66,17 +45,12 @@ func compile(t reflect.Type, path string, tg tags, sc scope) (*node, option, err
 	case reflect.Array:
 		return n.compileArray(sc)
 	case reflect.String:
-		n.kind = kindString
-		return n, optMax, n.compileLimit()
-	case reflect.Slice:
-		n.kind = kindSlice
-		if err := n.compileLimit(); err != nil {
-			return nil, 0, err
-		}
-		sc.opaque = true
-		elem, _, err := compile(t.Elem(), path+"[]", tags{}, sc)
-		n.elem = elem
+		err := n.compileLimit()
+		n.kind, n.holds = kindString, 1<<kindString
+		n.least, n.most = 1, min(binary.MaxVarintLen32+int64(n.length), MaxBlob)
 		return n, optMax, err
+	case reflect.Slice:
+		return n.compileSlice(sc)
 	case reflect.Map:
 		return nil, 0, fmt.Errorf("%s: a map cannot be synchronised; use a Table, or a slice with `net:\"max=N\"`", path)
 	case reflect.Pointer:
@@ -97,7 +71,8 @@ func checkEmbedded(t reflect.Type, path string) error {
 		return nil
 	}
 	for f := range t.Fields() {
-		if _, isHeader := headerOf(f.Type); f.Anonymous && (isHeader || isMarshaler(f.Type)) {
+		lends := isMarshaler(f.Type) || f.Type.Implements(reflect.TypeFor[marshaler]())
+		if _, isHeader := headerOf(f.Type); f.Anonymous && (isHeader || lends) {
 			return fmt.Errorf("%s.%s: a Table, Events, Commands or marshaler cannot be embedded; give the field a name", path, f.Name)
 		}
 	}
@@ -137,12 +112,15 @@ func (n *node) compileScalar(k kind) (*node, option, error) {
 		usable = optMin | optMax | optPrecision | optAngle | optPosition | optDiscrete
 	}
 	n.tags.set &= usable
-	n.kind, n.words, n.flat = k, 1, true
-	// An int is as wide as the machine, and the wire is little-endian.
-	sized := n.typ.Kind() != reflect.Int && n.typ.Kind() != reflect.Uint
-	n.raw = k != kindBool && sized && binary.NativeEndian.Uint16([]byte{1, 0}) == 1
+	n.kind, n.holds, n.words, n.flat = k, 1<<k, 1, true
+	n.least = int64(n.size)
+	if n.typ.Kind() == reflect.Int || n.typ.Kind() == reflect.Uint {
+		n.least = 8
+	}
+	n.most = n.least
+	n.raw = n.least == int64(n.size) && binary.NativeEndian.Uint16([]byte{1, 0}) == 1
 	n.word = newWord(k, n.size, n.tags)
-	if !n.word.inOrder() {
+	if !n.word.inOrder() || k == kindUint && n.tags.has(optMax) && n.tags.max < 0 {
 		return nil, 0, fmt.Errorf("%s: no %s lies between its min and its max; widen them", n.path, n.typ)
 	}
 	return n, usable, nil
@@ -154,12 +132,46 @@ func (n *node) compileLimit() error {
 	case !n.tags.has(optMax) && strings.HasSuffix(n.path, "[]"):
 		return fmt.Errorf("%s: each %s needs a limit of its own; wrap it in a struct whose field has `net:\"max=N\"`", n.path, n.typ)
 	case !n.tags.has(optMax):
-		return fmt.Errorf("%s: a %s needs a limit on its length; add `net:\"max=N\"`", n.path, n.typ)
+		return fmt.Errorf("%s: this %s needs a limit on its length; add `net:\"max=N\"`", n.path, n.typ)
 	case limit < 1 || limit > MaxBlob || limit != math.Trunc(limit):
 		return fmt.Errorf("%s: max=%v is no length; use a whole number from 1 to %d", n.path, limit, MaxBlob)
 	}
 	n.length = int(limit)
 	return nil
+}
+
+func (n *node) compileMarshaler(sc scope) (*node, option, error) {
+	if n.typ.Kind() == reflect.Struct {
+		for f := range n.typ.Fields() {
+			if _, tagged := f.Tag.Lookup("net"); tagged {
+				return nil, 0, fmt.Errorf("%s.%s: a net tag does nothing inside a type with AppendBinary and UnmarshalBinary; "+
+					"remove the tag or the methods", n.path, f.Name)
+			}
+		}
+	}
+	n.kind, n.holds, n.length = kindBinary, 1<<kindBinary, MaxBlob
+	// A few bytes from a client could otherwise cost the host MaxBlob.
+	if n.tags.has(optMax) || sc.place == inCommand {
+		if err := n.compileLimit(); err != nil {
+			return nil, 0, err
+		}
+	}
+	n.least, n.most = 4, min(4+int64(n.length), MaxBlob)
+	return n, optMax, nil
+}
+
+func (n *node) compileSlice(sc scope) (*node, option, error) {
+	if err := n.compileLimit(); err != nil {
+		return nil, 0, err
+	}
+	sc.opaque = true
+	elem, _, err := compile(n.typ.Elem(), n.path+"[]", tags{}, sc)
+	if err != nil {
+		return nil, 0, err
+	}
+	n.kind, n.elem, n.holds = kindSlice, elem, elem.holds
+	n.least, n.most = 1, min(binary.MaxVarintLen32+int64(n.length)*elem.most, MaxBlob)
+	return n, optMax, nil
 }
 
 func (n *node) compileArray(sc scope) (*node, option, error) {
@@ -171,10 +183,11 @@ func (n *node) compileArray(sc scope) (*node, option, error) {
 	if err != nil {
 		return nil, 0, err
 	}
-	if n.size > MaxBlob {
-		return nil, 0, fmt.Errorf("%s: an array of %d bytes is past the limit of %d; split it", n.path, n.size, MaxBlob)
+	n.kind, n.elem, n.holds, n.length = kindArray, elem, elem.holds, n.typ.Len()
+	n.least, n.most = elem.least*int64(n.length), min(elem.most*int64(n.length), MaxBlob)
+	if n.least > MaxBlob {
+		return nil, 0, fmt.Errorf("%s: an array of %d bytes is past the limit of %d; split it", n.path, n.least, MaxBlob)
 	}
-	n.kind, n.elem, n.length = kindArray, elem, n.typ.Len()
 	n.words, n.flat, n.raw = elem.words*n.length, elem.flat, elem.raw
 	return n, used, nil
 }
@@ -195,6 +208,8 @@ func (n *node) compileStruct(sc scope) (*node, option, error) {
 		filled += child.size
 		n.fields = append(n.fields, field{f.Name, f.Offset, child})
 		n.words += child.words
+		n.holds |= child.holds
+		n.least, n.most = n.least+child.least, min(n.most+child.most, MaxBlob)
 		n.flat, n.raw = n.flat && child.flat, n.raw && child.raw
 	}
 	n.raw = n.raw && filled == n.size
@@ -211,7 +226,7 @@ func compileField(f reflect.StructField, parent *node, sc scope) (*node, option,
 	if err != nil {
 		return nil, 0, fmt.Errorf("%s: %w", path, err)
 	}
-	if err := sc.allows(own); err != nil {
+	if err := sc.allows(own, parent.typ); err != nil {
 		return nil, 0, fmt.Errorf("%s: %w", path, err)
 	}
 	child, used, err := compile(f.Type, path, own.within(parent.tags), sc)
@@ -225,46 +240,6 @@ func compileField(f reflect.StructField, parent *node, sc scope) (*node, option,
 		return nil, 0, fmt.Errorf("%s: a global field has no owner; move it into a Table's row, or use to=host", path)
 	}
 	return child, used, nil
-}
-
-func looksLikeNetTag(tag string) bool {
-	for word := range strings.FieldsSeq(strings.ToLower(tag)) {
-		if strings.HasPrefix(word, "net:") || strings.HasPrefix(word, "net=") {
-			return true
-		}
-	}
-	return false
-}
-
-func (sc scope) allows(t tags) error {
-	switch {
-	case t.has(optPress) && sc.place != inInput:
-		return fmt.Errorf("the net option press is for fields of the Input; remove it")
-	case t.has(optConst) && sc.place != inGlobals:
-		return fmt.Errorf("the net option const is for global fields of the State; remove it")
-	case t.has(optTo) && sc.place > inRow:
-		return fmt.Errorf("the net option to is for rows and global fields; to keep an event private, use EmitTo")
-	case t.has(optTo|optConst) && sc.opaque:
-		return fmt.Errorf("the net option %s cannot single out part of a slice or a large array; tag the whole field",
-			t.set&(optTo|optConst))
-	}
-	return nil
-}
-
-func appliesTo(idle option) string {
-	switch idle & -idle {
-	case optMin, optMax:
-		return "it bounds numbers, and max also bounds the length of a string or a slice"
-	case optPress:
-		return "it applies to a bool"
-	case optRewind:
-		return "it applies to a Table"
-	case optUnreliable:
-		return "it applies to Events"
-	case optRate:
-		return "it applies to Commands"
-	}
-	return "it applies to floats and fixed numbers, outside slices"
 }
 
 // headerOf recognises a public Table, Events or Commands by its only field.
@@ -289,7 +264,7 @@ func (n *node) compileHeader(h header, sc scope) (*node, option, error) {
 	case n.tags.has(optTo) && k != kindTable:
 		return nil, 0, fmt.Errorf("%s: the net option to is for rows and global fields; to keep an event private, use EmitTo", n.path)
 	}
-	inner, used := scope{place: inRow}, optRewind
+	inner, used := scope{place: inRow, input: sc.input}, optRewind
 	switch k {
 	case kindEvents:
 		inner.place, used = inEvent, optUnreliable
@@ -297,7 +272,7 @@ func (n *node) compileHeader(h header, sc scope) (*node, option, error) {
 		inner.place, used = inCommand, optRate
 	}
 	var err error
-	n.kind = k
+	n.kind, n.holds = k, 1<<k
 	n.elem, _, err = compile(elem, typePath(elem, n.path+"[]"), tags{}, inner)
 	return n, used, err
 }

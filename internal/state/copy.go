@@ -34,14 +34,17 @@ func (n *node) detach(p unsafe.Pointer) {
 	case kindSlice:
 		old, count := n.items(p)
 		data := n.remake(p, count)
+		if size := uintptr(count) * n.elem.size; n.elem.flat {
+			copy(memory(data, size), memory(old, size))
+			return
+		}
 		for i := range count {
 			n.elem.copy(n.item(data, i), n.item(old, i))
 		}
 	case kindBinary:
 		data, err := n.marshaler(p).AppendBinary(nil)
 		if err == nil {
-			n.zero(p)
-			err = n.marshaler(p).UnmarshalBinary(data)
+			err = n.unmarshal(p, data)
 		}
 		if err != nil {
 			panic(fmt.Sprintf("sametick: %s cannot be copied, since it does not marshal and unmarshal: %v", n.path, err))
@@ -57,9 +60,7 @@ func (n *node) detach(p unsafe.Pointer) {
 }
 
 func (s *Store) clone(into *Store) *Store {
-	if s.world == nil {
-		into.origin = s
-	}
+	into.space = s.space
 	for i, m := range s.meta {
 		if !m.removed {
 			dst := into.add(Meta{ID: m.ID, Owner: m.Owner, Jumps: m.Jumps})

@@ -66,8 +66,8 @@ func (l *Layout) ReadDelta(r *wire.Reader, dst, base, like Record) {
 	}
 	for i, data := range base.Blobs {
 		if r.Bool() {
-			l.scratch = readPatch(r, l.scratch, data, l.limits[i])
-			if data = like.Blobs[i]; data != string(l.scratch) {
+			l.scratch = readPatch(r, l.scratch, data, int(l.blobs[i].node.most))
+			if data = like.Blobs[i]; r.OK() && data != string(l.scratch) {
 				data = string(l.scratch)
 			}
 		}

@@ -71,7 +71,11 @@ func (id ID) Write(w *wire.Writer) {
 
 // ReadID decodes what ID.Write wrote.
 func ReadID(r *wire.Reader) ID {
-	tick := r.Wide() & MaxTick
+	tick := r.Wide()
+	if tick > MaxTick {
+		r.Fail()
+		return 0
+	}
 	table := r.Within(r.Uint(), MaxFields-1)
 	if r.Bool() {
 		key := r.Within(r.Uint(), 1<<keyBits-1)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unsafe"
 )
 
 // Form says how much of a value a Record holds.
@@ -59,8 +58,8 @@ type Layout struct {
 	root    *node
 	words   []word
 	blobs   []blob
-	limits  []int // of the blobs, in bytes
-	presses []int // the words tagged press
+	paths   []string // of the words
+	presses []int    // the words tagged press
 	zero    Record
 	scratch []byte
 }
@@ -75,7 +74,7 @@ func newLayout(root *node, constant bool) *Layout {
 
 func (l *Layout) add(n *node, offset uintptr, constant bool) {
 	switch {
-	case n.kind.header():
+	case n.kind.header() || n.size == 0 && n.holds&(1<<kindBinary) == 0:
 	case n.kind == kindStruct:
 		for _, f := range n.fields {
 			l.add(f.node, offset+f.offset, constant)
@@ -91,10 +90,9 @@ func (l *Layout) add(n *node, offset uintptr, constant bool) {
 		if w.set&optPress != 0 {
 			l.presses = append(l.presses, len(l.words))
 		}
-		l.words = append(l.words, w)
+		l.words, l.paths = append(l.words, w), append(l.paths, n.path)
 	default:
-		b := blob{offset, n}
-		l.blobs, l.limits = append(l.blobs, b), append(l.limits, b.limit())
+		l.blobs = append(l.blobs, blob{offset, n})
 	}
 }
 
@@ -103,7 +101,7 @@ func (l *Layout) NewRecord() Record {
 	return Record{make([]int64, len(l.words)), make([]string, len(l.blobs))}
 }
 
-// Zero is the zero value's record in every form. It must not be changed.
+// Zero unpacks to the zero value in every form. It must not be changed.
 func (l *Layout) Zero() Record { return l.zero }
 
 // Pack flattens src into dst. Blobs equal to like's are shared with it, which
@@ -114,7 +112,7 @@ func (l *Layout) Pack(dst Record, src Ref, f Form, like Record) error {
 		w := &l.words[i]
 		var v int64
 		if w.to <= audience {
-			v = w.load(src.p)
+			v = w.canonical(w.load(src.p))
 			if w.step != 0 && !f.Exact() {
 				v = w.coarsen(v)
 			}
@@ -162,26 +160,14 @@ func (l *Layout) unpackBlobs(dst Ref, src Record) error {
 // check reports a field of v that could not be packed.
 func (l *Layout) check(v Ref) error {
 	for i := range l.blobs {
+		if l.blobs[i].node.flat {
+			continue
+		}
 		if _, err := l.blobs[i].encode(v.p, &l.scratch); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// blank reports whether the memory of every field is zero.
-func (l *Layout) blank(v Ref) bool {
-	for i := range l.words {
-		if l.words[i].load(v.p) != 0 {
-			return false
-		}
-	}
-	for _, b := range l.blobs {
-		if slices.ContainsFunc(memory(unsafe.Add(v.p, b.offset), b.node.size), func(c byte) bool { return c != 0 }) {
-			return false
-		}
-	}
-	return true
 }
 
 // Records is a growable array of records of one layout, in two allocations.

@@ -13,8 +13,15 @@ import (
 	"github.com/zeebo/xxh3"
 )
 
-// maxSaveDepth bounds how deeply the values of a save nest.
+// maxSaveDepth bounds how deeply the skipped values of a save nest.
 const maxSaveDepth = 64
+
+// A save's rows and slices may take loadBase bytes of memory, and loadPerByte
+// more for each byte of the save. Fields that it lacks cost memory but no bytes.
+const (
+	loadBase    = 64 << 20
+	loadPerByte = 256
+)
 
 var errDamaged = errors.New("the saved state is damaged or cut off")
 
@@ -22,6 +29,7 @@ type loader struct {
 	in   []byte
 	rows map[uint64]ID // by ordinal
 	refs []reference
+	room uint64 // bytes of memory
 	err  error
 }
 
@@ -43,7 +51,7 @@ func Load[S any](p *Plan, game string, s *S, data []byte) error {
 	case len(body) < 9 || xxh3.Hash(data[:len(data)-8]) != binary.LittleEndian.Uint64(data[len(data)-8:]):
 		return errDamaged
 	}
-	ld := loader{in: body[1 : len(body)-8], rows: map[uint64]ID{}}
+	ld := loader{in: body[1 : len(body)-8], rows: map[uint64]ID{}, room: loadBase + loadPerByte*uint64(len(data))}
 	if name := ld.take(ld.count()); ld.err == nil && string(name) != game {
 		return fmt.Errorf("the saved state is of the game %q, not %q", name, game)
 	}
@@ -87,6 +95,16 @@ func (ld *loader) bounded(count uint64) int {
 	return int(count)
 }
 
+// afford charges for count elements of n, and reports whether loading can go on.
+func (ld *loader) afford(n *node, count int) bool {
+	size := uint64(count) * uint64(n.elem.size)
+	if size > ld.room {
+		ld.fail(fmt.Errorf("%s: the saved state asks for far more memory than its size accounts for", n.path))
+	}
+	ld.room -= min(size, ld.room)
+	return ld.err == nil
+}
+
 func (ld *loader) count() int { return ld.bounded(ld.uvarint()) }
 
 func (ld *loader) take(n int) []byte {
@@ -98,7 +116,7 @@ func (ld *loader) take(n int) []byte {
 // value reads one value into the field n at p, or skips it if n is nil.
 func (ld *loader) value(n *node, p unsafe.Pointer, depth int) {
 	tag, v := ld.uvarint(), ld.uvarint()
-	if depth > maxSaveDepth || tag < savedBool || tag > savedTable {
+	if n == nil && depth > maxSaveDepth || tag < savedBool || tag > savedTable {
 		ld.fail(errDamaged)
 	}
 	if n != nil && (n.kind == kindEvents || n.kind == kindCommands) {
@@ -185,8 +203,8 @@ func (ld *loader) bytes(n *node, p unsafe.Pointer, data []byte) {
 	case n.kind == kindString:
 		*(*string)(p) = string(data)
 	default:
-		if err := n.marshaler(p).UnmarshalBinary(data); err != nil {
-			ld.fail(fmt.Errorf("%s: UnmarshalBinary: %w", n.path, err))
+		if err := n.unmarshal(p, data); err != nil {
+			ld.fail(fmt.Errorf("%s: %w", n.path, err))
 		}
 	}
 }
@@ -196,7 +214,7 @@ func (ld *loader) list(n *node, p unsafe.Pointer, count, depth int) {
 		ld.fail(fmt.Errorf("%s: the saved state holds %d items here and there is room for %d; enlarge the field", n.path, count, n.length))
 		return
 	}
-	if n != nil && n.kind == kindSlice {
+	if n != nil && n.kind == kindSlice && ld.afford(n, count) {
 		p = n.remake(p, count)
 	}
 	for i := 0; i < count && ld.err == nil; i++ {
@@ -227,14 +245,14 @@ func (ld *loader) table(n *node, p unsafe.Pointer, count, depth int) {
 		ld.fail(fmt.Errorf("a saved table of %d rows is past the limit of %d", count, maxCount))
 	}
 	var store *Store
-	if n != nil {
+	if n != nil && ld.afford(n, (count+pageSize-1)/pageSize*pageSize) {
 		slot := headerAt[tableHeader](n, p)
 		store = slot.newStore(n.elem)
 		slot.attach(store)
 	}
 	for ; count > 0 && ld.err == nil; count-- {
 		ordinal, owner := ld.uvarint(), ld.uvarint()
-		if ordinal == 0 || owner > math.MaxUint32 {
+		if ordinal == 0 || ld.rows[ordinal] != 0 || owner > math.MaxUint32 {
 			ld.fail(errDamaged)
 		}
 		if store == nil {

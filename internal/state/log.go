@@ -76,11 +76,11 @@ func (l *Log) Clear() {
 }
 
 // describe fills in what the World knows about an event's source.
-func (l *Log) describe(e *Entry) {
+func (l *Log) describe(e *Entry, source ID) {
 	w := l.world
 	w.serial++
 	e.Tick, e.Serial = w.Tick, w.serial
-	if s, i := w.locate(e.Source); s != nil {
+	if s, i := w.locate(source); s != nil {
 		e.Player, e.Foreseen = s.meta[i].Owner, s.meta[i].Predicted
 	}
 }
@@ -150,7 +150,7 @@ func (e *Events[T]) Emit(source ID, value T) {
 	l := e.log
 	entry := Entry{Source: source, First: true, from: len(l.recipients), to: len(l.recipients)}
 	if l.world != nil {
-		l.describe(&entry)
+		l.describe(&entry, source)
 	}
 	dst := l.Add(entry)
 	*(*T)(dst.p) = value

@@ -2,6 +2,7 @@ package state
 
 import (
 	"encoding"
+	"fmt"
 	"reflect"
 	"unsafe"
 )
@@ -29,6 +30,14 @@ const (
 func (k kind) scalar() bool { return k <= kindFloat }
 func (k kind) header() bool { return k >= kindTable }
 
+// kinds is a set, with the bit 1<<k for the kind k.
+type kinds uint16
+
+const (
+	scalarKinds kinds = 1<<(kindFloat+1) - 1
+	headerKinds kinds = 1<<kindTable | 1<<kindEvents | 1<<kindCommands
+)
+
 // MaxBlob is the most bytes in one string, slice, large array or marshaler.
 const MaxBlob = 16 << 20
 
@@ -44,9 +53,14 @@ type node struct {
 	elem     *node   // arrays, slices and headers
 	length   int     // of an array; the limit of a string, slice or marshaler
 	words    int     // scalars that it flattens to
+	holds    kinds   // of the leaves at or under it
 	constant bool    // tagged const, or inside a field that is
 	flat     bool    // holds no pointer, so that a shallow copy is a deep one
-	raw      bool    // its memory is its encoding
+	// raw says that on this machine its memory is its encoding. The encoding
+	// itself is the same on every machine.
+	raw bool
+	// The fewest and the most bytes in its encoding. The most stops at MaxBlob.
+	least, most int64
 }
 
 type field struct {
@@ -70,6 +84,27 @@ func (n *node) marshaler(p unsafe.Pointer) marshaler {
 	m, _ := reflect.TypeAssert[marshaler](reflect.NewAt(n.typ, p))
 	return m
 }
+
+// unmarshal starts from a zero value, since the old one may share memory with
+// another field. The data may be hostile, so a panic becomes an error.
+func (n *node) unmarshal(p unsafe.Pointer, data []byte) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("UnmarshalBinary panicked: %v", cause)
+		}
+		if err != nil {
+			n.zero(p)
+		}
+	}()
+	n.zero(p)
+	if err := n.marshaler(p).UnmarshalBinary(data); err != nil {
+		return fmt.Errorf("UnmarshalBinary: %w", err)
+	}
+	return nil
+}
+
+// plain reports that the memory is the encoding, and any bytes are a valid value.
+func (n *node) plain() bool { return n.raw && n.holds&(1<<kindBool) == 0 }
 
 type sliceHeader struct {
 	data     unsafe.Pointer
@@ -108,18 +143,21 @@ func (n *node) zero(p unsafe.Pointer) {
 	reflect.NewAt(n.typ, p).Elem().SetZero()
 }
 
-// leaves calls visit for everything under p that is not a struct, an array or
-// a slice. It does not look inside tables.
-func (n *node) leaves(p unsafe.Pointer, visit func(*node, unsafe.Pointer)) {
+// leaves calls visit for everything of the wanted kinds under p. It looks inside
+// structs, arrays and slices, and not inside tables.
+func (n *node) leaves(p unsafe.Pointer, wanted kinds, visit func(*node, unsafe.Pointer)) {
+	if n.holds&wanted == 0 {
+		return
+	}
 	switch n.kind {
 	case kindStruct:
 		for _, f := range n.fields {
-			f.node.leaves(unsafe.Add(p, f.offset), visit)
+			f.node.leaves(unsafe.Add(p, f.offset), wanted, visit)
 		}
 	case kindArray, kindSlice:
 		data, count := n.items(p)
 		for i := range count {
-			n.elem.leaves(n.item(data, i), visit)
+			n.elem.leaves(n.item(data, i), wanted, visit)
 		}
 	default:
 		visit(n, p)

@@ -52,11 +52,11 @@ func Compile[S, I any]() (*Plan, error) {
 	if _, isHeader := headerOf(st); st.Kind() != reflect.Struct || isHeader {
 		return nil, fmt.Errorf("%s: a State must be a struct; make this a field of one", st)
 	}
-	root, _, err := compile(st, typePath(st, "State"), tags{}, scope{place: inGlobals})
+	input, _, err := compile(it, typePath(it, "Input"), tags{}, scope{place: inInput})
 	if err != nil {
 		return nil, err
 	}
-	input, _, err := compile(it, typePath(it, "Input"), tags{}, scope{place: inInput})
+	root, _, err := compile(st, typePath(st, "State"), tags{}, scope{place: inGlobals, input: input})
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +91,7 @@ func (p *Plan) findFields(n *node, name string, offset uintptr) {
 			p.findFields(f.node, strings.TrimPrefix(name+"."+f.name, "."), offset+f.offset)
 		}
 	case kindArray:
-		for i := 0; i < n.length && !n.flat; i++ {
+		for i := 0; i < n.length && n.holds&headerKinds != 0; i++ {
 			p.findFields(n.elem, fmt.Sprintf("%s[%d]", name, i), offset+uintptr(i)*n.elem.size)
 		}
 	case kindTable:
@@ -106,21 +106,40 @@ func (p *Plan) findFields(n *node, name string, offset uintptr) {
 	}
 	f := &Field{
 		Name: name, Index: len(*list), Layout: newLayout(n.elem, false), To: n.tags.to,
-		Rewind: n.tags.has(optRewind), Unreliable: n.tags.has(optUnreliable), Rate: DefaultCommandRate,
+		Rewind: n.tags.has(optRewind), Unreliable: n.tags.has(optUnreliable), Rate: n.rate(),
 		offset: offset, node: n,
-	}
-	if n.tags.has(optRate) {
-		f.Rate = n.tags.rate
 	}
 	*list = append(*list, f)
 }
 
-// describe writes the shape of n, leaving out the names of types and packages.
+func (n *node) rate() float64 {
+	if n.tags.has(optRate) {
+		return n.tags.rate
+	}
+	return DefaultCommandRate
+}
+
+// describe writes the shape of n: its fields' names and the tags that take
+// effect, and neither the names of types nor where the tags were written.
 func (n *node) describe(b *strings.Builder) {
-	fmt.Fprintf(b, "(%d %d %t %d %v %v %v %v %d", n.kind, n.length, n.constant,
-		n.tags.set, n.tags.precision, n.tags.min, n.tags.max, n.tags.rate, n.tags.to)
-	if n.kind.scalar() {
-		b.WriteString(n.typ.Kind().String())
+	fmt.Fprintf(b, "(%d %d ", n.kind, n.length)
+	switch t := n.tags; n.kind {
+	case kindStruct, kindArray:
+	case kindString, kindSlice, kindBinary:
+		fmt.Fprint(b, n.constant, t.to)
+	case kindTable:
+		fmt.Fprint(b, t.has(optRewind), t.to)
+	case kindEvents:
+		fmt.Fprint(b, t.has(optUnreliable))
+	case kindCommands:
+		fmt.Fprint(b, n.rate())
+	default:
+		fmt.Fprintln(b, n.constant, t.to, n.typ.Kind(), uint16(t.set))
+		for i, value := range [...]float64{t.precision, t.min, t.max} {
+			if t.has(optPrecision << i) {
+				fmt.Fprintln(b, value)
+			}
+		}
 	}
 	for _, f := range n.fields {
 		b.WriteString(" " + f.name)

@@ -1,11 +1,16 @@
 package state
 
-import "unsafe"
+import (
+	"cmp"
+	"slices"
+	"unsafe"
+)
 
 // Settle ends a Step or a hook. It moves rows into order, so row pointers die.
 // If the game overwrote a Table, Events or Commands, as in *s = State{}, the
 // World takes over whatever is there now.
 func (w *World) Settle() {
+	w.settles++
 	var renamed map[ID]ID
 	for i, s := range w.Tables {
 		if held := w.tableSlots[i].held(); held != s {
@@ -24,13 +29,10 @@ func (w *World) Settle() {
 			slot.attach(w.Commands[i-len(w.Events)])
 		}
 	}
-	if len(renamed) > 0 {
+	if renamed != nil {
 		w.rename(renamed)
 	}
-	if w.frozen && w.Plan.Const.blank(w.root) {
-		// The record was packed from this very type, so it unpacks.
-		_ = w.Plan.Const.Unpack(w.root, w.constants, Exact)
-	}
+	w.refillConstants()
 }
 
 // adopt replaces the rows of s with copies of from's, which may be nil. Rows
@@ -39,10 +41,10 @@ func (s *Store) adopt(from *Store, renamed map[ID]ID) {
 	if from != nil && from.world == s.world {
 		panic("sametick: the Table " + from.Name + " was assigned to " + s.Name + "; move its rows with Spawn and Remove")
 	}
+	s.settle()
+	before := slices.Clone(s.meta)
 	for i := range s.meta {
-		if !s.meta[i].removed {
-			s.remove(i)
-		}
+		s.remove(i)
 	}
 	s.settle()
 	s.Touched = true
@@ -63,7 +65,11 @@ func (s *Store) adopt(from *Store, renamed map[ID]ID) {
 		}
 		if !m.removed {
 			// A row that comes back may be anywhere, so it must not blend.
-			dst := s.add(Meta{ID: m.ID, Owner: m.Owner, Jumps: m.Jumps + uint8(s.world.Tick%255) + 1})
+			jumps := m.Jumps + uint8(s.world.Tick%255) + 1
+			if j := search(before, m.ID); j >= 0 {
+				jumps = before[j].Jumps + 1
+			}
+			dst := s.add(Meta{ID: m.ID, Owner: m.Owner, Jumps: jumps})
 			s.row.copy(s.rows.at(dst), from.rows.at(i))
 		}
 	}
@@ -84,36 +90,27 @@ func (l *Log) adopt(slot logHeader, renamed map[ID]ID) {
 		start := len(l.recipients)
 		l.recipients = append(l.recipients, from.Recipients(e)...)
 		e.from, e.to = start, len(l.recipients)
-		if id, ok := renamed[e.Source]; ok {
-			e.Source = id
-		}
-		l.describe(&e)
+		l.describe(&e, cmp.Or(renamed[e.Source], e.Source))
 		l.value.copy(l.Add(e).p, from.values.at(i))
 	}
 }
 
-// rename rewrites every reference to a row that got a new id.
+// rename rewrites every reference to a row that got a new id. It clears those
+// to rows that were never in this World, since a later row could take the id.
 func (w *World) rename(renamed map[ID]ID) {
-	visit := func(n *node, p unsafe.Pointer) {
-		if n.kind != kindEntity {
-			return
-		}
-		if id, ok := renamed[*(*ID)(p)]; ok {
-			*(*ID)(p) = id
-		}
-	}
-	w.Plan.root.leaves(w.root.p, visit)
-	for _, s := range w.Tables {
-		for i := range s.meta {
-			s.row.leaves(s.rows.at(i), visit)
+	rewrite := func(id *ID) {
+		if to, ok := renamed[*id]; ok {
+			*id = to
+		} else if *id&provisionalID != 0 || w.Role == Deciding && id.tick() > w.Tick {
+			*id = 0
 		}
 	}
+	visit := func(_ *node, p unsafe.Pointer) { rewrite((*ID)(p)) }
+	w.rowsOf(func(l *Layout, v Ref, _ Meta) { l.root.leaves(v.p, 1<<kindEntity, visit) })
 	for _, l := range w.Events {
 		for i := range l.Entries {
-			if id, ok := renamed[l.Entries[i].Source]; ok {
-				l.Entries[i].Source = id
-			}
-			l.value.leaves(l.values.at(i), visit)
+			rewrite(&l.Entries[i].Source)
+			l.value.leaves(l.values.at(i), 1<<kindEntity, visit)
 		}
 	}
 }

@@ -13,16 +13,18 @@ type Sight interface {
 	Predicts(m Meta) bool
 }
 
-func (t *Table[T]) sight(p Player) Sight {
-	if r := t.rows; r != nil && r.world != nil && r.Rewind && r.world.Sight != nil {
-		return r.world.Sight(p, r.Index)
+// sight asks the model, whose answer lasts until it is next asked about this table.
+func (r *rows[T]) sight(p Player) Sight {
+	if r == nil || r.world == nil || !r.Rewind || r.world.Sight == nil {
+		return nil
 	}
-	return nil
+	r.viewer = p
+	return r.world.Sight(p, r.Index)
 }
 
 // Seen returns one row as p saw it. The row lasts until the table's next use.
 func (t *Table[T]) Seen(p Player, id ID) (Meta, *T) {
-	sight, r := t.sight(p), t.rows
+	sight, r := t.rows.sight(p), t.rows
 	if i := t.find(id); i >= 0 && (sight == nil || sight.Predicts(r.meta[i])) {
 		return r.meta[i], r.get(i)
 	}
@@ -40,6 +42,7 @@ func (t *Table[T]) Seen(p Player, id ID) (Meta, *T) {
 // those shown in the present.
 type SeenCursor[T any] struct {
 	rows            *rows[T]
+	viewer          Player
 	sight           Sight
 	late, next, end int
 }
@@ -49,11 +52,14 @@ func (t *Table[T]) WalkSeen(p Player) SeenCursor[T] {
 	if t.rows == nil {
 		return SeenCursor[T]{}
 	}
-	return SeenCursor[T]{rows: t.rows, sight: t.sight(p), end: len(t.rows.meta)}
+	return SeenCursor[T]{rows: t.rows, viewer: p, sight: t.rows.sight(p), end: len(t.rows.meta)}
 }
 
 // Next returns the next row, which lasts until the table's next use, or nil.
 func (c *SeenCursor[T]) Next() (ID, *T) {
+	if c.sight != nil && c.rows.viewer != c.viewer { // the loop's body looked through other eyes
+		c.sight = c.rows.sight(c.viewer)
+	}
 	for c.sight != nil && c.late < c.sight.Len() {
 		c.late++
 		m, ok := c.sight.Show(c.late-1, Ref{c.rows.scratch()})

@@ -52,11 +52,18 @@ type Store struct {
 	spawned   ID
 	spawnTick uint64
 	order     []int
-	// origin keeps alive the store whose address is in a clone's provisional ids.
-	origin *Store
+	space     *idSpace
+	viewer    Player // whose Sight the model was last asked for
 
 	// Touched is set when Step may have changed a row that is not predicted.
 	Touched bool
+}
+
+// idSpace lends its address to the provisional ids of one store. A clone keeps
+// the spaces of its rows alive, so that no other store can get those addresses.
+type idSpace struct {
+	older *idSpace
+	_     [32]byte // addresses differ even without their low five bits
 }
 
 // Len is the number of rows.
@@ -81,7 +88,7 @@ func (s *Store) locate(id ID) int {
 		return i
 	}
 	spawned := s.meta[s.settled:]
-	i := -1
+	var i int
 	if s.jumbled {
 		i = slices.IndexFunc(spawned, func(m Meta) bool { return m.ID == id })
 	} else {
@@ -126,9 +133,12 @@ func (s *Store) nextID() ID {
 		panic(fmt.Sprintf("sametick: more than %d rows were spawned in one table in one tick", maxCount))
 	}
 	if s.world == nil {
-		// After *s = State{} a table cannot reach its World. Its own address
-		// keeps its ids apart from other tables' until the World adopts it.
-		return provisionalID | ID(uintptr(unsafe.Pointer(s))>>5)<<countBits | s.spawned
+		// After *s = State{} a table cannot reach its World. An address keeps
+		// its ids apart from other tables' until the World adopts it.
+		if s.spawned == 1 {
+			s.space = &idSpace{older: s.space}
+		}
+		return provisionalID | ID(uintptr(unsafe.Pointer(s.space))>>5)<<countBits | s.spawned
 	}
 	return makeID(s.spawnTick, s.Index, s.spawned)
 }
@@ -181,8 +191,9 @@ func (s *Store) settle() {
 		}
 		kept += i - start
 	}
-	spawned := append(s.world.spawned[:0], s.meta[before:]...)
-	s.world.spawned, s.order = spawned, s.order[:0]
+	s.world.spawned = append(s.world.spawned[:0], s.meta[before:]...)
+	spawned := s.world.spawned
+	s.order = s.order[:0]
 	for i, m := range spawned {
 		if !m.removed {
 			s.order = append(s.order, i)

@@ -188,8 +188,10 @@ func (t *Table[T]) Removed(id ID) bool {
 	return t.rows.world.WasRemoved(t.rows.Index, id)
 }
 
-// Cursor walks the rows that a table had when the walk began.
+// Cursor walks the rows that a table had when the walk began. It stops early if
+// the game overwrites the table.
 type Cursor[T any] struct {
+	table     *Table[T]
 	rows      *rows[T]
 	next, end int
 	predicted bool
@@ -201,12 +203,12 @@ func (t *Table[T]) Walk(simulated bool) Cursor[T] {
 		return Cursor[T]{}
 	}
 	r := t.rows
-	return Cursor[T]{rows: r, end: len(r.meta), predicted: simulated && r.world != nil && r.world.Role != Deciding}
+	return Cursor[T]{table: t, rows: r, end: len(r.meta), predicted: simulated && r.world != nil && r.world.Role != Deciding}
 }
 
 // Next returns the next row, or nil at the end.
 func (c *Cursor[T]) Next() (ID, *T) {
-	for c.next < c.end {
+	for c.next < c.end && c.table.rows == c.rows {
 		i := c.next
 		c.next++
 		if m := &c.rows.meta[i]; !m.removed && (m.Predicted || !c.predicted) {

@@ -3,6 +3,7 @@ package state
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -75,6 +76,20 @@ func (t tags) within(outer tags) tags {
 	t.to = max(t.to, outer.to)
 	t.set |= outer.set
 	return t
+}
+
+// looksLikeNetTag reports whether a struct tag that has no key "net" was meant to.
+func looksLikeNetTag(tag string) bool {
+	for i, part := range strings.Split(strings.ToLower(tag), `"`) {
+		if quoted := i%2 == 1; quoted {
+			if strings.Contains(part, "to=owner") || strings.Contains(part, "to=host") || strings.Contains(part, "precision=") {
+				return true
+			}
+		} else if slices.Contains(strings.FieldsFunc(part, func(r rune) bool { return strings.ContainsRune(" ,;:=", r) }), "net") {
+			return true
+		}
+	}
+	return false
 }
 
 func parseTags(text string) (tags, error) {

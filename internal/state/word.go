@@ -46,10 +46,8 @@ func newWord(k kind, size uintptr, t tags) word {
 		w.low = max(saturate(math.Ceil(low)), -1<<(bits-1))
 		w.high = min(saturate(math.Floor(high)), 1<<(bits-1)-1)
 	case kindUint, kindPlayer, kindEntity:
-		w.low, w.high = max(saturate(math.Ceil(low)), 0), int64(uint64(math.MaxUint64)>>(64-bits))
-		if high < float64(uint64(w.high)) {
-			w.high = max(saturate(math.Floor(high)), 0)
-		}
+		w.low = int64(saturateUnsigned(math.Ceil(low)))
+		w.high = int64(min(saturateUnsigned(math.Floor(high)), math.MaxUint64>>(64-bits)))
 	case kindFixed:
 		w.low, w.high = w.fromNumber(low), w.fromNumber(high)
 	case kindFloat:
@@ -76,7 +74,14 @@ func saturate(x float64) int64 {
 	return int64(x)
 }
 
-func nearest(x float64) int64 { return saturate(float64(x) + math.Copysign(0.5, x)) }
+func saturateUnsigned(x float64) uint64 {
+	if x >= 1<<64 {
+		return math.MaxUint64
+	}
+	return uint64(max(x, 0))
+}
+
+func nearest(x float64) int64 { return saturate(math.Round(x)) }
 
 func (w *word) load(base unsafe.Pointer) int64 {
 	p := unsafe.Add(base, w.offset)
@@ -114,6 +119,17 @@ func (w *word) store(base unsafe.Pointer, v int64) {
 	}
 }
 
+// canonical gives every NaN the same bits, since machines make different ones.
+func (w *word) canonical(v int64) int64 {
+	switch {
+	case w.kind != kindFloat || !math.IsNaN(w.number(v)):
+		return v
+	case w.size == 4:
+		return 0x7fc00000
+	}
+	return 0x7ff8 << 48
+}
+
 // number gives a fixed or float value as a float64.
 func (w *word) number(v int64) float64 {
 	switch {
@@ -135,15 +151,21 @@ func (w *word) fromNumber(x float64) int64 {
 	return int64(math.Float64bits(x))
 }
 
-// coarsen turns a value into a count of steps.
+// coarsen turns a value into a count of steps. An angle loses its whole turns,
+// unless that could take it outside a min or a max.
 func (w *word) coarsen(v int64) int64 {
+	wraps := w.set&(optAngle|optMin|optMax) == optAngle
 	if w.kind == kindFixed {
-		if w.set&optAngle != 0 {
+		if wraps {
 			v = int64(fixed.WrapAngle(fixed.Num(v)))
 		}
 		return nearest(float64(v) * w.perStep)
 	}
-	return nearest(w.shortest(w.number(v)) * w.perStep)
+	x := w.number(v)
+	if wraps {
+		x = w.shortest(x)
+	}
+	return nearest(x * w.perStep)
 }
 
 // value turns a word of a record back into a value.
@@ -154,7 +176,7 @@ func (w *word) value(v int64, f Form) int64 {
 	case w.kind == kindFixed:
 		return nearest(float64(v) * w.step)
 	}
-	return w.fromNumber(float64(v) * w.step)
+	return w.fromNumber(float64(float64(v) * w.step))
 }
 
 // shortest takes whole turns off an angle, and leaves other numbers alone.
@@ -165,23 +187,29 @@ func (w *word) shortest(x float64) float64 {
 	return x
 }
 
-// blend goes the share t of the way from a to b, alike on every machine.
-func (w *word) blend(a, b int64, t fixed.Num) int64 {
-	if a == b {
-		return a
-	}
-	if w.kind == kindFloat {
+// blend goes the share t of the way from a to b, alike on every machine. It
+// reports false if the way or the result is out of the type's range.
+func (w *word) blend(a, b int64, t fixed.Num) (int64, bool) {
+	switch {
+	case a == b || t == 0:
+		return a, true
+	case t == fixed.One:
+		return b, true
+	case w.kind == kindFloat:
 		x, y := w.number(a), w.number(b)
-		if math.IsInf(y-x, 0) || math.IsNaN(y-x) {
-			return a
-		}
-		return w.fromNumber(x + float64(w.shortest(y-x)*t.Float()))
+		v := w.fromNumber(x + float64(w.shortest(y-x)*t.Float()))
+		return v, math.Abs(w.number(v)) <= math.MaxFloat64
 	}
 	d := fixed.Num(b - a)
+	if (d > 0) != (b > a) {
+		return 0, false
+	}
 	if w.set&optAngle != 0 {
 		d = fixed.WrapAngle(d)
 	}
-	return a + int64(d.Mul(t))
+	way := d.Mul(t)
+	v := a + int64(way)
+	return v, (v > a) == (way > 0) && way.Abs() < fixed.Max
 }
 
 func (w *word) less(a, b int64) bool {

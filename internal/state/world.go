@@ -25,9 +25,9 @@ type Seat struct {
 	Input         Ref    // a value of the game's Input type, or nil
 	InputTick     uint64 // the tick that the player gave the input for
 
-	// The tick in the ids of the player's last predicted spawns, and the tick
-	// in which they were made.
-	spawnStamp, spawnedIn uint64
+	// The tick in the ids of the player's last predicted spawns, and the World's
+	// tick and count of settles when they were made.
+	spawnStamp, spawnedIn, spawnedAfter uint64
 }
 
 // Departure is a player who left, with the public LeaveReason's value.
@@ -84,6 +84,7 @@ type World struct {
 	constants  Record
 	frozen     bool
 	serial     uint64
+	settles    uint64
 	spawned    []Meta
 	secret     rand.ChaCha8
 	secretTick uint64 // one more than the tick that secret was seeded for
@@ -194,7 +195,7 @@ func InputOf[I any](w *World, p Player) (input I) {
 }
 
 // spawnTick gives the tick for the ids of a player's predicted spawns. It is
-// the input's own, unless that could bring back an id from an earlier Step.
+// the input's own, unless that could bring back an id from an earlier Step or hook.
 func (w *World) spawnTick(p Player) (uint64, bool) {
 	s := w.Seat(p)
 	switch {
@@ -202,13 +203,15 @@ func (w *World) spawnTick(p Player) (uint64, bool) {
 		return 0, false
 	case w.Role != Deciding:
 		return s.InputTick, true
-	case s.spawnedIn == w.Tick:
+	case s.spawnedIn == w.Tick && s.spawnedAfter == w.settles:
 	case s.InputTick > s.spawnStamp:
 		s.spawnStamp = s.InputTick
-	default:
+	case w.Tick > s.spawnStamp:
 		s.spawnStamp = w.Tick
+	default:
+		return 0, false
 	}
-	s.spawnedIn = w.Tick
+	s.spawnedIn, s.spawnedAfter = w.Tick, w.settles
 	return s.spawnStamp, true
 }
 
@@ -223,15 +226,8 @@ func (w *World) SecretSource() *rand.ChaCha8 {
 	return &w.secret
 }
 
-// Freeze fixes the const fields at their present values.
-func (w *World) Freeze() error {
-	w.frozen = true
-	return w.Plan.Const.Pack(w.constants, w.root, Exact|Hosted, w.constants)
-}
-
 // rowsOf calls visit for the State and for each row of a settled World.
 func (w *World) rowsOf(visit func(l *Layout, v Ref, m Meta)) {
-	visit(w.Plan.Const, w.root, Meta{})
 	visit(w.Plan.Globals, w.root, Meta{})
 	for _, s := range w.Tables {
 		for i, m := range s.meta {
@@ -240,27 +236,30 @@ func (w *World) rowsOf(visit func(l *Layout, v Ref, m Meta)) {
 	}
 }
 
-// Check reports a field of a settled World that is too long or fails to marshal.
-func (w *World) Check() (err error) {
+// Check reports a field of a settled World, or of one of its events, that is too
+// long or fails to marshal, and a const field that has changed.
+func (w *World) Check() error {
+	err := w.checkConstants()
 	w.rowsOf(func(l *Layout, v Ref, _ Meta) {
 		if err == nil {
 			err = l.check(v)
 		}
 	})
+	for _, l := range w.Events {
+		for i := 0; i < len(l.Entries) && err == nil; i++ {
+			err = l.Layout.check(l.Value(i))
+		}
+	}
 	return err
 }
 
 // HighestPlayer is the highest player that a settled World's State mentions.
 func (w *World) HighestPlayer() Player {
 	var highest Player
-	note := func(n *node, p unsafe.Pointer) {
-		if n.kind == kindPlayer {
-			highest = max(highest, *(*Player)(p))
-		}
-	}
+	note := func(_ *node, p unsafe.Pointer) { highest = max(highest, *(*Player)(p)) }
 	w.rowsOf(func(l *Layout, v Ref, m Meta) {
 		highest = max(highest, m.Owner)
-		l.root.leaves(v.p, note)
+		l.root.leaves(v.p, 1<<kindPlayer, note)
 	})
 	return highest
 }

@@ -1,0 +1,71 @@
+package state
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+)
+
+// place is the part of a game in which a type stands.
+type place uint8
+
+const (
+	inGlobals place = iota
+	inRow
+	inEvent
+	inCommand
+	inInput
+)
+
+// scope is what surrounds the type being compiled.
+type scope struct {
+	place   place
+	opaque  bool // inside a slice or a large array
+	parents []reflect.Type
+	input   *node // the game's Input, or nil if that is not known
+}
+
+// ofInput reports whether t may be the Input or a part of it. A game can keep
+// such values, press tags and all, as in a buffer of past inputs.
+func (sc scope) ofInput(t reflect.Type) bool { return sc.input == nil || sc.input.includes(t) }
+
+func (n *node) includes(t reflect.Type) bool {
+	for _, f := range n.fields {
+		if f.node.includes(t) {
+			return true
+		}
+	}
+	return n.typ == t || n.elem != nil && n.elem.includes(t)
+}
+
+// allows reports an option that cannot stand on a field of the struct parent.
+func (sc scope) allows(t tags, parent reflect.Type) error {
+	switch {
+	case t.has(optPress) && sc.place != inInput && !sc.ofInput(parent):
+		return errors.New("the net option press is for fields of the Input; remove it")
+	case t.has(optConst) && sc.place != inGlobals:
+		return errors.New("the net option const is for global fields of the State; remove it")
+	case t.has(optTo) && sc.place > inRow:
+		return errors.New("the net option to is for rows and global fields; to keep an event private, use EmitTo")
+	case t.has(optTo|optConst) && sc.opaque:
+		return fmt.Errorf("the net option %s cannot single out part of a slice or a large array; tag the whole field",
+			t.set&(optTo|optConst))
+	}
+	return nil
+}
+
+func appliesTo(idle option) string {
+	switch idle & -idle {
+	case optMin, optMax:
+		return "it bounds numbers, and max also bounds the length of a string or a slice"
+	case optPress:
+		return "it applies to a bool"
+	case optRewind:
+		return "it applies to a Table"
+	case optUnreliable:
+		return "it applies to Events"
+	case optRate:
+		return "it applies to Commands"
+	}
+	return "it applies to floats and fixed numbers, outside slices"
+}
