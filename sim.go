@@ -1,6 +1,7 @@
 package sametick
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -28,14 +29,18 @@ type Sim[S, I any] struct {
 	seats    []*simSeat[I]
 	last     Player
 	commands []simCommand
-	snapped  state.Record
+
+	// Scratch for SetInput.
+	given   *I
+	pending state.Record
 }
 
 type simSeat[I any] struct {
 	state.Seat
-	next, input I
-	seated      bool
-	leaving     LeaveReason
+	next    state.Record
+	input   I
+	seated  bool
+	leaving LeaveReason
 }
 
 type simCommand struct {
@@ -50,7 +55,7 @@ func NewSim[S, I any](game *Game[S, I], opts SimOptions) (*Sim[S, I], error) {
 	if err != nil {
 		return nil, err
 	}
-	sim := &Sim[S, I]{game: game, snapped: plan.Input.NewRecord()}
+	sim := &Sim[S, I]{game: game, given: new(I), pending: plan.Input.NewRecord()}
 	sim.world, sim.state = state.NewWorld[S](plan, state.Deciding)
 	sim.world.TickRate, sim.tick = game.tickRate(), state.Handle[Tick[I]](sim.world)
 	var seed [32]byte
@@ -71,14 +76,18 @@ func NewSim[S, I any](game *Game[S, I], opts SimOptions) (*Sim[S, I], error) {
 }
 
 // State returns the live State, with the events of the last Step. It may be
-// changed between Steps.
+// changed between Steps. Pointers to its rows last until the next call of Step,
+// Join, As or Restore.
 func (sim *Sim[S, I]) State() *S { return sim.state }
 
 // Join adds a player, who joins on the next Step.
 func (sim *Sim[S, I]) Join(who Identity) Player {
 	sim.world.Settle()
 	sim.last = max(sim.last, Player(sim.world.HighestPlayer())) + 1
-	sim.seats = append(sim.seats, &simSeat[I]{Seat: state.Seat{Player: state.Player(sim.last), Account: who.Account, Name: who.Name}})
+	sim.seats = append(sim.seats, &simSeat[I]{
+		Seat: state.Seat{Player: state.Player(sim.last), Account: who.Account, Name: who.Name},
+		next: sim.world.Plan.Input.NewRecord(),
+	})
 	return sim.last
 }
 
@@ -90,17 +99,25 @@ func (sim *Sim[S, I]) seat(p Player) *simSeat[I] {
 }
 
 // Leave has a player leave on the first Step after the one in which they joined.
+// Their waiting commands are dropped, as on a host.
 func (sim *Sim[S, I]) Leave(p Player, why LeaveReason) {
-	if s := sim.seat(p); s != nil {
+	if s := sim.seat(p); s != nil && s.leaving == 0 {
 		s.leaving = max(why, Quit)
 	}
 }
 
 // SetInput sets a player's input for the coming Steps. Fields tagged press are
-// true for the next Step only.
+// true for the next Step only, even if another SetInput comes before it.
 func (sim *Sim[S, I]) SetInput(p Player, input I) {
-	if s := sim.seat(p); s != nil {
-		s.next = input
+	s, layout := sim.seat(p), sim.world.Plan.Input
+	if s == nil {
+		return
+	}
+	*sim.given = input
+	sim.pending.Set(s.next)
+	layout.PackInput(s.next, state.RefTo(sim.given))
+	for _, i := range layout.Presses() {
+		s.next.Words[i] |= sim.pending.Words[i]
 	}
 }
 
@@ -125,6 +142,7 @@ func (sim *Sim[S, I]) As(p Player) *S {
 // players stay and the tick runs on.
 func (sim *Sim[S, I]) Restore(saved *S) {
 	*sim.state = *state.Clone(sim.world.Plan, saved)
+	_ = sim.world.Freeze() // keeps saved's const fields; Step reports a fault in them
 	sim.world.Settle()
 }
 
@@ -136,21 +154,36 @@ func (sim *Sim[S, I]) Step() error {
 		return errors.New("the match has ended")
 	}
 	w.Settle()
+	failed := w.Freeze() // a test may set const fields between Steps
 	w.EndTick()
 	w.Tick++
 	sim.seats = slices.DeleteFunc(sim.seats, sim.ready)
-	var failed error
-	for _, c := range sim.commands {
-		dst := w.Commands[c.field.Index].Add(state.Entry{Player: state.Player(c.sender)})
-		failed = errors.Join(failed, c.field.Layout.Accept(dst, c.record))
-	}
-	sim.commands = sim.commands[:0]
+	failed = cmp.Or(failed, sim.deliver())
+	send := w.Send
+	w.Send = nil // as on a host, Step is no player
 	sim.game.Step(sim.state, sim.tick)
+	w.Send = send
 	w.Settle()
 	for _, kick := range w.Kicks {
 		sim.Leave(Player(kick.Player), Kicked)
 	}
-	return errors.Join(failed, w.Check())
+	return cmp.Or(failed, w.Check())
+}
+
+// deliver hands Step the waiting commands of the players who are still there.
+func (sim *Sim[S, I]) deliver() (failed error) {
+	for _, c := range sim.commands {
+		if sim.seat(c.sender) == nil {
+			continue
+		}
+		log := sim.world.Commands[c.field.Index]
+		if err := log.Layout.Accept(log.Add(state.Entry{Player: state.Player(c.sender)}), c.record); err != nil {
+			log.Retract()
+			failed = cmp.Or(failed, err)
+		}
+	}
+	sim.commands = sim.commands[:0]
+	return failed
 }
 
 // ready prepares a seat for the tick, and reports whether its player is gone.
@@ -165,10 +198,8 @@ func (sim *Sim[S, I]) ready(s *simSeat[I]) bool {
 		return true
 	}
 	s.InputTick = w.Tick
-	layout.PackInput(sim.snapped, state.RefTo(&s.next))
-	layout.UnpackInput(s.Input, sim.snapped)
-	layout.Release(sim.snapped)
-	layout.UnpackInput(state.RefTo(&s.next), sim.snapped)
+	layout.UnpackInput(s.Input, s.next)
+	layout.Release(s.next)
 	return false
 }
 

@@ -10,6 +10,9 @@ import (
 // Entity names a row. It is unique across tables and never reused, and the
 // zero Entity names none. It may be compared, used as a map key, and kept in
 // the State as a reference.
+//
+// A row that is loaded, or spawned after *s = State{}, gets its lasting Entity
+// when that Step or hook returns. References in the State and in events follow.
 type Entity struct{ id state.ID }
 
 // Key is a number for the row that every peer agrees on, for Tick.Rand.

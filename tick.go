@@ -2,6 +2,7 @@ package sametick
 
 import (
 	"iter"
+	"math"
 	"time"
 
 	"github.com/sametick/sametick/fixed"
@@ -27,7 +28,8 @@ func (t *Tick[I]) Ticks(d time.Duration) int {
 		return 0
 	}
 	rate := time.Duration(t.world.TickRate)
-	return max(1, int(d/time.Second*rate+(d%time.Second*rate+time.Second/2)/time.Second))
+	ticks := d/time.Second*rate + (d%time.Second*rate+time.Second/2)/time.Second
+	return int(min(max(ticks, 1), math.MaxInt32)) // an int may have only 32 bits
 }
 
 // Players lists who is in the match, in the order in which they joined.
@@ -70,8 +72,8 @@ func (t *Tick[I]) Input(p Player) I { return state.InputOf[I](t.world, state.Pla
 func (t *Tick[I]) Decides(Entity) bool { return t.world.Role == state.Deciding }
 
 // Rand returns numbers that depend only on the match, the tick and key, so a
-// client predicts them, and can foresee them. Use a key for each purpose, such
-// as a row's Entity.Key.
+// client predicts them, and can foresee them. Each call starts the key's
+// stream afresh, so use a key for each purpose, such as a row's Entity.Key.
 func (t *Tick[I]) Rand(key uint64) *Rand { return &Rand{state: randState(t.world, key)} }
 
 // Secret returns numbers that no client can foresee, for shuffling a deck. On
