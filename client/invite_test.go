@@ -9,14 +9,14 @@ import (
 
 func TestInvitesAsPeoplePasteThem(t *testing.T) {
 	for text, want := range map[string]invite{
-		"127.0.0.1:7777":          {address: "127.0.0.1:7777"},
-		" game.example:1#abc\r\n": {address: "game.example:1", fingerprint: "abc"},
-		"[::1]:7777#abc":          {address: "[::1]:7777", fingerprint: "abc"},
-		"http://127.0.0.1:7777/":  {address: "127.0.0.1:7777"},
-		"https://game.example":    {address: "game.example:443", secure: true},
-		"ws://[::1]":              {address: "[::1]:80"},
-		":7777":                   {address: "127.0.0.1:7777"},
-		"[::]:7777#abc":           {address: "127.0.0.1:7777", fingerprint: "abc"},
+		"127.0.0.1:7777":           {address: "127.0.0.1:7777"},
+		"\tgame.example:1#abc\r\n": {address: "game.example:1", fingerprint: "abc"},
+		"[::1]:7777#abc":           {address: "[::1]:7777", fingerprint: "abc"},
+		"http://127.0.0.1:7777/":   {address: "127.0.0.1:7777"},
+		"https://game.example":     {address: "game.example:443", secure: true},
+		"ws://[::1]":               {address: "[::1]:80"},
+		":7777":                    {address: "127.0.0.1:7777"},
+		"[::]:7777#abc":            {address: "127.0.0.1:7777", fingerprint: "abc"},
 	} {
 		if got, err := parseInvite(text); err != nil || got != want {
 			t.Errorf("%q gave %+v, %v", text, got, err)

@@ -21,7 +21,7 @@ func diary(calls *[]string) sametick.Hooks[board] {
 	return sametick.Hooks[board]{
 		Admit: func(_ context.Context, who sametick.Identity, credential string) (func(*board, sametick.Player), error) {
 			if note("admit %s", who.Name); credential == "wrong" {
-				return nil, errors.New("wrong password\n")
+				return nil, errors.New("wrong\npassword")
 			}
 			return func(s *board, p sametick.Player) {
 				_, m := s.Movers.OwnedBy(p)
@@ -108,7 +108,7 @@ func TestARefusalNamesItsCause(t *testing.T) {
 	refused(ClientConfig{Rules: bind("other", "")}, model.ErrWrongGame, `runs "rig" and this client "other"`)
 	refused(ClientConfig{Rules: bind("rig", "2")}, model.ErrWrongVersion, `this client "2"`)
 	refused(ClientConfig{Rules: patched}, model.ErrWrongSchema, "fields or tags")
-	refused(ClientConfig{Hello: model.Hello{Credential: "wrong"}}, model.ErrRefused, "wrong password\ufffd")
+	refused(ClientConfig{Hello: model.Hello{Credential: "wrong"}}, model.ErrRefused, "wrong\ufffdpassword")
 	r.join("lan")
 	refused(ClientConfig{}, transport.ErrFull, "all 1 seats")
 }
@@ -138,7 +138,8 @@ func TestAKickedPlayerIsToldWhy(t *testing.T) {
 		if t.Input(1).Tap {
 			t.Kick(1, "no tapping")
 		}
-		for _, left = range t.Left() {
+		for _, why := range t.Left() {
+			left = why
 		}
 	}), 1)
 	s, other := r.join("delay=50ms,loss=20%"), r.join("lan")
@@ -158,7 +159,8 @@ func TestAPlayerWhoCannotKeepUpIsDroppedAlone(t *testing.T) {
 		if len(t.Players()) == 2 && t.Decides(sametick.Entity{}) {
 			s.Notes.EmitTo(sametick.Entity{}, note{Text: text}, 2)
 		}
-		for _, left = range t.Left() {
+		for _, why := range t.Left() {
+			left = why
 		}
 	}), 1)
 	s := r.join("lan")

@@ -1,6 +1,7 @@
 package snapshots
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/sametick/sametick"
@@ -52,7 +53,7 @@ func (h *Host) announce() error {
 			h.order = append(h.order, eventRef{log, i})
 		}
 	}
-	slices.SortFunc(h.order, func(a, b eventRef) int { return int(a.entry().Serial - b.entry().Serial) })
+	slices.SortFunc(h.order, func(a, b eventRef) int { return cmp.Compare(a.entry().Serial, b.entry().Serial) })
 	defer func() { h.order = h.order[:0] }()
 	for _, e := range h.order {
 		if err := h.announceEvent(e); err != nil {

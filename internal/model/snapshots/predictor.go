@@ -66,7 +66,7 @@ func (p *predictor) advance(c *Client) error {
 	}
 	limit := p.base + c.timing.ticks(maxPrediction)
 	if c.inputs.newest > limit {
-		c.stats.Stalls += int64(before(c.inputs.newest, max(limit, p.stalled)))
+		c.stats.Stalls += int64(before(c.inputs.newest, max(limit, p.stalled, c.inputs.first-1)))
 		p.stalled = c.inputs.newest
 	}
 	return p.run(c, min(c.inputs.newest, limit))
@@ -204,7 +204,7 @@ func merge(predicted *frameTable, tracks trackList, predicting bool, visit func(
 			err = visit(row, nil)
 			row++
 		} else {
-			if t := tracks[0]; t.count > 0 && !(predicting && t.predicted()) {
+			if t := tracks[0]; t.count > 0 && (!predicting || !t.predicted()) {
 				err = visit(0, t)
 			}
 			tracks = tracks[1:]
