@@ -66,9 +66,6 @@ type idSpace struct {
 	_     [32]byte // addresses differ even without their low five bits
 }
 
-// Len is the number of rows.
-func (s *Store) Len() int { return s.live }
-
 // Meta lists the rows of a settled store.
 func (s *Store) Meta() []Meta { return s.meta }
 
