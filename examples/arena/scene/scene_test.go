@@ -1,0 +1,75 @@
+package scene
+
+import (
+	"image/color"
+	"math"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/examples/arena"
+)
+
+// recorder keeps a drawing's texts, and fails on a shape that no canvas could paint.
+type recorder struct {
+	t     *testing.T
+	texts []string
+}
+
+func (r *recorder) check(size float64, points ...Point) {
+	for _, p := range points {
+		if sum := p.X + p.Y + size; math.IsNaN(sum) || math.IsInf(sum, 0) || size < 0 {
+			r.t.Fatalf("a shape of size %g at %v", size, p)
+		}
+	}
+}
+
+func (r *recorder) Fill(corners []Point, _ color.NRGBA)                 { r.check(0, corners...) }
+func (r *recorder) Stroke(points []Point, width float64, _ color.NRGBA) { r.check(width, points...) }
+func (r *recorder) Glow(centre Point, radius float64, _ color.NRGBA)    { r.check(radius, centre) }
+
+func (r *recorder) Arc(centre Point, radius, _, _, width float64, _ color.NRGBA) {
+	r.check(min(radius, width), centre)
+}
+
+func (r *recorder) Text(at Point, height float64, _ Align, text string, _ color.NRGBA) {
+	r.check(height, at)
+	r.texts = append(r.texts, text)
+}
+
+func TestARoundIsDrawnAndThenForgotten(t *testing.T) {
+	sim, err := sametick.NewSim(&arena.Game, sametick.SimOptions{Seed: 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	bots := map[sametick.Player]func(*arena.State, time.Duration) arena.Input{}
+	me := sim.Join(sametick.Identity{Name: "A name that is far too long"})
+	for range 4 {
+		p := sim.Join(sametick.Identity{})
+		bots[p] = arena.Game.Bot(p, 1)
+	}
+	s, r := New(me, 60), &recorder{t: t}
+	wanted := map[string]bool{"A name that is…": true, "Respawning in": true, "wins the round": true, "on host": true}
+	for len(wanted) > 0 {
+		now := s.now + s.tick
+		if err := sim.Step(); err != nil || now > 20*time.Minute {
+			t.Fatalf("never drew %v: %v", wanted, err)
+		}
+		s.Ghosts, r.texts = DecodeGhosts(s.Ghosts[:0], EncodeGhosts(nil, sim.State())), r.texts[:0]
+		s.Observe(sim.State(), now)
+		s.Draw(r, sim.State())
+		for text := range wanted {
+			if strings.Contains(strings.Join(r.texts, "\n"), text) {
+				delete(wanted, text)
+			}
+		}
+		for p, play := range bots {
+			sim.SetInput(p, play(sim.As(p), now))
+		}
+	}
+	s.Observe(&arena.State{}, s.now+time.Minute)
+	if len(s.tracks)+len(s.effects)+len(s.markers)+len(s.news.feed) > 0 || s.news.winning != nil {
+		t.Errorf("a minute later the scene still holds %+v", s)
+	}
+}

@@ -1,0 +1,100 @@
+package scene
+
+import (
+	"image/color"
+	"slices"
+	"time"
+
+	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/examples/arena"
+)
+
+const (
+	trailLife = 350 * time.Millisecond
+	// trailStep keeps a fast display from making a trail dearer.
+	trailStep = 15 * time.Millisecond
+	// trailBreak is a jump, in metres, too long to draw as movement.
+	trailBreak = 3
+	flashLife  = 140 * time.Millisecond
+)
+
+// track is the recent past of a ship or a rocket, as the viewer saw it.
+type track struct {
+	paint color.NRGBA
+	width float64
+	trail []crumb
+	seen  time.Duration
+	// health is a ship's, and flashEnds is when its last wound stops showing.
+	health    uint8
+	flashEnds time.Duration
+}
+
+type crumb struct {
+	at   Point
+	time time.Duration
+}
+
+func (s *Scene) follow(view *arena.State) {
+	for id, ship := range view.Ships.All() {
+		t := s.track(id, Faded(s.Colour(view.Ships.Owner(id)), 0.3), 0.4)
+		if ship.Health < t.health {
+			t.flashEnds = s.now + flashLife
+			if ship.Health == 0 {
+				s.add(effect{kind: wreck, at: at(ship.Pos), paint: s.Colour(view.Ships.Owner(id))})
+			}
+		}
+		if t.health = ship.Health; ship.Health > 0 {
+			t.extend(at(ship.Pos), s.now)
+		}
+	}
+	for id, rocket := range view.Rockets.All() {
+		s.track(id, Faded(flame, 0.6), 0.26).extend(at(rocket.Pos), s.now)
+	}
+	for id, t := range s.tracks {
+		t.trail = slices.DeleteFunc(t.trail, func(c crumb) bool { return s.now-c.time >= trailLife })
+		if s.now-t.seen >= trailLife {
+			delete(s.tracks, id)
+		}
+	}
+}
+
+func (s *Scene) track(id sametick.Entity, paint color.NRGBA, width float64) *track {
+	t := s.tracks[id]
+	if t == nil {
+		t = &track{paint: paint, width: width}
+		s.tracks[id] = t
+	}
+	t.seen = s.now
+	return t
+}
+
+func (t *track) extend(to Point, now time.Duration) {
+	if n := len(t.trail); n == 0 || now-t.trail[n-1].time >= trailStep {
+		t.trail = append(t.trail, crumb{to, now})
+	}
+}
+
+// drawTrails paints each trail as one ribbon that narrows with age.
+func (s *Scene) drawTrails() {
+	for _, t := range s.tracks {
+		trail := t.trail
+		for i := len(trail) - 1; i > 0; i-- {
+			if trail[i].at.distance(trail[i-1].at) > trailBreak {
+				trail = trail[i:]
+				break
+			}
+		}
+		if len(trail) < 2 {
+			continue
+		}
+		ribbon := slices.Grow(s.pen.scratch[:0], 2*len(trail))[:2*len(trail)]
+		for i, c := range trail {
+			from, to := trail[max(i-1, 0)].at, trail[min(i+1, len(trail)-1)].at
+			half := t.width / 2 * (1 - s.progress(c.time, trailLife)) / max(from.distance(to), 0.05)
+			x, y := (from.Y-to.Y)*half, (to.X-from.X)*half
+			ribbon[i], ribbon[len(ribbon)-1-i] = c.at.plus(x, y), c.at.plus(-x, -y)
+		}
+		s.pen.scratch = ribbon
+		s.pen.Fill(ribbon, t.paint)
+	}
+}
