@@ -1,0 +1,67 @@
+package main
+
+import (
+	"errors"
+	"strings"
+	"syscall/js"
+
+	"github.com/sametick/sametick/client"
+	"github.com/sametick/sametick/examples/arena"
+	"github.com/sametick/sametick/examples/arena/scene"
+)
+
+const chatLines = 50
+
+// chat is the log of lines, and the field that adds to it.
+type chat struct{ log, field js.Value }
+
+// newChat leaves a line in the field if say fails, so that it can be sent again.
+func newChat(say func(text string) error) *chat {
+	c := &chat{byID("chat-log"), textField("chat", arena.MaxChat)}
+	on(c.field.Get("form"), "submit", func(event js.Value) {
+		event.Call("preventDefault")
+		var err error
+		if text := strings.TrimSpace(c.field.Get("value").String()); text != "" {
+			err = say(text)
+		}
+		switch {
+		case err == nil:
+			c.field.Set("value", "")
+			c.field.Call("blur")
+		case errors.Is(err, client.ErrRateLimited):
+			c.warn("Not sent: too fast. Try again in a moment.")
+		default:
+			c.warn("Not sent: " + err.Error())
+		}
+	})
+	return c
+}
+
+func (c *chat) observe(view *arena.State, s *scene.Scene) {
+	for line := range view.Lines.All() {
+		if line.First {
+			item := c.addLine("")
+			setColour(add(item, "bdi", scene.Name(view, line.Value.From)), s.Colour(line.Value.From))
+			add(item, "bdi", line.Value.Text)
+			c.scroll()
+		}
+	}
+}
+
+// warn replaces the last warning.
+func (c *chat) warn(text string) {
+	if last := c.log.Call("querySelector", ".warning"); last.Truthy() {
+		last.Call("remove")
+	}
+	c.addLine(text).Set("className", "warning")
+	c.scroll()
+}
+
+func (c *chat) addLine(text string) js.Value {
+	if c.log.Get("childElementCount").Int() >= chatLines {
+		c.log.Get("firstElementChild").Call("remove")
+	}
+	return add(c.log, "li", text)
+}
+
+func (c *chat) scroll() { c.log.Set("scrollTop", c.log.Get("scrollHeight")) }
