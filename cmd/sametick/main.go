@@ -1,3 +1,5 @@
+//go:build !js
+
 // Sametick runs the example games: in a browser, on a server, with bots, or in the lab.
 package main
 
@@ -5,9 +7,11 @@ import (
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/examples/arena"
 	"github.com/sametick/sametick/internal/commands"
+	"github.com/sametick/sametick/internal/demo"
 )
 
 func main() {
 	root := commands.Root("sametick", "Multiplayer netcode for Go", commands.For(&arena.Game, sametick.Hooks[arena.State]{}))
+	root.AddCommand(demo.Command())
 	commands.Main(root)
 }

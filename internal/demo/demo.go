@@ -1,0 +1,92 @@
+//go:build !js
+
+// Package demo hosts the arena with bots, and serves the page that plays it in a browser.
+package demo
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/examples/arena"
+	"github.com/sametick/sametick/examples/arena/scene"
+	"github.com/sametick/sametick/internal/demo/wasm"
+	"github.com/sametick/sametick/server"
+)
+
+const (
+	seats = 64
+	// clientPackage is relative to the module's root.
+	clientPackage = "./examples/arena/web"
+)
+
+type options struct {
+	addr, source string
+	bots         int
+	settings     map[string]string
+}
+
+// run returns nil once ctx ends, whatever it was doing.
+func run(ctx context.Context, opts options, stdout, stderr io.Writer) error {
+	log := slog.New(slog.NewTextHandler(stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
+	mux, ghosts := http.NewServeMux(), newGhosts(seats)
+	defer ghosts.close()
+	mux.Handle("GET "+scene.GhostsPath, ghosts)
+	// Listening comes first, so that a busy port or a bad setting does not wait for the build.
+	host, err := server.Listen(&arena.Game, server.Options[arena.State]{
+		Addr: opts.addr, MaxPlayers: seats, Settings: opts.settings, Debug: true, Handler: mux, Logger: log,
+		Hooks: sametick.Hooks[arena.State]{AfterTick: ghosts.publish},
+	})
+	if err != nil {
+		return err
+	}
+
+	var bots sync.WaitGroup
+	defer bots.Wait()
+	match, stop := context.WithCancel(ctx)
+	defer stop()
+	page, err := buildSite(ctx, opts.source, stderr)
+	if err != nil || ctx.Err() != nil {
+		stop()
+		_ = host.Serve(match) // only to close the port
+		if ctx.Err() != nil {
+			return nil
+		}
+		return err
+	}
+	mux.Handle("GET /", page)
+	for i := range opts.bots {
+		bots.Go(func() { keepBot(match, host.Invite(), callSign(i), log) })
+	}
+	fmt.Fprintf(stdout, "play at %s\n", browserURL(host.Addr()))
+	return host.Serve(match)
+}
+
+func buildSite(ctx context.Context, source string, progress io.Writer) (site, error) {
+	fmt.Fprintln(progress, "building the browser client with the go tool; the first time can take a minute")
+	start := time.Now()
+	client, err := wasm.Build(ctx, source, clientPackage)
+	if err != nil {
+		return nil, fmt.Errorf("cannot build the browser client: %w", err)
+	}
+	page, err := newSite(client)
+	if err != nil {
+		return nil, err
+	}
+	fmt.Fprintf(progress, "built it in %.1f s: %.2f MB gzipped\n", time.Since(start).Seconds(), float64(len(page[clientPath].gzipped))/1e6)
+	return page, nil
+}
+
+// browserURL names loopback for a server that listens everywhere.
+func browserURL(addr string) string {
+	if host, port, err := net.SplitHostPort(addr); err == nil && net.ParseIP(host).IsUnspecified() {
+		addr = net.JoinHostPort("127.0.0.1", port)
+	}
+	return "http://" + addr
+}

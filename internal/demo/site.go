@@ -1,0 +1,97 @@
+//go:build !js
+
+package demo
+
+import (
+	"bytes"
+	"compress/gzip"
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"path"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/sametick/sametick/examples/arena/web/page"
+	"github.com/sametick/sametick/internal/demo/wasm"
+)
+
+const clientPath = "/arena.wasm"
+
+// policy lets the page load and contact nothing but its own server, and run no inline script.
+const policy = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; img-src 'self'; " +
+	"connect-src 'self'; worker-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+
+// contentTypes stands in for package mime, which on Windows believes the registry.
+var contentTypes = map[string]string{
+	".html": "text/html; charset=utf-8", ".css": "text/css; charset=utf-8", ".js": "text/javascript; charset=utf-8",
+	".svg": "image/svg+xml", ".wasm": "application/wasm",
+}
+
+// site serves the page's files from memory, by their URL paths.
+type site map[string]file
+
+type file struct {
+	contentType, hash string
+	plain, gzipped    []byte
+}
+
+func newSite(client wasm.Program) (site, error) {
+	s := site{}
+	s.add(clientPath, client.Binary)
+	s.add("/wasm_exec.js", client.Loader)
+	entries, err := fs.ReadDir(page.Files, ".")
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range entries {
+		data, err := page.Files.ReadFile(entry.Name())
+		if err != nil {
+			return nil, err
+		}
+		s.add("/"+entry.Name(), data)
+	}
+	s["/"] = s["/index.html"]
+	return s, nil
+}
+
+func (s site) add(name string, data []byte) {
+	var gzipped bytes.Buffer
+	w := gzip.NewWriter(&gzipped)
+	_, _ = w.Write(data) // a Buffer takes everything
+	_ = w.Close()
+	s[name] = file{contentTypes[path.Ext(name)], fmt.Sprintf("%.12x", sha256.Sum256(data)), data, gzipped.Bytes()}
+}
+
+func (s site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	f, ok := s[r.URL.Path]
+	if !ok {
+		http.NotFound(w, r)
+		return
+	}
+	h, body, tag := w.Header(), f.plain, f.hash
+	if acceptsGzip(r) {
+		body, tag = f.gzipped, tag+"-gzip"
+		h.Set("Content-Encoding", "gzip")
+	}
+	h.Set("Content-Type", f.contentType)
+	h.Set("ETag", `"`+tag+`"`)
+	h.Set("Cache-Control", "no-cache")
+	h.Set("Vary", "Accept-Encoding")
+	h.Set("Content-Security-Policy", policy)
+	h.Set("X-Content-Type-Options", "nosniff")
+	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(body))
+}
+
+func acceptsGzip(r *http.Request) bool {
+	for item := range strings.SplitSeq(strings.ToLower(r.Header.Get("Accept-Encoding")), ",") {
+		coding, weight, weighted := strings.Cut(strings.ReplaceAll(item, " ", ""), ";q=")
+		if coding == "gzip" {
+			q, _ := strconv.ParseFloat(weight, 64)
+			return !weighted || q > 0
+		}
+	}
+	return false
+}
