@@ -1,3 +1,5 @@
+//go:build !js
+
 // Package cli gives a game's own binary the commands serve, bots and lab.
 package cli
 

@@ -1,3 +1,5 @@
+//go:build !js
+
 // Package server hosts a game on real sockets.
 //
 // A Server has one port. On UDP it carries native clients' encrypted packets.

@@ -22,7 +22,7 @@ func newDuel(t *testing.T, game sametick.Game[State, Input], settings map[string
 		t.Fatal(err)
 	}
 	d := &duel{Sim: sim, t: t, shooter: sim.Join(sametick.Identity{Name: "Ace"}), target: sim.Join(sametick.Identity{})}
-	d.run(2 * game.TickRate)
+	d.run(3 * game.TickRate)
 	d.ship(d.shooter).Pos, d.ship(d.target).Pos = fixed.V(2, 2), at
 	return d
 }

@@ -41,7 +41,7 @@ func (b *bot) signed(limit fixed.Num) fixed.Num {
 	return fixed.Num(b.random.Int64N(int64(2*limit+1))) - limit
 }
 
-var boasts = [...]string{"gg", "too easy", "who is next?", "blame your ping"}
+var boasts = [...]string{"gg", "too easy", "who is next?", "blame your ping", "saw that coming", "stay down", "nice try", "lucky shot"}
 
 func (b *bot) play(view *State, now time.Duration) Input {
 	for kill := range view.Kills.All() {
@@ -58,7 +58,7 @@ func (b *bot) play(view *State, now time.Duration) Input {
 	}
 	id, target := b.choose(view, own, ship.Pos)
 	if id != b.target {
-		b.target, b.nextShot = id, max(b.nextShot, now+b.between(150, 350)) // time to react
+		b.target, b.nextShot = id, max(b.nextShot, now+b.between(300, 600)) // time to react
 	}
 	in := Input{Move: b.wander}
 	b.aim = b.wander.Angle()
@@ -76,7 +76,7 @@ func (b *bot) play(view *State, now time.Duration) Input {
 	in.Aim = b.aim
 	// With nobody in sight it still fires now and then.
 	if now >= b.nextShot && (target != nil || now >= b.nextShot+time.Second) {
-		in.Fire, b.nextShot, b.aside = true, now+b.between(350, 750), b.signed(ShipRadius)
+		in.Fire, b.nextShot, b.aside = true, now+b.between(450, 850), b.signed(ShipRadius)
 	}
 	if now >= b.nextRocket {
 		in.Rocket, b.nextRocket = true, now+b.between(4000, 9000)

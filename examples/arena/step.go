@@ -14,6 +14,7 @@ const (
 	FullHealth   = 100
 	BlastRadius  = 3 * fixed.One
 	KillsToWin   = 10
+	GunReload    = 180 * time.Millisecond
 	RocketReload = 2500 * time.Millisecond
 	RespawnTime  = 2 * time.Second
 )
@@ -21,12 +22,11 @@ const (
 const (
 	topSpeed     = 9 * fixed.One  // a second
 	acceleration = 55 * fixed.One // a second squared
-	gunReload    = 180 * time.Millisecond
 	gunDamage    = 17
 	rocketSpeed  = 19 * fixed.One
 	blastDamage  = 80
 	blastPush    = 24 * fixed.One
-	shieldTime   = 1500 * time.Millisecond
+	shieldTime   = 2500 * time.Millisecond
 	healAfter    = 3 * time.Second
 	healEvery    = 400 * time.Millisecond
 	healAmount   = 10
@@ -94,7 +94,7 @@ func (s *State) fly(t *tick, id sametick.Entity, ship *Ship) {
 	in := t.Input(owner)
 	ship.Aim = in.Aim
 	if (in.Fire || in.Hold) && ship.GunReload == 0 {
-		ship.GunReload = uint16(t.Ticks(gunReload))
+		ship.GunReload = uint16(t.Ticks(GunReload))
 		dir := fixed.Dir(in.Aim)
 		target, length := s.firstShip(owner, ship.Pos, dir, s.reach(ship.Pos, dir))
 		s.Shots.Emit(id, Shot{Aim: in.Aim, Length: length})

@@ -1,3 +1,5 @@
+//go:build !js
+
 // Package commands is the command line that sametick and every game's own binary share.
 package commands
 

@@ -1,3 +1,5 @@
+//go:build !js
+
 package commands
 
 import (
@@ -14,7 +16,7 @@ type matchFlags struct {
 	sync      string
 	tickRate  int
 	maxRewind time.Duration
-	set       []string
+	set       func() (map[string]string, error)
 	settings  map[string]string
 }
 
@@ -23,7 +25,7 @@ func (f *matchFlags) add(cmd *cobra.Command) {
 	flags.StringVar(&f.sync, "sync", "snapshots", "the synchronisation model: snapshots")
 	flags.IntVar(&f.tickRate, "tick-rate", 0, "ticks a second, in place of the game's")
 	flags.DurationVar(&f.maxRewind, "max-rewind", snapshots.DefaultMaxRewind, "how far into the past lag compensation may look")
-	flags.StringArrayVar(&f.set, "set", nil, "a setting for the game, as `KEY=VALUE`; may be repeated")
+	f.set = SettingsFlag(cmd)
 }
 
 // parse checks the flags, and turns them into what the options structs take.
@@ -38,6 +40,14 @@ func (f *matchFlags) parse(cmd *cobra.Command) (err error) {
 	case f.maxRewind == 0:
 		f.maxRewind = -1
 	}
-	f.settings, err = pairs("set", "KEY=VALUE", f.set, func(key string) (string, error) { return key, nil })
+	f.settings, err = f.set()
 	return err
+}
+
+// SettingsFlag adds --set, and returns what reads its values.
+func SettingsFlag(cmd *cobra.Command) func() (map[string]string, error) {
+	items := cmd.Flags().StringArray("set", nil, "a setting for the game, as `KEY=VALUE`; may be repeated")
+	return func() (map[string]string, error) {
+		return pairs("set", "KEY=VALUE", *items, func(key string) (string, error) { return key, nil })
+	}
 }

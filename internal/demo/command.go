@@ -20,9 +20,12 @@ func Command() *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&opts.addr, "addr", "127.0.0.1:7777", "the `HOST:PORT` to listen on, for TCP and UDP")
 	flags.IntVar(&opts.bots, "bots", 5, fmt.Sprintf("the number of bots, up to %d", maxBots))
-	flags.StringToStringVar(&opts.settings, "set", nil, "a setting for the game, as `KEY=VALUE`; may be repeated")
+	settings := commands.SettingsFlag(cmd)
 	flags.StringVar(&opts.source, "source", "", "the `DIR` of Sametick's source, if the demo cannot find it to build the browser client")
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
+		if opts.settings, err = settings(); err != nil {
+			return err
+		}
 		if opts.bots < 0 || opts.bots > maxBots {
 			return fmt.Errorf("--bots must be from 0 to %d, and is %d", maxBots, opts.bots)
 		}

@@ -15,7 +15,7 @@ const MaxPayload = 1200
 
 // Reasons for which a connection closes. An Event's Err matches one of them.
 var (
-	ErrClosed   = errors.New("the other side closed the connection")
+	ErrClosed   = errors.New("the connection is closed")
 	ErrTimedOut = errors.New("the connection timed out")
 	ErrFull     = errors.New("the server is full")
 )

@@ -24,8 +24,6 @@ type Scene struct {
 	tick time.Duration
 	now  time.Duration
 	pen  pen
-	// gunTicks is the longest reload seen, which stands for a whole one.
-	gunTicks uint16
 
 	tracks  map[sametick.Entity]*track
 	effects []effect

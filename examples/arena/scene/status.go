@@ -25,8 +25,7 @@ func (s *Scene) drawStatus(view *arena.State) {
 	if t := s.tracks[id]; t != nil && s.now < t.flashEnds {
 		p.frame(0.6, Faded(red, 0.55), Point{}, Point{Width, Height})
 	}
-	s.gunTicks = max(s.gunTicks, ship.GunReload, 1)
-	gun := 1 - float64(ship.GunReload)/float64(s.gunTicks)
+	gun := max(0, 1-float64(time.Duration(ship.GunReload)*s.tick)/float64(arena.GunReload))
 	rocket := 1 - float64(time.Duration(ship.RocketReload)*s.tick)/float64(arena.RocketReload)
 	s.drawGauge(0, "HULL", float64(ship.Health)/arena.FullHealth, own)
 	s.drawGauge(1, "GUN", gun, white)
