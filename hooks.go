@@ -26,6 +26,7 @@ type Hooks[S any] struct {
 	// AfterTick runs after each Step, and sees that tick's events and commands.
 	AfterTick func(s *S, tick uint64)
 
-	// Stop runs last. The results are those given to Tick.End, if it was called.
+	// Stop runs last, once all that runs off the tick has finished.
+	// The results are those given to Tick.End, if it was called.
 	Stop func(s *S, results []Result)
 }

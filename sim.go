@@ -38,6 +38,7 @@ type Sim[S, I any] struct {
 type simSeat[I any] struct {
 	state.Seat
 	next    state.Record
+	down    state.Record // the buttons as SetInput last had them
 	input   I
 	seated  bool
 	leaving LeaveReason
@@ -86,7 +87,7 @@ func (sim *Sim[S, I]) Join(who Identity) Player {
 	sim.last = max(sim.last, Player(sim.world.HighestPlayer())) + 1
 	sim.seats = append(sim.seats, &simSeat[I]{
 		Seat: state.Seat{Player: state.Player(sim.last), Account: who.Account, Name: who.Name},
-		next: sim.world.Plan.Input.NewRecord(),
+		next: sim.world.Plan.Input.NewRecord(), down: sim.world.Plan.Input.NewRecord(),
 	})
 	return sim.last
 }
@@ -99,15 +100,16 @@ func (sim *Sim[S, I]) seat(p Player) *simSeat[I] {
 }
 
 // Leave has a player leave on the first Step after the one in which they joined.
-// Their waiting commands are dropped, as on a host.
+// As on a host, one who quits first stays for a Step in which their waiting
+// commands run; other leavers' commands are dropped.
 func (sim *Sim[S, I]) Leave(p Player, why LeaveReason) {
 	if s := sim.seat(p); s != nil && s.leaving == 0 {
 		s.leaving = max(why, Quit)
 	}
 }
 
-// SetInput sets a player's input for the coming Steps. Fields tagged press are
-// true for the next Step only, even if another SetInput comes before it.
+// SetInput sets a player's input for the coming Steps. As in Session.Update, a
+// field tagged press is true for one Step each time that it turns true.
 func (sim *Sim[S, I]) SetInput(p Player, input I) {
 	s, layout := sim.seat(p), sim.world.Plan.Input
 	if s == nil {
@@ -117,7 +119,8 @@ func (sim *Sim[S, I]) SetInput(p Player, input I) {
 	sim.pending.Set(s.next)
 	layout.PackInput(s.next, state.RefTo(sim.given))
 	for _, i := range layout.Presses() {
-		s.next.Words[i] |= sim.pending.Words[i]
+		down := s.next.Words[i]
+		s.next.Words[i], s.down.Words[i] = down&^s.down.Words[i]|sim.pending.Words[i], down
 	}
 }
 
@@ -193,6 +196,7 @@ func (sim *Sim[S, I]) ready(s *simSeat[I]) bool {
 	case !s.seated:
 		s.seated, s.Input = true, state.RefTo(&s.input)
 		w.Join(&s.Seat)
+	case s.leaving == Quit && slices.ContainsFunc(sim.commands, func(c simCommand) bool { return c.sender == Player(s.Player) }):
 	case s.leaving != 0:
 		w.Leave(s.Player, uint8(s.leaving))
 		return true

@@ -58,6 +58,10 @@ func TestInputsSnapAndHoldWhilePressesLastOneTick(t *testing.T) {
 	if got := seen(); got != (input{Move: first.Move, Aim: first.Aim}) {
 		t.Errorf("got %+v after %+v", got, first)
 	}
+	if sc.SetInput(p, input{Fire: true}); seen().Fire {
+		t.Error("a held button pressed again")
+	}
+	sc.SetInput(p, input{})
 	sc.SetInput(p, input{Fire: true})
 	sc.SetInput(p, input{Move: -9 * fixed.One})
 	if got := seen(); got != (input{Move: -fixed.One, Fire: true}) {
@@ -88,7 +92,9 @@ func TestCommandsEnterOneStepInOrder(t *testing.T) {
 	}
 	must(t, sc.As(b).Chat.Send(say{Text: "bye"}))
 	sc.Leave(b, sametick.Quit)
-	if got := heard(); got != nil {
+	must(t, sc.As(a).Chat.Send(say{Text: "wait"}))
+	sc.Leave(a, sametick.Kicked)
+	if got := heard(); !slices.Equal(got, []string{"b:bye"}) {
 		t.Errorf("the next tick got %q", got)
 	}
 }

@@ -102,7 +102,7 @@ func newMatch[S, I any](game *sametick.Game[S, I], opts *Options[S], l links) (*
 	}
 	if opts.Capture != nil {
 		if m.capture, err = capture.NewWriter(opts.Capture); err != nil {
-			return nil, fmt.Errorf("writing the capture: %w", err)
+			return nil, err
 		}
 		m.network.Tap = m.capture.Packet
 	}
@@ -148,10 +148,7 @@ func (m *match) stopPlaying() error {
 	if m.capture == nil {
 		return nil
 	}
-	if err := m.capture.Flush(); err != nil {
-		return fmt.Errorf("writing the capture: %w", err)
-	}
-	return nil
+	return m.capture.Flush()
 }
 
 // advance runs the host's ticks and the players' frames before the time until.

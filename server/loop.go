@@ -31,7 +31,7 @@ func (s *Server) loop(ctx context.Context, failed <-chan error) error {
 		s.host.Stop()
 		stopped, failed, deadline = nil, nil, s.now()+shutdownTime
 	}
-	for next := s.now(); !s.host.Done() && (deadline == 0 || next < deadline); {
+	for next := s.now(); !s.host.Done() && (deadline == 0 || next < deadline || !s.host.Stopped()); {
 		select {
 		case <-stopped:
 			stop()
@@ -43,6 +43,9 @@ func (s *Server) loop(ctx context.Context, failed <-chan error) error {
 		}
 		now := s.now()
 		failure = cmp.Or(failure, s.host.Tick(now))
+		if s.host.Ended() {
+			s.stopJobs()
+		}
 		s.mu.Lock()
 		s.stats = Stats{Tick: s.host.World().Tick, Players: s.host.Players(), Dropped: s.ports.dropped()}
 		s.lastTick = s.epoch.Add(now)

@@ -270,3 +270,19 @@ func TestSixtyFourPlayersAllocateNothingOnceRunning(t *testing.T) {
 	}
 	t.Errorf("the last %d ticks still made %d allocations", stretch, after.Mallocs-before.Mallocs)
 }
+
+func TestACommandSentJustBeforeCloseRuns(t *testing.T) {
+	var heard atomic.Bool
+	s, _ := start(t, &arena.Game, options{Hooks: sametick.Hooks[arena.State]{AfterTick: func(s *arena.State, _ uint64) {
+		for range s.Lines.All() {
+			heard.Store(true)
+		}
+	}}})
+	player := join(t, s.Invite(), client.Options{})
+	update(t, player, arena.Input{})
+	if err := player.View().Chat.Send(arena.Say{Text: "gg"}); err != nil {
+		t.Fatal(err)
+	}
+	player.Close()
+	eventually(t, "the line and the leave", func() bool { return heard.Load() && s.Stats().Players == 0 })
+}

@@ -16,6 +16,7 @@ import (
 	"github.com/sametick/sametick/client"
 	"github.com/sametick/sametick/internal/bot"
 	"github.com/sametick/sametick/internal/model/snapshots"
+	"github.com/sametick/sametick/internal/netsim"
 	"github.com/sametick/sametick/internal/tally"
 	"github.com/sametick/sametick/lab"
 )
@@ -57,7 +58,8 @@ func botsCommand(program string, games []Game) *cobra.Command {
 			return errNoAddress
 		}
 		g, err := game()
-		if err = cmp.Or(err, positive("count", f.count), snapshots.CheckPlayers(f.count), positive("for", f.length)); err != nil {
+		_, linkErr := netsim.Parse(f.link)
+		if err = cmp.Or(err, linkErr, positive("count", f.count), snapshots.CheckPlayers(f.count), positive("for", f.length)); err != nil {
 			return err
 		}
 		return g.bots(cmd, &f, args[0])

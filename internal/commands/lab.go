@@ -55,6 +55,9 @@ func labCommand(program string, games []Game) *cobra.Command {
 		if err = cmp.Or(err, f.parse(cmd), positive("players", f.players), positive("for", f.length)); err != nil {
 			return err
 		}
+		if f.frameRate == 0 && cmd.Flags().Changed("frame-rate") {
+			return positive("frame-rate", f.frameRate)
+		}
 		if f.topology != "dedicated" {
 			return fmt.Errorf("--topology: there is no topology %q; use dedicated", f.topology)
 		}

@@ -69,6 +69,7 @@ type Conn struct {
 	peer     transport.Peer
 	handler  Handler
 	stats    Stats
+	failure  error // of Receive
 
 	sent     sentLog
 	received receivedLog
@@ -112,6 +113,14 @@ func (c *Conn) Jitter() time.Duration { return c.rtt.deviation }
 // LastHeard is when the last packet arrived.
 func (c *Conn) LastHeard() time.Duration { return c.lastHeard }
 
+// Unanswered is how long the peer has acknowledged nothing that was sent.
+func (c *Conn) Unanswered(now time.Duration) time.Duration {
+	if c.sent.newest == c.sent.acked {
+		return 0
+	}
+	return now - c.sent.lastProgress
+}
+
 // Drained reports whether the peer has acknowledged every message.
 func (c *Conn) Drained() bool { return c.Reached(c.Mark()) }
 
@@ -138,7 +147,7 @@ func (c *Conn) open(now time.Duration) bool {
 	switch {
 	case c.endpoint.Backlog(c.peer) > maxBacklog:
 		return false
-	case now-c.sent.lastProgress > c.rtt.patience() && c.sent.newest > c.sent.acked:
+	case c.Unanswered(now) > c.rtt.patience():
 		// Nothing is getting through, so more would only go stale in a queue.
 		return now-c.lastSent >= heartbeat
 	}

@@ -55,6 +55,13 @@ const minStreamRoom = 256
 // first for deliveries, then for messages, then for the update. An error means
 // that the peer broke the protocol or the handler refused, and ends the connection.
 func (c *Conn) Receive(packet []byte, at time.Duration) error {
+	if c.failure == nil {
+		c.failure = c.receive(packet, at)
+	}
+	return c.failure
+}
+
+func (c *Conn) receive(packet []byte, at time.Duration) error {
 	c.stats.BytesReceived += int64(len(packet) + Overhead)
 	c.lastHeard = max(c.lastHeard, at)
 	r := wire.NewReader(packet)

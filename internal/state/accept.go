@@ -67,3 +67,13 @@ func (l *Layout) Release(input Record) {
 		input.Words[i] = 0
 	}
 }
+
+// ForgetPlayersAbove zeroes the players in a client's value who do not exist
+// yet. Kept in the State, they would use up the numbers below them.
+func (l *Layout) ForgetPlayersAbove(v Ref, last Player) {
+	l.root.leaves(v.p, 1<<kindPlayer, func(_ *node, p unsafe.Pointer) {
+		if *(*Player)(p) > last {
+			*(*Player)(p) = 0
+		}
+	})
+}

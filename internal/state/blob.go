@@ -43,6 +43,10 @@ func (b *blob) encode(base unsafe.Pointer, scratch *[]byte) (string, error) {
 }
 
 func trimZeros(b []byte) []byte {
+	var zeros [256]byte
+	for len(b) >= len(zeros) && bytes.Equal(b[len(b)-len(zeros):], zeros[:]) {
+		b = b[:len(b)-len(zeros)]
+	}
 	for len(b) >= 8 && binary.LittleEndian.Uint64(b[len(b)-8:]) == 0 {
 		b = b[:len(b)-8]
 	}

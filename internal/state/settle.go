@@ -11,6 +11,7 @@ import (
 // World takes over whatever is there now.
 func (w *World) Settle() {
 	w.settles++
+	w.addressLastEvents()
 	var renamed map[ID]ID
 	for i, s := range w.Tables {
 		if held := w.tableSlots[i].held(); held != s {
@@ -111,6 +112,31 @@ func (w *World) rename(renamed map[ID]ID) {
 		for i := range l.Entries {
 			rewrite(&l.Entries[i].Source)
 			l.value.leaves(l.values.at(i), 1<<kindEntity, visit)
+		}
+	}
+}
+
+// addressLastEvents fixes who gets the events of rows that are about to go. Each
+// row is put back for a moment, since the game needs it to say who sees it.
+func (w *World) addressLastEvents() {
+	if w.Sees == nil {
+		return
+	}
+	for _, l := range w.Events {
+		for i := range l.Entries {
+			e := &l.Entries[i]
+			s, row := w.locate(e.Source)
+			if e.Private || s == nil || !s.meta[row].removed || w.tableSlots[s.Index].held() != s {
+				continue
+			}
+			s.meta[row].removed = false
+			e.Private, e.from = true, len(l.recipients)
+			for _, p := range w.Players {
+				if w.Sees(p, s.Field, s.meta[row]) {
+					l.recipients = append(l.recipients, p)
+				}
+			}
+			e.to, s.meta[row].removed = len(l.recipients), true
 		}
 	}
 }

@@ -224,6 +224,17 @@ type Rewriter struct {
 // Rewrite starts over a settled store.
 func (s *Store) Rewrite() Rewriter { return Rewriter{store: s} }
 
+// Peek returns what the store holds of the row that is to be Put next.
+func (r *Rewriter) Peek(id ID) (Meta, bool) {
+	s := r.store
+	for i := r.next; i < s.settled && s.meta[i].ID <= id; i++ {
+		if s.meta[i].ID == id {
+			return s.meta[i], true
+		}
+	}
+	return Meta{}, false
+}
+
 // Put keeps or adds a row, and reports whether it already holds m.Stamp.
 func (r *Rewriter) Put(m Meta) (row Ref, current bool) {
 	s := r.store

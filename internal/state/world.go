@@ -73,6 +73,7 @@ type World struct {
 
 	// What the model plugs in. Each may be nil.
 	Sight         func(p Player, table int) Sight
+	Sees          func(p Player, table *Field, m Meta) bool
 	WasRemoved    func(table int, id ID) bool
 	Send          func(field *Field, value Ref) error
 	PredictSpawns bool
@@ -253,13 +254,18 @@ func (w *World) Check() error {
 	return err
 }
 
-// HighestPlayer is the highest player that a settled World's State mentions.
+// HighestPlayer is the highest player that a settled World's State mentions. A
+// number in the top half of the range is a game's own marker, and no player.
 func (w *World) HighestPlayer() Player {
 	var highest Player
-	note := func(_ *node, p unsafe.Pointer) { highest = max(highest, *(*Player)(p)) }
+	note := func(p Player) {
+		if p < 1<<31 {
+			highest = max(highest, p)
+		}
+	}
 	w.rowsOf(func(l *Layout, v Ref, m Meta) {
-		highest = max(highest, m.Owner)
-		l.root.leaves(v.p, 1<<kindPlayer, note)
+		note(m.Owner)
+		l.root.leaves(v.p, 1<<kindPlayer, func(_ *node, p unsafe.Pointer) { note(*(*Player)(p)) })
 	})
 	return highest
 }

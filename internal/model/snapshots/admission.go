@@ -60,10 +60,7 @@ func (h *Host) admit() {
 		if g.hello != nil && g.admission == nil && g.leaving == 0 && !h.busy(g.seat.Account) {
 			a, hello, admit := new(admission), *g.hello, h.cfg.Hooks.Admit
 			g.admission = a
-			h.cfg.Go(func(ctx context.Context) {
-				a.seated, a.err = admit(ctx, hello.Identity(), hello.Credential)
-				a.done.Store(true)
-			})
+			h.offTick(&a.done, func(ctx context.Context) { a.seated, a.err = admit(ctx, hello.Identity(), hello.Credential) })
 		}
 		if !g.admitting() || !g.admission.done.Load() {
 			continue
@@ -85,7 +82,8 @@ func (h *Host) busy(account string) bool {
 
 func (h *Host) seat(g *guest) {
 	sharesSlot := func(other *guest) bool { return other.seat.Player%state.Slots == h.last%state.Slots }
-	for h.last++; slices.ContainsFunc(h.players, sharesSlot); {
+	// A hook may have loaded a save since the last player came.
+	for h.last = max(h.last, h.world.HighestPlayer()) + 1; slices.ContainsFunc(h.players, sharesSlot); {
 		h.last++
 	}
 	plan := h.cfg.Rules.Plan
@@ -99,16 +97,13 @@ func (h *Host) seat(g *guest) {
 
 // unseat takes a leaving player out of the match, and reports whether it did.
 func (h *Host) unseat(g *guest) bool {
-	if g.leaving == 0 {
+	if g.leaving == 0 || g.leaving == sametick.Quit && len(g.commands.list) > 0 && !h.ended {
 		return false
 	}
 	if job := h.cfg.Hooks.Leave(h.world.World, &g.seat, g.leaving); job != nil {
 		s := &save{account: g.seat.Account}
 		h.saves = append(h.saves, s)
-		h.cfg.Go(func(ctx context.Context) {
-			job(ctx)
-			s.done.Store(true)
-		})
+		h.offTick(&s.done, job)
 	}
 	h.world.Leave(g.seat.Player, uint8(g.leaving))
 	for i, table := range g.tables {

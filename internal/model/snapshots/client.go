@@ -60,7 +60,6 @@ type Client struct {
 	viewer    viewer
 	results   []state.Result
 
-	applied  uint64 // the newest input that the newest snapshot includes
 	batches  uint64 // messages of news so far
 	newsTick uint64 // of the last item in them
 	// awaited is the oldest snapshot whose news is still to come, if any.
@@ -73,7 +72,7 @@ func NewClient(cfg ClientConfig) (*Client, error) {
 		return nil, err
 	}
 	c := &Client{cfg: cfg}
-	c.viewer.world = cfg.Rules.NewWorld(state.Viewing)
+	c.viewer.world, c.viewer.smoother = cfg.Rules.NewWorld(state.Viewing), newSmoother(cfg.Rules.Plan)
 	return c, nil
 }
 
@@ -151,6 +150,14 @@ func (c *Client) Close() {
 	}
 	c.fail(fmt.Errorf("%w: this session was closed", transport.ErrClosed))
 	c.flush()
+}
+
+// startAfresh drops what rests on the ticks that the client had run ahead to.
+func (c *Client) startAfresh() {
+	c.predictor.head, c.predictor.base, c.predictor.stalled = 0, 0, 0
+	c.commands.hasten()
+	c.events.hasten(c.replica.newest)
+	c.viewer.wait, c.viewer.lost = delay{sorted: c.viewer.wait.sorted[:0]}, true
 }
 
 func (c *Client) fail(err error) {

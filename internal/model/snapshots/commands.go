@@ -51,6 +51,13 @@ func (q *commandQueue) pop() {
 	q.done++
 }
 
+// hasten makes every command due.
+func (q *commandQueue) hasten() {
+	for i := range q.list {
+		q.list[i].tick = 0
+	}
+}
+
 // allow charges one command to a field's rate, if that has room.
 func (q *commandQueue) allow(field int, now time.Duration) bool {
 	cost := time.Duration(float64(time.Second) / q.fields[field].Rate)
@@ -63,8 +70,8 @@ func (q *commandQueue) allow(field int, now time.Duration) bool {
 }
 
 // run hands Step the command whose value starts at the byte from, once it has
-// proved to be one that a client could have sent.
-func (q *commandQueue) run(w *state.World, sender state.Player, c command, from int) error {
+// proved to be one that a client could have sent. No player is above last.
+func (q *commandQueue) run(w *state.World, sender, last state.Player, c command, from int) error {
 	l, record, log := q.fields[c.field].Layout, q.scratch[c.field], w.Commands[c.field]
 	r := wire.NewReader(q.bytes[from : from+c.size])
 	l.ReadDelta(&r, record, l.Zero(), record)
@@ -78,6 +85,8 @@ func (q *commandQueue) run(w *state.World, sender state.Player, c command, from 
 	}
 	if err != nil {
 		log.Retract()
+		return err
 	}
-	return err
+	l.ForgetPlayersAbove(value, last)
+	return nil
 }

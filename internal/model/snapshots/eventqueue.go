@@ -1,6 +1,7 @@
 package snapshots
 
 import (
+	"math"
 	"slices"
 
 	"github.com/sametick/sametick/internal/state"
@@ -25,6 +26,9 @@ type prediction struct {
 	// confirmedAt is the host's tick for it, once known. It is then kept only
 	// so that a rerun from before that tick does not show it again.
 	confirmedAt uint64
+	// commands counts the player's commands up to those of its tick, or is zero
+	// if the tick had none. A command can run late, and its event with it.
+	commands uint64
 }
 
 // confirmations are the host's events, in order, waiting for their moment.
@@ -82,10 +86,12 @@ func (q *eventQueue) free(e event) { q.values[e.field].free = append(q.values[e.
 // of a field and a source for which open is true.
 func (q *eventQueue) nearest(field int, source state.ID, tick uint64, open func(*prediction) bool) *prediction {
 	var best *prediction
-	limit := q.window + 1
+	limit := uint64(math.MaxUint64)
 	for i := range q.predictions {
 		p := &q.predictions[i]
-		if distance := max(p.Tick, tick) - min(p.Tick, tick); p.field == field && p.Source == source && distance < limit && open(p) {
+		distance := max(p.Tick, tick) - min(p.Tick, tick)
+		near := distance <= q.window || p.commands != 0 && tick > p.Tick
+		if p.field == field && p.Source == source && near && distance < limit && open(p) {
 			best, limit = p, distance
 		}
 	}
@@ -112,8 +118,24 @@ func (q *eventQueue) rerun(base uint64) {
 	}
 }
 
-// predict shows the new events of a predicted Step.
-func (q *eventQueue) predict(c *Client, w *state.World) {
+// hasten moves the predictions past a tick to just after it.
+func (q *eventQueue) hasten(tick uint64) {
+	for i := range q.predictions {
+		q.predictions[i].Tick = min(q.predictions[i].Tick, tick+1)
+	}
+}
+
+// postpone moves the events of commands that the host had not run by a tick to after it.
+func (q *eventQueue) postpone(done, tick uint64) {
+	for i := range q.predictions {
+		if p := &q.predictions[i]; p.confirmedAt == 0 && p.commands > done {
+			p.Tick = max(p.Tick, tick+1)
+		}
+	}
+}
+
+// predict shows the new events of a predicted Step, which ran commands as in a prediction.
+func (q *eventQueue) predict(c *Client, w *state.World, commands uint64) {
 	for field, log := range w.Events {
 		for i, entry := range log.Entries {
 			if !entry.Foreseen || entry.Private && !slices.Contains(log.Recipients(entry), c.player) {
@@ -128,7 +150,7 @@ func (q *eventQueue) predict(c *Client, w *state.World) {
 				q.free(e) // the host decides whether that is a fault
 				continue
 			}
-			q.predictions = append(q.predictions, prediction{event: e, claimed: true})
+			q.predictions = append(q.predictions, prediction{event: e, claimed: true, commands: commands})
 			q.show(c, e)
 		}
 	}

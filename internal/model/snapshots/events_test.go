@@ -187,3 +187,63 @@ func TestTheHostHoldsAModifiedClientToTheTags(t *testing.T) {
 		}
 	}
 }
+
+func TestTheLastEventOfARowGoesToThoseWhoWouldSeeIt(t *testing.T) {
+	g := walkAnd(func(s *board, t *tick) {
+		if t.Decides(sametick.Entity{}) && t.Number() > 300 && t.Number() <= 400 {
+			id := s.Shells.Spawn(0, mover{Fate: t.Number() % 2})
+			s.Shells.Remove(id)
+			s.Notes.Emit(id, note{N: int64(t.Number() % 2)})
+		}
+	})
+	g.Relevance = func(s *board, _ sametick.Player, id sametick.Entity) sametick.Relevance {
+		if m := s.Shells.Get(id); m != nil {
+			return sametick.Relevance{Priority: float64(m.Fate)}
+		}
+		return sametick.Relevance{Priority: 1}
+	}
+	r := newRig(t, g, 1)
+	s := r.join("bungie")
+	events := s.record(&s.view.Notes)
+	r.run(8 * time.Second)
+	if hidden := slices.ContainsFunc(*events, func(e sametick.Event[note]) bool { return e.Value.N == 0 }); len(*events) != 50 || hidden {
+		t.Errorf("%d of 50 events came, and a hidden one: %t", len(*events), hidden)
+	}
+}
+
+func TestTheEventOfALateCommandShowsFirstOnce(t *testing.T) {
+	for seed := range uint64(5) {
+		r := newRig(t, walkAnd(func(s *board, _ *tick) {
+			for p, o := range s.Orders.All() {
+				id, m := s.Movers.OwnedBy(p)
+				m.Taps++
+				s.Notes.Emit(id, note{N: int64(o.N)})
+			}
+		}), seed)
+		s := r.join("delay=50ms,loss=10%,burst=5")
+		events := s.record(&s.view.Notes)
+		for n := range int32(60) {
+			must(t, s.view.Orders.Send(order{N: n}))
+			r.run(700 * time.Millisecond)
+		}
+		r.run(2 * time.Second)
+		if firsts := len(slices.DeleteFunc(*events, func(e sametick.Event[note]) bool { return !e.First })); firsts != 60 {
+			t.Errorf("seed %d: 60 commands made %d first showings", seed, firsts)
+		}
+	}
+}
+
+func TestACommandCannotUseUpPlayerNumbers(t *testing.T) {
+	r := newRig(t, walkAnd(func(s *board, t *tick) {
+		for _, o := range s.Orders.All() {
+			s.Shells.Spawn(o.Who, mover{})
+		}
+	}), 1)
+	s := r.join("lan")
+	must(t, s.view.Orders.Send(order{Who: 1 << 30}))
+	r.run(time.Second)
+	r.state.Shells.Spawn(7, mover{}) // as from a save
+	if next := r.join("lan"); next.me() != 8 {
+		t.Errorf("the next player is %d", next.me())
+	}
+}

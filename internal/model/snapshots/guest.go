@@ -101,7 +101,7 @@ func (g *guest) tend() bool {
 	if g.conn != nil {
 		quiet, waited := now-g.conn.LastHeard(), now-g.since
 		switch {
-		case g.leaving == 0 && (quiet > model.Timeout || g.hello == nil && waited > model.Timeout),
+		case g.leaving == 0 && (max(quiet, g.conn.Unanswered(now)) > model.Timeout || g.hello == nil && waited > model.Timeout),
 			g.leaving != 0 && (g.conn.Drained() || min(quiet, waited) > linger || waited >= model.Timeout):
 			g.host.cfg.Endpoint.Disconnect(g.peer)
 			g.lose(transport.ErrTimedOut)
@@ -141,7 +141,9 @@ func (g *guest) Update(data []byte, at time.Duration) error {
 		g.off &^= sametick.SendDeltas | sametick.AdaptRate
 	}
 	g.conn.Unpaced = g.off&sametick.AdaptRate != 0
-	g.inputs.read(&r, g.host.world.Tick+1, at, g.host.now-at)
+	if g.inputs.read(&r, g.host.world.Tick+1, at, g.host.now-at) {
+		g.commands.hasten()
+	}
 	return r.Err()
 }
 
@@ -173,17 +175,22 @@ func (g *guest) queueCommand(r *wire.Reader) error {
 }
 
 // runCommands hands Step the commands that are due. One that is over its rate
-// waits, since a bad link can bunch up an honest client's.
+// waits, since a bad link can bunch up an honest client's. A player who has
+// quit stays for one more tick, in which their last commands run.
 func (g *guest) runCommands() {
 	h, q := g.host, &g.commands
-	for len(q.list) > 0 && g.leaving == 0 {
+	quitting := g.leaving == sametick.Quit
+	for len(q.list) > 0 && (g.leaving == 0 || quitting) {
 		c := q.list[0]
-		if c.tick > h.world.Tick || !q.allow(c.field, h.now) {
-			return
+		if c.tick > h.world.Tick && !quitting || !q.allow(c.field, h.now) {
+			break
 		}
-		if err := q.run(h.world.World, g.seat.Player, c, 0); err != nil {
+		if err := q.run(h.world.World, g.seat.Player, h.last, c, 0); err != nil {
 			g.dismiss(sametick.Misbehaved, model.Because(model.ErrProtocol, "a bad command: %v", err))
 		}
 		q.pop()
+	}
+	if quitting {
+		q.list = nil
 	}
 }

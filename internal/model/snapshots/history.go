@@ -30,6 +30,7 @@ type historyEntry struct {
 	// complete has a bit for each table of which no changed row had to wait:
 	// so a row that the snapshot left out was at rest.
 	complete uint64
+	applied  uint64 // on a client, the newest input that the snapshot includes
 	received bool
 }
 

@@ -7,6 +7,7 @@ import (
 	"io"
 	"log/slog"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/sametick/sametick"
@@ -53,6 +54,8 @@ type Host struct {
 	stats    HostStats
 	ended    bool
 	stepping bool
+	stopped  bool // the Stop hook has run
+	jobs     atomic.Int64
 
 	guests  []*guest // every connection, and every seat or admission that outlives one
 	byPeer  map[transport.Peer]*guest
@@ -97,6 +100,10 @@ func NewHost(cfg HostConfig) (*Host, error) {
 	}
 	w := h.world
 	w.TickRate, w.Sight = cfg.TickRate, h.sight
+	w.Sees = func(p state.Player, table *state.Field, m state.Meta) bool {
+		priority, _ := h.Relevance(p, table, m)
+		return priority > 0
+	}
 	if err := w.Start(cfg.Random, cfg.Settings, w.Setup); err != nil {
 		return nil, err
 	}
@@ -107,7 +114,6 @@ func NewHost(cfg HostConfig) (*Host, error) {
 	if err := cmp.Or(w.Freeze(), w.Check(), plan.Const.Pack(h.constants, w.Root(), state.Exact, h.constants)); err != nil {
 		return nil, err
 	}
-	h.last = w.HighestPlayer()
 	w.EndTick()
 	return h, nil
 }
@@ -135,8 +141,11 @@ func (h *Host) Stats() HostStats { return h.stats }
 // Ended reports that the match is over. Tick still delivers the goodbyes.
 func (h *Host) Ended() bool { return h.ended }
 
-// Done reports that the match is over and nobody is left to tell.
-func (h *Host) Done() bool { return h.ended && len(h.byPeer) == 0 }
+// Stopped reports that every hook has finished.
+func (h *Host) Stopped() bool { return h.stopped }
+
+// Done reports that the match has stopped and nobody is left to tell.
+func (h *Host) Done() bool { return h.stopped && len(h.byPeer) == 0 }
 
 // Tick takes in what has arrived, steps the game once, and sends what is due.
 // An error is a fault in the game's State, and has ended the match.
@@ -151,6 +160,7 @@ func (h *Host) Tick(now time.Duration) error {
 	}
 	h.guests = slices.DeleteFunc(h.guests, (*guest).tend)
 	h.cfg.Endpoint.Flush(now)
+	h.finish()
 	return err
 }
 
@@ -184,6 +194,7 @@ func (h *Host) step() error {
 	h.admit()
 	for _, g := range h.players {
 		g.inputs.apply(w.Tick, &g.seat)
+		w.Plan.Input.ForgetPlayersAbove(g.seat.Input, h.last)
 		g.runCommands()
 	}
 	h.stepping = true
@@ -237,7 +248,25 @@ func (h *Host) end(goodbye *model.Goodbye, sound bool) {
 		g.dismiss(sametick.MatchEnded, goodbye)
 	}
 	h.players = slices.DeleteFunc(h.players, h.unseat)
-	h.cfg.Hooks.Stop(h.world.World)
+	h.finish()
+}
+
+// finish runs the Stop hook, once the match has ended and no job is left.
+func (h *Host) finish() {
+	if h.ended && !h.stopped && h.jobs.Load() == 0 {
+		h.stopped = true
+		h.cfg.Hooks.Stop(h.world.World)
+	}
+}
+
+// offTick runs a job of a hook, and then sets done.
+func (h *Host) offTick(done *atomic.Bool, job func(context.Context)) {
+	h.jobs.Add(1)
+	h.cfg.Go(func(ctx context.Context) {
+		defer h.jobs.Add(-1)
+		defer done.Store(true)
+		job(ctx)
+	})
 }
 
 func (h *Host) player(p state.Player) *guest {

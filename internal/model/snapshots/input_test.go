@@ -135,9 +135,12 @@ func TestPlayGoesOnAfterTheHostStalls(t *testing.T) {
 		r := newRig(t, walkAnd(nil), 1)
 		s, other := r.join("delay=20ms"), r.join("delay=20ms")
 		r.nextTick += stall
-		r.run(2*stall + 5*time.Second)
+		r.run(stall + 500*time.Millisecond)
 		s.input.Move = 1
-		if r.run(250 * time.Millisecond); s.err != nil || other.sees(s).X == 0 {
+		if r.run(50 * time.Millisecond); s.sees(s).X == 0 {
+			t.Errorf("after a stall of %v, a move is not predicted", stall)
+		}
+		if r.run(200 * time.Millisecond); s.err != nil || other.sees(s).X == 0 {
 			t.Errorf("after a stall of %v, a move has not reached the other player in 250 ms (%v)", stall, s.err)
 		}
 	}

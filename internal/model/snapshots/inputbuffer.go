@@ -20,6 +20,7 @@ type inputBuffer struct {
 
 	waiting  inputRing
 	received uint64 // the newest tick so far
+	run      uint64 // the low bits of the client's count of fresh starts
 	decoded  state.Record
 
 	// last is the newest input that is not in the future, without its presses.
@@ -46,8 +47,12 @@ func newInputBuffer(p *state.Plan, t timing) inputBuffer {
 }
 
 // read takes a run of inputs that arrived at the time at, which is early by so
-// much for the tick next.
-func (b *inputBuffer) read(r *wire.Reader, next uint64, at, early time.Duration) {
+// much for the tick next. It reports whether the client has taken back its earlier ones.
+func (b *inputBuffer) read(r *wire.Reader, next uint64, at, early time.Duration) (afresh bool) {
+	if run := r.Bits(runBits); run != b.run {
+		clear(b.waiting.stamps)
+		b.run, b.received, b.tightest, afresh = run, min(b.received, next-1), 0, true
+	}
 	newest := conn.Expand(r.Bits(tickBits), tickBits, next)
 	count := uint64(r.Within(r.Uint(), int(min(b.timing.ticks(inputLife), newest))))
 	b.decoded.Clear()
@@ -70,6 +75,7 @@ func (b *inputBuffer) read(r *wire.Reader, next uint64, at, early time.Duration)
 			b.keep(s, next)
 		}
 	}
+	return afresh
 }
 
 func (b *inputBuffer) keep(s stamp, next uint64) {

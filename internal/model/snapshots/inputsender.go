@@ -14,6 +14,11 @@ const (
 	maxCatchUp = 250 * time.Millisecond
 	// maxQueuedPresses bounds the taps of one button that wait for a tick each.
 	maxQueuedPresses = 4
+	// maxLead is how early an input must be for its client to take back those
+	// that it has given and start afresh, as after the host stalled.
+	maxLead = 500 * time.Millisecond
+	// An update's tag is its run above its newest tick.
+	runShift = 40
 )
 
 // inputSender turns a player's frames into one input for each tick, on a clock
@@ -31,6 +36,7 @@ type inputSender struct {
 	// Ticks: the first of an unbroken run of inputs, and the newest given,
 	// sent and acknowledged.
 	first, newest, sent, acked uint64
+	run                        uint64 // counts fresh starts
 
 	frame   state.Record // the input of the latest frame
 	down    []bool       // by press: whether the button was down in it
@@ -51,9 +57,25 @@ func newInputSender(p *state.Plan, t timing) inputSender {
 
 // report takes the host's word that an input came with slack to spare. What it
 // learns does not depend on how the clock has moved since, so the clock cannot hunt.
-func (s *inputSender) report(tick uint64, slack, now time.Duration) {
-	if given, _ := s.given.slot(tick); given.tick == tick && tick != 0 && slack.Abs() < time.Minute {
-		s.needed.add(given.at-slack, now)
+func (s *inputSender) report(c *Client, tick uint64, slack time.Duration) {
+	given, _ := s.given.slot(tick)
+	if given.tick != tick || tick == 0 || slack.Abs() > time.Hour {
+		return
+	}
+	needed := given.at - slack
+	if s.offset-needed > maxLead+c.timing.tick && slack > maxLead {
+		clear(s.given.stamps)
+		s.needed, s.newest, s.sent, s.acked = delay{sorted: s.needed.sorted[:0]}, 0, 0, 0
+		s.run++
+		c.startAfresh()
+	}
+	s.needed.add(needed, c.now)
+}
+
+// delivered takes the tag of an update that has arrived.
+func (s *inputSender) delivered(tag uint64) {
+	if tag>>runShift == s.run {
+		s.acked = max(s.acked, tag&(1<<runShift-1))
 	}
 }
 
@@ -76,9 +98,7 @@ func (s *inputSender) target(c *Client) time.Duration {
 func (s *inputSender) give(c *Client, input state.Ref, elapsed time.Duration) {
 	s.take(input, c.viewer.moment)
 	target := s.target(c)
-	// A clock that is seconds ahead, as after the host stalled, starts afresh.
-	restart := s.newest == 0 || s.offset-target > maxPrediction
-	if s.offset = inputSteering.steer(s.offset, target, elapsed); restart {
+	if s.offset = inputSteering.steer(s.offset, target, elapsed); s.newest == 0 {
 		s.offset = target
 	}
 	due := uint64(max(c.now+s.offset, 0) / c.timing.tick)
@@ -143,7 +163,7 @@ func (s *inputSender) send(c *Client) {
 		count = count * 3 / 4
 	}
 	s.sent = s.newest
-	c.fail(c.conn.Update(c.now, s.newest, c.out.Bytes()))
+	c.fail(c.conn.Update(c.now, s.run<<runShift|s.newest, c.out.Bytes()))
 }
 
 func (s *inputSender) encode(c *Client, count uint64) {
@@ -152,6 +172,7 @@ func (s *inputSender) encode(c *Client, count uint64) {
 	if w.Bool(c.cfg.Off != 0) {
 		w.Bits(uint64(c.cfg.Off), techniqueBits)
 	}
+	w.Bits(s.run, runBits)
 	w.Bits(s.newest, tickBits)
 	w.Uint(count)
 	previous, base := stamp{}, s.layout.Zero()

@@ -282,3 +282,28 @@ func FuzzClientInput(f *testing.F) {
 		}
 	})
 }
+
+func TestStopWaitsForTheSaves(t *testing.T) {
+	var calls []string
+	r := newRig(t, walkAnd(nil), 1, withHooks(diary(&calls)))
+	r.join("lan")
+	r.jobs = []func(context.Context){}
+	r.host.Stop()
+	r.run(5 * time.Second)
+	r.finishJobs()
+	wantCalls(t, calls, "admit ", "leave  match ended", "save ", "stop []")
+}
+
+func TestAClientThatNeverAcknowledgesIsDropped(t *testing.T) {
+	r := newRig(t, walkAnd(nil), 1)
+	s := r.join("lan")
+	s.asleep = true
+	for range 120 {
+		r.run(100 * time.Millisecond)
+		s.conn.Flush(r.now)
+		s.endpoint.Flush(r.now)
+	}
+	if r.host.Players() != 0 {
+		t.Error("it still has its seat")
+	}
+}

@@ -12,8 +12,8 @@ import (
 const (
 	// newsBatch is the size in bytes past which news leaves without a snapshot.
 	newsBatch = 4096
-	// maxRumours is the most bytes of unreliable events in one snapshot. Once
-	// it is reached, further ones are dropped.
+	// maxRumours is the most bytes of unreliable events in one snapshot. Those
+	// that do not fit are dropped.
 	maxRumours = 400
 )
 
@@ -110,7 +110,7 @@ func (h *Host) announceEvent(ref eventRef) error {
 		case !sees:
 		case !log.Unreliable || predicts: // a prediction must learn its fate
 			g.news.add(h.world.Tick, item)
-		case g.rumours.bits.Len() < maxRumours*8:
+		case g.rumours.bits.Len()+item.Len() <= maxRumours*8:
 			g.rumours.add(h.world.Tick, item)
 		}
 	}
@@ -127,7 +127,7 @@ func (g *guest) knows(e *state.Entry) (sees, predicts bool) {
 		priority, form := h.Relevance(g.seat.Player, store.Field, store.Meta()[i])
 		return priority > 0, form.Exact()
 	}
-	// The source is gone, so the game can no longer be asked about it.
+	// The source is gone. If it went on this tick, the event has its recipients already.
 	table := state.TableOf(e.Source)
 	if table >= len(g.tables) {
 		return false, false

@@ -236,3 +236,26 @@ func TestAClientThatPredictsKnowsWhoIsPlaying(t *testing.T) {
 		t.Errorf("Step on a client counts %d players after one of 2 timed out", predicted)
 	}
 }
+
+func TestAHandoverGlides(t *testing.T) {
+	r := newRig(t, walkAnd(func(s *board, _ *tick) {
+		for _, shell := range s.Shells.Simulated() {
+			shell.X += stride
+		}
+	}), 1)
+	s := r.join("delay=75ms")
+	cart := r.state.Shells.Spawn(0, mover{})
+	r.run(time.Second)
+	last := s.view.Shells.Get(cart).X
+	s.onFrame = func() {
+		x := s.view.Shells.Get(cart).X
+		if (x - last).Abs() > 4*stride {
+			t.Errorf("the cart jumped by %v strides", (x - last).Div(stride))
+		}
+		last = x
+	}
+	for _, owner := range []sametick.Player{s.me(), 0} {
+		r.state.Shells.SetOwner(cart, owner)
+		r.run(time.Second)
+	}
+}

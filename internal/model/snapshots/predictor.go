@@ -1,6 +1,8 @@
 package snapshots
 
 import (
+	"math"
+
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/state"
@@ -123,18 +125,19 @@ func (p *predictor) run(c *Client, last uint64) error {
 			p.saw = moment{time: earliest, newest: c.replica.newest} // as the host will
 		}
 		w.Plan.Input.UnpackInput(p.seat.Input, input)
-		from := 0
-		for _, command := range c.commands.list {
+		from, commands := 0, uint64(0)
+		for i, command := range c.commands.list {
 			// One that missed its tick will run as soon as it can.
 			if max(command.tick, p.base+1) == p.head {
-				if err := c.commands.run(w.World, c.player, command, from); err != nil {
+				if err := c.commands.run(w.World, c.player, math.MaxUint32, command, from); err != nil {
 					return err
 				}
+				commands = c.commands.done + uint64(i) + 1
 			}
 			from += command.size
 		}
 		w.Step()
-		c.events.predict(c, w.World)
+		c.events.predict(c, w.World, commands)
 		w.EndTick()
 		next := p.frame(p.head)
 		next.fromWorld(w.World, c.player, previous)

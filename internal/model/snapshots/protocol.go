@@ -43,6 +43,7 @@ const (
 	batchBits     = 16
 	commandBits   = 10
 	techniqueBits = 12
+	runBits       = 2
 )
 
 const (

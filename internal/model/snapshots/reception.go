@@ -17,7 +17,7 @@ import (
 type clientHandler Client
 
 // Delivered implements conn.Handler.
-func (h *clientHandler) Delivered(tick uint64) { h.inputs.acked = max(h.inputs.acked, tick) }
+func (h *clientHandler) Delivered(tag uint64) { h.inputs.delivered(tag) }
 
 // Message implements conn.Handler.
 func (h *clientHandler) Message(data []byte) error {
@@ -50,14 +50,15 @@ func (h *clientHandler) Update(data []byte, at time.Duration) error {
 		return errors.New("a snapshot is out of place")
 	}
 	usual := tick - r.Uint()
-	c.applied = tick - r.Uint()
+	applied := tick - r.Uint()
 	if r.Bool() {
-		c.inputs.report(tick+uint64(r.Int()), time.Duration(r.Delta())*slackUnit, c.now)
+		c.inputs.report(c, tick+uint64(r.Int()), time.Duration(r.Delta())*slackUnit)
 	}
 	q := &c.commands
 	for done := r.Within((r.Bits(commandBits)-q.done)&(1<<commandBits-1), len(q.list)); done > 0; done-- {
 		q.pop()
 	}
+	c.events.postpone(q.done, tick)
 	if batches := conn.Expand(r.Bits(batchBits), batchBits, c.batches); batches <= c.batches {
 		c.events.complete = tick
 	} else if c.awaited.tick == 0 {
@@ -67,6 +68,7 @@ func (h *clientHandler) Update(data []byte, at time.Duration) error {
 		c.readNews(&r, tick-r.Uint(), &c.events.unreliable)
 	}
 	c.replica.read(&r, tick, usual)
+	c.replica.history.entry(tick).applied = applied
 	c.viewer.arrived(c, previous, at)
 	c.stats.Snapshots++
 	return r.Err()

@@ -38,12 +38,13 @@ type note struct {
 type order struct {
 	N    int32  `net:"min=0,max=1000000"`
 	Text string `net:"max=16"`
+	Who  sametick.Player
 }
 
 type board struct {
 	Level  []uint8 `net:"const,max=2000000"`
 	Clock  uint64
-	Map    [64 * 1024]uint8
+	Map    [6000]uint8
 	Deck   uint64                `net:"to=host"`
 	Movers sametick.Table[mover] `net:"rewind"`
 	Shells sametick.Table[mover]

@@ -314,7 +314,7 @@ func TestALargeWorldArrivesWholeWhileOthersPlayOn(t *testing.T) {
 	}
 	r.run(time.Second)
 	received := s.Stats().BytesReceived
-	r.state.Map[30000]++
+	r.state.Map[3000]++
 	if r.run(time.Second); s.view.Map != r.state.Map || s.Stats().BytesReceived-received > 6000 {
 		t.Errorf("a change to one cell took %d bytes", s.Stats().BytesReceived-received)
 	}

@@ -1,7 +1,6 @@
 package snapshots
 
 import (
-	"slices"
 	"time"
 
 	"github.com/sametick/sametick"
@@ -9,9 +8,6 @@ import (
 	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/state"
 )
-
-// smoothing is the time in which a correction shrinks to about a third.
-const smoothing = 80 * time.Millisecond
 
 // viewer builds the View: predicted rows in the present, and the others far
 // enough in the past that the snapshot after them has nearly always arrived.
@@ -23,6 +19,7 @@ type viewer struct {
 	// The view's clock is the local time plus offset.
 	offset  time.Duration
 	started bool
+	lost    bool // the match time has jumped, so the next snapshot sets the clock anew
 	// wait is the local time at which a snapshot came, less the match time of
 	// the one before: until then, the view could not pass that one.
 	wait delay
@@ -31,27 +28,19 @@ type viewer struct {
 	heard   bool // a snapshot has come in this Update
 
 	globals uint64 // the tick of the globals in the View
-	errors  []correction
-	spare   [][]state.Offset // by table
-	scratch frameTable       // empty
-}
-
-// correction is what is left to smooth away of one row's mispredictions.
-type correction struct {
-	id     state.ID
-	jumps  uint8
-	offset state.Offset
-	weight float64 // the share of offset that still shows
+	own     ownRows
+	smoother
+	scratch frameTable // empty
 }
 
 // arrived notes a snapshot that came at the time at, after that of the tick previous.
 func (v *viewer) arrived(c *Client, previous uint64, at time.Duration) {
 	transit := at - time.Duration(c.replica.newest)*c.timing.tick
-	if previous == 0 {
-		v.transit = transit
+	if previous == 0 || v.lost {
+		v.transit, v.started, v.lost, v.heard = transit, false, false, true
 	}
 	v.transit += (transit - v.transit) / 8
-	if !v.heard && previous != 0 { // a burst after an outage counts once
+	if !v.heard { // a burst after an outage counts once
 		v.wait.add(at-time.Duration(previous)*c.timing.tick, c.now)
 		v.heard = true
 	}
@@ -91,15 +80,33 @@ func (v *viewer) show(c *Client, elapsed time.Duration) error {
 	v.fade(elapsed)
 	c.stats.ViewDelay = max(c.now+c.inputs.offset-c.timing.time(v.moment.time), 0)
 	err := v.build(c, c.predictor.head != 0)
-	c.events.release(c, rep.history.last(min(v.moment.time/subticks, rep.newest), 0, 0, false))
+	reached := rep.history.last(min(v.moment.time/subticks, rep.newest), 0, 0, false)
+	c.events.release(c, reached)
+	c.stats.Included = min(v.included(c, reached), c.inputs.newest)
 	margin := c.timing.ticks(keepMargin)
 	rep.prune(before(v.moment.time/subticks, margin), before(rep.newest, c.timing.ticks(c.timing.maxRewind)+margin))
 	return err
 }
 
+// ownRows says how the View shows the rows that a player's input may steer.
+type ownRows struct{ predicted, newest, late bool }
+
+// included is the newest input in the View, going by the freshest of the
+// player's rows, or by the global fields if they have none.
+func (v *viewer) included(c *Client, reached uint64) uint64 {
+	switch p := &c.predictor; {
+	case v.own.predicted && p.head > p.base:
+		return p.head
+	case v.own == ownRows{late: true}:
+		return c.replica.history.entry(reached).applied
+	}
+	return c.replica.history.entry(c.replica.newest).applied
+}
+
 // showNewest makes the View the newest snapshot, as at the start and the end.
 func (v *viewer) showNewest(c *Client) error {
 	v.moment = moment{time: c.replica.newest * subticks, newest: c.replica.newest}
+	v.corrections = v.corrections[:0]
 	return v.build(c, false)
 }
 
@@ -112,7 +119,7 @@ func (v *viewer) build(c *Client, predicting bool) error {
 		}
 	}
 	w.Settle() // in case the game wrote to its View
-	c.stats.Included = min(c.applied, c.inputs.newest)
+	v.own = ownRows{}
 	var now, last *frame
 	share := fixed.One
 	if p := &c.predictor; predicting {
@@ -123,9 +130,6 @@ func (v *viewer) build(c *Client, predicting bool) error {
 		if p.head == c.inputs.newest {
 			share = fixed.Ratio(int(c.inputs.fraction(c)), subticks)
 		}
-		if p.head > p.base && slices.ContainsFunc(now.tables, func(t frameTable) bool { return len(t.rows) > 0 }) {
-			c.stats.Included = p.head
-		}
 	}
 	for i, store := range w.Tables {
 		to, from := &v.scratch, &v.scratch
@@ -135,7 +139,7 @@ func (v *viewer) build(c *Client, predicting bool) error {
 		rewriter := store.Rewrite()
 		err := merge(to, rep.tables[i].tracks, predicting, func(row int, t *track) error {
 			if t == nil {
-				return v.putPredicted(c, &rewriter, store.Layout, from, to, row, share)
+				return v.putPredicted(c, &rewriter, store, from, to, row, share)
 			}
 			return v.putLate(c, &rewriter, store, t)
 		})
@@ -146,21 +150,18 @@ func (v *viewer) build(c *Client, predicting bool) error {
 	return nil
 }
 
-func (v *viewer) putPredicted(c *Client, rewriter *state.Rewriter, l *state.Layout, from, to *frameTable, row int, share fixed.Num) error {
+func (v *viewer) putPredicted(c *Client, rewriter *state.Rewriter, store *state.Store, from, to *frameTable, row int, share fixed.Num) error {
 	m := to.rows[row]
 	next := state.Sample{Record: to.records.At(row), Form: predictedForm(m, c.player)}
 	previous := next
 	if i, ok := from.find(m.ID); ok && from.rows[i] == m {
 		previous.Record = from.records.At(i)
 	}
-	dst, _ := rewriter.Put(m)
-	if err := l.Lead(dst, previous, next, share); err != nil {
-		return err
-	}
-	if e := v.correction(m.ID); e != nil && e.jumps == m.Jumps {
-		l.Shift(dst, e.offset, e.weight)
-	}
-	return nil
+	v.own.predicted = true
+	dst, handedOver := v.put(c, rewriter, store, m)
+	err := store.Layout.Lead(dst, previous, next, share)
+	v.smooth(store.Field, m, dst, handedOver)
+	return err
 }
 
 func (v *viewer) putLate(c *Client, rewriter *state.Rewriter, store *state.Store, t *track) error {
@@ -173,68 +174,23 @@ func (v *viewer) putLate(c *Client, rewriter *state.Rewriter, store *state.Store
 	if !ok {
 		return nil
 	}
-	dst, _ := rewriter.Put(pose.meta)
+	v.own.newest, v.own.late = v.own.newest || t.predicted(), v.own.late || pose.meta.Owner == c.player
 	if c.cfg.Shown != nil {
 		c.cfg.Shown(pose.meta, c.timing.time(pose.time))
 	}
-	return pose.write(store.Layout, dst)
+	dst, handedOver := v.put(c, rewriter, store, pose.meta)
+	err := pose.write(store.Layout, dst)
+	v.smooth(store.Field, pose.meta, dst, handedOver)
+	return err
 }
 
-func (v *viewer) correction(id state.ID) *correction {
-	for i := range v.errors {
-		if v.errors[i].id == id {
-			return &v.errors[i]
-		}
+// put makes room for a row. If the row is changing from predicted to late or
+// back, it notes where the row was shown, and reports that.
+func (v *viewer) put(c *Client, rewriter *state.Rewriter, store *state.Store, m state.Meta) (dst state.Ref, handedOver bool) {
+	was, shown := rewriter.Peek(m.ID)
+	dst, _ = rewriter.Put(m)
+	if handedOver = shown && was.Predicted != m.Predicted && was.Jumps == m.Jumps && !v.final && c.on(sametick.Smooth); handedOver {
+		v.leaving(store.Field, dst)
 	}
-	return nil
-}
-
-// absorb keeps the predicted rows where they were shown, as their prediction
-// changes from was to now.
-func (v *viewer) absorb(was, now *frame) {
-	if v.spare == nil {
-		v.spare = make([][]state.Offset, len(now.tables))
-	}
-	for i, table := range v.world.Plan.Tables {
-		old, fresh := &was.tables[i], &now.tables[i]
-		for j, m := range fresh.rows {
-			k, ok := old.find(m.ID)
-			if !ok || old.rows[k].Jumps != m.Jumps || old.records.At(k).Equal(fresh.records.At(j)) {
-				continue
-			}
-			e := v.correction(m.ID)
-			if e == nil {
-				if len(v.spare[i]) == 0 {
-					v.spare[i] = append(v.spare[i], table.Layout.NewOffset())
-				}
-				v.errors = append(v.errors, correction{id: m.ID, offset: v.spare[i][len(v.spare[i])-1]})
-				v.spare[i], e = v.spare[i][:len(v.spare[i])-1], &v.errors[len(v.errors)-1]
-			}
-			if e.jumps != m.Jumps {
-				e.weight = 0
-			}
-			for n := range e.offset {
-				e.offset[n] *= e.weight
-			}
-			e.jumps, e.weight = m.Jumps, 1
-			table.Layout.Absorb(e.offset, old.records.At(k), fresh.records.At(j))
-		}
-	}
-}
-
-// fade shrinks the corrections, and drops those that no longer show.
-func (v *viewer) fade(elapsed time.Duration) {
-	x := float64(elapsed) / float64(smoothing)
-	factor := 1 / (1 + x + float64(x*x)/2) // near enough to exp(-x), and the same on every machine
-	for i := range v.errors {
-		v.errors[i].weight *= factor
-	}
-	v.errors = slices.DeleteFunc(v.errors, func(e correction) bool {
-		if e.weight > 0.001 {
-			return false
-		}
-		table := state.TableOf(e.id)
-		v.spare[table] = append(v.spare[table], e.offset)
-		return true
-	})
+	return dst, handedOver
 }

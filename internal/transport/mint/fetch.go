@@ -47,7 +47,7 @@ func Fetch(ctx context.Context, hostport, fingerprint string) (token []byte, dia
 	case ctx.Err() != nil:
 		err = ctx.Err()
 	}
-	return nil, netip.AddrPort{}, fmt.Errorf("joining %s: %w", hostport, err)
+	return nil, netip.AddrPort{}, err
 }
 
 func request(conn net.Conn, dialled netip.AddrPort, fingerprint string) ([]byte, error) {
