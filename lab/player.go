@@ -87,6 +87,9 @@ func (p *player) frame() {
 	}
 	p.err = p.client.Update(m.now, input)
 	stats, shown := p.client.Stats(), 0
+	for i := range p.handed { // a client may take back ticks, after the host stalls
+		p.handed[i].tick = min(p.handed[i].tick, stats.Given+1)
+	}
 	for ; shown < len(p.handed) && p.handed[shown].tick <= stats.Included; shown++ {
 		p.observed.inputDelay.Add(m.now - p.handed[shown].at)
 	}

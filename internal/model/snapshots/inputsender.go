@@ -14,9 +14,9 @@ const (
 	maxCatchUp = 250 * time.Millisecond
 	// maxQueuedPresses bounds the taps of one button that wait for a tick each.
 	maxQueuedPresses = 4
-	// maxLead is how early an input must be for its client to take back those
-	// that it has given and start afresh, as after the host stalled.
-	maxLead = 500 * time.Millisecond
+	// maxStall is how much time a host may lose before its clients take back
+	// the inputs that they have given and start afresh, instead of slowing down.
+	maxStall = 300 * time.Millisecond
 	// An update's tag is its run above its newest tick.
 	runShift = 40
 )
@@ -63,11 +63,13 @@ func (s *inputSender) report(c *Client, tick uint64, slack time.Duration) {
 		return
 	}
 	needed := given.at - slack
-	if s.offset-needed > maxLead+c.timing.tick && slack > maxLead {
+	// No link delivers an input before the snapshots' own time. If one seems to, the host has stalled.
+	if needed < c.viewer.freshest()-maxStall-c.timing.tick || slack > maxPrediction+c.timing.tick {
 		clear(s.given.stamps)
 		s.needed, s.newest, s.sent, s.acked = delay{sorted: s.needed.sorted[:0]}, 0, 0, 0
 		s.run++
 		c.startAfresh()
+		return
 	}
 	s.needed.add(needed, c.now)
 }
