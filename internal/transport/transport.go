@@ -20,8 +20,15 @@ var (
 	ErrFull     = errors.New("the server is full")
 )
 
-// ErrFingerprint reports a server that is not the one that an invite names.
-var ErrFingerprint = errors.New("the server's fingerprint does not match")
+// Reasons for which a dial fails.
+var (
+	// ErrFingerprint reports a server that is not the one that an invite names.
+	ErrFingerprint = errors.New("the server's fingerprint does not match")
+	// ErrNoMatch reports a server that has no match of the invite's name.
+	ErrNoMatch = errors.New("the server has no such match")
+	// ErrNotListening reports a machine that answers, and has no server on the port.
+	ErrNotListening = errors.New("nothing is listening")
+)
 
 // Peer names one connection of an Endpoint. It is never zero and never reused.
 type Peer uint64
@@ -62,6 +69,13 @@ type Endpoint interface {
 	Disconnect(peer Peer)
 	// Flush puts everything queued on its way.
 	Flush(now time.Duration)
+}
+
+// Link is one attempt to connect: an Endpoint whose only peer is 1.
+type Link interface {
+	Endpoint
+	// Close sends what is queued, and frees all that the Link holds.
+	Close()
 }
 
 // Datagram is one received UDP payload.
