@@ -1,8 +1,6 @@
 package client
 
 import (
-	"context"
-	"syscall/js"
 	"time"
 
 	"github.com/sametick/sametick/internal/model"
@@ -10,12 +8,18 @@ import (
 	"github.com/sametick/sametick/internal/transport/web"
 )
 
-// dial starts connecting over WebSocket. It also returns what frees the endpoint.
-func dial(_ context.Context, to invite, _ time.Time) (transport.Endpoint, func(), error) {
-	scheme := "ws://"
-	if page := js.Global().Get("location"); to.secure || page.Truthy() && page.Get("protocol").String() == "https:" {
-		scheme = "wss://"
-	}
-	endpoint := web.Dial(scheme + to.address + model.WebPath)
-	return endpoint, endpoint.Close, nil
+// dialer connects over WebTransport, or over WebSocket where that fails.
+type dialer struct{ web web.Dialer }
+
+func newDialer(to invite, opts Options, _ time.Time, wake chan<- struct{}) *dialer {
+	return &dialer{web.Dialer{
+		Address: to.address, Path: model.WebPath, Secure: to.secure, Match: to.match,
+		NoWebTransport: opts.NoWebTransport, Wake: wake,
+	}}
 }
+
+// dial does not block. Every dial after the first goes to the match that the first found.
+func (d *dialer) dial() transport.Link { return d.web.Dial() }
+
+// transport names what carries the newest link that opened.
+func (d *dialer) transport() string { return d.web.Transport() }

@@ -11,7 +11,7 @@ import (
 
 // The connection has no socket, as its goroutines' allocations would be counted.
 func TestTickDoesNotAllocate(t *testing.T) {
-	s, conn := NewServer(Config{}), stream.NewConn()
+	s, conn := newRoom("", 1), stream.NewConn()
 	conn.Open()
 	s.arrivals = append(s.arrivals, conn)
 	payload := make([]byte, transport.MaxPayload)

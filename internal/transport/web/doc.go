@@ -1,6 +1,13 @@
-// Package web carries packets to and from browsers over WebSocket, one packet
-// to a binary message.
+// Package web carries packets to and from browsers, as WebTransport datagrams
+// or else as WebSocket messages. docs/browsers.md describes both.
 //
-// Native builds have the Server. Builds for js/wasm have Dial, and link neither
-// net/http nor a WebSocket library. Package webtest is Dial for native tests.
+// Native builds have the Gateway. Builds for js/wasm have the Dialer, and link
+// neither net/http nor a QUIC or WebSocket library. Package webtest stands in
+// for a browser in native tests.
 package web
+
+// The names of the two transports.
+const (
+	WebTransport = "webtransport"
+	WebSocket    = "websocket"
+)

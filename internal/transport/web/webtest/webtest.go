@@ -1,7 +1,7 @@
 //go:build !js
 
 // Package webtest stands in for a browser, so that native tests can join a
-// web.Server. It shares its queues, timeouts and errors with the real client.
+// web.Gateway. It shares its queues, timeouts and errors with the real client.
 package webtest
 
 import (
@@ -51,7 +51,7 @@ func run(ctx context.Context, url string, conn *stream.Conn) {
 	defer direct.CloseIdleConnections()
 	ws, _, err := websocket.Dial(ctx, url, &websocket.DialOptions{ //nolint:bodyclose // the library owns the body
 		HTTPClient:   &http.Client{Transport: direct},
-		Subprotocols: []string{stream.ProtocolAdmitted, stream.ProtocolFull},
+		Subprotocols: stream.Protocols(),
 	})
 	if err != nil {
 		conn.End(stream.Unreachable(url, err))

@@ -14,7 +14,7 @@ const maxGap = time.Second
 
 var (
 	errSilent     = fmt.Errorf("%w: the other side went silent", transport.ErrTimedOut)
-	errUnanswered = fmt.Errorf("%w: no answer to the WebSocket handshake; check the address and that its TCP port is open", transport.ErrTimedOut)
+	errUnanswered = fmt.Errorf("%w: no answer to the handshake; check the address and that its TCP port is open", transport.ErrTimedOut)
 )
 
 // Inbox holds what has happened to one connection since it was last drained. It

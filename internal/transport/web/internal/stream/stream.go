@@ -1,4 +1,4 @@
-// Package stream is what both ends of a WebSocket connection share: it turns
+// Package stream is what both ends of a browser's connection share: it turns
 // messages that arrive at any moment into events that are polled.
 package stream
 
@@ -9,12 +9,16 @@ import (
 	"github.com/sametick/sametick/internal/transport"
 )
 
-// A client offers both subprotocols, and the server's choice is its verdict.
+// A client offers every subprotocol, and the server's choice is its verdict.
 // Browsers hide the status of a refused upgrade, but not this.
 const (
 	ProtocolAdmitted = "sametick.1"
 	ProtocolFull     = "sametick.full"
+	ProtocolNoMatch  = "sametick.nomatch"
 )
+
+// Protocols lists what a client offers.
+func Protocols() []string { return []string{ProtocolAdmitted, ProtocolFull, ProtocolNoMatch} }
 
 const (
 	// InboxPackets is how many packets wait for a Poll. One more displaces the oldest.
@@ -36,6 +40,8 @@ func Verdict(url, protocol string) error {
 		return nil
 	case ProtocolFull:
 		return transport.ErrFull
+	case ProtocolNoMatch:
+		return transport.ErrNoMatch
 	default:
 		return fmt.Errorf("%w: %s is a WebSocket server, but not Sametick's; check the URL", transport.ErrClosed, url)
 	}

@@ -9,30 +9,14 @@ import (
 	"github.com/sametick/sametick/internal/transport/web/internal/stream"
 )
 
-// Client is a browser's connection: a [transport.Endpoint] whose only peer is 1.
-type Client struct{ *stream.Client }
-
-// Dial starts to connect to a ws or wss URL. Poll reports the outcome, and only
-// makes progress if the caller yields to the browser's event loop.
-func Dial(url string) *Client {
-	s := &browserSocket{url: url, listeners: map[string]js.Func{}}
-	if err := s.connect(); err != nil {
-		s.inbox.End(stream.Unreachable(url, err))
-	}
-	return &Client{stream.NewClient(&s.inbox, s)}
-}
-
-// Close ends the connection after what was sent, and releases its callbacks.
-func (c *Client) Close() { c.Disconnect(1) }
-
 const readyStateOpen = 1
 
 // browserSocket is a stream.Wire over the page's WebSocket.
 type browserSocket struct {
 	url       string
-	ws        js.Value // undefined if it could not be made
+	ws        js.Value
 	listeners map[string]js.Func
-	inbox     stream.Inbox
+	to        listener
 	admitted  bool
 	unflushed int
 
@@ -43,37 +27,31 @@ type browserSocket struct {
 	views [transport.MaxPayload + 1]js.Value
 }
 
-func (s *browserSocket) connect() (err error) {
+func openWebSocket(url string, to listener) (*browserSocket, error) {
 	constructor := js.Global().Get("WebSocket")
 	if constructor.Type() != js.TypeFunction {
-		return errors.New("this environment has no WebSocket")
+		return nil, stream.Unreachable(url, errors.New("this environment has no WebSocket"))
+	}
+	s := &browserSocket{url: url, to: to, listeners: map[string]js.Func{}, bytes: js.Global().Get("Uint8Array")}
+	protocols := js.Global().Get("Array").New()
+	for _, protocol := range stream.Protocols() {
+		protocols.Call("push", protocol)
 	}
 	// A malformed or insecure URL throws.
-	defer func() {
-		switch thrown := recover().(type) {
-		case nil:
-		case js.Error:
-			err = thrown
-		default:
-			panic(thrown)
-		}
-	}()
-	s.ws = constructor.New(s.url, js.Global().Get("Array").New(stream.ProtocolAdmitted, stream.ProtocolFull))
+	if err := try(func() { s.ws = constructor.New(url, protocols) }); err != nil {
+		return nil, stream.Unreachable(url, err)
+	}
 	s.ws.Set("binaryType", "arraybuffer")
-	s.bytes = js.Global().Get("Uint8Array")
 	s.outgoing = s.bytes.New(transport.MaxPayload)
 	s.listen("open", s.opened)
 	s.listen("message", s.received)
 	s.listen("error", s.failed)
 	s.listen("close", s.failed)
-	return nil
+	return s, nil
 }
 
 func (s *browserSocket) listen(name string, handle func(event js.Value)) {
-	s.listeners[name] = js.FuncOf(func(_ js.Value, args []js.Value) any {
-		handle(args[0])
-		return nil
-	})
+	s.listeners[name] = callback(handle)
 	s.ws.Call("addEventListener", name, s.listeners[name])
 }
 
@@ -83,7 +61,7 @@ func (s *browserSocket) opened(js.Value) {
 		return
 	}
 	s.admitted = true
-	s.inbox.Open()
+	s.to.opened()
 }
 
 func (s *browserSocket) received(event js.Value) {
@@ -92,7 +70,7 @@ func (s *browserSocket) received(event js.Value) {
 		s.end(stream.ErrBadMessage)
 		return
 	}
-	s.inbox.Push(s.incoming[:js.CopyBytesToGo(s.incoming[:], s.bytes.New(data))])
+	s.to.received(s.incoming[:js.CopyBytesToGo(s.incoming[:], s.bytes.New(data))])
 }
 
 func (s *browserSocket) failed(event js.Value) {
@@ -107,8 +85,8 @@ func (s *browserSocket) failed(event js.Value) {
 }
 
 func (s *browserSocket) end(why error) {
-	s.inbox.End(why)
 	s.Close()
+	s.to.ended(why)
 }
 
 // Send hands the packet straight to the browser, which copies and queues it.
