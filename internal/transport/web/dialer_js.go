@@ -192,6 +192,9 @@ func (r *race) received(packet []byte) {
 }
 
 func (r *race) end(why error) {
+	if r.Wire == nil && r.session != nil && errors.Is(why, transport.ErrClosed) {
+		why = fmt.Errorf("%w; WebTransport failed too: %w", why, r.whyNot)
+	}
 	r.inbox.End(why)
 	r.Close()
 	r.wake()

@@ -11,12 +11,8 @@ import (
 	"time"
 
 	"golang.org/x/time/rate"
-)
 
-// What one client may send, framing included. The rest waits in TCP.
-const (
-	readRate  = 512 << 10 // bytes per second
-	readBurst = 128 << 10
+	"github.com/sametick/sametick/internal/transport/web/internal/stream"
 )
 
 // upgrade takes hold of the socket as the WebSocket library hijacks it.
@@ -34,7 +30,7 @@ func (u *upgrade) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 	if tcp, ok := u.socket.(*net.TCPConn); ok {
 		limitUnsent(tcp)
 	}
-	return &pacedConn{conn, rate.NewLimiter(readRate, readBurst)}, buffered, nil
+	return &pacedConn{conn, rate.NewLimiter(stream.ReadRate, stream.ReadBurst)}, buffered, nil
 }
 
 func innermost(conn net.Conn) net.Conn {
@@ -48,14 +44,14 @@ func innermost(conn net.Conn) net.Conn {
 }
 
 // pacedConn limits reads beneath the WebSocket library, where pings and empty
-// fragments count too.
+// fragments count too. The rest waits in TCP.
 type pacedConn struct {
 	net.Conn
 	limiter *rate.Limiter
 }
 
 func (c *pacedConn) Read(p []byte) (int, error) {
-	n, err := c.Conn.Read(p[:min(len(p), readBurst)])
+	n, err := c.Conn.Read(p[:min(len(p), stream.ReadBurst)])
 	time.Sleep(c.limiter.ReserveN(time.Now(), n).Delay())
 	if errors.Is(err, io.EOF) {
 		// The library takes io.EOF between two fragments for the end of the

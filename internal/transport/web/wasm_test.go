@@ -3,6 +3,7 @@
 package web_test
 
 import (
+	"cmp"
 	"net/http"
 	"os"
 	"os/exec"
@@ -27,7 +28,7 @@ func goForWasm(t *testing.T, args ...string) string {
 
 func TestWasmClientLinksNoHTTP(t *testing.T) {
 	for dependency := range strings.FieldsSeq(goForWasm(t, "list", "-deps", ".")) {
-		if dependency == "net/http" || strings.Contains(dependency, "websocket") {
+		if dependency == "net/http" || strings.Contains(dependency, "websocket") || strings.Contains(dependency, "quic") {
 			t.Errorf("the wasm build imports %s", dependency)
 		}
 	}
@@ -43,17 +44,21 @@ func TestWasmClient(t *testing.T) {
 	goForWasm(t, "test", "-c", "-o", binary, ".")
 	runner := filepath.Join(goForWasm(t, "env", "GOROOT"), "lib", "wasm", "wasm_exec_node.js")
 
-	server := web.NewServer(web.Config{MaxClients: 1})
-	defer server.Close()
+	gateway, err := web.NewGateway(web.Config{WebTransportAddr: loopback, Resolve: func(name string) (string, bool) {
+		return cmp.Or(name, "first"), true
+	}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer gateway.Close()
+	server := gateway.Open("first", 1)
 	mux := http.NewServeMux()
-	mux.Handle("/echo", server)
+	mux.Handle("/echo", gateway)
+	mux.Handle("/echo/", gateway)
 	node := exec.CommandContext(t.Context(), "node", websockets, runner, binary, "-test.v", "-test.timeout=1m")
 	// The runner has room for only a small environment.
-	node.Env = []string{"SAMETICK_ECHO_URL=ws://" + listen(t, mux), "SYSTEMROOT=" + os.Getenv("SYSTEMROOT")}
-	var (
-		out []byte
-		err error
-	)
+	node.Env = []string{"SAMETICK_ECHO_ADDR=" + listen(t, mux), "SYSTEMROOT=" + os.Getenv("SYSTEMROOT")}
+	var out []byte
 	done := make(chan struct{})
 	go func() {
 		defer close(done)

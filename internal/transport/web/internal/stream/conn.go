@@ -19,8 +19,8 @@ import (
 const (
 	// KeepAliveInterval paces a server's signs of life, and its requests for them.
 	KeepAliveInterval = time.Second
-	// linger is how long a closing connection has to deliver its last packets.
-	linger = 2 * time.Second
+	// Linger is how long a closing connection has to deliver its last packets.
+	Linger = 2 * time.Second
 )
 
 // Conn moves packets between a WebSocket and its two queues. It is a [Wire], and
@@ -67,7 +67,7 @@ func (c *Conn) Run(ws *websocket.Conn, socket net.Conn, keepAlive bool) {
 	})
 
 	<-c.closing.Done()
-	cutoff := time.AfterFunc(linger, func() { _ = socket.Close() })
+	cutoff := time.AfterFunc(Linger, func() { _ = socket.Close() })
 	tasks.Wait()
 	cutoff.Stop()
 	_ = socket.Close()

@@ -12,10 +12,10 @@ import (
 // stalled page cannot receive, so its stall says nothing about the other side.
 const maxGap = time.Second
 
-var (
-	errSilent     = fmt.Errorf("%w: the other side went silent", transport.ErrTimedOut)
-	errUnanswered = fmt.Errorf("%w: no answer to the handshake; check the address and that its TCP port is open", transport.ErrTimedOut)
-)
+// ErrSilent ends a connection after Timeout.
+var ErrSilent = fmt.Errorf("%w: the other side went silent", transport.ErrTimedOut)
+
+var errUnanswered = fmt.Errorf("%w: no answer to the handshake; check the address and that its TCP port is open", transport.ErrTimedOut)
 
 // Inbox holds what has happened to one connection since it was last drained. It
 // is safe for concurrent use, and the zero value is ready.
@@ -88,7 +88,7 @@ func (b *Inbox) Drain(out *Batch, peer transport.Peer) (closed bool) {
 	}
 	b.head, b.count = 0, 0
 	if b.err == nil && b.timedOut(out.now) {
-		b.endedAt, b.err = out.clock, errSilent
+		b.endedAt, b.err = out.clock, ErrSilent
 		if !b.announced {
 			b.err = errUnanswered
 		}

@@ -29,6 +29,12 @@ const (
 	Timeout = 10 * time.Second
 )
 
+// What one client may send, framing included.
+const (
+	ReadRate  = 512 << 10 // bytes per second
+	ReadBurst = 128 << 10
+)
+
 // ErrBadMessage ends a connection whose other side does not speak the protocol.
 var ErrBadMessage = fmt.Errorf("%w: it sent something other than a binary message of at most %d bytes",
 	transport.ErrClosed, transport.MaxPayload)

@@ -54,7 +54,7 @@ func TestSilenceTimesOutButAStallDoesNot(t *testing.T) {
 	for _, tc := range []struct {
 		opened bool
 		want   error
-	}{{false, errUnanswered}, {true, errSilent}} {
+	}{{false, errUnanswered}, {true, ErrSilent}} {
 		var (
 			inbox Inbox
 			batch Batch

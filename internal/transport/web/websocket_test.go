@@ -6,9 +6,12 @@ import (
 	"bytes"
 	"context"
 	"io"
+	"log/slog"
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -26,7 +29,8 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 type host struct {
 	side
-	server *web.Server
+	server *web.Gateway
+	log    *journal
 	addr   string
 }
 
@@ -39,10 +43,34 @@ func listen(t *testing.T, handler http.Handler) (addr string) {
 	return front.Listener.Addr().String()
 }
 
-func newHost(t *testing.T, cfg web.Config) *host {
-	s := web.NewServer(cfg)
-	h := &host{side{Endpoint: s, t: t}, s, listen(t, s)}
-	t.Cleanup(s.Close)
+// journal is a log that may be read while it is written.
+type journal struct {
+	mu   sync.Mutex
+	text strings.Builder
+}
+
+func (j *journal) Write(line []byte) (int, error) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.text.Write(line)
+}
+
+func (j *journal) count(text string) int {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return strings.Count(j.text.String(), text)
+}
+
+// newHost has one room, whose name is empty.
+func newHost(t *testing.T, cfg web.Config, maxClients int) *host {
+	log := &journal{}
+	cfg.Log = slog.New(slog.NewTextHandler(log, nil))
+	g, err := web.NewGateway(cfg)
+	if err != nil {
+		t.Fatal(err)
+	}
+	h := &host{side{Endpoint: g.Open("", maxClients), t: t}, g, log, listen(t, g)}
+	t.Cleanup(g.Close)
 	return h
 }
 
@@ -76,7 +104,7 @@ func (h *host) joinBare(options *websocket.DialOptions) (*websocket.Conn, transp
 }
 
 func TestPacketsTravelBothWays(t *testing.T) {
-	h := newHost(t, web.Config{})
+	h := newHost(t, web.Config{}, 0)
 	c, peer := h.join()
 	for _, size := range []int{1, 125, 126, transport.MaxPayload} {
 		payload := bytes.Repeat([]byte{byte(size)}, size)
@@ -93,7 +121,7 @@ func TestPacketsTravelBothWays(t *testing.T) {
 func TestClosingFollowsWhatWasSent(t *testing.T) {
 	for _, how := range []string{"client disconnects", "server disconnects", "server closes"} {
 		t.Run(how, func(t *testing.T) {
-			h := newHost(t, web.Config{})
+			h := newHost(t, web.Config{}, 0)
 			stayer, _ := h.join()
 			leaver := &h.side
 			if how == "client disconnects" {
@@ -121,7 +149,7 @@ func TestClosingFollowsWhatWasSent(t *testing.T) {
 }
 
 func TestFullServerRefusesUntilASlotIsFree(t *testing.T) {
-	h := newHost(t, web.Config{MaxClients: 1})
+	h := newHost(t, web.Config{}, 1)
 	_, first := h.join()
 	dial(t, h.addr).closes(transport.ErrFull, "")
 
@@ -135,7 +163,7 @@ func TestFullServerRefusesUntilASlotIsFree(t *testing.T) {
 }
 
 func TestFailedDialsSayWhatToCheck(t *testing.T) {
-	h := newHost(t, web.Config{})
+	h := newHost(t, web.Config{}, 0)
 	h.server.Close()
 	dial(t, h.addr).closes(transport.ErrClosed, "check that the server is running")
 	dial(t, listen(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -146,7 +174,7 @@ func TestFailedDialsSayWhatToCheck(t *testing.T) {
 }
 
 func TestOnlyAllowedOriginsConnect(t *testing.T) {
-	h := newHost(t, web.Config{MaxClients: 1, Origins: []string{"*.example.com"}})
+	h := newHost(t, web.Config{Origins: []string{"*.example.com"}}, 1)
 	from := func(origin string) *websocket.DialOptions {
 		return &websocket.DialOptions{HTTPHeader: http.Header{"Origin": {origin}}}
 	}
@@ -157,11 +185,14 @@ func TestOnlyAllowedOriginsConnect(t *testing.T) {
 	if _, err := h.dialBare(from("https://example.org")); err == nil {
 		t.Error("a foreign origin connected")
 	}
+	if h.log.count("the origin https://example.org is not allowed") != 1 {
+		t.Error("the refusal was not logged")
+	}
 	h.join() // the refusal holds no slot
 }
 
 func TestBadMessageEndsItsConnection(t *testing.T) {
-	h := newHost(t, web.Config{})
+	h := newHost(t, web.Config{}, 0)
 	for kind, size := range map[websocket.MessageType]int{websocket.MessageText: 1, websocket.MessageBinary: transport.MaxPayload + 1} {
 		ws, _ := h.joinBare(nil)
 		if err := ws.Write(t.Context(), kind, make([]byte, size)); err != nil {
@@ -172,7 +203,7 @@ func TestBadMessageEndsItsConnection(t *testing.T) {
 }
 
 func TestHalfAMessageIsNotDelivered(t *testing.T) {
-	h := newHost(t, web.Config{})
+	h := newHost(t, web.Config{}, 0)
 	conn, err := net.Dial("tcp", h.addr)
 	if err != nil {
 		t.Fatal(err)
@@ -199,7 +230,7 @@ func TestHalfAMessageIsNotDelivered(t *testing.T) {
 }
 
 func TestStuckClientIsBoundedAndHoldsNobodyUp(t *testing.T) {
-	h := newHost(t, web.Config{})
+	h := newHost(t, web.Config{}, 0)
 	_, stuck := h.joinBare(nil)
 	healthy, peer := h.join()
 	payload := make([]byte, transport.MaxPayload)
@@ -226,7 +257,7 @@ func TestStuckClientIsBoundedAndHoldsNobodyUp(t *testing.T) {
 }
 
 func TestSilentClientTimesOut(t *testing.T) {
-	h := newHost(t, web.Config{})
+	h := newHost(t, web.Config{}, 0)
 	h.joinBare(nil)
 	now := time.Since(started)
 	for range stream.Timeout/time.Second + 1 {
@@ -237,7 +268,7 @@ func TestSilentClientTimesOut(t *testing.T) {
 }
 
 func TestIdleServerShowsAndAsksForSignsOfLife(t *testing.T) {
-	h := newHost(t, web.Config{})
+	h := newHost(t, web.Config{}, 0)
 	pings, pinged := 0, false
 	ws, _ := h.joinBare(&websocket.DialOptions{OnPingReceived: func(context.Context, []byte) bool {
 		pings++
