@@ -5,21 +5,28 @@ import (
 	"net"
 	"strconv"
 	"strings"
+
+	"github.com/sametick/sametick/internal/transport"
 )
 
 // invite is where a server is, and perhaps who it is.
 type invite struct {
 	address     string // host:port
+	match       string // empty for the server's oldest
 	fingerprint string
 	secure      bool // it was given as https or wss
 }
 
-// parseInvite reads host:port, with #fingerprint after it or a scheme before it.
+// parseInvite reads host:port, with /match and #fingerprint after it or a scheme before it.
 func parseInvite(text string) (invite, error) {
 	rest, fingerprint, pinned := strings.Cut(strings.TrimSpace(text), "#")
-	to := invite{address: rest, fingerprint: fingerprint}
-	if scheme, address, ok := strings.Cut(rest, "://"); ok {
-		to.address = strings.TrimSuffix(address, "/")
+	scheme, place, hasScheme := strings.Cut(rest, "://")
+	if !hasScheme {
+		place = rest
+	}
+	to := invite{fingerprint: fingerprint}
+	to.address, to.match, _ = strings.Cut(strings.TrimSuffix(place, "/"), "/")
+	if hasScheme {
 		port := "80"
 		switch strings.ToLower(scheme) {
 		case "https", "wss":
@@ -35,6 +42,11 @@ func parseInvite(text string) (invite, error) {
 	host, port, err := net.SplitHostPort(to.address)
 	if number, portErr := strconv.ParseUint(port, 10, 16); err != nil || portErr != nil || number == 0 || strings.ContainsAny(host, "/?@ ") {
 		return to, fmt.Errorf("the invite %q is no address; write it as host:port, such as 127.0.0.1:7777", text)
+	}
+	if to.match != "" {
+		if err := transport.CheckMatchName(to.match); err != nil {
+			return to, fmt.Errorf("the invite %q: %w", text, err)
+		}
 	}
 	if pinned && fingerprint == "" {
 		return to, fmt.Errorf("the invite %q is cut off after its #; copy all of it", text)

@@ -15,6 +15,8 @@ func TestInvitesAsPeoplePasteThem(t *testing.T) {
 		"http://127.0.0.1:7777/":   {address: "127.0.0.1:7777"},
 		"https://game.example":     {address: "game.example:443", secure: true},
 		"ws://[::1]":               {address: "[::1]:80"},
+		"[::1]:7777/cup-2#abc":     {address: "[::1]:7777", match: "cup-2", fingerprint: "abc"},
+		"https://game.example/7/":  {address: "game.example:443", match: "7", secure: true},
 		":7777":                    {address: "127.0.0.1:7777"},
 		"[::]:7777#abc":            {address: "127.0.0.1:7777", fingerprint: "abc"},
 	} {
@@ -22,7 +24,7 @@ func TestInvitesAsPeoplePasteThem(t *testing.T) {
 			t.Errorf("%q gave %+v, %v", text, got, err)
 		}
 	}
-	for _, text := range []string{"", "game.example", "host:0", "host:99999", "host:port", "ftp://host:1", "host:1#", "http://host/path", "::1"} {
+	for _, text := range []string{"", "game.example", "host:0", "host:99999", "host:port", "ftp://host:1", "host:1#", "http://host/a/b", "host:1/a b", "host:1/..", "host:1/" + strings.Repeat("x", 65), "::1"} {
 		if got, err := parseInvite(text); err == nil {
 			t.Errorf("%q gave %+v", text, got)
 		}

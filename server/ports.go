@@ -47,7 +47,10 @@ func openPorts(addr string, connections int, origins []string, now func() time.D
 	var err error
 	p.native, err = netcode.NewServer(p.udp, netcode.ServerConfig{Random: rand.Reader, MaxClients: connections, Timeout: model.Timeout})
 	if err == nil {
-		p.issuer, err = mint.NewIssuer(func(dialled netip.AddrPort) ([]byte, error) { return p.native.Mint(now(), dialled) })
+		p.issuer, err = mint.NewIssuer(func(dialled netip.AddrPort, _ string) ([]byte, string, error) {
+			token, err := p.native.Mint(now(), dialled)
+			return token, "1", err
+		})
 	}
 	if err != nil {
 		p.close()

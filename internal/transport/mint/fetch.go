@@ -10,6 +10,7 @@ import (
 	"net"
 	"net/netip"
 	"strings"
+	"syscall"
 
 	"github.com/sametick/sametick/internal/transport"
 )
@@ -21,36 +22,50 @@ var (
 	ErrRefused     = errors.New("the server declined to issue a token")
 )
 
-// Fetch gets one connect token from hostport, giving up after 10 seconds.
-// dialled is the address that hostport resolved to, which the token lists.
+// Grant is a connect token, and what a client learns along with it.
+type Grant struct {
+	Token       []byte
+	Server      netip.AddrPort // what the host's name resolved to, which the token lists
+	Fingerprint string
+	Match       string
+}
+
+// Fetch gets one connect token from hostport, giving up after 10 seconds. An
+// empty match leaves the choice to the server.
 //
 // With an empty fingerprint the exchange is encrypted, but nothing proves who
 // is at the other end.
-func Fetch(ctx context.Context, hostport, fingerprint string) (token []byte, dialled netip.AddrPort, err error) {
+func Fetch(ctx context.Context, hostport, match, fingerprint string) (Grant, error) {
 	ctx, cancel := context.WithTimeout(ctx, exchangeTimeout)
 	defer cancel()
 	conn, err := new(net.Dialer).DialContext(ctx, "tcp", hostport)
+	if refused(err) {
+		return Grant{}, fmt.Errorf("%w at %s; check that the server is running and its TCP port is open", transport.ErrNotListening, hostport)
+	}
 	if err != nil {
-		return nil, netip.AddrPort{}, fmt.Errorf("cannot reach %s; check that the server is running and its TCP port is open: %w", hostport, err)
+		return Grant{}, fmt.Errorf("cannot reach %s; check that the server is running and its TCP port is open: %w", hostport, err)
 	}
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
 
-	remote, _ := conn.RemoteAddr().(*net.TCPAddr)
-	dialled = netip.AddrPortFrom(sourceOf(conn), remote.AddrPort().Port())
-	token, err = request(conn, dialled, fingerprint)
+	grant, err := request(conn, match, fingerprint)
 	switch {
 	case err == nil:
-		return token, dialled, nil
+		return grant, nil
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		err = fmt.Errorf("it accepted the connection and went silent; check that it is a Sametick server: %w", ctx.Err())
 	case ctx.Err() != nil:
 		err = ctx.Err()
 	}
-	return nil, netip.AddrPort{}, err
+	return Grant{}, err
 }
 
-func request(conn net.Conn, dialled netip.AddrPort, fingerprint string) ([]byte, error) {
+func refused(err error) bool {
+	const onWindows = syscall.Errno(10061) // WSAECONNREFUSED
+	return errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, onWindows)
+}
+
+func request(conn net.Conn, match, fingerprint string) (Grant, error) {
 	secure := tls.Client(bounded(conn), &tls.Config{
 		MinVersion: tls.VersionTLS13,
 		NextProtos: []string{protocol},
@@ -60,28 +75,53 @@ func request(conn net.Conn, dialled netip.AddrPort, fingerprint string) ([]byte,
 		VerifyConnection:   func(s tls.ConnectionState) error { return verify(s, fingerprint) },
 	})
 	if err := secure.Handshake(); err != nil {
-		return nil, explainHandshake(err)
+		return Grant{}, explainHandshake(err)
 	}
+	remote, _ := conn.RemoteAddr().(*net.TCPAddr)
+	dialled := netip.AddrPortFrom(sourceOf(conn), remote.AddrPort().Port())
+	if _, err := secure.Write(appendRequest(nil, dialled, match)); err != nil {
+		return Grant{}, fmt.Errorf("asking for a token: %w", err)
+	}
+	grant, err := readAnswer(secure, match)
+	grant.Server = dialled
+	grant.Fingerprint = fingerprintOf(secure.ConnectionState().PeerCertificates[0].RawSubjectPublicKeyInfo)
+	return grant, err
+}
+
+func appendRequest(b []byte, dialled netip.AddrPort, match string) []byte {
 	host := dialled.Addr().As16()
-	if _, err := secure.Write(binary.BigEndian.AppendUint16(host[:], dialled.Port())); err != nil {
-		return nil, fmt.Errorf("asking for a token: %w", err)
+	return appendField(binary.BigEndian.AppendUint16(append(b, host[:]...), dialled.Port()), []byte(match))
+}
+
+func readAnswer(r io.Reader, match string) (Grant, error) {
+	var status [1]byte
+	if _, err := io.ReadFull(r, status[:]); err != nil {
+		return Grant{}, fmt.Errorf("waiting for a token: %w", err)
 	}
-	var header [2]byte
-	if _, err := io.ReadFull(secure, header[:]); err != nil {
-		return nil, fmt.Errorf("waiting for a token: %w", err)
+	switch {
+	case status[0] == statusRefused:
+		return Grant{}, ErrRefused
+	case status[0] == statusNoMatch && match == "":
+		return Grant{}, fmt.Errorf("%w: none is running", transport.ErrNoMatch)
+	case status[0] == statusNoMatch:
+		return Grant{}, fmt.Errorf("%w: %q has ended, or never began", transport.ErrNoMatch, match)
+	case status[0] != statusGranted:
+		return Grant{}, fmt.Errorf("%w (it answered with the status %d)", ErrNotSametick, status[0])
 	}
-	size := binary.BigEndian.Uint16(header[:])
-	if size == 0 {
-		return nil, ErrRefused
+	var token []byte
+	name, err := readField(r, transport.MaxMatchName)
+	if err == nil {
+		token, err = readField(r, maxTokenSize)
 	}
-	if size > maxTokenSize {
-		return nil, fmt.Errorf("%w (it offered a token of %d bytes)", ErrNotSametick, size)
+	switch {
+	case errors.Is(err, errTooLong):
+		return Grant{}, fmt.Errorf("%w (%w)", ErrNotSametick, err)
+	case err != nil:
+		return Grant{}, fmt.Errorf("reading the token: %w", err)
+	case match != "" && string(name) != match:
+		return Grant{}, fmt.Errorf("%w (it offered the match %q)", ErrNotSametick, name)
 	}
-	token := make([]byte, size)
-	if _, err := io.ReadFull(secure, token); err != nil {
-		return nil, fmt.Errorf("reading the token: %w", err)
-	}
-	return token, nil
+	return Grant{Token: token, Match: string(name)}, nil
 }
 
 func verify(s tls.ConnectionState, want string) error {

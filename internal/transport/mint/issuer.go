@@ -6,11 +6,15 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/netip"
+	"sync/atomic"
 	"time"
+
+	"github.com/sametick/sametick/internal/transport"
 )
 
 const (
@@ -19,20 +23,24 @@ const (
 	refusalTimeout = time.Second
 )
 
+// Func makes a token of at most 2,048 bytes, and says which match it is for. It
+// is called from many goroutines at once, with whatever address and name a
+// client sent. Of its errors, the client learns only of [transport.ErrNoMatch].
+type Func func(dialled netip.AddrPort, match string) (token []byte, name string, err error)
+
 // Issuer is the server's side of the exchange. It is safe for concurrent use.
 type Issuer struct {
-	mint        func(netip.AddrPort) ([]byte, error)
+	mint        Func
 	tls         *tls.Config
 	fingerprint string
 	limiter     *limiter
 	exchanges   chan struct{} // holds one element for each in progress
 	refusals    chan struct{}
+	limited     atomic.Uint64
 }
 
-// NewIssuer makes a certificate. mint is called from many goroutines at once,
-// with whatever address a client claims to have dialled, and returns a token of
-// at most 2,048 bytes. Its errors are not shown to the client.
-func NewIssuer(mint func(dialled netip.AddrPort) ([]byte, error)) (*Issuer, error) {
+// NewIssuer makes a certificate.
+func NewIssuer(mint Func) (*Issuer, error) {
 	public, private, err := ed25519.GenerateKey(rand.Reader)
 	if err != nil {
 		return nil, fmt.Errorf("mint: generating a key: %w", err)
@@ -69,14 +77,19 @@ func NewIssuer(mint func(dialled netip.AddrPort) ([]byte, error)) (*Issuer, erro
 // Fingerprint identifies this Issuer to Fetch. It is 26 characters of a-z and 2-7.
 func (i *Issuer) Fingerprint() string { return i.fingerprint }
 
+// Limited counts the clients that were turned away by a limit.
+func (i *Issuer) Limited() uint64 { return i.limited.Load() }
+
 // Serve answers one client and closes conn, within 10 seconds.
 func (i *Issuer) Serve(conn net.Conn) {
 	defer conn.Close()
-	switch {
-	case i.limiter.allow(time.Now(), sourceOf(conn)) && acquire(i.exchanges):
+	if i.limiter.allow(time.Now(), sourceOf(conn)) && acquire(i.exchanges) {
 		defer func() { <-i.exchanges }()
 		i.exchange(conn)
-	case acquire(i.refusals):
+		return
+	}
+	i.limited.Add(1)
+	if acquire(i.refusals) {
 		defer func() { <-i.refusals }()
 		refuse(conn)
 	}
@@ -106,16 +119,30 @@ func (i *Issuer) exchange(conn net.Conn) {
 	if secure.Handshake() != nil || secure.ConnectionState().NegotiatedProtocol != protocol {
 		return
 	}
-	var request [requestSize]byte
-	if _, err := io.ReadFull(secure, request[:]); err != nil {
-		return
+	if dialled, match, err := readRequest(secure); err == nil {
+		_, _ = secure.Write(i.answer(dialled, match))
 	}
-	host := netip.AddrFrom16([16]byte(request[:])).Unmap()
-	token, err := i.mint(netip.AddrPortFrom(host, binary.BigEndian.Uint16(request[16:])))
-	if err != nil || len(token) > maxTokenSize {
-		token = nil
+}
+
+func readRequest(r io.Reader) (dialled netip.AddrPort, match string, err error) {
+	var address [addressSize]byte
+	if _, err := io.ReadFull(r, address[:]); err != nil {
+		return dialled, "", err
 	}
-	_, _ = secure.Write(append(binary.BigEndian.AppendUint16(nil, uint16(len(token))), token...))
+	name, err := readField(r, transport.MaxMatchName)
+	host := netip.AddrFrom16([16]byte(address[:])).Unmap()
+	return netip.AddrPortFrom(host, binary.BigEndian.Uint16(address[16:])), string(name), err
+}
+
+func (i *Issuer) answer(dialled netip.AddrPort, match string) []byte {
+	token, name, err := i.mint(dialled, match)
+	switch {
+	case errors.Is(err, transport.ErrNoMatch):
+		return []byte{statusNoMatch}
+	case err != nil || len(token) > maxTokenSize || len(name) > transport.MaxMatchName:
+		return []byte{statusRefused}
+	}
+	return appendField(appendField([]byte{statusGranted}, []byte(name)), token)
 }
 
 func refuse(conn net.Conn) {

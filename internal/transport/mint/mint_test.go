@@ -3,6 +3,7 @@
 package mint
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -36,7 +37,12 @@ func must[T any](v T, err error) T {
 
 // echoIssuer's tokens spell the address that they were minted for.
 func echoIssuer() *Issuer {
-	return must(NewIssuer(func(dialled netip.AddrPort) ([]byte, error) { return []byte(dialled.String()), nil }))
+	return must(NewIssuer(func(dialled netip.AddrPort, match string) ([]byte, string, error) {
+		if match == "gone" {
+			return nil, "", transport.ErrNoMatch
+		}
+		return []byte(dialled.String()), cmp.Or(match, "oldest"), nil
+	}))
 }
 
 func serve(t *testing.T, handle func(net.Conn)) net.Listener {
@@ -46,7 +52,7 @@ func serve(t *testing.T, handle func(net.Conn)) net.Listener {
 }
 
 func fetchErr(t *testing.T, l net.Listener, fingerprint string) error {
-	_, _, err := Fetch(t.Context(), l.Addr().String(), fingerprint)
+	_, err := Fetch(t.Context(), l.Addr().String(), "", fingerprint)
 	return err
 }
 
@@ -72,20 +78,31 @@ func TestTokenListsTheDialledAddress(t *testing.T) {
 			defer l.Close()
 			want := l.Addr().String()
 			for _, pin := range []string{issuer.Fingerprint(), strings.ToUpper(issuer.Fingerprint()), ""} {
-				token, dialled, err := Fetch(t.Context(), want, pin)
-				if err != nil || string(token) != want || dialled.String() != want {
-					t.Errorf("pin %q: token %q for %v, error %v", pin, token, dialled, err)
+				g, err := Fetch(t.Context(), want, "", pin)
+				if err != nil || string(g.Token) != want || g.Server.String() != want || g.Fingerprint != issuer.Fingerprint() || g.Match != "oldest" {
+					t.Errorf("pin %q: %+v, error %v", pin, g, err)
 				}
 			}
 		})
 	}
 }
 
+func TestTokenIsForTheNamedMatch(t *testing.T) {
+	l := serve(t, echoIssuer().Serve)
+	if g, err := Fetch(t.Context(), l.Addr().String(), "finals", ""); err != nil || g.Match != "finals" {
+		t.Errorf("got the match %q, and %v", g.Match, err)
+	}
+	_, err := Fetch(t.Context(), l.Addr().String(), "gone", "")
+	wantErr(t, err, transport.ErrNoMatch)
+	_ = l.Close()
+	wantErr(t, fetchErr(t, l, ""), transport.ErrNotListening)
+}
+
 func TestImpostorIsCaughtBeforeAnythingIsAsked(t *testing.T) {
 	genuine := echoIssuer()
-	impostor := must(NewIssuer(func(netip.AddrPort) ([]byte, error) {
+	impostor := must(NewIssuer(func(netip.AddrPort, string) ([]byte, string, error) {
 		t.Error("the impostor was asked for a token")
-		return nil, nil
+		return nil, "", nil
 	}))
 	l := serve(t, impostor.Serve)
 	wantErr(t, fetchErr(t, l, genuine.Fingerprint()), transport.ErrFingerprint)
@@ -111,7 +128,7 @@ func TestOtherServicesAreRecognised(t *testing.T) {
 	wantErr(t, fetchErr(t, serve(t, func(c net.Conn) {
 		defer c.Close()
 		secure := tls.Server(c, config)
-		_, _ = secure.Write([]byte{0xff, 0xff})
+		_, _ = secure.Write([]byte{statusGranted, 0xff, 0xff})
 		_, _ = io.Copy(io.Discard, secure)
 	}), ""), ErrNotSametick)
 }
@@ -124,12 +141,12 @@ func TestFetchEndsWithItsContext(t *testing.T) {
 		cancel()
 		_, _ = io.Copy(io.Discard, c)
 	})
-	_, _, err := Fetch(ctx, l.Addr().String(), "")
+	_, err := Fetch(ctx, l.Addr().String(), "", "")
 	wantErr(t, err, context.Canceled)
 }
 
 func TestMintFailureIsReportedWithoutItsText(t *testing.T) {
-	issuer := must(NewIssuer(func(netip.AddrPort) ([]byte, error) { return nil, errors.New("private") }))
+	issuer := must(NewIssuer(func(netip.AddrPort, string) ([]byte, string, error) { return nil, "", errors.New("private") }))
 	err := fetchErr(t, serve(t, issuer.Serve), "")
 	if !errors.Is(err, ErrRefused) || strings.Contains(err.Error(), "private") {
 		t.Errorf("got error %v", err)

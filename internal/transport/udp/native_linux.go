@@ -193,6 +193,11 @@ func (d *rawDriver) flush() {
 	d.queued = 0
 }
 
+func (d *rawDriver) control(f func(fd uintptr)) error {
+	f(uintptr(d.fd))
+	return nil
+}
+
 func (d *rawDriver) close() error { return os.NewSyscallError("close", unix.Close(d.fd)) }
 
 // socketAddress is a sockaddr_in or a sockaddr_in6.

@@ -103,6 +103,14 @@ func (d *portableDriver) flush() {
 	}
 }
 
+func (d *portableDriver) control(f func(fd uintptr)) error {
+	raw, err := d.conn.SyscallConn()
+	if err != nil {
+		return err
+	}
+	return raw.Control(f)
+}
+
 func (d *portableDriver) close() error {
 	_ = d.conn.SetWriteDeadline(time.Now().Add(closeGrace))
 	close(d.flushes)

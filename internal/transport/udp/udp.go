@@ -46,6 +46,8 @@ type driver interface {
 	// write leaves the source address to the system if from is invalid.
 	write(from netip.Addr, to netip.AddrPort, data []byte)
 	flush()
+	// control runs f on the descriptor.
+	control(f func(fd uintptr)) error
 	close() error
 }
 

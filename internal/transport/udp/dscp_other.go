@@ -1,0 +1,5 @@
+//go:build !unix
+
+package udp
+
+func setTrafficClass(uintptr, bool, int) error { return nil }
