@@ -49,10 +49,10 @@ func NewClient(sock transport.Socket, token []byte, now time.Duration) (*Client,
 	if err := t.parse(token); err != nil {
 		return nil, fmt.Errorf("netcode: invalid connect token: %w", err)
 	}
-	if t.request.protocol != ProtocolID {
+	if !isSametick(t.request.protocol) {
 		return nil, fmt.Errorf("netcode: invalid connect token: it is for protocol %#x, not Sametick", t.request.protocol)
 	}
-	session, err := newSession(netip.AddrPort{}, &t.terms.clientKey, &t.terms.serverKey, ProtocolID)
+	session, err := newSession(netip.AddrPort{}, &t.terms.clientKey, &t.terms.serverKey, t.request.protocol)
 	if err != nil {
 		return nil, err
 	}

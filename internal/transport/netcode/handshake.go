@@ -26,7 +26,7 @@ func (s *Server) receiveRequest(now time.Duration, d transport.Datagram) {
 func (s *Server) unseal(now time.Duration, datagram []byte) bool {
 	u := &s.unsealer
 	switch {
-	case !u.request.parse(datagram) || u.request.protocol != ProtocolID:
+	case !u.request.parse(datagram) || u.request.protocol != s.protocol:
 		s.drops.Malformed++
 	case s.history.expired(u.request.expires):
 		s.drops.ExpiredToken++
@@ -73,9 +73,13 @@ func (s *Server) claim(from netip.AddrPort) *tokenUse {
 		s.drops.HistoryFull++
 		return nil
 	}
-	session, err := newSession(from, &g.serverKey, &g.clientKey, ProtocolID)
+	session, err := newSession(from, &g.serverKey, &g.clientKey, s.protocol)
 	if err != nil {
 		s.drops.BadToken++
+		return nil
+	}
+	if !s.line.hold(from) {
+		s.drops.AddressTaken++
 		return nil
 	}
 	use = &tokenUse{tag: r.tag(), expires: r.expires, clientID: g.clientID, session: session}
@@ -138,6 +142,7 @@ func (s *Server) receiveResponse(now, at time.Duration, use *tokenUse, body []by
 func (s *Server) admit(now, at time.Duration, use *tokenUse) {
 	s.lastPeer++
 	c := &conn{session: use.session, peer: s.lastPeer, clientID: use.clientID, slot: slices.Index(s.slots, nil)}
+	s.line.hold(c.remote) // cannot fail, as the handshake holds it
 	s.history.consume(use)
 	if c.slot < 0 {
 		c.slot = len(s.slots)

@@ -27,6 +27,7 @@ type tokenUse struct {
 // history keeps every token until it expires, so that no amount of traffic can
 // make a spent one look new.
 type history struct {
+	line       *line // on which each handshake holds its address
 	limit      int
 	uses       []*tokenUse
 	byTag      map[[tagSize]byte]*tokenUse
@@ -58,6 +59,7 @@ func (h *history) add(use *tokenUse) {
 func (h *history) consume(use *tokenUse) {
 	if use.state != tokenConsumed {
 		delete(h.handshakes, use.session.remote)
+		h.line.release(use.session.remote)
 		use.state, use.session = tokenConsumed, nil
 	}
 }

@@ -27,16 +27,16 @@ func (s *Server) Mint(now time.Duration, dialled netip.AddrPort) ([]byte, error)
 	}
 	s.randomMu.Lock()
 	defer s.randomMu.Unlock()
-	return issue(s.random, s.ownKey, s.second(now), s.timeout, dialled)
+	return issue(s.random, s.ownKey, s.protocol, s.second(now), s.timeout, dialled)
 }
 
 // issue makes a token with a random client id and fresh session keys.
-func issue(random io.Reader, key cipher.AEAD, created uint64, timeout time.Duration, servers ...netip.AddrPort) ([]byte, error) {
+func issue(random io.Reader, key cipher.AEAD, protocol, created uint64, timeout time.Duration, servers ...netip.AddrPort) ([]byte, error) {
 	var (
 		g  grant
 		id [8]byte
 	)
-	t := connectToken{created: created, request: request{protocol: ProtocolID, expires: created + tokenLifetime}}
+	t := connectToken{created: created, request: request{protocol: protocol, expires: created + tokenLifetime}}
 	if err := fill(random, id[:], t.request.nonce[:], g.clientKey[:], g.serverKey[:]); err != nil {
 		return nil, err
 	}

@@ -11,6 +11,12 @@ import "time"
 // applications. On the wire it spells "sametick".
 const ProtocolID uint64 = 0x6b636974656d6173
 
+// realmProtocol is the protocol id of one of the servers that share a socket.
+// All of them keep the half of ProtocolID that spells "same".
+func realmProtocol(realm uint32) uint64 { return ProtocolID ^ uint64(realm)<<32 }
+
+func isSametick(protocol uint64) bool { return (protocol^ProtocolID)<<32 == 0 }
+
 const (
 	version = "NETCODE 1.02\x00"
 	keySize = 32

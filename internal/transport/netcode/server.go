@@ -27,8 +27,10 @@ var errClientSilent = fmt.Errorf("%w: the client went silent", transport.ErrTime
 // Server accepts clients that present a connect token.
 type Server struct {
 	port
+	line *line // nil unless the socket is shared
 
 	// Mint reads these, so they never change.
+	protocol uint64
 	epoch    time.Time
 	timeout  time.Duration
 	ownKey   cipher.AEAD
@@ -73,6 +75,7 @@ func NewServer(sock transport.Socket, cfg ServerConfig) (*Server, error) {
 	}
 	s := &Server{
 		port:          port{sock: sock},
+		protocol:      ProtocolID,
 		epoch:         cfg.Epoch.Round(0),
 		timeout:       cfg.Timeout,
 		random:        cfg.Random,
@@ -105,6 +108,20 @@ func NewServer(sock transport.Socket, cfg ServerConfig) (*Server, error) {
 // Drops counts the datagrams discarded so far. It belongs to the goroutine that polls.
 func (s *Server) Drops() Drops { return s.drops }
 
+// Close disconnects every client, and leaves the Mux if there is one. Only Mint
+// and Drops may follow it.
+func (s *Server) Close(now time.Duration) {
+	for _, c := range s.slots {
+		if c != nil {
+			s.Disconnect(c.peer)
+		}
+	}
+	s.sock.Flush(now)
+	s.line.close()
+}
+
+func (s *Server) maxReads() int { return max(minServerReads, readsPerSlot*s.maxClients) }
+
 func (s *Server) second(now time.Duration) uint64 { return uint64(max(0, s.epoch.Add(now).Unix())) }
 
 // Poll implements [transport.Endpoint].
@@ -113,7 +130,7 @@ func (s *Server) Poll(now time.Duration) []transport.Event {
 		s.started = s.epoch.Add(now)
 	}
 	s.history.sweep(s.second(now))
-	drained := s.drain(now, max(minServerReads, readsPerSlot*s.maxClients), s.receive)
+	drained := s.drain(now, s.maxReads(), s.receive) && s.line.keptUp()
 	for _, c := range s.slots {
 		if c != nil && overdue(now-c.heardAt, s.timeout, drained) {
 			s.close(c, now, errClientSilent)
@@ -199,6 +216,7 @@ func (s *Server) close(c *conn, at time.Duration, why error) {
 
 func (s *Server) remove(c *conn) {
 	s.slots[c.slot] = nil
+	s.line.release(c.remote)
 	delete(s.byAddress, c.remote)
 	delete(s.byPeer, c.peer)
 	delete(s.byClientID, c.clientID)

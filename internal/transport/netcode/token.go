@@ -121,14 +121,23 @@ func (r *request) append(b []byte) []byte {
 }
 
 func (r *request) parse(b []byte) bool {
-	if len(b) != requestSize || b[0] != byte(kindRequest) || string(b[1:1+len(version)]) != version {
+	protocol, ok := requestProtocol(b)
+	if !ok {
 		return false
 	}
 	b = b[1+len(version):]
-	r.protocol, r.expires = le.Uint64(b), le.Uint64(b[8:])
+	r.protocol, r.expires = protocol, le.Uint64(b[8:])
 	copy(r.nonce[:], b[16:])
 	copy(r.sealed[:], b[16+tokenNonceSize:])
 	return true
+}
+
+// requestProtocol checks a request's frame, and reads only its protocol id.
+func requestProtocol(b []byte) (protocol uint64, ok bool) {
+	if len(b) != requestSize || b[0] != byte(kindRequest) || string(b[1:1+len(version)]) != version {
+		return 0, false
+	}
+	return le.Uint64(b[1+len(version):]), true
 }
 
 // tag identifies a token once it has been authenticated.

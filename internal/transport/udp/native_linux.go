@@ -167,6 +167,10 @@ func age(control []byte, wall time.Time) time.Duration {
 	return 0
 }
 
+func (d *rawDriver) newSender(batch int) sender {
+	return &rawDriver{fd: d.fd, ipv6: d.ipv6, out: newMessages(batch)}
+}
+
 func (d *rawDriver) write(from netip.Addr, to netip.AddrPort, data []byte) {
 	if to.Addr().Is6() && !d.ipv6 {
 		return

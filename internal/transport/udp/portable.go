@@ -92,6 +92,9 @@ func (d *portableDriver) read() []arrival {
 	return d.arrivals
 }
 
+// newSender shares the queue, which has a lock.
+func (d *portableDriver) newSender(int) sender { return d }
+
 func (d *portableDriver) write(from netip.Addr, to netip.AddrPort, data []byte) {
 	d.out.push(parcel{remote: to, local: from}, data)
 }

@@ -3,6 +3,7 @@ package udp
 import (
 	"hash/maphash"
 	"net/netip"
+	"sync"
 	"time"
 )
 
@@ -21,6 +22,7 @@ const (
 // remotes that were answered outlast those that were not, so a flood of
 // strangers does not displace clients.
 type sources struct {
+	mu      sync.Mutex // for a Socket's Writers
 	seed    maphash.Seed
 	answers uint64
 	sets    [sourceSets][sourceWays]source
@@ -62,6 +64,8 @@ func (e *source) idlerThan(other *source) bool {
 }
 
 func (s *sources) heard(now time.Duration, remote netip.AddrPort, local netip.Addr) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	switch e, key := s.find(remote); {
 	case e.remote != key:
 		*e = source{remote: key, local: local.As16(), heardAt: now}
@@ -72,6 +76,8 @@ func (s *sources) heard(now time.Duration, remote netip.AddrPort, local netip.Ad
 
 // answer returns the address to reply from, invalid if there is none on record.
 func (s *sources) answer(remote netip.AddrPort) netip.Addr {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	e, key := s.find(remote)
 	if e.remote != key {
 		return netip.Addr{}

@@ -40,12 +40,19 @@ type arrival struct {
 	data  []byte
 }
 
-// driver is one way of doing I/O. Its methods never block, apart from close.
-type driver interface {
-	read() []arrival
+// sender is the sending half of a driver.
+type sender interface {
 	// write leaves the source address to the system if from is invalid.
 	write(from netip.Addr, to netip.AddrPort, data []byte)
 	flush()
+}
+
+// driver is one way of doing I/O. Its methods never block, apart from close.
+type driver interface {
+	read() []arrival
+	sender
+	// newSender returns one that another goroutine may use.
+	newSender(batch int) sender
 	// control runs f on the descriptor.
 	control(f func(fd uintptr)) error
 	close() error
@@ -141,15 +148,9 @@ func (s *Socket) Read(now time.Duration) []transport.Datagram {
 
 // Write implements [transport.Socket]. A full batch may leave before Flush.
 func (s *Socket) Write(to netip.AddrPort, data []byte) {
-	if s.driver == nil || len(data) > MaxDatagram || !to.IsValid() {
-		return
+	if s.driver != nil {
+		write(s.driver, s.sources, to, data)
 	}
-	to = unmap(to)
-	var from netip.Addr
-	if s.sources != nil {
-		from = s.sources.answer(to)
-	}
-	s.driver.write(from, to, data)
 }
 
 // Flush implements [transport.Socket].
