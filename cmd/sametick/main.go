@@ -12,6 +12,6 @@ import (
 
 func main() {
 	root := commands.Root("sametick", "Multiplayer netcode for Go", commands.For(&arena.Game, sametick.Hooks[arena.State]{}))
-	root.AddCommand(demo.Command())
+	root.AddCommand(demo.Command(), commands.Proxy())
 	commands.Main(root)
 }

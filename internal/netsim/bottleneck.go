@@ -39,16 +39,21 @@ func (b *rateQueue) pop(now time.Duration) *packet {
 	if p == nil {
 		return nil
 	}
-	done := b.since
-	if b.rate > 0 {
-		left := int64(p.size)*8*int64(time.Second) - b.sent
-		done += time.Duration((left + b.rate - 1) / b.rate)
-	}
+	done := b.done()
 	if done > now {
 		return nil
 	}
 	p.at, b.since, b.sent = done, done, 0
 	return b.waiting.pop()
+}
+
+// done is when the first packet's last bit leaves. There must be such a packet.
+func (b *rateQueue) done() time.Duration {
+	if b.rate == 0 {
+		return b.since
+	}
+	left := int64(b.waiting.head.size)*8*int64(time.Second) - b.sent
+	return b.since + time.Duration((left+b.rate-1)/b.rate)
 }
 
 // traceQueue sends packets at the opportunities of a Trace. Packets share an

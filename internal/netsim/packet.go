@@ -59,18 +59,24 @@ func (q *queue) moveTo(dst *queue) {
 	}
 }
 
+// frameRoom holds any packet that fits an Ethernet frame, so that few ever regrow.
+const frameRoom = 1500
+
 // pool recycles packets, so that a run stops allocating once it has seen its
 // busiest moment.
-type pool struct{ free queue }
+type pool struct {
+	free queue
+	lent int // bytes of memory in the packets that are out
+}
 
 // get returns a packet that holds a copy of data.
 func (f *pool) get(data []byte, overhead int) *packet {
 	p := f.free.pop()
 	if p == nil {
-		// Room for any packet that fits an Ethernet frame, so that it never regrows.
-		p = &packet{data: make([]byte, 0, 1500)}
+		p = &packet{data: make([]byte, 0, frameRoom)}
 	}
 	p.data, p.size = append(p.data[:0], data...), len(data)+overhead
+	f.lent += cap(p.data)
 	return p
 }
 
@@ -81,7 +87,10 @@ func (f *pool) clone(p *packet) *packet {
 }
 
 func (f *pool) put(p *packet) {
-	f.free.pushFront(p)
+	f.lent -= cap(p.data)
+	if cap(p.data) == frameRoom { // keeping larger ones would in time make them all large
+		f.free.pushFront(p)
+	}
 }
 
 func (f *pool) putAll(q *queue) {

@@ -81,6 +81,25 @@ func (p *pipe) receive(now time.Duration) *packet {
 	return p.flying.pop()
 }
 
+// next is the earliest time at which a packet can move on, or Never. Nothing
+// may have been sent since the last receive.
+func (p *pipe) next() time.Duration {
+	next := Never
+	if p.rate.waiting.head != nil {
+		next = p.rate.done()
+	}
+	if p.traced.waiting.head != nil {
+		next = min(next, p.traced.trace.at(p.traced.next))
+	}
+	if p.held.head != nil {
+		next = min(next, p.heldUntil)
+	}
+	if first := p.flying.head; first != nil {
+		next = min(next, first.at)
+	}
+	return next
+}
+
 // takeAll empties the pipe at once, with the packets nearest the far end first.
 func (p *pipe) takeAll() queue {
 	var all queue
