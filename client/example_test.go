@@ -15,16 +15,19 @@ import (
 )
 
 func Example() {
-	ctx, stop := context.WithCancel(context.Background())
-	defer stop()
-	host, err := server.Listen(&arena.Game, server.Options[arena.State]{Addr: "127.0.0.1:0", Logger: slog.New(slog.DiscardHandler)})
+	host, err := server.Listen(server.Config{Addr: "127.0.0.1:0", Logger: slog.New(slog.DiscardHandler)})
 	if err != nil {
 		log.Print(err)
 		return
 	}
-	go func() { _ = host.Serve(ctx) }()
+	defer host.Close()
+	match, err := server.Host(host, &arena.Game, server.Options[arena.State]{})
+	if err != nil {
+		log.Print(err)
+		return
+	}
 
-	session, err := client.Join(ctx, &arena.Game, host.Invite(), client.Options{Name: "Ace"})
+	session, err := client.Join(context.Background(), &arena.Game, match.Invite(), client.Options{Name: "Ace"})
 	if err != nil {
 		log.Print(err)
 		return

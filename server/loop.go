@@ -2,82 +2,75 @@
 
 package server
 
-import (
-	"cmp"
-	"context"
-	"time"
-)
+import "time"
 
 const (
-	// maxLag is how far behind a server still runs every tick. Further behind,
-	// it lets the time go, and the match runs that much later.
+	// maxLag is how far behind a match still runs every tick. Further behind,
+	// it lets the time go, and runs that much later.
 	maxLag = 250 * time.Millisecond
-	// shutdownTime is how long players get to hear that the server is stopping.
-	shutdownTime = 2 * time.Second
-	// dropsInterval is the least time between log lines about dropped datagrams.
-	dropsInterval = 10 * time.Second
+	// goodbyeTime is how long players get to hear that a match was cut short.
+	goodbyeTime = 2 * time.Second
 )
 
-// loop ticks the host until the match is over.
-func (s *Server) loop(ctx context.Context, failed <-chan error) error {
+// loop is what a match's goroutine keeps to itself.
+type loop struct {
+	*Match
+	deadline time.Duration // for the goodbyes; zero until the match is cut short
+	draining bool
+	aborted  bool
+}
+
+// run ticks the host until the match is over.
+func (m *Match) run() {
+	defer m.retire()
+	l := loop{Match: m}
 	timer := time.NewTimer(0)
 	defer timer.Stop()
-	drops := dropLog{server: s}
-	defer drops.write()
-	var failure error
-	var deadline time.Duration
-	stopped := ctx.Done()
-	stop := func() {
-		s.host.Stop()
-		stopped, failed, deadline = nil, nil, s.now()+shutdownTime
-	}
-	for next := s.now(); !s.host.Done() && (deadline == 0 || next < deadline || !s.host.Stopped()); {
+	stopping := m.stopping.Done()
+	for next := m.server.now(); !l.over(); {
 		select {
-		case <-stopped:
-			stop()
-			continue
-		case failure = <-failed:
-			stop()
-			continue
+		case <-stopping:
+			stopping = nil
 		case <-timer.C:
 		}
-		now := s.now()
-		failure = cmp.Or(failure, s.host.Tick(now))
-		if s.host.Ended() {
-			s.stopJobs()
+		began, wasAborted := m.server.now(), l.aborted
+		if m.guard(func() { l.tick(began) }) != nil && wasAborted {
+			break // not even the goodbyes can be sent
 		}
-		s.mu.Lock()
-		s.stats = Stats{Tick: s.host.World().Tick, Players: s.host.Players(), Dropped: s.ports.dropped()}
-		s.lastTick = s.epoch.Add(now)
-		s.mu.Unlock()
-		if now-drops.at >= dropsInterval {
-			drops.write()
-		}
-		now = s.now()
-		if next += s.host.TickLength(); now-next > maxLag {
+		now := m.server.now()
+		m.server.metrics.ticks.Observe((now - began).Seconds())
+		if next += m.host.TickLength(); now-next > maxLag {
 			next = now
 		}
 		timer.Reset(next - now)
 	}
-	return failure
+	m.log.Info("match ended", "tick", m.status().tick)
 }
 
-// dropLog reports dropped datagrams, seldom enough that a flood cannot fill the log.
-type dropLog struct {
-	server *Server
-	at     time.Duration
-	total  uint64
+func (l *loop) over() bool {
+	late := l.deadline != 0 && l.server.now() >= l.deadline
+	return l.host.Done() || late && (l.aborted || l.host.Stopped())
 }
 
-func (l *dropLog) write() {
-	s := l.server
-	total := s.ports.dropped()
-	if total == l.total {
-		return
+func (l *loop) tick(now time.Duration) {
+	if !l.draining && isClosed(l.server.draining) {
+		l.draining = true
 	}
-	l.at, l.total = s.now(), total
-	d := s.ports.native.Drops()
-	s.log.Warn("dropped datagrams", "total", total, "malformed", d.Malformed, "unknown_sender", d.UnknownSender,
-		"unauthentic", d.Unauthentic, "replayed", d.Replayed, "bad_token", d.BadToken, "used_token", d.UsedToken,
-		"expired_token", d.ExpiredToken, "history_full", d.HistoryFull)
+	switch {
+	case l.aborted:
+	case l.panicked.Load():
+		l.aborted, l.deadline = true, now+goodbyeTime
+		l.host.Stop()
+	case l.deadline == 0 && (isClosed(l.stopping.Done()) || l.draining && !l.host.Ended() && l.host.Players() == 0):
+		l.deadline = now + goodbyeTime
+		l.host.Stop()
+	}
+	if err := l.host.Tick(now); err != nil {
+		l.log.Error("the match failed", "error", err)
+		l.fail(err)
+	}
+	if l.host.Ended() {
+		l.stopAdmits()
+	}
+	l.publish()
 }

@@ -3,61 +3,68 @@
 package server
 
 import (
-	"crypto/rand"
+	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
 	"net/netip"
-	"path"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/sametick/sametick/internal/model"
-	"github.com/sametick/sametick/internal/transport"
 	"github.com/sametick/sametick/internal/transport/mint"
 	"github.com/sametick/sametick/internal/transport/netcode"
 	"github.com/sametick/sametick/internal/transport/udp"
 	"github.com/sametick/sametick/internal/transport/web"
 )
 
-// ports is everything that listens on a server's address.
+// maxHTTPConnections is per listener, and leaves out those that became WebSockets.
+const maxHTTPConnections = 4096
+
+// ports is everything that listens for a server.
 type ports struct {
-	addr     string
+	addr     netip.AddrPort
+	public   string
 	tcp      net.Listener
 	udp      *udp.Socket
-	native   *netcode.Server
+	native   *netcode.Mux
 	issuer   *mint.Issuer
-	browsers *web.Server
-	http     *http.Server
-	endpoint transport.Endpoint // native and browsers together
+	browsers *web.Gateway
+	http     []*http.Server
+	serving  sync.WaitGroup
 }
 
-func openPorts(addr string, connections int, origins []string, now func() time.Duration) (*ports, error) {
-	for _, pattern := range origins {
-		if _, err := path.Match(pattern, ""); err != nil {
-			return nil, fmt.Errorf("the origin %q: %w", pattern, err)
-		}
-	}
-	p := &ports{}
+// open leaves it to close to free what it opened before an error.
+func (p *ports) open(s *Server, cfg Config) (err error) {
+	addr := cmp.Or(cfg.Addr, "127.0.0.1:7777")
 	if err := p.bind(addr); err != nil {
-		return nil, fmt.Errorf("cannot listen on %q: %w", addr, err)
+		return fmt.Errorf("cannot listen on %q: %w", addr, err)
 	}
-	p.browsers = web.NewServer(web.Config{MaxClients: connections, Origins: origins})
-	var err error
-	p.native, err = netcode.NewServer(p.udp, netcode.ServerConfig{Random: rand.Reader, MaxClients: connections, Timeout: model.Timeout})
-	if err == nil {
-		p.issuer, err = mint.NewIssuer(func(dialled netip.AddrPort, _ string) ([]byte, string, error) {
-			token, err := p.native.Mint(now(), dialled)
-			return token, "1", err
-		})
+	if err := p.udp.SetDSCP(cfg.DSCP); err != nil {
+		return err
 	}
+	p.native = netcode.NewMux(p.udp)
+	if p.public, err = publicAddr(cfg.PublicAddr, p.addr); err != nil {
+		return err
+	}
+	if p.issuer, err = mint.NewIssuer(s.mint); err != nil {
+		return err
+	}
+	webTransport, err := webTransportAddr(cfg.WebTransportAddr, p.addr)
 	if err != nil {
-		p.close()
-		return nil, err
+		return err
 	}
-	p.endpoint = transport.Merge(p.native, p.browsers)
-	return p, nil
+	p.browsers, err = web.NewGateway(web.Config{
+		Origins: cfg.Origins, WebTransportAddr: webTransport, PublicWebTransportPort: cfg.PublicWebTransportPort,
+		Certificate: cfg.Certificate, Resolve: s.resolve, Log: s.log,
+	})
+	if err != nil {
+		return err
+	}
+	return p.route(s, cfg)
 }
 
 // bind takes the same port for TCP and UDP.
@@ -75,7 +82,7 @@ func (p *ports) bind(addr string) error {
 		bound := tcp.Addr().(*net.TCPAddr).AddrPort()
 		bound = netip.AddrPortFrom(bound.Addr().Unmap(), bound.Port())
 		if p.udp, err = udp.Listen(bound); err == nil {
-			p.tcp, p.addr = tcp, bound.String()
+			p.tcp, p.addr = tcp, bound
 			return nil
 		}
 		_ = tcp.Close()
@@ -85,42 +92,64 @@ func (p *ports) bind(addr string) error {
 	}
 }
 
-func (p *ports) route(others http.Handler, health http.HandlerFunc, log *slog.Logger) {
+func (p *ports) route(s *Server, cfg Config) error {
 	mux := http.NewServeMux()
-	mux.Handle("GET /healthz", health)
+	mux.HandleFunc("GET /healthz", s.health)
 	mux.Handle(model.WebPath, p.browsers)
-	if others != nil {
-		mux.Handle("/", others)
+	mux.Handle(model.WebPath+"/", p.browsers)
+	if cfg.Handler != nil {
+		mux.Handle("/", cfg.Handler)
 	}
-	p.http = &http.Server{
-		Handler: mux, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute, MaxHeaderBytes: 64 << 10,
-		ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
-	}
-}
-
-// serve starts on TCP, and reports if that fails.
-func (p *ports) serve() <-chan error {
-	failed := make(chan error, 1)
-	p.tcp = mint.Split(p.tcp, p.issuer.Serve)
-	go func() {
-		if err := p.http.Serve(p.tcp); !errors.Is(err, http.ErrServerClosed) {
-			failed <- fmt.Errorf("serving TCP: %w", err)
+	switch cfg.MetricsAddr {
+	case Off:
+	case "":
+		mux.Handle("GET /metrics", s.metrics.handler())
+	default:
+		l, err := net.Listen("tcp", cfg.MetricsAddr)
+		if err != nil {
+			return fmt.Errorf("cannot serve metrics on %q: %w", cfg.MetricsAddr, err)
 		}
-	}()
-	return failed
+		private := http.NewServeMux()
+		private.Handle("GET /metrics", s.metrics.handler())
+		p.serve(l, private, s.log)
+		s.log.Info("serving metrics", "addr", l.Addr().String())
+	}
+	p.tcp = mint.Split(p.tcp, p.issuer.Serve)
+	p.serve(p.tcp, mux, s.log)
+	return nil
 }
 
-// dropped leaves out the spare copies that every handshake and goodbye has.
-func (p *ports) dropped() uint64 {
-	d := p.native.Drops()
-	return d.Total() - d.Untimely
+func (p *ports) serve(l net.Listener, handler http.Handler, log *slog.Logger) {
+	var open atomic.Int64
+	server := &http.Server{
+		Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute, MaxHeaderBytes: 64 << 10,
+		ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
+		ConnState: func(conn net.Conn, state http.ConnState) {
+			if state == http.StateNew && open.Add(1) > maxHTTPConnections {
+				_ = conn.Close()
+			} else if state == http.StateClosed || state == http.StateHijacked {
+				open.Add(-1)
+			}
+		},
+	}
+	p.http = append(p.http, server)
+	p.serving.Go(func() {
+		if err := server.Serve(l); !errors.Is(err, http.ErrServerClosed) {
+			log.Error("stopped serving HTTP", "addr", l.Addr().String(), "error", err)
+		}
+	})
 }
 
 func (p *ports) close() {
-	if p.http != nil {
-		_ = p.http.Close()
+	for _, server := range p.http {
+		_ = server.Close()
 	}
-	_ = p.tcp.Close()
-	p.browsers.Close()
-	_ = p.udp.Close()
+	p.serving.Wait()
+	if p.browsers != nil {
+		p.browsers.Close()
+	}
+	if p.tcp != nil {
+		_ = p.tcp.Close()
+		_ = p.udp.Close()
+	}
 }

@@ -1,181 +1,225 @@
 //go:build !js
 
-// Package server hosts a game on real sockets.
+// Package server hosts games on real sockets.
 //
-// A Server has one port. On UDP it carries native clients' encrypted packets.
-// On TCP it gives those clients their connect tokens over TLS, and serves plain
-// HTTP: browsers' WebSockets at /sametick, and /healthz.
+// A Server holds any number of matches, each on a goroutine of its own, behind
+// one port. On UDP the port carries native clients' encrypted packets. On TCP it
+// gives those clients their connect tokens over TLS, and serves plain HTTP:
+// browsers at /sametick, /healthz and /metrics. WebTransport has a second UDP port.
 package server
 
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
+	"fmt"
 	"log/slog"
 	"net/http"
+	"net/netip"
+	"slices"
+	"strconv"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/sametick/sametick"
-	"github.com/sametick/sametick/internal/model"
-	"github.com/sametick/sametick/internal/model/snapshots"
+	"github.com/sametick/sametick/internal/transport"
 )
 
-// Options describe a match and where to host it. The zero value works.
-type Options[S any] struct {
-	// Addr is the host and port to listen on. Empty means 127.0.0.1:7777, an
-	// empty host means every interface, and port 0 picks a free one.
-	Addr string
-	// MaxPlayers is the number of seats, up to 4,096. Zero means 64.
-	MaxPlayers int
-	// TickRate replaces the Game's, unless it is zero. Clients learn it when they join.
-	TickRate int
-	// MaxRewind is how far into the past Table.SeenBy may look, up to 1.5 s.
-	// Zero means 800 ms, and a negative value means not at all.
-	MaxRewind time.Duration
-	// Settings go to Game.Setup.
-	Settings map[string]string
-	Hooks    sametick.Hooks[S]
+// Errors to test with errors.Is.
+var (
+	// ErrClosed says that Host came after Drain or Close.
+	ErrClosed = errors.New("the server takes no new matches")
+	// ErrNameTaken says that a match of that name is still running.
+	ErrNameTaken = errors.New("the name is taken")
+	// ErrPanicked says that the game or a hook panicked. The log has the stack.
+	ErrPanicked = errors.New("the game panicked")
+)
 
-	// Handler, if set, serves every other HTTP path, such as the game's page.
-	Handler http.Handler
-	// Origins are the hosts of other sites whose pages may join, as patterns of
-	// path.Match. Pages from this server always may.
-	Origins []string
-	// Debug lets clients switch off SendDeltas and AdaptRate, at the server's cost.
-	Debug bool
-	// Logger hears of joins, leaves and dropped datagrams. Nil means slog.Default.
-	Logger *slog.Logger
-}
-
-// Stats describe a running Server.
-type Stats struct {
-	Tick    uint64
-	Players int
-	// Dropped counts datagrams that were malformed, forged, replayed or from strangers.
-	Dropped uint64
-}
-
-// Server hosts one match. Its methods are safe for concurrent use.
+// Server listens on behalf of its matches. Its methods are safe for concurrent use.
 type Server struct {
-	host     *snapshots.Host
-	ports    *ports
 	log      *slog.Logger
 	epoch    time.Time
-	started  atomic.Bool
-	jobs     sync.WaitGroup
-	jobsCtx  context.Context
-	stopJobs context.CancelFunc
+	ports    *ports
+	metrics  *metrics
+	draining chan struct{} // closed by Drain or Close
+	closed   chan struct{}
+	sweeper  sync.WaitGroup
+	closing  sync.Once
 
 	mu       sync.Mutex
-	stats    Stats
-	lastTick time.Time
+	matches  []*Match // oldest first, from the start of Host until the last hook returns
+	numbered uint64   // the last number that was tried as a name
+	retired  totals   // of the matches that are over
 }
 
-// jobTimeout is how long a hook that runs off the tick has before its context ends.
-const jobTimeout = 30 * time.Second
-
-// Run is Listen and then Serve.
-func Run[S, I any](ctx context.Context, game *sametick.Game[S, I], opts Options[S]) error {
-	s, err := Listen(game, opts)
+// Run hosts one match until Step ends it or ctx does, and returns what
+// Match.Wait does. The invite goes to the log.
+func Run[S, I any](ctx context.Context, game *sametick.Game[S, I], cfg Config, opts Options[S]) error {
+	s, err := Listen(cfg)
 	if err != nil {
 		return err
 	}
-	return s.Serve(ctx)
+	defer s.Close()
+	m, err := Host(s, game, opts)
+	if err != nil {
+		return err
+	}
+	defer context.AfterFunc(ctx, m.Stop)()
+	return m.Wait()
 }
 
-// Listen opens the port and sets up the match. Serve must follow, as that is
-// what closes the port again.
-func Listen[S, I any](game *sametick.Game[S, I], opts Options[S]) (*Server, error) {
-	rules, err := model.Bind(game)
-	if err != nil {
-		return nil, err
+// Listen opens the ports and starts answering on them. Host adds the matches,
+// and Close must follow.
+func Listen(cfg Config) (*Server, error) {
+	s := &Server{
+		log: cmp.Or(cfg.Logger, slog.Default()), epoch: time.Now(),
+		draining: make(chan struct{}), closed: make(chan struct{}),
 	}
-	seats := cmp.Or(opts.MaxPlayers, 64)
-	if err := snapshots.CheckPlayers(seats); err != nil {
-		return nil, err
-	}
-	s := &Server{log: cmp.Or(opts.Logger, slog.Default()), epoch: time.Now()}
-	// Spare connections let a newcomer be told why there is no seat, or take back its own.
-	if s.ports, err = openPorts(cmp.Or(opts.Addr, "127.0.0.1:7777"), seats+32, opts.Origins, s.now); err != nil {
-		return nil, err
-	}
-	s.ports.route(opts.Handler, s.health, s.log)
-	s.host, err = snapshots.NewHost(snapshots.HostConfig{
-		Rules: rules, Hooks: s.cancelAdmissions(model.BindHooks(opts.Hooks)), Settings: opts.Settings, MaxPlayers: seats,
-		TickRate: opts.TickRate, MaxRewind: opts.MaxRewind, Debug: opts.Debug,
-		Endpoint: s.ports.endpoint, Random: rand.Reader, Go: s.runJob, Log: s.log,
-	})
-	if err != nil {
+	s.metrics = newMetrics(s)
+	s.ports = &ports{}
+	if err := s.ports.open(s, cfg); err != nil {
 		s.ports.close()
 		return nil, err
 	}
+	s.sweeper.Go(s.sweep)
 	return s, nil
 }
 
-// cancelAdmissions ends Admit's context with the match. What Leave saves is
-// still given its time.
-func (s *Server) cancelAdmissions(hooks model.Hooks) model.Hooks {
-	s.jobsCtx, s.stopJobs = context.WithCancel(context.Background())
-	admit := hooks.Admit
-	hooks.Admit = func(ctx context.Context, who sametick.Identity, credential string) (model.Seated, error) {
-		ctx, cancel := context.WithCancel(ctx)
-		defer cancel()
-		defer context.AfterFunc(s.jobsCtx, cancel)()
-		return admit(ctx, who, credential)
+// Addr is the host and port that the server listens on.
+func (s *Server) Addr() string { return s.ports.addr.String() }
+
+// Drain lets the matches play on, but takes no new player and no new match.
+// Players who have a seat may still resume, and /healthz answers 503. Each match
+// stops once it is empty.
+//
+// Drain returns nil when no match is left. If ctx ends first, it stops the rest
+// and returns ctx's error. Close must still follow.
+func (s *Server) Drain(ctx context.Context) error {
+	matches, first := s.refuseMatches()
+	if first {
+		s.log.Info("draining", "matches", len(matches))
 	}
-	return hooks
+	for _, m := range matches {
+		select {
+		case <-m.done:
+		case <-ctx.Done():
+			for _, m := range matches {
+				m.Stop()
+			}
+			return ctx.Err()
+		}
+	}
+	return nil
 }
 
-func (s *Server) runJob(job func(context.Context)) {
-	s.jobs.Go(func() {
-		ctx, cancel := context.WithTimeout(context.Background(), jobTimeout)
-		defer cancel()
-		job(ctx)
+// Close stops every match, waits for their goodbyes and hooks, and closes the
+// ports. So a hook must not call it. Further calls only wait for the first.
+func (s *Server) Close() {
+	s.closing.Do(func() {
+		matches, _ := s.refuseMatches()
+		for _, m := range matches {
+			m.Stop()
+		}
+		for _, m := range matches {
+			<-m.done
+		}
+		close(s.closed)
+		s.sweeper.Wait()
+		s.ports.close()
 	})
+}
+
+// refuseMatches returns the last matches that the server will have.
+func (s *Server) refuseMatches() (matches []*Match, first bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if first = !isClosed(s.draining); first {
+		close(s.draining)
+	}
+	return slices.Clone(s.matches), first
+}
+
+func isClosed(signal <-chan struct{}) bool {
+	select {
+	case <-signal:
+		return true
+	default:
+		return false
+	}
 }
 
 func (s *Server) now() time.Duration { return time.Since(s.epoch) }
 
-// Addr is the host and port that the server listens on.
-func (s *Server) Addr() string { return s.ports.addr }
-
-// Invite is Addr with the fingerprint that lets a native client be sure of the
-// server, as in 127.0.0.1:7777#k3v…. Its host and port may be replaced by
-// others that reach the server. The fingerprint is new at each start.
-func (s *Server) Invite() string { return s.ports.addr + "#" + s.ports.issuer.Fingerprint() }
-
-// Stats returns the figures of the last tick.
-func (s *Server) Stats() Stats {
+// add lists m, under the next free number if it has no name.
+func (s *Server) add(m *Match) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.stats
-}
-
-// Serve runs the match until Step ends it or ctx does. It then tells the
-// players, waits for the hooks, and closes the port. It returns nil unless the
-// State or the port failed.
-func (s *Server) Serve(ctx context.Context) error {
-	if s.started.Swap(true) {
-		return errors.New("a Server serves one match; call Listen again for another")
+	taken := func() bool {
+		return slices.ContainsFunc(s.matches, func(other *Match) bool { return other.name == m.name })
 	}
-	failed := s.ports.serve()
-	defer s.jobs.Wait()
-	defer s.stopJobs()
-	defer s.ports.close()
-	return s.loop(ctx, failed)
+	switch {
+	case isClosed(s.draining):
+		return ErrClosed
+	case taken():
+		return fmt.Errorf("%w: a match called %q is still running", ErrNameTaken, m.name)
+	}
+	for m.name == "" || taken() {
+		s.numbered++
+		m.name = strconv.FormatUint(s.numbered, 10)
+	}
+	s.matches = append(s.matches, m)
+	return nil
 }
 
-// health fails once the match has stopped ticking.
-func (s *Server) health(w http.ResponseWriter, _ *http.Request) {
+// remove keeps m's counts, so that the server's never fall.
+func (s *Server) remove(m *Match) {
 	s.mu.Lock()
-	stuck := !s.lastTick.IsZero() && time.Since(s.lastTick) > 5*time.Second
-	s.mu.Unlock()
-	if stuck {
-		http.Error(w, "the match has stopped ticking", http.StatusServiceUnavailable)
-		return
+	defer s.mu.Unlock()
+	s.matches = slices.DeleteFunc(s.matches, func(other *Match) bool { return other == m })
+	s.retired.add(m.status().totals)
+}
+
+// find returns the match of that name, or with no name the oldest in play, or nil.
+// One that has ended is still found by name, so that who resumes hears the result.
+func (s *Server) find(name string) *Match {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, m := range s.matches {
+		if name != "" && name != m.name {
+			continue
+		}
+		if status := m.status(); status.open && (name != "" || !status.ended) {
+			return m
+		}
 	}
-	_, _ = w.Write([]byte("ok\n"))
+	return nil
+}
+
+func (s *Server) resolve(name string) (string, bool) {
+	if m := s.find(name); m != nil {
+		return m.name, true
+	}
+	return "", false
+}
+
+func (s *Server) mint(dialled netip.AddrPort, name string) ([]byte, string, error) {
+	m := s.find(name)
+	if m == nil {
+		return nil, "", transport.ErrNoMatch
+	}
+	token, err := m.native.Mint(s.now(), dialled)
+	return token, m.name, err
+}
+
+// health tolerates a stalled match among others that tick, since restarting the
+// process would end them all.
+func (s *Server) health(w http.ResponseWriter, _ *http.Request) {
+	switch c := s.census(); {
+	case isClosed(s.draining):
+		http.Error(w, "draining", http.StatusServiceUnavailable)
+	case c.stalled > 0 && c.stalled == c.matches:
+		http.Error(w, "every match has stopped ticking", http.StatusServiceUnavailable)
+	default:
+		_, _ = w.Write([]byte("ok\n"))
+	}
 }

@@ -3,6 +3,7 @@
 package server_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -12,6 +13,7 @@ import (
 	"net/http"
 	"os"
 	"runtime"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -31,30 +33,70 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 type (
 	options = server.Options[arena.State]
+	hooks   = sametick.Hooks[arena.State]
 	session = client.Session[arena.State, arena.Input]
 )
 
-// start serves a game on loopback. stop returns what Serve did.
-func start[S, I any](t *testing.T, game *sametick.Game[S, I], opts server.Options[S]) (s *server.Server, stop func() error) {
+// listen opens a server on loopback, unless cfg names an address.
+func listen(t *testing.T, cfg server.Config) *server.Server {
 	t.Helper()
-	opts.Addr, opts.Logger = "127.0.0.1:0", slog.New(slog.DiscardHandler)
-	s, err := server.Listen(game, opts)
+	cfg.Addr, cfg.Logger = cmp.Or(cfg.Addr, "127.0.0.1:0"), cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler))
+	s, err := server.Listen(cfg)
 	if err != nil {
 		t.Fatal(err)
 	}
-	ctx, cancel := context.WithCancel(t.Context())
-	done := make(chan error, 1)
-	go func() { done <- s.Serve(ctx) }()
-	stop = sync.OnceValue(func() error {
-		cancel()
-		return <-done
-	})
-	t.Cleanup(func() {
-		if err := stop(); err != nil {
-			t.Error(err)
+	t.Cleanup(s.Close)
+	return s
+}
+
+func host[S, I any](t *testing.T, s *server.Server, game *sametick.Game[S, I], opts server.Options[S]) *server.Match {
+	t.Helper()
+	m, err := server.Host(s, game, opts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+// start hosts the arena on a server of its own.
+func start(t *testing.T, opts options) (*server.Server, *server.Match) {
+	t.Helper()
+	s := listen(t, server.Config{})
+	return s, host(t, s, &arena.Game, opts)
+}
+
+func get(t *testing.T, addr, path string) (status int, body string) {
+	t.Helper()
+	defer http.DefaultClient.CloseIdleConnections()
+	response, err := http.Get("http://" + addr + path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	text, err := io.ReadAll(response.Body)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return response.StatusCode, string(text)
+}
+
+// metric sums the samples that start with sametick_ and then prefix.
+func metric(t *testing.T, addr, prefix string) (sum float64) {
+	t.Helper()
+	_, body := get(t, addr, "/metrics")
+	if !strings.Contains(body, "\nsametick_"+prefix) {
+		t.Fatalf("there is no metric %s", prefix)
+	}
+	for line := range strings.Lines(body) {
+		if strings.HasPrefix(line, "sametick_"+prefix) {
+			value, err := strconv.ParseFloat(strings.Fields(line)[1], 64)
+			if err != nil {
+				t.Fatal(err)
+			}
+			sum += value
 		}
-	})
-	return s, stop
+	}
+	return sum
 }
 
 func join(t *testing.T, invite string, opts client.Options) *session {
@@ -85,8 +127,8 @@ func update(t *testing.T, s *session, in arena.Input) {
 }
 
 func TestTwoPlayersSeeEachOtherOverUDP(t *testing.T) {
-	s, stop := start(t, &arena.Game, options{TickRate: 50})
-	a, b := join(t, s.Invite(), client.Options{Name: "Ace"}), join(t, s.Addr(), client.Options{Link: "delay=30ms,loss=10%"})
+	s, m := start(t, options{TickRate: 50})
+	a, b := join(t, m.Invite(), client.Options{Name: "Ace"}), join(t, s.Addr(), client.Options{Link: "delay=30ms,loss=10%"})
 	if err := a.View().Chat.Send(arena.Say{Text: "héllo <b>"}); err != nil || a.TickRate() != 50 {
 		t.Fatal(err, a.TickRate())
 	}
@@ -112,20 +154,19 @@ func TestTwoPlayersSeeEachOtherOverUDP(t *testing.T) {
 		update(t, b, arena.Input{})
 		return b.View().Ships.Len() == 1
 	})
-	stopped := make(chan error)
-	go func() { stopped <- stop() }()
+	m.Stop()
 	var err error
 	eventually(t, "the goodbye", func() bool {
 		err = b.Update(time.Now(), arena.Input{})
 		return err != nil
 	})
-	if failure := <-stopped; failure != nil || !errors.Is(err, client.ErrClosed) {
-		t.Errorf("Serve gave %v and the client %v", failure, err)
+	if failure := m.Wait(); failure != nil || !errors.Is(err, client.ErrClosed) {
+		t.Errorf("Wait gave %v and the client %v", failure, err)
 	}
 }
 
 func TestJoinErrorsNameTheirCause(t *testing.T) {
-	s, _ := start(t, &arena.Game, options{MaxPlayers: 1})
+	s, m := start(t, options{MaxPlayers: 1})
 	other, newer := arena.Game, arena.Game
 	other.Name, newer.Version = "duel", "2"
 	type patched struct{ Extra int }
@@ -136,23 +177,23 @@ func TestJoinErrorsNameTheirCause(t *testing.T) {
 			t.Errorf("got %v, not %v with %q", err, want, text)
 		}
 	}
-	_, err := client.Join(t.Context(), &other, s.Invite(), client.Options{})
+	_, err := client.Join(t.Context(), &other, m.Invite(), client.Options{})
 	check(err, client.ErrWrongGame, `"duel"`)
-	_, err = client.Join(t.Context(), &newer, s.Invite(), client.Options{})
+	_, err = client.Join(t.Context(), &newer, m.Invite(), client.Options{})
 	check(err, client.ErrWrongVersion, `"2"`)
-	_, err = client.Join(t.Context(), &reshaped, s.Invite(), client.Options{})
+	_, err = client.Join(t.Context(), &reshaped, m.Invite(), client.Options{})
 	check(err, client.ErrWrongSchema, "fields or tags")
 	_, err = client.Join(t.Context(), &arena.Game, s.Addr()+"#"+strings.Repeat("a", 26), client.Options{})
 	check(err, client.ErrWrongServer, "fingerprint")
-	join(t, s.Invite(), client.Options{})
-	_, err = client.Join(t.Context(), &arena.Game, s.Invite(), client.Options{})
+	join(t, m.Invite(), client.Options{})
+	_, err = client.Join(t.Context(), &arena.Game, m.Invite(), client.Options{})
 	check(err, client.ErrFull, "full")
 }
 
 func TestJoinGivesUpWithItsContextAndAdmitWithTheMatch(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	var released atomic.Bool
-	s, stop := start(t, &arena.Game, options{Hooks: sametick.Hooks[arena.State]{
+	_, m := start(t, options{Hooks: hooks{
 		Admit: func(admitting context.Context, _ sametick.Identity, _ string) (func(*arena.State, sametick.Player), error) {
 			cancel()
 			<-admitting.Done()
@@ -160,17 +201,18 @@ func TestJoinGivesUpWithItsContextAndAdmitWithTheMatch(t *testing.T) {
 			return nil, admitting.Err()
 		},
 	}})
-	if _, err := client.Join(ctx, &arena.Game, s.Invite(), client.Options{}); !errors.Is(err, context.Canceled) {
+	if _, err := client.Join(ctx, &arena.Game, m.Invite(), client.Options{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("Join gave %v", err)
 	}
-	if err := stop(); err != nil || !released.Load() {
-		t.Errorf("Serve gave %v, and Admit was cancelled: %t", err, released.Load())
+	m.Stop()
+	if err := m.Wait(); err != nil || !released.Load() {
+		t.Errorf("Wait gave %v, and Admit was cancelled: %t", err, released.Load())
 	}
 }
 
 func TestGarbageIsCountedAndDrawsNoReply(t *testing.T) {
-	s, _ := start(t, &arena.Game, options{})
-	player := join(t, s.Invite(), client.Options{})
+	s, m := start(t, options{})
+	player := join(t, m.Invite(), client.Options{})
 	junk, err := net.Dial("udp", s.Addr())
 	if err != nil {
 		t.Fatal(err)
@@ -189,43 +231,59 @@ func TestGarbageIsCountedAndDrawsNoReply(t *testing.T) {
 	}
 	eventually(t, "the count", func() bool {
 		update(t, player, arena.Input{})
-		return s.Stats().Dropped >= uint64(len(sizes))
+		return metric(t, s.Addr(), `dropped_datagrams_total{cause="malformed"}`)+metric(t, s.Addr(), `dropped_datagrams_total{cause="unknown_sender"}`) >= float64(len(sizes))
 	})
 	_ = junk.SetReadDeadline(time.Now().Add(100 * time.Millisecond))
-	if n, err := junk.Read(make([]byte, 2000)); !errors.Is(err, os.ErrDeadlineExceeded) || s.Stats().Players != 1 {
-		t.Errorf("a reply of %d bytes (%v), with %d players", n, err, s.Stats().Players)
+	if n, err := junk.Read(make([]byte, 2000)); !errors.Is(err, os.ErrDeadlineExceeded) || m.Stats().Players != 1 {
+		t.Errorf("a reply of %d bytes (%v), with %d players", n, err, m.Stats().Players)
 	}
 }
 
 func TestHTTPServesHealthAndTheGamesHandler(t *testing.T) {
 	page := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "page") })
-	s, _ := start(t, &arena.Game, options{Handler: page})
-	defer http.DefaultClient.CloseIdleConnections()
+	s := listen(t, server.Config{Handler: page})
 	for path, want := range map[string]string{"/healthz": "ok\n", "/": "page"} {
-		response, err := http.Get("http://" + s.Addr() + path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		body, _ := io.ReadAll(response.Body)
-		if _ = response.Body.Close(); response.StatusCode != http.StatusOK || string(body) != want {
-			t.Errorf("%s gave %s, %q", path, response.Status, body)
+		if status, body := get(t, s.Addr(), path); status != http.StatusOK || body != want {
+			t.Errorf("%s gave %d, %q", path, status, body)
 		}
 	}
 }
 
 func TestListenErrorsNameTheirCauseAndFreeThePort(t *testing.T) {
-	running, _ := start(t, &arena.Game, options{})
-	for want, opts := range map[string]options{
-		running.Addr(): {Addr: running.Addr()},
-		"nonsense":     {Addr: "nonsense"},
-		"-1 players":   {MaxPlayers: -1},
-		"origin":       {Addr: "127.0.0.1:0", Origins: []string{"["}},
-		"no database":  {Addr: "127.0.0.1:0", Hooks: sametick.Hooks[arena.State]{Start: func(*arena.State) error { return errors.New("no database") }}},
+	running, closed := listen(t, server.Config{}), listen(t, server.Config{})
+	closed.Close()
+	free := closed.Addr()
+	for want, cfg := range map[string]server.Config{
+		running.Addr():   {Addr: running.Addr()},
+		"nonsense":       {Addr: "nonsense"},
+		"origin":         {Addr: free, Origins: []string{"["}},
+		"DSCP":           {Addr: free, DSCP: 64},
+		"public address": {Addr: free, PublicAddr: "game.example:0"},
+		"0.0.0.0":        {Addr: free, PublicAddr: "0.0.0.0"},
+		"WebTransport":   {Addr: free, WebTransportAddr: "nonsense"},
+		"metrics":        {Addr: free, MetricsAddr: running.Addr()},
 	} {
-		if _, err := server.Listen(&arena.Game, opts); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := server.Listen(cfg); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("the error %v does not mention %q", err, want)
 		}
 	}
+	listen(t, server.Config{Addr: free})
+}
+
+func TestHostErrorsNameTheirCauseAndFreeTheName(t *testing.T) {
+	s, _ := start(t, options{Name: "first"})
+	for want, opts := range map[string]options{
+		"-1 players":  {MaxPlayers: -1},
+		"cannot name": {Name: "a/b"},
+		"is taken":    {Name: "first"},
+		"no database": {Name: "second", Hooks: hooks{Start: func(*arena.State) error { return errors.New("no database") }}},
+		"panicked":    {Name: "second", Hooks: hooks{Start: func(*arena.State) error { panic("no level") }}},
+	} {
+		if _, err := server.Host(s, &arena.Game, opts); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("the error %v does not mention %q", err, want)
+		}
+	}
+	host(t, s, &arena.Game, options{Name: "second"})
 }
 
 // The count is the whole process's, so it covers the sockets, the cipher, the
@@ -237,12 +295,12 @@ func TestSixtyFourPlayersAllocateNothingOnceRunning(t *testing.T) {
 		t.Skip("it needs most of a core for several seconds")
 	}
 	const players, rate, stretch = 64, 30, 20
-	s, _ := start(t, &arena.Game, options{TickRate: rate, Settings: map[string]string{"harmless": "true"}})
+	_, m := start(t, options{TickRate: rate, Settings: map[string]string{"harmless": "true"}})
 	var joining sync.WaitGroup
 	var sessions [players]*session
 	var failures [players]error
 	for i := range sessions {
-		joining.Go(func() { sessions[i], failures[i] = client.Join(t.Context(), &arena.Game, s.Invite(), client.Options{}) })
+		joining.Go(func() { sessions[i], failures[i] = client.Join(t.Context(), &arena.Game, m.Invite(), client.Options{}) })
 	}
 	joining.Wait()
 	var bots []func(*arena.State, time.Duration) arena.Input
@@ -273,16 +331,16 @@ func TestSixtyFourPlayersAllocateNothingOnceRunning(t *testing.T) {
 
 func TestACommandSentJustBeforeCloseRuns(t *testing.T) {
 	var heard atomic.Bool
-	s, _ := start(t, &arena.Game, options{Hooks: sametick.Hooks[arena.State]{AfterTick: func(s *arena.State, _ uint64) {
+	_, m := start(t, options{Hooks: hooks{AfterTick: func(s *arena.State, _ uint64) {
 		for range s.Lines.All() {
 			heard.Store(true)
 		}
 	}}})
-	player := join(t, s.Invite(), client.Options{})
+	player := join(t, m.Invite(), client.Options{})
 	update(t, player, arena.Input{})
 	if err := player.View().Chat.Send(arena.Say{Text: "gg"}); err != nil {
 		t.Fatal(err)
 	}
 	player.Close()
-	eventually(t, "the line and the leave", func() bool { return heard.Load() && s.Stats().Players == 0 })
+	eventually(t, "the line and the leave", func() bool { return heard.Load() && m.Stats().Players == 0 })
 }

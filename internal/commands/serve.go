@@ -4,8 +4,16 @@ package commands
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
+	"io"
 	"log/slog"
+	"os"
+	"os/signal"
+	"sync"
+	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -15,25 +23,42 @@ import (
 
 type serveFlags struct {
 	matchFlags
-	addr       string
-	maxPlayers int
-	origins    []string
+	config              server.Config
+	matches, maxPlayers int
+	drain, resumeWindow time.Duration
+	cert, key           string
+	logFormat           string
 }
 
 func serveCommand(program string, games []Game) *cobra.Command {
 	var f serveFlags
 	cmd := &cobra.Command{
-		Use: "serve", Short: "Host a match", Args: cobra.NoArgs,
+		Use: "serve", Short: "Host matches", Args: cobra.NoArgs,
 		Example: "  " + program + " serve --addr :7777 --max-players 16",
 	}
 	game := gameFlag(cmd, games)
 	f.add(cmd)
-	cmd.Flags().StringVar(&f.addr, "addr", "127.0.0.1:7777", "the `HOST:PORT` to listen on, for TCP and UDP")
-	cmd.Flags().IntVar(&f.maxPlayers, "max-players", 64, "the number of seats")
-	cmd.Flags().StringArrayVar(&f.origins, "origin", nil, "the `HOST` of another site whose pages may join; may be repeated")
+	flags, cfg := cmd.Flags(), &f.config
+	flags.StringVar(&cfg.Addr, "addr", "127.0.0.1:7777", "the `HOST:PORT` to listen on, for TCP and UDP")
+	flags.StringVar(&cfg.PublicAddr, "public-addr", "", "the `HOST[:PORT]` that invites name, if not that of --addr")
+	flags.IntVar(&f.matches, "matches", 1, "the number of matches, named 1, 2 and so on")
+	flags.IntVar(&f.maxPlayers, "max-players", 64, "the number of seats in each match")
+	flags.DurationVar(&f.resumeWindow, "resume-window", 30*time.Second, "how long a seat waits for a player whose connection is lost")
+	flags.DurationVar(&f.drain, "drain", 20*time.Second, "how long matches may play on after SIGTERM")
+	flags.Uint8Var(&cfg.DSCP, "dscp", 0, "the code point, up to 63, that marks datagrams to native clients")
+	flags.StringArrayVar(&cfg.Origins, "origin", nil, "the `HOST` of another site whose pages may join; may be repeated")
+	flags.StringVar(&cfg.WebTransportAddr, "webtransport-addr", "", "the UDP `HOST:PORT` for WebTransport, or off (default a free port)")
+	flags.Uint16Var(&cfg.PublicWebTransportPort, "public-webtransport-port", 0, "the `PORT` that browsers are told, if not that of --webtransport-addr")
+	flags.StringVar(&f.cert, "cert", "", "the PEM `FILE` of WebTransport's certificate chain (default one made and rotated)")
+	flags.StringVar(&f.key, "key", "", "the PEM `FILE` of that certificate's key")
+	flags.StringVar(&cfg.MetricsAddr, "metrics-addr", "", "the `HOST:PORT` that serves /metrics, or off (default that of --addr)")
+	flags.StringVar(&f.logFormat, "log-format", "text", "the log's `FORMAT`: text or json")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		g, err := game()
-		if err = cmp.Or(err, f.parse(cmd), positive("max-players", f.maxPlayers)); err != nil {
+		if err = cmp.Or(err, f.parse(cmd), positive("max-players", f.maxPlayers), positive("matches", f.matches)); err != nil {
+			return err
+		}
+		if err := f.parseServer(cmd.ErrOrStderr()); err != nil {
 			return err
 		}
 		return g.serve(cmd, &f)
@@ -41,16 +66,87 @@ func serveCommand(program string, games []Game) *cobra.Command {
 	return cmd
 }
 
+// parseServer checks the flags that only serve has, and completes the config.
+func (f *serveFlags) parseServer(stderr io.Writer) error {
+	switch {
+	case f.drain < 0:
+		return fmt.Errorf("--drain cannot be negative, and is %v", f.drain)
+	case f.resumeWindow < 0:
+		return fmt.Errorf("--resume-window cannot be negative, and is %v", f.resumeWindow)
+	case (f.cert == "") != (f.key == ""):
+		return errors.New("--cert and --key go together; give both or neither")
+	case f.logFormat == "text":
+		f.config.Logger = slog.New(slog.NewTextHandler(stderr, nil))
+	case f.logFormat == "json":
+		f.config.Logger = slog.New(slog.NewJSONHandler(stderr, nil))
+	default:
+		return fmt.Errorf("--log-format: there is no format %q; use text or json", f.logFormat)
+	}
+	f.resumeWindow = cmp.Or(f.resumeWindow, -1)
+	if f.cert != "" {
+		files := &certificateFiles{cert: f.cert, key: f.key, log: f.config.Logger}
+		f.config.Certificate = files.get
+		return files.load()
+	}
+	return nil
+}
+
 func serve[S, I any](cmd *cobra.Command, f *serveFlags, game *sametick.Game[S, I], hooks sametick.Hooks[S]) error {
-	ctx, stop := UntilSignal(cmd)
-	defer stop()
-	s, err := server.Listen(game, server.Options[S]{
-		Addr: f.addr, MaxPlayers: f.maxPlayers, TickRate: f.tickRate, MaxRewind: f.maxRewind, Settings: f.settings,
-		Hooks: hooks, Origins: f.origins, Logger: slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)),
-	})
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	defer signal.Stop(signals)
+	s, err := server.Listen(f.config)
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(cmd.OutOrStdout(), "serving %s on %s with the invite %s\n", game.Name, s.Addr(), s.Invite())
-	return s.Serve(ctx)
+	defer s.Close()
+	var matches []*server.Match
+	for range f.matches {
+		m, err := server.Host(s, game, server.Options[S]{
+			MaxPlayers: f.maxPlayers, TickRate: f.tickRate, MaxRewind: f.maxRewind, ResumeWindow: f.resumeWindow,
+			Settings: f.settings, Hooks: hooks,
+		})
+		if err != nil {
+			return err
+		}
+		matches = append(matches, m)
+	}
+	fmt.Fprintf(cmd.OutOrStdout(), "serving %s on %s with the invite %s\n", game.Name, s.Addr(), matches[0].Invite())
+
+	ctx, stop := context.WithCancel(cmd.Context())
+	var watcher sync.WaitGroup
+	defer watcher.Wait()
+	defer stop()
+	watcher.Go(func() { shutDown(ctx, s, signals, f.drain) })
+	var failures error
+	for _, m := range matches {
+		failures = errors.Join(failures, m.Wait())
+	}
+	return failures
+}
+
+// shutDown closes s when ctx ends or at a signal, and drains it first if that
+// is SIGTERM. Another signal cuts the draining short. One that comes while s is
+// closing ends the process.
+func shutDown(ctx context.Context, s *server.Server, signals chan os.Signal, drain time.Duration) {
+	defer s.Close()
+	defer signal.Stop(signals)
+	select {
+	case <-ctx.Done():
+		return
+	case received := <-signals:
+		if received != syscall.SIGTERM {
+			return
+		}
+	}
+	ctx, cancel := context.WithTimeout(ctx, drain)
+	defer cancel()
+	go func() {
+		select {
+		case <-signals:
+			cancel()
+		case <-ctx.Done():
+		}
+	}()
+	_ = s.Drain(ctx) // reaching the deadline is an orderly end too
 }

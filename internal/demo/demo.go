@@ -38,34 +38,46 @@ func run(ctx context.Context, opts options, stdout, stderr io.Writer) error {
 	mux, ghosts := http.NewServeMux(), newGhosts(seats)
 	defer ghosts.close()
 	mux.Handle("GET "+scene.GhostsPath, ghosts)
-	// Listening comes first, so that a busy port or a bad setting does not wait for the build.
-	host, err := server.Listen(&arena.Game, server.Options[arena.State]{
-		Addr: opts.addr, MaxPlayers: seats, Settings: opts.settings, Debug: true, Handler: mux, Logger: log,
-		Hooks: sametick.Hooks[arena.State]{AfterTick: ghosts.publish},
+	built := make(chan struct{})
+	handler := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		select {
+		case <-built:
+			mux.ServeHTTP(w, r)
+		case <-r.Context().Done():
+		}
+	})
+	// Hosting comes first, so that a busy port or a bad setting does not wait for the build.
+	s, err := server.Listen(server.Config{Addr: opts.addr, Handler: handler, Logger: log})
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	match, err := server.Host(s, &arena.Game, server.Options[arena.State]{
+		MaxPlayers: seats, Settings: opts.settings, Debug: true, Hooks: sametick.Hooks[arena.State]{AfterTick: ghosts.publish},
 	})
 	if err != nil {
 		return err
 	}
-
-	var bots sync.WaitGroup
-	defer bots.Wait()
-	match, stop := context.WithCancel(ctx)
-	defer stop()
 	page, err := buildSite(ctx, opts.source, stderr)
-	if err != nil || ctx.Err() != nil {
-		stop()
-		_ = host.Serve(match) // only to close the port
-		if ctx.Err() != nil {
-			return nil
-		}
+	if ctx.Err() != nil {
+		return nil
+	}
+	if err != nil {
 		return err
 	}
 	mux.Handle("GET /", page)
+	close(built)
+
+	var bots sync.WaitGroup
+	defer bots.Wait()
+	playing, stop := context.WithCancel(ctx)
+	defer stop()
+	context.AfterFunc(playing, match.Stop)
 	for i := range opts.bots {
-		bots.Go(func() { keepBot(match, host.Invite(), callSign(i), log) })
+		bots.Go(func() { keepBot(playing, match.Invite(), callSign(i), log) })
 	}
-	fmt.Fprintf(stdout, "play at %s\n", browserURL(host.Addr()))
-	return host.Serve(match)
+	fmt.Fprintf(stdout, "play at %s\n", browserURL(s.Addr()))
+	return match.Wait()
 }
 
 func buildSite(ctx context.Context, source string, progress io.Writer) (site, error) {

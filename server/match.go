@@ -1,0 +1,148 @@
+//go:build !js
+
+package server
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+
+	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/internal/model"
+	"github.com/sametick/sametick/internal/model/snapshots"
+	"github.com/sametick/sametick/internal/transport"
+	"github.com/sametick/sametick/internal/transport/netcode"
+	"github.com/sametick/sametick/internal/transport/web"
+)
+
+// spareConnections let a newcomer be told why there is no seat. They are in
+// addition to two for each seat, since a resume overlaps what it replaces.
+const spareConnections = 32
+
+// Match is one game in progress. Its methods are safe for concurrent use.
+type Match struct {
+	server   *Server
+	name     string
+	log      *slog.Logger
+	host     *snapshots.Host
+	native   *netcode.Server
+	browsers *web.Room
+
+	stopping   context.Context
+	stop       context.CancelFunc
+	admitting  context.Context
+	stopAdmits context.CancelFunc
+	jobs       sync.WaitGroup
+	panicked   atomic.Bool
+	done       chan struct{}
+
+	mu          sync.Mutex
+	latest      status
+	connections []Connection
+	err         error
+}
+
+// Host sets up a match, runs its Start hook, and leaves it ticking on a
+// goroutine of its own. Matches of different games may share a Server.
+func Host[S, I any](s *Server, game *sametick.Game[S, I], opts Options[S]) (*Match, error) {
+	rules, err := model.Bind(game)
+	if err != nil {
+		return nil, err
+	}
+	return s.host(opts.Name, snapshots.HostConfig{
+		Rules: rules, Hooks: model.BindHooks(opts.Hooks), Settings: opts.Settings, MaxPlayers: cmp.Or(opts.MaxPlayers, 64),
+		TickRate: opts.TickRate, MaxRewind: opts.MaxRewind, Debug: opts.Debug,
+	})
+}
+
+func (s *Server) host(name string, cfg snapshots.HostConfig) (*Match, error) {
+	if err := snapshots.CheckPlayers(cfg.MaxPlayers); err != nil {
+		return nil, err
+	}
+	if err := transport.CheckMatchName(name); name != "" && err != nil {
+		return nil, err
+	}
+	m := &Match{server: s, name: name, done: make(chan struct{})}
+	m.stopping, m.stop = context.WithCancel(context.Background())
+	m.admitting, m.stopAdmits = context.WithCancel(context.Background())
+	if err := s.add(m); err != nil {
+		return nil, err
+	}
+	m.log = s.log.With("match", m.name)
+	if err := m.open(cfg); err != nil {
+		m.retire()
+		return nil, err
+	}
+	m.publish()
+	m.log.Info("match began", "invite", m.Invite())
+	go m.run()
+	return m, nil
+}
+
+func (m *Match) open(cfg snapshots.HostConfig) (err error) {
+	p, connections := m.server.ports, 2*cfg.MaxPlayers+spareConnections
+	m.native, err = p.native.NewServer(p.udp.NewWriter(cfg.MaxPlayers+spareConnections), netcode.ServerConfig{
+		Random: rand.Reader, MaxClients: connections, Timeout: model.Timeout,
+	})
+	if err != nil {
+		return err
+	}
+	m.browsers = p.browsers.Open(m.name, connections)
+	cfg.Endpoint, cfg.Random, cfg.Go, cfg.Log = transport.Merge(m.native, m.browsers), rand.Reader, m.runJob, m.log
+	cfg.Hooks.Admit = m.guardAdmit(cfg.Hooks)
+	if panicked := m.guard(func() { m.host, err = snapshots.NewHost(cfg) }); panicked != nil {
+		return panicked
+	}
+	return err
+}
+
+// retire frees what the match holds, and its name last.
+func (m *Match) retire() {
+	m.stop()
+	m.stopAdmits()
+	m.mu.Lock()
+	m.latest.open, m.latest.players, m.connections = false, 0, nil
+	m.mu.Unlock()
+	if m.native != nil {
+		m.native.Close(m.server.now())
+		m.browsers.Close()
+	}
+	m.jobs.Wait()
+	m.server.remove(m)
+	close(m.done)
+}
+
+// Name is Options.Name, or the number that the match was given.
+func (m *Match) Name() string { return m.name }
+
+// Invite is what a client needs to join, as in 127.0.0.1:7777/1#k3v…. The
+// fingerprint after the # lets a native client be sure of the server, and is
+// new at each Listen.
+func (m *Match) Invite() string {
+	p := m.server.ports
+	return p.public + "/" + m.name + "#" + p.issuer.Fingerprint()
+}
+
+// Stop ends the match early, without waiting for it. Hooks may call it.
+func (m *Match) Stop() { m.stop() }
+
+// Wait returns once the match is over, its players have been told and its hooks
+// have finished. The error is nil unless the State failed or the game panicked.
+func (m *Match) Wait() error {
+	<-m.done
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.err
+}
+
+// fail keeps the first error for Wait.
+func (m *Match) fail(err error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.err == nil {
+		m.err = err
+	}
+}

@@ -1,0 +1,65 @@
+//go:build !js
+
+package server
+
+import (
+	"net/http"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+)
+
+// maxScrapes is how many requests for the metrics are served at once.
+const maxScrapes = 4
+
+// metrics has no label that a match or a player can add a value to. All but the
+// ticks and the panics are summed when they are asked for.
+type metrics struct {
+	server *Server
+	ticks  prometheus.Histogram
+	panics prometheus.Counter
+}
+
+func newMetrics(s *Server) *metrics {
+	return &metrics{
+		server: s,
+		ticks: prometheus.NewHistogram(prometheus.HistogramOpts{
+			Name: "sametick_tick_duration_seconds", Help: "Time that one tick of one match took, sockets included.",
+			Buckets: prometheus.ExponentialBuckets(125e-6, 2, 13),
+		}),
+		panics: prometheus.NewCounter(prometheus.CounterOpts{Name: "sametick_panics_total", Help: "Panics in games and hooks."}),
+	}
+}
+
+func (m *metrics) handler() http.Handler {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(m, m.ticks, m.panics, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: maxScrapes})
+}
+
+// Describe implements prometheus.Collector.
+func (m *metrics) Describe(out chan<- *prometheus.Desc) { prometheus.DescribeByCollect(m, out) }
+
+// Collect implements prometheus.Collector.
+func (m *metrics) Collect(out chan<- prometheus.Metric) {
+	emit := func(kind prometheus.ValueType, name, help string, value float64, labels prometheus.Labels) {
+		out <- prometheus.MustNewConstMetric(prometheus.NewDesc("sametick_"+name, help, nil, labels), kind, value)
+	}
+	gauge := func(name, help string, value int) { emit(prometheus.GaugeValue, name, help, float64(value), nil) }
+	counter := func(name, help string, value int64, labels prometheus.Labels) {
+		emit(prometheus.CounterValue, name+"_total", help, float64(value), labels)
+	}
+	c, draining := m.server.census(), 0
+	if isClosed(m.server.draining) {
+		draining = 1
+	}
+	gauge("draining", "1 once the server takes no new players.", draining)
+	gauge("matches", "Matches running.", c.matches)
+	gauge("stalled_matches", "Matches that have not ticked for 5 s.", c.stalled)
+	gauge("players", "Seats taken, those that await a resume included.", c.players)
+	counter("limited_token_requests", "Token requests turned away by a limit.", int64(m.server.ports.issuer.Limited()), nil)
+	for cause, count := range c.drops.Causes {
+		counter("dropped_datagrams", "Datagrams discarded on the native UDP port.", int64(count), prometheus.Labels{"cause": cause})
+	}
+}
