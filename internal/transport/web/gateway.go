@@ -38,8 +38,6 @@ type Config struct {
 	Resolve func(name string) (string, bool)
 	// Log learns of failed handshakes, at a limited rate. Nil discards them.
 	Log *slog.Logger
-
-	MaxClients int // LEGACY
 }
 
 // Gateway lets browsers into rooms. As an [http.Handler] it serves one path and
