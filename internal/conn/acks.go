@@ -23,21 +23,23 @@ const (
 
 // sentPacket is what a packet carried.
 type sentPacket struct {
-	number uint64
-	at     time.Duration
-	tag    uint64
-	runs   [maxRuns]run
-	size   uint16
-	parts  uint8 // of the update that this packet ends
-	nRuns  uint8
-	acked  bool
+	number  uint64
+	at      time.Duration
+	tag     uint64
+	runs    [maxRuns]run
+	through uint32 // bytes sent, up to its end; wraps
+	size    uint16
+	parts   uint8 // of the update that this packet ends
+	nRuns   uint8
+	acked   bool
 }
 
 // sentLog remembers recent packets, which are numbered from one.
 type sentLog struct {
-	packets       [logSize]sentPacket
-	newest, acked uint64
-	lastProgress  time.Duration // of the last news, or of the first packet that awaits any
+	newest, acked   uint64
+	lastProgress    time.Duration // of the last news, or of the first packet that awaits any
+	total, answered uint32        // bytes sent, and those up to the newest acknowledged packet
+	packets         [logSize]sentPacket
 }
 
 func (l *sentLog) add(now time.Duration) *sentPacket {
@@ -67,8 +69,12 @@ func (l *sentLog) allAcked(last uint64, count int) bool {
 	return true
 }
 
-// crowded reports that more packets would push unanswered ones out of the log.
-func (l *sentLog) crowded() bool { return l.newest-l.acked >= logSize*3/4 }
+func (l *sentLog) weigh(p *sentPacket, size int) {
+	l.total += uint32(size)
+	p.size, p.through = uint16(size), l.total
+}
+
+func (l *sentLog) inFlight() int { return int(l.total - l.answered) }
 
 // receivedLog is what to acknowledge.
 type receivedLog struct {

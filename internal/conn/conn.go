@@ -1,6 +1,6 @@
-// Package conn turns one peer's packets into a connection: acknowledgements, a
-// reliable stream of messages, updates of which only the newest matters, and a
-// pace that follows the link.
+// Package conn turns one peer's packets into a connection: acknowledgements,
+// reliable streams of messages, unreliable messages, updates of which only the
+// newest matters, and a pace that follows the link. docs/protocol.md gives the format.
 //
 // A packet that arrives after a newer one counts as lost. So an acknowledged
 // update was delivered, and updates are delivered in order.
@@ -14,7 +14,7 @@ import (
 	"github.com/sametick/sametick/internal/wire"
 )
 
-// Errors of Send.
+// Errors of sending. After one, the connection works as before.
 var (
 	ErrTooLarge   = errors.New("the message is past the size limit")
 	ErrOverloaded = errors.New("too much reliable data is waiting for the link")
@@ -56,35 +56,52 @@ type Handler interface {
 
 // Stats are a connection's counts so far, with Overhead counted for each packet.
 type Stats struct {
-	BytesSent, BytesReceived int64
-	PacketsSent, PacketsLost int64
+	BytesSent, BytesReceived                  int64
+	PacketsSent, PacketsReceived, PacketsLost int64
 }
 
-// Conn is one end of a connection.
+// Add adds other's counts to s.
+func (s *Stats) Add(other Stats) {
+	s.BytesSent += other.BytesSent
+	s.BytesReceived += other.BytesReceived
+	s.PacketsSent += other.PacketsSent
+	s.PacketsReceived += other.PacketsReceived
+	s.PacketsLost += other.PacketsLost
+}
+
+// Conn is one end of a connection. It outlives the transport's connections:
+// see Detach and Attach.
 type Conn struct {
 	// Unpaced makes the connection send without regard to the link's speed.
 	Unpaced bool
 
-	endpoint transport.Endpoint
+	endpoint transport.Endpoint // nil while detached
 	peer     transport.Peer
 	handler  Handler
 	stats    Stats
 	failure  error // of Receive
 
-	sent     sentLog
+	lastAnswer, lastSent, lastUpdate time.Duration
+	squeezed                         bool // updates have been leaving reliable data behind
+	squeezedAt                       time.Duration
+	large                            largeUpdate
+	nextPart                         int
+	packet                           wire.Writer
+	side                             *channels // nil until OpenChannels
+
 	received receivedLog
 	rtt      roundTrip
 	pace     pace
-	out      sender
-	in       receiver
+	main     stream
+	parts    []byte // of the update being put together
+	item     []byte // scratch
+	sent     sentLog
+}
 
-	lastHeard, lastSent, lastUpdate time.Duration
-	squeezed                        bool // an update left reliable data behind
-	squeezedAt                      time.Duration
-	large                           largeUpdate
-	parts                           []byte // of the update being put together
-	nextPart                        int
-	packet                          wire.Writer
+// stream is one reliable, ordered stream, both ways.
+type stream struct {
+	out sender
+	in  receiver
 }
 
 // largeUpdate is an update on its way through the reliable stream.
@@ -94,11 +111,41 @@ type largeUpdate struct {
 
 // New starts a connection that opened at now.
 func New(e transport.Endpoint, peer transport.Peer, h Handler, out, in Limits, now time.Duration) *Conn {
-	return &Conn{
-		endpoint: e, peer: peer, handler: h, pace: newPace(now),
-		received: receivedLog{earlier: allReceived}, out: sender{limits: out}, in: receiver{limits: in},
-		lastHeard: now, lastSent: now - heartbeat, lastUpdate: now - 2*heartbeat,
+	c := &Conn{handler: h, main: stream{sender{limits: out}, receiver{limits: in}}, lastAnswer: now}
+	c.Attach(e, peer, now)
+	return c
+}
+
+// Detach stops sending. Messages still queue, up to their limits.
+func (c *Conn) Detach() { c.endpoint = nil }
+
+// Attached reports whether the connection has a way to its peer.
+func (c *Conn) Attached() bool { return c.endpoint != nil }
+
+// Attach carries the connection on over a new path, as its peer must too.
+// Packets are numbered afresh, and the reliable streams go on where they were.
+func (c *Conn) Attach(e transport.Endpoint, peer transport.Peer, now time.Duration) {
+	c.endpoint, c.peer = e, peer
+	c.sent, c.received, c.pace = sentLog{}, receivedLog{earlier: allReceived}, newPace(now, c.pace.limit)
+	c.lastSent, c.lastUpdate = now-2*heartbeat, now-2*heartbeat
+	c.rtt.known, c.squeezed, c.nextPart = false, false, 0
+	for id := range uint8(1 + Channels) {
+		if s := c.stream(id); s != nil {
+			s.out.loseAll()
+		}
 	}
+}
+
+// stream returns the main stream for zero, and otherwise that of the channel
+// below id, if it is open.
+func (c *Conn) stream(id uint8) *stream {
+	switch {
+	case id == 0:
+		return &c.main
+	case c.side == nil || id > Channels:
+		return nil
+	}
+	return &c.side.streams[id-1]
 }
 
 // Stats returns the counts so far.
@@ -110,10 +157,21 @@ func (c *Conn) RTT() time.Duration { return c.rtt.smoothed }
 // Jitter is the mean deviation of the round trip.
 func (c *Conn) Jitter() time.Duration { return c.rtt.deviation }
 
-// LastHeard is when the last packet arrived.
-func (c *Conn) LastHeard() time.Duration { return c.lastHeard }
+// Rate is how many bytes a second the connection allows itself.
+func (c *Conn) Rate() int { return c.pace.rate }
 
-// Unanswered is how long the peer has acknowledged nothing that was sent.
+// Limit caps Rate, unless bytes is zero.
+func (c *Conn) Limit(bytes int) { c.pace.setLimit(bytes) }
+
+// Queued is how many reliable bytes the peer has not acknowledged.
+func (c *Conn) Queued() int { return c.main.out.waiting() + c.side.waiting() }
+
+// Silence is how long it is since the peer acknowledged anything, on any path.
+// A live peer does so several times a second.
+func (c *Conn) Silence(now time.Duration) time.Duration { return now - c.lastAnswer }
+
+// Unanswered is like Silence for this path, and leaves out time in which
+// nothing was sent.
 func (c *Conn) Unanswered(now time.Duration) time.Duration {
 	if c.sent.newest == c.sent.acked {
 		return 0
@@ -121,99 +179,18 @@ func (c *Conn) Unanswered(now time.Duration) time.Duration {
 	return now - c.sent.lastProgress
 }
 
-// Drained reports whether the peer has acknowledged every message.
+// Drained reports whether the peer has acknowledged every message of Send.
 func (c *Conn) Drained() bool { return c.Reached(c.Mark()) }
 
 // Mark names the end of the messages sent so far.
-func (c *Conn) Mark() uint64 { return c.out.end() }
+func (c *Conn) Mark() uint64 { return c.main.out.end() }
 
 // Reached reports whether the peer has acknowledged every message before mark.
-func (c *Conn) Reached(mark uint64) bool { return c.out.acked >= mark }
+func (c *Conn) Reached(mark uint64) bool { return c.main.out.acked >= mark }
 
 // Send queues a reliable, ordered message. It leaves with the next update, or
-// in Flush if none is due. After an error the connection works as before.
-func (c *Conn) Send(message []byte) error { return c.out.queue(message, false) }
+// in Flush if none is due.
+func (c *Conn) Send(message []byte) error { return c.main.out.queue(message, false, 0) }
 
-// Ready reports whether the link has room for an update.
-func (c *Conn) Ready(now time.Duration) bool { return !c.streamFirst(now) && c.open(now) }
-
-// streamFirst reports that updates must give way to the reliable stream: it
-// holds one, or they have been leaving it too little room.
-func (c *Conn) streamFirst(now time.Duration) bool {
-	return c.large.end != 0 || c.squeezed && now-c.squeezedAt >= heartbeat
-}
-
-func (c *Conn) open(now time.Duration) bool {
-	switch {
-	case c.endpoint.Backlog(c.peer) > maxBacklog:
-		return false
-	case c.Unanswered(now) > c.rtt.patience():
-		// Nothing is getting through, so more would only go stale in a queue.
-		return now-c.lastSent >= heartbeat
-	}
-	return c.pace.allows(now) || c.Unpaced
-}
-
-// Budget is the size of update that the link can carry ten times a second.
-func (c *Conn) Budget() int {
-	budget := UpdateRoom
-	if !c.Unpaced {
-		budget = min(budget, c.pace.rate/10-Overhead)
-	}
-	return budget - min(c.out.unsent(), budget/2)
-}
-
-// Update sends data, which replaces every earlier update, with a tag above zero.
-func (c *Conn) Update(now time.Duration, tag uint64, data []byte) error {
-	parts := (len(data) + UpdateRoom - 1) / UpdateRoom
-	if parts > maxParts {
-		return c.UpdateReliably(tag, data)
-	}
-	c.lastUpdate = now
-	for part := range parts {
-		piece := data[part*UpdateRoom : min(len(data), (part+1)*UpdateRoom)]
-		c.write(now, updatePart{data: piece, tag: tag, index: part, last: part == parts-1}, true)
-	}
-	if waiting := c.out.due(now, &c.sent, c.rtt.resendAfter()) > 0; !waiting || !c.squeezed {
-		c.squeezed, c.squeezedAt = waiting, now
-	}
-	return nil
-}
-
-// UpdateReliably sends an update in order with the messages, however long it
-// takes. The connection is not Ready until it has arrived.
-func (c *Conn) UpdateReliably(tag uint64, data []byte) error {
-	if err := c.out.queue(data, true); err != nil {
-		return err
-	}
-	c.large = largeUpdate{tag, c.out.end()}
-	return nil
-}
-
-// Flush sends what no update is going to carry in time. Call it once a tick or
-// a frame, after any Update.
-func (c *Conn) Flush(now time.Duration) {
-	updating := !c.streamFirst(now) && now-c.lastUpdate < 3*heartbeat/2
-	for range maxBurst {
-		due := c.out.due(now, &c.sent, c.rtt.resendAfter())
-		c.squeezed = c.squeezed && due > 0 && !c.sent.crowded()
-		if due == 0 || updating && due < UpdateRoom/2 || c.sent.crowded() || !c.open(now) {
-			break
-		}
-		c.write(now, updatePart{}, true)
-		c.squeezed = false
-	}
-	idle := now-c.lastSent >= heartbeat && (!updating || now-c.lastSent >= 2*heartbeat)
-	owed := c.received.unreported >= maxBurst/2 || !updating && c.received.urgent
-	if (idle || owed) && c.endpoint.Backlog(c.peer) <= maxBacklog {
-		c.write(now, updatePart{}, false)
-	}
-}
-
-// Push sends the next packet of reliable data now, whatever the pace, as a
-// last try before closing.
-func (c *Conn) Push(now time.Duration) {
-	if !c.Drained() {
-		c.write(now, updatePart{}, true)
-	}
-}
+// IsControl reports whether a packet is none of a Conn's. Its first byte is then odd.
+func IsControl(packet []byte) bool { return len(packet) > 0 && packet[0]&1 != 0 }

@@ -72,7 +72,7 @@ func TestAnAcknowledgedUpdateWasDeliveredWholeAndInOrder(t *testing.T) {
 
 func TestUpdatesThatFillTheLinkDoNotStarveMessages(t *testing.T) {
 	p := newPair(t, "delay=30ms,loss=10%,rate=128kbit", 1)
-	message, full := bytes.Repeat([]byte("m"), 20_000), make([]byte, UpdateRoom)
+	message, full := randomBytes(rand.New(rand.NewPCG(1, 1)), 20_000), make([]byte, UpdateRoom)
 	p.must(p.a.Send(message))
 	tag := uint64(0)
 	p.run(20*time.Second, func() {
@@ -85,11 +85,11 @@ func TestUpdatesThatFillTheLinkDoNotStarveMessages(t *testing.T) {
 	}
 }
 
-func TestPacketNumbersWrapBetweenTwoMessages(t *testing.T) {
+func TestSeventyThousandPacketsPassBetweenTwoMessages(t *testing.T) {
 	p := newPair(t, "delay=20ms,loss=2%", 1)
 	p.must(p.a.Send([]byte("first")))
 	tag := uint64(0)
-	p.run(3*time.Second<<numberBits/60, func() {
+	p.run(71_000*tick, func() {
 		tag++
 		p.must(p.a.Update(p.now, tag, []byte{1}))
 	})
@@ -137,8 +137,8 @@ func TestLimitsRefuseAndTheConnectionGoesOn(t *testing.T) {
 
 func TestAReceiverRefusesAnOversizedMessageByItsHeader(t *testing.T) {
 	p := newPair(t, "perfect", 1)
-	p.b.in.limits.Message = 100
-	p.must(p.a.Send(make([]byte, 1<<20)))
+	p.b.main.in.limits.Message = 100
+	p.must(p.a.Send(noise(1 << 20)))
 	var err error
 	p.a.endpoint.Tap = func(packet []byte) { err = errors.Join(err, p.b.Receive(packet, 0)) }
 	if p.a.Push(0); !errors.Is(err, ErrTooLarge) {
@@ -166,7 +166,7 @@ func FuzzReceive(f *testing.F) {
 		if p.b.Receive(first, tick) == nil && p.b.Receive(second, 2*tick) == nil {
 			p.b.Flush(time.Second)
 		}
-		if held := len(p.b.in.buf); held > testLimits.Window+2*len(first)+2*len(second) {
+		if held := len(p.b.main.in.buf); held > testLimits.Window+2*len(first)+2*len(second) {
 			t.Fatalf("two packets made the receiver hold %d bytes", held)
 		}
 	})

@@ -79,3 +79,54 @@ func TestLittleIsSentIntoAnOutage(t *testing.T) {
 		t.Errorf("%d of 60 updates arrived after the outage", got)
 	}
 }
+
+// fill keeps a channel full for a time. It returns the bytes a second that
+// arrived, headers included, and the median time that their packets took.
+func (p *pair) fill(length time.Duration) (int, time.Duration) {
+	block, before := noise(8<<10), p.b.Stats().BytesReceived
+	p.took = nil
+	p.run(length, func() {
+		for p.b.channels[0] = nil; p.a.Queued() < 512<<10; {
+			p.must(p.a.SendOn(0, block))
+		}
+	})
+	slices.Sort(p.took)
+	return int(time.Duration(p.b.Stats().BytesReceived-before) * time.Second / length), p.took[len(p.took)/2]
+}
+
+func TestAFullSenderLeavesNoQueueWhenTheLinkSlows(t *testing.T) {
+	for start := 8 * time.Second; start < 14*time.Second; start += 330 * time.Millisecond {
+		p := newPair(t, "delay=20ms,queue=50,rate=1Mbit", 1)
+		p.fill(start - 4*time.Second)
+		fast, _ := p.fill(4 * time.Second)
+		p.link.Set(p.now, spec(t, "delay=20ms,queue=50,rate=128kbit"))
+		p.perByte = time.Second / 16_000
+		p.fill(4 * time.Second)
+		_, fifth := p.fill(time.Second)
+		slow, later := p.fill(10 * time.Second)
+		// Queueing is what a packet takes beyond the 20 ms and its own time on the wire.
+		t.Logf("%d then %d B/s; queueing %v in the fifth second and %v after", fast, slow, fifth-20*time.Millisecond, later-20*time.Millisecond)
+		if fast < 125_000*7/10 || slow < 16_000*7/10 || max(fifth, later) >= 120*time.Millisecond {
+			t.Errorf("with the change at %v, that is too slow or too late", start)
+		}
+	}
+}
+
+func TestPaceBacksOffFromLossWithoutDelay(t *testing.T) {
+	p := newPair(t, "delay=20ms,queue=2,rate=2Mbit", 1)
+	p.fill(10 * time.Second)
+	before := p.a.Stats()
+	rate, _ := p.fill(20 * time.Second)
+	if after := p.a.Stats(); 100*(after.PacketsLost-before.PacketsLost) > 20*(after.PacketsSent-before.PacketsSent) || rate < 100_000 {
+		t.Errorf("%d of %d packets were lost, at %d B/s", after.PacketsLost-before.PacketsLost, after.PacketsSent-before.PacketsSent, rate)
+	}
+}
+
+func TestPaceKeepsToItsLimit(t *testing.T) {
+	p := newPair(t, "delay=20ms", 1)
+	p.a.Limit(40_000)
+	p.fill(5 * time.Second)
+	if rate, _ := p.fill(10 * time.Second); rate > 40_200 || rate < 36_000 {
+		t.Errorf("%d B/s", rate)
+	}
+}

@@ -13,19 +13,42 @@ type updatePart struct {
 	tag   uint64
 	index int
 	last  bool
+	bare  bool // the packet is to carry acknowledgements alone
 }
 
-// write sends one packet: its number, acknowledgements, ranges of the reliable
-// stream, and to its end a part of an update.
-func (c *Conn) write(now time.Duration, part updatePart, withStream bool) {
+// The bit that says what an item of a packet is.
+const (
+	itemRange    = false
+	itemDatagram = true
+)
+
+// builder is a packet being filled with items.
+type builder struct {
+	bits    *wire.Writer
+	packet  *sentPacket
+	log     *sentLog
+	timeout time.Duration // after which a segment is taken for lost
+	room    int           // bytes left in the packet
+	repeats int           // bytes left for repeats
+}
+
+// write sends one packet: its number, acknowledgements, items, and to its end
+// a part of an update. It returns how many bytes the channels' streams added,
+// which is about spare at most.
+func (c *Conn) write(now time.Duration, part updatePart, spare int) (moved int) {
 	w := &c.packet
 	w.Reset()
 	p := c.sent.add(now)
-	w.Bits(p.number, numberBits)
+	w.Bits(p.number<<1, 1+numberBits)
 	c.received.write(w, now)
-	if withStream {
-		room := transport.MaxPayload - len(part.data) - (w.Len()+7)/8 - 2
-		c.out.write(w, p, &c.sent, room, max(c.pace.rate/10, minStreamRoom), c.rtt.resendAfter())
+	if !part.bare && (c.side != nil || c.main.out.waiting() > 0) {
+		b := builder{w, p, &c.sent, c.rtt.resendAfter(), transport.MaxPayload - len(part.data) - (w.Len()+7)/8 - 2, c.pace.repeatBytes()}
+		c.main.out.write(&b, 0, c.share())
+		if c.side != nil {
+			before := b.room
+			c.side.writeDatagrams(&b, max(spare, c.pace.rate/30))
+			moved = c.side.writeStreams(&b, spare-(before-b.room))
+		}
 	}
 	w.Bool(false)
 	if w.Bool(len(part.data) > 0) {
@@ -41,15 +64,13 @@ func (c *Conn) write(now time.Duration, part updatePart, withStream bool) {
 	}
 	packet := w.Bytes()
 	c.endpoint.Send(c.peer, packet)
-	p.size = uint16(len(packet) + Overhead)
+	c.sent.weigh(p, len(packet)+Overhead)
 	c.pace.spend(now, int(p.size))
 	c.lastSent = now
 	c.stats.PacketsSent++
 	c.stats.BytesSent += int64(p.size)
+	return moved
 }
-
-// minStreamRoom keeps reliable data moving on the slowest link.
-const minStreamRoom = 256
 
 // Receive takes a packet that arrived at the time at, and calls the handler:
 // first for deliveries, then for messages, then for the update. An error means
@@ -63,8 +84,11 @@ func (c *Conn) Receive(packet []byte, at time.Duration) error {
 
 func (c *Conn) receive(packet []byte, at time.Duration) error {
 	c.stats.BytesReceived += int64(len(packet) + Overhead)
-	c.lastHeard = max(c.lastHeard, at)
+	c.stats.PacketsReceived++
 	r := wire.NewReader(packet)
+	if r.Bool() {
+		r.Fail()
+	}
 	previous := c.received.newest
 	number := Expand(r.Bits(numberBits), numberBits, previous)
 	acks := readAcks(&r, c.sent.newest)
@@ -73,8 +97,10 @@ func (c *Conn) receive(packet []byte, at time.Duration) error {
 	}
 	c.received.add(number, at)
 	c.acknowledge(acks, at)
-	if c.in.read(&r) {
-		c.received.urgent = true
+	if r.Bool() {
+		if err := c.readItems(&r, at); err != nil {
+			return err
+		}
 	}
 	hasUpdate := r.Bool()
 	part := updatePart{last: true}
@@ -85,9 +111,6 @@ func (c *Conn) receive(packet []byte, at time.Duration) error {
 	if !r.OK() {
 		return r.Err()
 	}
-	if err := c.deliverMessages(at); err != nil {
-		return err
-	}
 	if !hasUpdate || number != previous+1 {
 		c.nextPart = 0
 	}
@@ -97,12 +120,49 @@ func (c *Conn) receive(packet []byte, at time.Duration) error {
 	return c.deliverPart(part, at)
 }
 
-func (c *Conn) deliverMessages(at time.Duration) error {
-	for {
-		data, isUpdate, err := c.in.next()
+// readItems takes a packet's ranges and datagrams, of which there is at least one.
+func (c *Conn) readItems(r *wire.Reader, at time.Duration) error {
+	if c.item == nil {
+		c.item = make([]byte, transport.MaxPayload)
+	}
+	for more := true; more; more = r.Bool() {
+		item, id, offset := r.Bool(), uint8(0), uint64(0)
+		if item == itemRange {
+			id, offset = uint8(r.Within(r.Uint(), Channels)), r.Bits(offsetBits)
+		}
+		data := c.item[:r.Within(r.Wide(), len(c.item))]
+		r.Raw(data)
+		s := c.stream(id)
+		var err error
 		switch {
-		case data == nil:
+		case !r.OK() || s == nil || item == itemDatagram && c.side == nil:
+			return wire.ErrMalformed
+		case item == itemDatagram:
+			err = c.side.handler.Unreliable(data)
+		case !s.in.take(offset, data):
+			return wire.ErrMalformed
+		default:
+			c.received.urgent = true
+			err = c.deliverMessages(id, &s.in, at)
+		}
+		if err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+func (c *Conn) deliverMessages(id uint8, in *receiver, at time.Duration) error {
+	for {
+		data, isUpdate, err := in.next()
+		switch {
+		case err != nil:
+		case data == nil && id > 0:
+			return c.side.checkHeld()
+		case data == nil:
+			return nil
+		case id > 0:
+			err = c.side.handler.Reliable(int(id-1), data)
 		case isUpdate:
 			err = c.handler.Update(data, at)
 		default:
@@ -138,26 +198,35 @@ func (c *Conn) acknowledge(a acks, at time.Duration) {
 	if a.newest <= c.sent.acked {
 		return
 	}
-	c.stats.PacketsLost += int64(a.newest - c.sent.acked)
+	lost := int64(a.newest - c.sent.acked)
 	for back := min(a.newest-c.sent.acked-1, ackSpan); back <= ackSpan; back-- {
 		p := c.sent.find(a.newest - back)
 		if p == nil || back > 0 && a.earlier&(1<<(back-1)) == 0 {
 			continue
 		}
 		p.acked = true
-		c.stats.PacketsLost--
-		c.out.acknowledge(p)
+		lost--
+		for _, r := range p.runs[:p.nRuns] {
+			if freed := c.stream(r.stream).out.acknowledge(r); r.stream > 0 {
+				c.side.queued -= freed
+			}
+		}
 		c.pace.acknowledge(p)
 		if p.parts > 0 && c.sent.allAcked(p.number, int(p.parts)) {
 			c.handler.Delivered(p.tag)
 		}
 	}
-	c.sent.acked, c.sent.lastProgress = a.newest, at
-	if p := c.sent.find(a.newest); p != nil && a.timed {
-		c.rtt.add(max(at-p.at-a.held, 0))
-		c.pace.observe(p, a.arrived, at)
+	c.stats.PacketsLost += lost
+	c.pace.count(int(a.newest-c.sent.acked), int(lost))
+	c.sent.acked, c.sent.lastProgress, c.lastAnswer = a.newest, at, max(c.lastAnswer, at)
+	if p := c.sent.find(a.newest); p != nil {
+		if c.sent.answered = p.through; a.timed {
+			trip := max(at-p.at-a.held, 0)
+			c.rtt.add(trip)
+			c.pace.observe(p, a.arrived, trip, at)
+		}
 	}
-	if c.large.end != 0 && c.out.acked >= c.large.end {
+	if c.large.end != 0 && c.main.out.acked >= c.large.end {
 		c.large.end = 0
 		c.handler.Delivered(c.large.tag)
 	}

@@ -12,7 +12,10 @@ import (
 
 const tick = time.Second / 60
 
-var testLimits = Limits{Message: 2 << 20, Window: 256 << 10, Queue: 4 << 20}
+var (
+	testLimits    = Limits{Message: 2 << 20, Window: 256 << 10, Queue: 4 << 20}
+	channelLimits = Limits{Message: 16 << 20, Window: 1 << 20, Queue: 32 << 20}
+)
 
 // end is a Conn and all that it has been handed.
 type end struct {
@@ -20,6 +23,8 @@ type end struct {
 	endpoint          *plain.Endpoint
 	messages, updates [][]byte
 	delivered         []uint64
+	channels          [Channels][][]byte
+	datagrams         [][]byte
 }
 
 func (e *end) Message(data []byte) error {
@@ -28,6 +33,16 @@ func (e *end) Message(data []byte) error {
 }
 
 func (e *end) Delivered(tag uint64) { e.delivered = append(e.delivered, tag) }
+
+func (e *end) Reliable(channel int, data []byte) error {
+	e.channels[channel] = append(e.channels[channel], bytes.Clone(data))
+	return nil
+}
+
+func (e *end) Unreliable(data []byte) error {
+	e.datagrams = append(e.datagrams, bytes.Clone(data))
+	return nil
+}
 
 // handler keeps the end's Handler.Update apart from its Conn's.
 type handler struct{ *end }
@@ -39,10 +54,12 @@ func (h handler) Update(data []byte, _ time.Duration) error {
 
 // pair is two ends and the link between them. The first one's packets go up.
 type pair struct {
-	t    testing.TB
-	a, b *end
-	link *netsim.Link
-	now  time.Duration
+	t       testing.TB
+	a, b    *end
+	link    *netsim.Link
+	now     time.Duration
+	took    []time.Duration // by each packet that went up, less perByte for each of its bytes
+	perByte time.Duration
 }
 
 func spec(t testing.TB, text string) netsim.Spec {
@@ -60,6 +77,7 @@ func newPair(t testing.TB, link string, seed uint64) *pair {
 	p.link = plain.Connect(network, p.a.endpoint, p.b.endpoint, spec(t, link))
 	for _, e := range []*end{p.a, p.b} {
 		e.Conn = New(e.endpoint, 1, handler{e}, testLimits, testLimits, 0)
+		e.OpenChannels(e, channelLimits, channelLimits)
 	}
 	return p
 }
@@ -75,6 +93,9 @@ func (p *pair) run(length time.Duration, each func()) {
 				}
 				if err := e.Receive(event.Data, event.At); err != nil {
 					p.t.Fatalf("at %v: %v", p.now, err)
+				}
+				if sent := p.a.sent.find(e.received.newest); e == p.b && sent != nil {
+					p.took = append(p.took, event.At-sent.at-time.Duration(len(event.Data)+28)*p.perByte)
 				}
 			}
 		}

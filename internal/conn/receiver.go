@@ -4,51 +4,44 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
-
-	"github.com/sametick/sametick/internal/transport"
-	"github.com/sametick/sametick/internal/wire"
 )
 
 // span is a part of the stream that has arrived ahead of a gap.
 type span struct{ start, end uint64 }
 
-// receiver is the incoming half of the reliable stream.
+// receiver is the incoming half of a reliable stream.
 type receiver struct {
-	limits Limits
-	buf    []byte
-	base   uint64 // buf[0] is the stream's byte number base
-	taken  uint64 // every byte before it has been delivered
-	whole  uint64 // every byte before it has arrived
-	spans  []span // in order, and apart
-	piece  [transport.MaxPayload]byte
+	limits  Limits
+	buf     []byte
+	base    uint64 // buf[0] is the stream's byte number base
+	taken   uint64 // every byte before it has been delivered
+	whole   uint64 // every byte before it has arrived
+	spans   []span // in order, and apart
+	scratch []byte
 }
 
-// read takes a packet's ranges, and reports whether there were any.
-func (in *receiver) read(r *wire.Reader) (found bool) {
-	if done := int(in.taken - in.base); done >= len(in.buf)/2 {
-		in.buf, in.base = in.buf[:copy(in.buf, in.buf[done:])], in.taken
+// held is how many bytes of unfinished messages have come.
+func (in *receiver) held() int { return len(in.buf) - int(in.taken-in.base) }
+
+// take stores a range, given the low bits of its offset, and reports whether it is within bounds.
+func (in *receiver) take(offset uint64, data []byte) bool {
+	start := Expand(offset, offsetBits, in.whole)
+	end := start + uint64(len(data))
+	if len(data) == 0 || end > in.whole+uint64(in.limits.Window) || len(in.spans) > maxSegments {
+		return false
 	}
-	for r.Bool() {
-		start := Expand(r.Bits(offsetBits), offsetBits, in.whole)
-		data := in.piece[:r.Within(r.Wide(), len(in.piece))]
-		r.Raw(data)
-		end := start + uint64(len(data))
-		if len(data) == 0 || end > in.whole+uint64(in.limits.Window) || len(in.spans) > maxSegments {
-			r.Fail()
-		}
-		if found = true; !r.OK() || end <= in.whole {
-			continue
-		}
-		if start < in.whole {
-			data, start = data[in.whole-start:], in.whole
-		}
-		if size := int(end - in.base); size > len(in.buf) {
-			in.buf = slices.Grow(in.buf, size-len(in.buf))[:size]
-		}
-		copy(in.buf[start-in.base:], data)
-		in.mark(span{start, end})
+	if end <= in.whole {
+		return true
 	}
-	return found
+	if start < in.whole {
+		data, start = data[in.whole-start:], in.whole
+	}
+	if size := int(end - in.base); size > len(in.buf) {
+		in.buf = slices.Grow(in.buf, size-len(in.buf))[:size]
+	}
+	copy(in.buf[start-in.base:], data)
+	in.mark(span{start, end})
+	return true
 }
 
 func (in *receiver) mark(s span) {
@@ -67,17 +60,36 @@ func (in *receiver) mark(s span) {
 	in.spans = slices.Replace(in.spans, first, last, s)
 }
 
-// next returns the next whole message, or nil. It lasts until the next read.
+// next returns the next whole message, or nil. It lasts until the next call.
 func (in *receiver) next() (data []byte, isUpdate bool, err error) {
 	ready := in.buf[in.taken-in.base : in.whole-in.base]
 	header, width := binary.Uvarint(ready)
-	if width < 0 || header>>1 > uint64(in.limits.Message) {
+	if width < 0 || header>>flagBits > uint64(in.limits.Message) {
 		return nil, false, fmt.Errorf("%w of %d bytes", ErrTooLarge, in.limits.Message)
 	}
-	end := width + int(header>>1)
+	end := width + int(header>>flagBits)
 	if width == 0 || end > len(ready) {
+		in.compact()
 		return nil, false, nil
 	}
 	in.taken += uint64(end)
-	return ready[width:end], header&1 != 0, nil
+	if data = ready[width:end]; header&flagCompressed != 0 {
+		data, err = expand(data, in.scratch, in.limits.Message)
+		in.scratch = kept(data)
+	}
+	return data, header&flagUpdate != 0, err
+}
+
+// compact drops what has been delivered, once that is most of the buffer.
+func (in *receiver) compact() {
+	done := int(in.taken - in.base)
+	switch rest := in.buf[done:]; {
+	case done < len(rest) || done == 0:
+		return
+	case cap(in.buf) > max(keptBuffer, 4*len(rest)):
+		in.buf = slices.Clone(rest)
+	default:
+		in.buf = in.buf[:copy(in.buf, rest)]
+	}
+	in.base = in.taken
 }

@@ -1,7 +1,6 @@
 package conn
 
 import (
-	"encoding/binary"
 	"fmt"
 	"time"
 
@@ -16,11 +15,16 @@ const (
 	maxRuns     = 4
 	// maxSegments bounds the pieces on the way, and so the receiver's gaps.
 	maxSegments = 1024
+	// maxSegment leaves a segment room to be sent again under the longest header.
+	maxSegment = UpdateRoom
+	// minStreamRoom keeps reliable data moving on the slowest link.
+	minStreamRoom = 256
 
-	// Small segments are sent again in the packets that follow, without waiting
-	// to learn of a loss, which costs a few bytes and saves a round trip.
-	repeats     = 2
-	repeatBytes = 96 // in one packet
+	// Small segments ride again in every packet until they are acknowledged,
+	// which costs a few bytes and saves a round trip after a loss. If no packet
+	// is going anyway, they get this many of their own, this far apart.
+	ownRepeats   = 4
+	minRepeatGap = 10 * time.Millisecond
 )
 
 // segment is a piece of the stream that is always sent whole.
@@ -34,10 +38,13 @@ type segment struct {
 }
 
 // run is neighbouring segments in one packet, by the low bits of their number.
-type run struct{ first, count uint32 }
+type run struct {
+	first  uint32
+	count  uint16
+	stream uint8
+}
 
-// sender is the outgoing half of the reliable stream. A message is its length,
-// doubled and plus one for an update, and then its bytes.
+// sender is the outgoing half of a reliable stream.
 type sender struct {
 	limits   Limits
 	buf      []byte
@@ -45,28 +52,47 @@ type sender struct {
 	acked    uint64 // every byte before it has arrived
 	cut      uint64 // every byte before it is in a segment
 	segments []segment
+	scratch  []byte
 	dropped  uint32 // segments that have left the front of the list
 }
 
-func (s *sender) end() uint64 { return s.acked + uint64(len(s.buf)-s.start) }
-func (s *sender) unsent() int { return int(s.end() - s.cut) }
+func (s *sender) waiting() int { return len(s.buf) - s.start }
+func (s *sender) end() uint64  { return s.acked + uint64(s.waiting()) }
+func (s *sender) unsent() int  { return int(s.end() - s.cut) }
 
-func (s *sender) queue(message []byte, isUpdate bool) error {
+// queue adds a message. So many bytes of other streams count towards the limit.
+func (s *sender) queue(message []byte, isUpdate bool, others int) error {
 	if len(message) > s.limits.Message {
 		return fmt.Errorf("%w: %d bytes, and the limit is %d", ErrTooLarge, len(message), s.limits.Message)
 	}
-	if len(s.buf)-s.start > s.limits.Queue {
+	if s.waiting()+others > s.limits.Queue {
 		return fmt.Errorf("%w: over %d bytes", ErrOverloaded, s.limits.Queue)
 	}
 	if s.start >= len(s.buf)/2 {
 		s.buf, s.start = s.buf[:copy(s.buf, s.buf[s.start:])], 0
 	}
-	header := uint64(len(message)) << 1
+	var flags uint64
 	if isUpdate {
-		header |= 1
+		flags = flagUpdate
 	}
-	s.buf = append(binary.AppendUvarint(s.buf, header), message...)
+	s.buf, s.scratch = appendMessage(s.buf, message, s.scratch, flags)
 	return nil
+}
+
+// loseAll makes every segment due, as the packets that had them are forgotten.
+func (s *sender) loseAll() {
+	for i := range s.segments {
+		s.segments[i].packet = 0
+	}
+}
+
+// young reports whether the newest segment is small, and has been sent only a few times.
+func (s *sender) young(size int) bool {
+	if len(s.segments) == 0 {
+		return false
+	}
+	g := &s.segments[len(s.segments)-1]
+	return !g.acked && g.size <= size && g.sends <= ownRepeats
 }
 
 func (g *segment) lost(now time.Duration, log *sentLog, timeout time.Duration) bool {
@@ -92,71 +118,84 @@ func (s *sender) due(now time.Duration, log *sentLog, timeout time.Duration) int
 	return due
 }
 
-// write adds lost, repeated and new segments to the packet p. New ones keep
-// within pace bytes, and all within room.
-func (s *sender) write(w *wire.Writer, p *sentPacket, log *sentLog, room, pace int, timeout time.Duration) {
-	add := func(i int) bool {
+// write adds lost, repeated and new segments to a packet, as the stream id.
+// It starts none once allowed bytes are used.
+func (s *sender) write(b *builder, id uint8, allowed int) {
+	p := b.packet
+	firstRun := p.nRuns
+	add := func(i int) {
 		g, number := &s.segments[i], s.dropped+uint32(i)
 		cost := g.size
-		extends := p.nRuns > 0 && p.runs[p.nRuns-1].first+p.runs[p.nRuns-1].count == number
+		extends := p.nRuns > firstRun && p.runs[p.nRuns-1].first+uint32(p.runs[p.nRuns-1].count) == number
 		if !extends {
 			cost += rangeHeader
 		}
-		if cost > room || !extends && p.nRuns == maxRuns {
-			return false
+		if cost > b.room || !extends && p.nRuns == maxRuns {
+			return
 		}
 		if !extends {
-			p.runs[p.nRuns] = run{first: number}
+			p.runs[p.nRuns] = run{first: number, stream: id}
 			p.nRuns++
 		}
 		p.runs[p.nRuns-1].count++
-		room, pace = room-cost, pace-cost
+		b.room, allowed = b.room-cost, allowed-cost
 		g.packet, g.at = p.number, p.at
 		g.sends++
-		return true
 	}
-	spare := repeatBytes
-	for i := 0; i < len(s.segments) && pace > 0; i++ {
-		switch g := &s.segments[i]; {
-		case g.lost(p.at, log, timeout):
-			add(i)
-		case !g.acked && g.sends <= repeats && g.size <= spare && g.at < p.at && add(i):
-			spare -= g.size
+	// The newest have had the fewest chances, so they are the ones to repeat.
+	repeated := len(s.segments)
+	for ; repeated > 0; repeated-- {
+		if g := &s.segments[repeated-1]; !g.acked {
+			if g.size > b.repeats {
+				break
+			}
+			b.repeats -= g.size
 		}
 	}
-	if size := min(s.fresh(), min(room, pace, maxSegment)-rangeHeader); size > 0 && p.nRuns < maxRuns {
+	for i := 0; i < len(s.segments) && allowed > 0; i++ {
+		switch g := &s.segments[i]; {
+		case g.lost(p.at, b.log, b.timeout):
+			add(i)
+		case i >= repeated && !g.acked && g.at < p.at:
+			allowed += g.size // repeats have a cap of their own
+			add(i)
+		}
+	}
+	extends := p.nRuns > firstRun && p.runs[p.nRuns-1].first+uint32(p.runs[p.nRuns-1].count) == s.dropped+uint32(len(s.segments))
+	if size := min(s.fresh(), min(b.room, allowed, maxSegment)-rangeHeader); size > 0 && (extends || p.nRuns < maxRuns) {
 		s.segments = append(s.segments, segment{start: s.cut, size: size})
 		s.cut += uint64(size)
 		add(len(s.segments) - 1)
 	}
-	for _, r := range p.runs[:p.nRuns] {
-		first, last := s.segments[r.first-s.dropped], s.segments[r.first+r.count-1-s.dropped]
+	for _, r := range p.runs[firstRun:p.nRuns] {
+		first, last := s.segments[r.first-s.dropped], s.segments[r.first+uint32(r.count)-1-s.dropped]
 		from, size := s.start+int(first.start-s.acked), int(last.start-first.start)+last.size
-		w.Bool(true)
-		w.Bits(first.start, offsetBits)
-		w.Wide(uint64(size))
-		wire.Raw(w, s.buf[from:from+size])
+		b.bits.Bool(true)
+		b.bits.Bool(itemRange)
+		b.bits.Uint(uint64(id))
+		b.bits.Bits(first.start, offsetBits)
+		b.bits.Wide(uint64(size))
+		wire.Raw(b.bits, s.buf[from:from+size])
 	}
 }
 
-// maxSegment leaves a segment room to be sent again under the longest header.
-const maxSegment = UpdateRoom
-
-func (s *sender) acknowledge(p *sentPacket) {
-	for _, r := range p.runs[:p.nRuns] {
-		for n := range r.count {
-			if i := r.first + n - s.dropped; i < uint32(len(s.segments)) {
-				s.segments[i].acked = true
-			}
+// acknowledge marks a run as arrived, and returns how many bytes that frees.
+func (s *sender) acknowledge(r run) int {
+	for n := range uint32(r.count) {
+		if i := r.first + n - s.dropped; i < uint32(len(s.segments)) {
+			s.segments[i].acked = true
 		}
 	}
-	done := 0
+	done, freed := 0, 0
 	for ; done < len(s.segments) && s.segments[done].acked; done++ {
-		s.start += s.segments[done].size
-		s.acked += uint64(s.segments[done].size)
+		freed += s.segments[done].size
 	}
 	if done > 0 {
 		s.segments = s.segments[:copy(s.segments, s.segments[done:])]
-		s.dropped += uint32(done)
+		s.dropped, s.start, s.acked = s.dropped+uint32(done), s.start+freed, s.acked+uint64(freed)
 	}
+	if s.waiting() == 0 {
+		s.buf, s.start = kept(s.buf), 0
+	}
+	return freed
 }

@@ -71,10 +71,13 @@ func (*Endpoint) Backlog(transport.Peer) int { return 0 }
 
 // Disconnect implements transport.Endpoint.
 func (e *Endpoint) Disconnect(peer transport.Peer) {
-	if peer != 0 {
+	if int(peer) <= len(e.peers) {
 		e.peers[peer-1] = netip.AddrPort{}
 	}
 }
 
 // Flush implements transport.Endpoint.
 func (e *Endpoint) Flush(now time.Duration) { e.socket.Flush(now) }
+
+// Close makes an Endpoint with one peer a transport.Link.
+func (*Endpoint) Close() {}

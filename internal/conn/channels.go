@@ -1,0 +1,160 @@
+package conn
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/sametick/sametick/internal/wire"
+)
+
+const (
+	// Channels is how many reliable streams a connection has beside its main one.
+	// A loss or a large message on one holds up no other.
+	Channels = 8
+	// MaxDatagram is the largest unreliable message.
+	MaxDatagram = 1100
+
+	// Unreliable messages wait this long for the link, up to so many bytes.
+	datagramLife  = 200 * time.Millisecond
+	datagramQueue = 32 << 10
+)
+
+// ChannelHandler takes what arrives on the channels, as Handler does.
+type ChannelHandler interface {
+	Reliable(channel int, data []byte) error
+	Unreliable(data []byte) error
+}
+
+// channels is all that a connection carries beside its main stream and updates.
+type channels struct {
+	handler ChannelHandler
+	streams [Channels]stream
+	queued  int // bytes that wait in them
+	turn    int // the stream that goes first in the next packet
+
+	datagrams []datagram
+	bytes     []byte // theirs, end to end
+}
+
+type datagram struct {
+	key  uint64
+	at   time.Duration
+	size int
+}
+
+// OpenChannels lets the connection use its channels. The limits on waiting
+// data count for all of them together.
+func (c *Conn) OpenChannels(h ChannelHandler, out, in Limits) {
+	c.side = &channels{handler: h}
+	for i := range c.side.streams {
+		c.side.streams[i] = stream{sender{limits: out}, receiver{limits: in}}
+	}
+}
+
+// SendOn queues a message that is reliable, and ordered within its channel.
+func (c *Conn) SendOn(channel int, message []byte) error {
+	out := &c.side.streams[channel].out
+	before := out.waiting()
+	err := out.queue(message, false, c.side.queued-before)
+	c.side.queued += out.waiting() - before
+	return err
+}
+
+// SendUnreliably queues a message that may be lost, but is never doubled or
+// overtaken. One with a key above zero replaces any that waits with that key.
+func (c *Conn) SendUnreliably(now time.Duration, key uint64, message []byte) error {
+	if len(message) > MaxDatagram {
+		return fmt.Errorf("%w: %d bytes, and the limit is %d", ErrTooLarge, len(message), MaxDatagram)
+	}
+	ch := c.side
+	if i := slices.IndexFunc(ch.datagrams, func(d datagram) bool { return key != 0 && d.key == key }); i >= 0 {
+		ch.drop(i)
+	}
+	for len(ch.bytes)+len(message) > datagramQueue || len(ch.datagrams) >= datagramQueue/32 {
+		ch.drop(0)
+	}
+	ch.datagrams, ch.bytes = append(ch.datagrams, datagram{key, now, len(message)}), append(ch.bytes, message...)
+	return nil
+}
+
+func (ch *channels) waiting() int {
+	if ch == nil {
+		return 0
+	}
+	return ch.queued
+}
+
+func (ch *channels) drop(i int) {
+	from := 0
+	for _, d := range ch.datagrams[:i] {
+		from += d.size
+	}
+	ch.bytes = slices.Delete(ch.bytes, from, from+ch.datagrams[i].size)
+	ch.datagrams = slices.Delete(ch.datagrams, i, i+1)
+}
+
+// hasDatagrams drops the stale ones, and reports whether any is left.
+func (ch *channels) hasDatagrams(now time.Duration) bool {
+	if ch == nil {
+		return false
+	}
+	for len(ch.datagrams) > 0 && now-ch.datagrams[0].at > datagramLife {
+		ch.drop(0)
+	}
+	return len(ch.datagrams) > 0
+}
+
+// writeDatagrams adds the oldest, and more while they keep within allowed bytes.
+func (ch *channels) writeDatagrams(b *builder, allowed int) {
+	const header = 3
+	for first := true; ch.hasDatagrams(b.packet.at); first = false {
+		size := ch.datagrams[0].size
+		if allowed -= size + header; size+header > b.room || !first && allowed < 0 {
+			return
+		}
+		b.room -= size + header
+		b.bits.Bool(true)
+		b.bits.Bool(itemDatagram)
+		b.bits.Wide(uint64(size))
+		wire.Raw(b.bits, ch.bytes[:size])
+		ch.drop(0)
+	}
+}
+
+// writeStreams gives each stream its turn at going first, and returns the bytes added.
+func (ch *channels) writeStreams(b *builder, allowed int) int {
+	before := b.room
+	if ch.queued == 0 {
+		return 0
+	}
+	for ch.turn = (ch.turn + 1) % Channels; ch.streams[ch.turn].out.waiting() == 0; {
+		ch.turn = (ch.turn + 1) % Channels
+	}
+	// Streams with little to send go ahead of those that would fill the packet.
+	for _, small := range [...]bool{true, false} {
+		for n := range Channels {
+			i := (ch.turn + n) % Channels
+			switch out := &ch.streams[i].out; {
+			case out.waiting() == 0 || out.waiting() <= minStreamRoom != small:
+			case small:
+				out.write(b, uint8(i+1), minStreamRoom+rangeHeader)
+			default:
+				out.write(b, uint8(i+1), allowed-(before-b.room))
+			}
+		}
+	}
+	return before - b.room
+}
+
+// checkHeld refuses a peer whose unfinished messages are more than it may have waiting.
+func (ch *channels) checkHeld() error {
+	held, limits := 0, ch.streams[0].in.limits
+	for i := range ch.streams {
+		held += ch.streams[i].in.held()
+	}
+	if limit := limits.Queue + limits.Message + limits.Window; held > limit {
+		return fmt.Errorf("%w: over %d bytes", ErrOverloaded, limit)
+	}
+	return nil
+}

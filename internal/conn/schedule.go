@@ -1,0 +1,159 @@
+package conn
+
+import "time"
+
+// Ready reports whether the link has room for an update.
+func (c *Conn) Ready(now time.Duration) bool { return !c.streamFirst(now) && c.open(now) }
+
+// streamFirst reports that updates must give way to reliable data: it holds
+// one, or they have been leaving it too little room.
+func (c *Conn) streamFirst(now time.Duration) bool {
+	return c.large.end != 0 || c.squeezed && now-c.squeezedAt >= heartbeat
+}
+
+func (c *Conn) clear() bool { return c.endpoint != nil && c.endpoint.Backlog(c.peer) <= maxBacklog }
+
+func (c *Conn) open(now time.Duration) bool {
+	switch {
+	case !c.clear():
+		return false
+	case c.Unanswered(now) > c.rtt.patience():
+		// Nothing is getting through, so more would only go stale in a queue.
+		return now-c.lastSent >= heartbeat
+	}
+	return c.pace.allows(now) || c.Unpaced
+}
+
+// crowded reports that as much is on the way as the path should hold. It keeps
+// a transfer from filling a queue before the pace hears that the link has slowed.
+func (c *Conn) crowded() bool {
+	return c.sent.newest-c.sent.acked >= logSize*3/4 || !c.Unpaced && c.sent.inFlight() > c.pace.window()
+}
+
+// Budget is the size of update that the link can carry ten times a second.
+func (c *Conn) Budget() int {
+	budget := UpdateRoom
+	if !c.Unpaced {
+		budget = min(budget, c.pace.rate/10-Overhead)
+	}
+	return budget - min(c.main.out.unsent(), budget/2)
+}
+
+// Update sends data, which replaces every earlier update, with a tag above zero.
+func (c *Conn) Update(now time.Duration, tag uint64, data []byte) error {
+	parts := (len(data) + UpdateRoom - 1) / UpdateRoom
+	if parts > maxParts {
+		return c.UpdateReliably(tag, data)
+	}
+	if c.endpoint == nil {
+		return nil
+	}
+	c.lastUpdate = now
+	moved := 0
+	for part := range parts {
+		piece := data[part*UpdateRoom : min(len(data), (part+1)*UpdateRoom)]
+		moved += c.write(now, updatePart{data: piece, tag: tag, index: part, last: part == parts-1}, c.spare(now, len(piece)))
+	}
+	main, side := c.due(now)
+	if waiting := main > 0 || side > 0 && moved < minStreamRoom/4; !waiting || !c.squeezed {
+		c.squeezed, c.squeezedAt = waiting, now
+	}
+	return nil
+}
+
+// UpdateReliably sends an update in order with the messages, however long it
+// takes. The connection is not Ready until it has arrived.
+func (c *Conn) UpdateReliably(tag uint64, data []byte) error {
+	if err := c.main.out.queue(data, true, 0); err != nil {
+		return err
+	}
+	c.large = largeUpdate{tag, c.main.out.end()}
+	return nil
+}
+
+// due is how many reliable bytes should go now, on the main stream and on the channels.
+func (c *Conn) due(now time.Duration) (main, side int) {
+	if c.main.out.waiting() > 0 {
+		main = c.main.out.due(now, &c.sent, c.rtt.resendAfter())
+	}
+	if c.side.waiting() > 0 {
+		for i := range c.side.streams {
+			side += c.side.streams[i].out.due(now, &c.sent, c.rtt.resendAfter())
+		}
+	}
+	return main, side
+}
+
+// share is how many bytes one packet may take on with no regard for the updates.
+func (c *Conn) share() int { return max(c.pace.rate/20, minStreamRoom) }
+
+// spare is how many bytes the channels may add to a packet without holding up
+// the next update. A few small messages always fit.
+func (c *Conn) spare(now time.Duration, used int) int {
+	if c.side == nil {
+		return 0
+	}
+	if c.side.waiting() <= minStreamRoom {
+		return minStreamRoom + rangeHeader
+	}
+	if c.crowded() {
+		return 0
+	}
+	return c.pace.credit(now) - used - Overhead
+}
+
+// Flush sends what no update is going to carry in time. Call it once a tick or
+// a frame, after any Update.
+func (c *Conn) Flush(now time.Duration) {
+	if c.endpoint == nil {
+		return
+	}
+	updating := !c.streamFirst(now) && now-c.lastUpdate < 3*heartbeat/2
+	for range maxBurst {
+		main, side := c.due(now)
+		room := c.share()
+		if updating {
+			room = c.spare(now, 0)
+		}
+		// The main stream waits for the next update, and the channels for the next tick.
+		wanted := main >= UpdateRoom/2 || !updating && main+side > 0 ||
+			side > 0 && room >= min(side, UpdateRoom/2) && (c.lastSent < now || side >= UpdateRoom/2) ||
+			c.side.hasDatagrams(now) || !updating && c.repeatsDue(now)
+		crowded := c.crowded()
+		if main+side == 0 || crowded {
+			c.squeezed = false
+		}
+		c.pace.round.limited = c.pace.round.limited || side >= UpdateRoom
+		if !wanted || crowded && main+side > minStreamRoom || !c.open(now) {
+			break
+		}
+		c.write(now, updatePart{}, room)
+		c.squeezed = false
+	}
+	idle := now-c.lastSent >= heartbeat && (!updating || now-c.lastSent >= 2*heartbeat)
+	owed := c.received.unreported >= maxBurst/2 || !updating && c.received.urgent
+	if (idle || owed) && c.clear() {
+		c.write(now, updatePart{bare: true}, 0)
+	}
+}
+
+// repeatsDue reports that a small message deserves a packet just to be repeated in.
+func (c *Conn) repeatsDue(now time.Duration) bool {
+	if now-c.lastSent < minRepeatGap {
+		return false
+	}
+	for id := range uint8(1 + Channels) {
+		if s := c.stream(id); s != nil && s.out.young(c.pace.repeatBytes()) {
+			return true
+		}
+	}
+	return false
+}
+
+// Push sends the next packet of reliable data now, whatever the pace, as a
+// last try before closing.
+func (c *Conn) Push(now time.Duration) {
+	if c.endpoint != nil && c.Queued() > 0 {
+		c.write(now, updatePart{}, UpdateRoom)
+	}
+}
