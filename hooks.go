@@ -23,6 +23,12 @@ type Hooks[S any] struct {
 	// finishes before the same account's next Admit starts.
 	Leave func(s *S, p Player, who Identity, why LeaveReason) (save func(ctx context.Context))
 
+	// Message sees every message that a player sends, and says whether one that
+	// is for other players may go on to them. Its Data lasts until the hook
+	// returns. send sends the host's own, as Match.Send does. Without this hook
+	// the match carries no messages, so that it need hold no memory for them.
+	Message func(s *S, m Message, send func(Message) error) (pass bool)
+
 	// AfterTick runs after each Step, and sees that tick's events and commands.
 	AfterTick func(s *S, tick uint64)
 

@@ -24,7 +24,7 @@ type LeaveReason uint8
 // The reasons for leaving.
 const (
 	Quit       LeaveReason = 1 // the client closed its session
-	TimedOut   LeaveReason = 2 // nothing was heard from the client
+	TimedOut   LeaveReason = 2 // the client did not come back within the resume window
 	Kicked     LeaveReason = 3 // Step called Kick
 	Replaced   LeaveReason = 4 // the same account joined again
 	Misbehaved LeaveReason = 5 // the client broke the protocol or a limit

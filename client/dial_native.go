@@ -27,7 +27,7 @@ type dialer struct {
 }
 
 func newDialer(to invite, opts Options, _ time.Time, _ chan<- struct{}) *dialer {
-	return &dialer{to: to}
+	return &dialer{to: to, dscp: opts.DSCP}
 }
 
 func (d *dialer) transport() string { return "udp" }

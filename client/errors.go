@@ -1,6 +1,7 @@
 package client
 
 import (
+	"github.com/sametick/sametick/internal/conn"
 	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/transport"
 )
@@ -18,6 +19,10 @@ var (
 	ErrWrongServer = transport.ErrFingerprint
 	// ErrFull says that every seat is taken.
 	ErrFull = transport.ErrFull
+	// ErrNoMatch says that the server has no match of the invite's name.
+	ErrNoMatch = transport.ErrNoMatch
+	// ErrDraining says that the server is letting its matches finish before it stops.
+	ErrDraining = model.ErrDraining
 	// ErrRefused carries the text of the Admit hook's error.
 	ErrRefused = model.ErrRefused
 )
@@ -30,13 +35,31 @@ var (
 	ErrKicked = model.ErrKicked
 	// ErrReplaced says that the same account joined again.
 	ErrReplaced = model.ErrReplaced
-	// ErrTimedOut says that nothing came from the server for 10 s.
+	// ErrTimedOut says that the server did not answer: for 10 s while joining, or
+	// later for its resume window, which is 30 s by default.
 	ErrTimedOut = transport.ErrTimedOut
+	// ErrTooSlow says that more reliable data piled up for this player than a
+	// link, or a game that does not call Update, could take.
+	ErrTooSlow = model.ErrTooSlow
 	// ErrClosed says that the server stopped or hung up, or that Close was called.
 	ErrClosed = transport.ErrClosed
 	// ErrProtocol says that one side sent what the other cannot accept.
 	ErrProtocol = model.ErrProtocol
 )
 
-// ErrRateLimited is the error of a command that comes too fast. The session goes on.
-var ErrRateLimited = model.ErrRateLimited
+// Errors of sending a command or a message, and of a message's notice. The session goes on.
+var (
+	// ErrRateLimited says that too much was sent too fast.
+	ErrRateLimited = model.ErrRateLimited
+	// ErrTooLarge says that a message is past its size limit.
+	ErrTooLarge = conn.ErrTooLarge
+	// ErrOverloaded says that too much already waits for the sender's link, or
+	// in a notice for the recipient's. See Stats.Queued.
+	ErrOverloaded = conn.ErrOverloaded
+	// ErrNoMessages says that the host has no Message hook.
+	ErrNoMessages = model.ErrNoMessages
+	// ErrNotPassed says that the Message hook returned false.
+	ErrNotPassed = model.ErrNotPassed
+	// ErrNoSuchPlayer says that the recipient is not in the match.
+	ErrNoSuchPlayer = model.ErrNoSuchPlayer
+)

@@ -50,8 +50,11 @@ func Play[S, I any](ctx context.Context, game *sametick.Game[S, I], invite strin
 		o.Stats = session.Stats()
 		o.RTT.Add(o.Stats.RTT)
 	}
-	if errors.Is(o.Err, client.ErrEnded) {
+	switch {
+	case errors.Is(o.Err, client.ErrEnded):
 		o.Err = nil
+	case o.Err == nil && !o.Stats.Connected:
+		o.Err = errors.New("the server was not answering when the time was up")
 	}
 	o.Stats.Updates -= before.Updates
 	o.Stats.Rows -= before.Rows

@@ -26,12 +26,14 @@ type botsFlags struct {
 	length     time.Duration
 	link       string
 	credential string
+	limits     client.Limits
 	json       bool
 }
 
 type botsReport struct {
 	Joined      int `json:"joined"`
 	Disconnects int `json:"disconnects"`
+	Resumes     int `json:"resumes"`
 	// MinUpdates is the slowest bot's.
 	MinUpdates    float64    `json:"min_updates_per_s"`
 	RowsPerUpdate float64    `json:"rows_per_update"`
@@ -52,6 +54,8 @@ func botsCommand(program string, games []Game) *cobra.Command {
 	cmd.Flags().DurationVar(&f.length, "for", 10*time.Second, "how long each bot plays once it has joined")
 	cmd.Flags().StringVar(&f.link, "link", "", "a simulated link to add to each bot's real one, as a `SPEC`")
 	cmd.Flags().StringVar(&f.credential, "credential", "", "what each bot shows the server's Admit hook")
+	cmd.Flags().IntVar(&f.limits.UpdateRate, "update-rate", 0, "the most snapshots a second that each bot asks for")
+	cmd.Flags().IntVar(&f.limits.Bitrate, "bitrate", 0, "the most bits a second that each bot asks for")
 	cmd.Flags().BoolVar(&f.json, "json", false, "print the report as JSON")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) != 1 {
@@ -73,7 +77,7 @@ func bots[S, I any](cmd *cobra.Command, f *botsFlags, game *sametick.Game[S, I],
 	outcomes := make([]bot.Outcome, f.count)
 	var wg sync.WaitGroup
 	for i := range outcomes {
-		opts := client.Options{Name: "Bot " + strconv.Itoa(i+1), Credential: f.credential, Link: f.link}
+		opts := client.Options{Name: "Bot " + strconv.Itoa(i+1), Credential: f.credential, Link: f.link, Limits: f.limits}
 		wg.Go(func() { outcomes[i] = bot.Play(ctx, game, invite, opts, f.length) })
 	}
 	wg.Wait()
@@ -86,6 +90,7 @@ func bots[S, I any](cmd *cobra.Command, f *botsFlags, game *sametick.Game[S, I],
 	}
 	w := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 3, ' ', 0)
 	fmt.Fprintf(w, "joined\t%d of %d\n", r.Joined, f.count)
+	fmt.Fprintf(w, "resumes\t%d\n", r.Resumes)
 	fmt.Fprintf(w, "disconnects\t%d\n", r.Disconnects)
 	fmt.Fprintf(w, "slowest bot\t%.1f updates/s\n", r.MinUpdates)
 	fmt.Fprintf(w, "each update\t%.1f changed rows\n", r.RowsPerUpdate)
@@ -121,6 +126,7 @@ func summarise(outcomes []bot.Outcome) (botsReport, error) {
 		total.Rows += o.Stats.Rows
 		total.BytesSent += o.Stats.BytesSent
 		total.BytesReceived += o.Stats.BytesReceived
+		r.Resumes += o.Stats.Resumes
 		r.Corrections += o.Stats.Corrections
 	}
 	r.RowsPerUpdate, r.RTT = tally.Ratio(total.Rows, float64(total.Updates), 1), lab.Spread{P50: rtt.Milliseconds(50), P99: rtt.Milliseconds(99)}

@@ -23,16 +23,17 @@ var (
 	ErrReplaced      = errors.New("the same account joined from elsewhere")
 	ErrEnded         = errors.New("the match has ended")
 	ErrTooSlow       = errors.New("the link is too slow for the game")
+	ErrDraining      = errors.New("the server is shutting down, and takes no new players")
 	ErrProtocol      = errors.New("protocol violation")
 )
 
-// ErrRateLimited refuses a command, and leaves the session as it was.
-var ErrRateLimited = errors.New("too many commands")
+// ErrRateLimited refuses a command or a message, and leaves the session as it was.
+var ErrRateLimited = errors.New("too much was sent too fast")
 
 // reasons is indexed by the code on the wire, so it only ever grows at its end.
 var reasons = [...]error{
 	ErrWrongProtocol, ErrWrongGame, ErrWrongVersion, ErrWrongSchema, transport.ErrFull, ErrRefused,
-	ErrKicked, ErrReplaced, ErrEnded, ErrProtocol, transport.ErrClosed,
+	ErrKicked, ErrReplaced, ErrEnded, ErrProtocol, transport.ErrClosed, ErrTooSlow, ErrDraining, transport.ErrTimedOut,
 }
 
 // maxDetail is the most bytes of a goodbye's text; the rest is cut off.

@@ -70,12 +70,13 @@ func newWorld[S, I any](g *sametick.Game[S, I], plan *state.Plan, role state.Rol
 	return w
 }
 
-// Hooks are a host's hooks with their types erased. None is nil, and each
-// leaves the World settled.
+// Hooks are a host's hooks with their types erased. Only Message may be nil, and
+// each leaves the World settled.
 type Hooks struct {
 	Start     func(w *state.World) error
 	Admit     func(ctx context.Context, who sametick.Identity, credential string) (Seated, error)
 	Leave     func(w *state.World, seat *state.Seat, why sametick.LeaveReason) func(context.Context)
+	Message   func(w *state.World, m sametick.Message, send func(sametick.Message) error) bool
 	AfterTick func(w *state.World)
 	Stop      func(w *state.World)
 }
@@ -86,7 +87,15 @@ type Seated func(w *state.World, p state.Player)
 // BindHooks erases the types of h.
 func BindHooks[S any](h sametick.Hooks[S]) Hooks {
 	root := func(w *state.World) *S { return state.As[S](w.Root()) }
+	var message func(*state.World, sametick.Message, func(sametick.Message) error) bool
+	if h.Message != nil {
+		message = func(w *state.World, m sametick.Message, send func(sametick.Message) error) bool {
+			defer w.Settle()
+			return h.Message(root(w), m, send)
+		}
+	}
 	return Hooks{
+		Message: message,
 		Start: func(w *state.World) error {
 			if h.Start == nil {
 				return nil
@@ -137,7 +146,7 @@ func Results(results []state.Result) []sametick.Result {
 	return public
 }
 
-// Timeout is how long a connection may be silent.
+// Timeout is how long a transport's connection, or a join, may be silent.
 const Timeout = 10 * time.Second
 
 // WebPath is where a server takes browsers' WebSockets.

@@ -2,6 +2,7 @@ package snapshots
 
 import (
 	"context"
+	"io"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -32,6 +33,10 @@ func (g *guest) greet(r *wire.Reader) {
 	hello, goodbye := model.ReadHello(r, h.cfg.Rules)
 	if goodbye != nil {
 		g.dismiss(sametick.Misbehaved, goodbye)
+		return
+	}
+	if h.draining {
+		g.dismiss(sametick.Quit, &model.Goodbye{Reason: model.ErrDraining})
 		return
 	}
 	who, taken := hello.Identity(), 0
@@ -90,7 +95,13 @@ func (h *Host) seat(g *guest) {
 	g.seated, g.seat.Player, g.seat.Input = true, h.last, h.cfg.Rules.NewInput()
 	g.inputs, g.commands = newInputBuffer(plan, h.timing), newCommandQueue(plan.Commands)
 	g.feed = newFeed(plan, h.timing, h.world.Tick)
-	h.players = append(h.players, g)
+	// Start has read from the same source, and the system's does not fail.
+	_, _ = io.ReadFull(h.cfg.Random, g.secret[:])
+	if h.cfg.Hooks.Message != nil {
+		g.conn.OpenChannels(g, model.ChannelLimits, model.ChannelLimits)
+	}
+	h.players, h.bySecret[g.secret] = append(h.players, g), g
+	h.stats.Joins++
 	h.world.Join(&g.seat)
 	h.cfg.Log.Info("player joined", "player", g.seat.Player, "name", g.seat.Name)
 }
@@ -112,6 +123,7 @@ func (h *Host) unseat(g *guest) bool {
 		}
 	}
 	g.seated, g.feed = false, feed{}
+	h.stats.Leaves[g.leaving]++
 	h.cfg.Log.Info("player left", "player", g.seat.Player, "reason", g.leaving.String(), "cause", g.cause)
 	return true
 }
@@ -128,6 +140,9 @@ func (g *guest) welcome() {
 	w.Wide(uint64(world.TickRate))
 	w.Wide(uint64(h.timing.maxRewind / time.Microsecond))
 	w.Bits(world.Seed, 64)
+	wire.Raw(w, g.secret[:])
+	w.Wide(uint64(h.cfg.ResumeWindow / time.Millisecond))
+	w.Bool(h.cfg.Hooks.Message != nil)
 	w.Wide(uint64(len(world.Players)))
 	var previous state.Player
 	for _, p := range world.Players {

@@ -1,6 +1,7 @@
 package snapshots
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"time"
@@ -15,19 +16,38 @@ import (
 
 // ClientConfig describes a session.
 type ClientConfig struct {
-	Rules    *model.Rules
-	Hello    model.Hello
-	Endpoint transport.Endpoint // which is dialling the host
-	Off      sametick.Techniques
+	Rules *model.Rules
+	Hello model.Hello
+	// Dial starts an attempt to connect, without blocking. The session closes what it returns.
+	Dial   func() transport.Link
+	Limits Limits
+	Off    sametick.Techniques
 	// Shown, if set, hears of each row that a View shows late, and the match
 	// time at which the row stands.
 	Shown func(m state.Meta, at time.Duration)
+}
+
+// Limits are the most that a client wants to be sent in a second. Zero is no limit.
+type Limits struct{ Updates, Bytes int }
+
+// Check reports limits that cannot be asked for.
+func (l Limits) Check() error {
+	switch {
+	case l.Updates < 0:
+		return fmt.Errorf("an update rate of %d is negative", l.Updates)
+	case l.Bytes < 0 || l.Bytes > 0 && l.Bytes < conn.MinRate:
+		return fmt.Errorf("a bitrate of %d is too low; a session needs %d bits a second", 8*l.Bytes, 8*conn.MinRate)
+	}
+	return nil
 }
 
 // ClientStats are a session's counts so far, and its present delays.
 type ClientStats struct {
 	conn.Stats
 	RTT, Jitter time.Duration
+	Connected   bool // false while the host does not answer
+	Resumes     int
+	Queued      int // reliable bytes that the host has not acknowledged
 	// ViewDelay is how far other rows are shown behind the predicted ones.
 	ViewDelay time.Duration
 
@@ -41,13 +61,14 @@ type ClientStats struct {
 
 // Client is one player's session.
 type Client struct {
-	cfg   ClientConfig
-	conn  *conn.Conn
-	peer  transport.Peer
-	now   time.Duration
-	err   error
-	stats ClientStats
-	out   wire.Writer
+	cfg             ClientConfig
+	line            line
+	conn            *conn.Conn // nil until the first link opens
+	now, lastUpdate time.Duration
+	idle            bool // no Update is taking what arrives
+	err             error
+	stats           ClientStats
+	out             wire.Writer
 
 	// The rest is set by the welcome.
 	player    state.Player
@@ -60,6 +81,10 @@ type Client struct {
 	viewer    viewer
 	results   []state.Result
 
+	carriesMessages   bool
+	envelope          model.Envelope
+	arriving, arrived model.Mailbox
+
 	batches  uint64 // messages of news so far
 	newsTick uint64 // of the last item in them
 	// awaited is the oldest snapshot whose news is still to come, if any.
@@ -68,10 +93,10 @@ type Client struct {
 
 // NewClient starts a session.
 func NewClient(cfg ClientConfig) (*Client, error) {
-	if err := cfg.Hello.Validate(); err != nil {
+	if err := cmp.Or(cfg.Hello.Validate(), cfg.Limits.Check()); err != nil {
 		return nil, err
 	}
-	c := &Client{cfg: cfg}
+	c := &Client{cfg: cfg, line: line{link: cfg.Dial()}}
 	c.viewer.world, c.viewer.smoother = cfg.Rules.NewWorld(state.Viewing), newSmoother(cfg.Rules.Plan)
 	return c, nil
 }
@@ -98,6 +123,7 @@ func (c *Client) Stats() ClientStats {
 	s := c.stats
 	if c.conn != nil {
 		s.Stats, s.RTT, s.Jitter = c.conn.Stats(), c.conn.RTT(), c.conn.Jitter()
+		s.Connected, s.Queued = c.err == nil && connected(c.conn, c.now), c.conn.Queued()
 	}
 	s.Rows, s.Given = c.replica.rows, c.inputs.newest
 	return s
@@ -122,8 +148,11 @@ func (c *Client) Join(now time.Duration) (bool, error) {
 // change, and rebuilds the View. An error is final.
 func (c *Client) Update(now time.Duration, input state.Ref) error {
 	c.View().EndTick()
-	elapsed := max(now-c.now, 0)
+	c.idle = false
 	c.receive(now)
+	elapsed := c.now - c.lastUpdate
+	c.lastUpdate, c.arriving, c.arrived = c.now, c.arrived, c.arriving
+	c.arriving.Clear()
 	if c.err == nil {
 		c.inputs.give(c, input, elapsed)
 		c.fail(c.predictor.advance(c))
@@ -143,6 +172,45 @@ func (c *Client) Update(now time.Duration, input state.Ref) error {
 	return c.err
 }
 
+// Idle keeps the session alive while the game does not call Update. It leaves
+// the View and Messages alone, and keeps what is reliable for the next Update.
+func (c *Client) Idle(now time.Duration) {
+	c.idle = true
+	if c.receive(now); c.err == nil {
+		c.fail(c.events.hold(c.replica.newest))
+		c.viewer.prune(c, before(c.replica.newest, c.timing.ticks(time.Second)))
+	}
+	c.flush()
+}
+
+// SetLimits asks the host to keep to l.
+func (c *Client) SetLimits(l Limits) error {
+	if err := cmp.Or(l.Check(), c.err); err != nil {
+		return err
+	}
+	w := c.message(msgLimits)
+	w.Wide(uint64(min(l.Updates, state.MaxTickRate)))
+	w.Wide(uint64(min(l.Bytes, maxRequestedRate)))
+	return c.conn.Send(w.Bytes())
+}
+
+// Send queues a message.
+func (c *Client) Send(m sametick.Message) error {
+	if err := cmp.Or(model.CheckMessage(m), c.err); err != nil {
+		return err
+	}
+	if !c.carriesMessages {
+		return model.ErrNoMessages
+	}
+	m.From, m.Err = 0, nil // the host knows who sends
+	c.envelope.Seal(m)
+	defer c.envelope.Release()
+	return c.envelope.Send(c.conn, c.now)
+}
+
+// Messages are those that the last Update brought.
+func (c *Client) Messages() []sametick.Message { return c.arrived.Messages() }
+
 // Close leaves the match.
 func (c *Client) Close() {
 	if c.err == nil && c.conn != nil {
@@ -160,48 +228,13 @@ func (c *Client) startAfresh() {
 	c.viewer.wait, c.viewer.lost = delay{sorted: c.viewer.wait.sorted[:0]}, true
 }
 
-func (c *Client) fail(err error) {
-	if err != nil && c.err == nil {
-		c.err = err
-		c.cfg.Endpoint.Disconnect(c.peer)
-	}
-}
+func (c *Client) fail(err error) { c.err = cmp.Or(c.err, err) }
 
 func (c *Client) receive(now time.Duration) {
 	c.now = max(c.now, now)
-	c.viewer.heard = false
-	if c.err != nil {
-		return
+	if c.viewer.heard = false; c.err == nil {
+		c.poll()
 	}
-	for _, e := range c.cfg.Endpoint.Poll(c.now) {
-		switch {
-		case c.err != nil:
-		case e.Kind == transport.Opened:
-			c.peer, c.conn = e.Peer, conn.New(c.cfg.Endpoint, e.Peer, (*clientHandler)(c), upstream, downstream, c.now)
-			w := c.message(msgHello)
-			c.cfg.Hello.Write(w, c.cfg.Rules)
-			c.fail(c.conn.Send(w.Bytes()))
-		case e.Kind == transport.Closed:
-			c.fail(e.Err)
-		default:
-			err := c.conn.Receive(e.Data, e.At)
-			if _, orderly := errors.AsType[*model.Goodbye](err); err != nil && !orderly {
-				err = fmt.Errorf("%w by the server: %w", model.ErrProtocol, err)
-			}
-			c.fail(err)
-		}
-	}
-	if c.conn != nil && c.now-c.conn.LastHeard() > model.Timeout {
-		c.fail(fmt.Errorf("%w: nothing came from the server for %v", transport.ErrTimedOut, model.Timeout))
-	}
-}
-
-func (c *Client) flush() {
-	if c.conn != nil && c.err == nil {
-		c.conn.Unpaced = !c.on(sametick.AdaptRate)
-		c.conn.Flush(c.now)
-	}
-	c.cfg.Endpoint.Flush(c.now)
 }
 
 func (c *Client) message(kind uint64) *wire.Writer {

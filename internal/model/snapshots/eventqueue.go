@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/state"
 	"github.com/sametick/sametick/internal/wire"
 )
@@ -200,6 +201,20 @@ func (q *eventQueue) release(c *Client, reached uint64) {
 		}
 		return p.Tick+q.window <= q.complete
 	})
+}
+
+// hold drops what would only go stale while nothing is shown.
+func (q *eventQueue) hold(newest uint64) error {
+	for _, e := range q.unreliable {
+		q.free(e)
+	}
+	q.unreliable = q.unreliable[:0]
+	// Only unconfirmed predictions are shown when they are settled.
+	q.settle(nil, func(p *prediction) bool { return p.confirmedAt != 0 && p.confirmedAt <= newest })
+	if len(q.reliable) > maxHeldEvents/2 {
+		return model.Because(model.ErrTooSlow, "over %d events wait for an Update", maxHeldEvents/2)
+	}
+	return nil
 }
 
 // conclude shows every event that is left, as the session is over.

@@ -234,7 +234,7 @@ func TestTheEventOfALateCommandShowsFirstOnce(t *testing.T) {
 }
 
 func TestACommandCannotUseUpPlayerNumbers(t *testing.T) {
-	r := newRig(t, walkAnd(func(s *board, t *tick) {
+	r := newRig(t, walkAnd(func(s *board, _ *tick) {
 		for _, o := range s.Orders.All() {
 			s.Shells.Spawn(o.Who, mover{})
 		}

@@ -40,7 +40,7 @@ func newFeed(p *state.Plan, t timing, tick uint64) feed {
 func (g *guest) snapshotDue() bool {
 	h := g.host
 	switch {
-	case !g.playing():
+	case !g.playing() || h.world.Tick-g.sent < g.interval:
 		return false
 	case !g.conn.Reached(g.welcomed):
 		return false // a snapshot means nothing before the welcome
@@ -65,6 +65,9 @@ func (g *guest) sendSnapshot(last bool) error {
 	g.inputs.writeReport(w, tick)
 	w.Bits(g.commands.done, commandBits)
 	w.Bits(g.batches, batchBits)
+	if g.sent != 0 && tick-g.sent > max(g.interval, h.timing.ticks(time.Second)) {
+		g.rumours.bits.Reset() // they are from before an outage
+	}
 	if w.Bool(g.rumours.bits.Len() > 0) {
 		w.Uint(tick - g.rumours.first)
 		g.rumours.moveTo(w)

@@ -1,7 +1,7 @@
 package snapshots
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"time"
 
@@ -17,13 +17,17 @@ import (
 // is all there is to wait for. Clients get up to model.Timeout for a backlog.
 const linger = 2 * time.Second
 
-// guest is one client as its host knows it.
+// guest is one client as its host knows it. It outlives the transport's connections.
 type guest struct {
 	host *Host
-	peer transport.Peer
-	conn *conn.Conn // nil once closed
-	// since is when the connection opened, and later when it was dismissed.
+	peer transport.Peer // while conn is attached
+	conn *conn.Conn
+	// since is when the client came, and later when it was dismissed.
 	since time.Duration
+
+	secret  model.Secret
+	attempt uint64 // of the last resume
+	resumes int
 
 	hello     *model.Hello
 	admission *admission
@@ -31,34 +35,64 @@ type guest struct {
 	seated    bool
 	leaving   sametick.LeaveReason // set once there is no way back
 	cause     error
+	goodbye   *model.Goodbye
+	told      bool // the client has said that it is gone
+	closed    bool // nothing more will be sent
 
-	off      sametick.Techniques
-	inputs   inputBuffer
-	commands commandQueue
+	off          sametick.Techniques
+	interval     uint64 // the fewest ticks between snapshots, as the client asked
+	messagesPaid time.Duration
+	inputs       inputBuffer
+	commands     commandQueue
 	feed
-}
-
-func (h *Host) open(peer transport.Peer) {
-	g := &guest{host: h, peer: peer, since: h.now}
-	g.conn = conn.New(h.cfg.Endpoint, peer, g, downstream, upstream, h.now)
-	h.guests, h.byPeer[peer] = append(h.guests, g), g
-	if h.ended {
-		g.dismiss(sametick.MatchEnded, &model.Goodbye{Reason: model.ErrEnded})
-	}
 }
 
 func (g *guest) playing() bool { return g.seated && g.leaving == 0 }
 
-// lose notes that the connection is gone.
-func (g *guest) lose(cause error) {
-	if g.leaving == 0 {
-		g.leaving, g.cause = sametick.Quit, cause
-		if errors.Is(cause, transport.ErrTimedOut) {
-			g.leaving = sametick.TimedOut
+func (g *guest) receive(e transport.Event) {
+	switch {
+	case !conn.IsControl(e.Data):
+		if err := g.conn.Receive(e.Data, e.At); err != nil {
+			g.dismiss(sametick.Misbehaved, model.Because(model.ErrProtocol, "%v", err))
 		}
+	case e.Data[0] == model.ControlQuit:
+		g.told = true
+		g.abandon(sametick.Quit, transport.ErrClosed)
 	}
-	g.conn = nil
-	delete(g.host.byPeer, g.peer)
+}
+
+// detach notes that the transport's connection is gone.
+func (g *guest) detach() {
+	if g.conn.Attached() {
+		g.conn.Detach()
+		delete(g.host.byPeer, g.peer)
+	}
+}
+
+// hangUp closes the transport's connection, if there is one.
+func (g *guest) hangUp() {
+	if g.conn.Attached() {
+		g.host.cfg.Endpoint.Disconnect(g.peer)
+		g.detach()
+	}
+}
+
+// abandon ends the visit with no more said.
+func (g *guest) abandon(reason sametick.LeaveReason, cause error) {
+	if g.leaving == 0 {
+		g.leaving, g.cause = reason, cause
+	}
+	g.closed = true
+	g.hangUp()
+}
+
+// drop is dismiss for a client whose stream cannot be waited for.
+func (g *guest) drop(reason sametick.LeaveReason, goodbye *model.Goodbye) {
+	if g.goodbye = cmp.Or(g.goodbye, goodbye); g.conn.Attached() {
+		g.host.turnAway(g.peer, g.goodbye)
+		g.detach()
+	}
+	g.abandon(reason, goodbye)
 }
 
 // dismiss says goodbye, after whatever else the client is owed.
@@ -67,9 +101,9 @@ func (g *guest) dismiss(reason sametick.LeaveReason, goodbye *model.Goodbye) {
 		return
 	}
 	owed := g.playing()
-	g.leaving, g.cause, g.since = reason, goodbye, g.host.now
+	g.leaving, g.cause, g.goodbye, g.since = reason, goodbye, goodbye, g.host.now
 	if !g.seated {
-		g.host.cfg.Log.Info("player refused", "reason", goodbye)
+		g.host.cfg.Log.Info("player refused", "reason", goodbye.Error())
 	}
 	if owed {
 		g.flushNews()
@@ -87,29 +121,35 @@ func (h *Host) message(kind uint64) *wire.Writer {
 
 func (g *guest) send(message *wire.Writer) { g.checkSent(g.conn.Send(message.Bytes())) }
 
-// checkSent drops a client whose reliable data is past its limits. There is no
-// room for a goodbye behind that, so the client learns only of the close.
+// checkSent has a client dropped whose reliable data is past its limits.
 func (g *guest) checkSent(err error) {
 	if err != nil && g.leaving == 0 {
-		g.leaving, g.cause, g.since = sametick.TooSlow, fmt.Errorf("%w: %w", model.ErrTooSlow, err), g.host.now-model.Timeout
+		g.goodbye = model.Because(model.ErrTooSlow, "%v", err)
+		g.leaving, g.cause, g.since = sametick.TooSlow, g.goodbye, g.host.now-model.Timeout
 	}
 }
 
-// tend sends and closes as is due, and reports whether g can be forgotten.
+// tend sends and closes as is due, and reports whether g has been forgotten.
 func (g *guest) tend() bool {
-	now := g.host.now
-	if g.conn != nil {
-		quiet, waited := now-g.conn.LastHeard(), now-g.since
-		switch {
-		case g.leaving == 0 && (max(quiet, g.conn.Unanswered(now)) > model.Timeout || g.hello == nil && waited > model.Timeout),
-			g.leaving != 0 && (g.conn.Drained() || min(quiet, waited) > linger || waited >= model.Timeout):
-			g.host.cfg.Endpoint.Disconnect(g.peer)
-			g.lose(transport.ErrTimedOut)
-		default:
-			g.conn.Flush(now)
-		}
+	h := g.host
+	silence, waited := g.conn.Silence(h.now), h.now-g.since
+	switch {
+	case g.closed:
+	case g.leaving != 0 && g.leaving != sametick.TooSlow && g.conn.Drained():
+		g.told = true
+		g.abandon(g.leaving, g.cause)
+	case g.leaving != 0 && (min(silence, waited) > linger || waited >= model.Timeout):
+		g.drop(g.leaving, g.goodbye)
+	case g.seated && silence > h.cfg.ResumeWindow, !g.seated && silence > model.Timeout, g.hello == nil && waited > model.Timeout:
+		g.drop(sametick.TimedOut, model.Because(transport.ErrTimedOut, "the server heard nothing from this client for too long"))
+	default:
+		g.conn.Flush(h.now)
 	}
-	return g.conn == nil && !g.seated && (g.admission == nil || g.admission.spent || g.host.ended)
+	done := g.closed && !g.seated && (!g.admitting() || h.ended)
+	if done {
+		h.forget(g)
+	}
+	return done
 }
 
 // Message implements conn.Handler.
@@ -121,6 +161,13 @@ func (g *guest) Message(data []byte) error {
 		g.greet(&r)
 	case kind == msgCommand && g.seated:
 		return g.queueCommand(&r)
+	case kind == msgLimits && g.hello != nil:
+		updates, bytes := r.Within(r.Wide(), state.MaxTickRate), r.Within(r.Wide(), maxRequestedRate)
+		if g.interval = 0; updates > 0 {
+			g.interval = uint64((g.host.cfg.TickRate + updates - 1) / updates)
+		}
+		g.conn.Limit(bytes)
+		return r.Err()
 	default:
 		return fmt.Errorf("a message of kind %d is out of place", kind)
 	}

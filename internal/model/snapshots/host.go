@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/internal/conn"
 	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/state"
 	"github.com/sametick/sametick/internal/transport"
@@ -28,6 +29,8 @@ type HostConfig struct {
 	MaxPlayers int
 	TickRate   int           // default: the game's
 	MaxRewind  time.Duration // default: DefaultMaxRewind; negative for none
+	// ResumeWindow is how long a silent player keeps their seat. Default: DefaultResumeWindow.
+	ResumeWindow time.Duration
 	// Debug lets clients switch off deltas and pacing, which costs the host bandwidth.
 	Debug bool
 
@@ -43,6 +46,22 @@ type HostStats struct {
 	// SnapshotBytes is the size of all snapshots, and RowsUpToDate the number
 	// of rows that they left up to date, changed or not.
 	SnapshotBytes, RowsUpToDate int64
+
+	Joins, Resumes int64
+	Leaves         [8]int64 // by sametick.LeaveReason
+	conn.Stats
+}
+
+// Connection describes a seated player's.
+type Connection struct {
+	Player state.Player
+	// Connected is false while the player is silent, and the seat waits for them.
+	Connected   bool
+	Resumes     int
+	RTT, Jitter time.Duration
+	Rate        int // the bytes a second that the host allows itself
+	Queued      int // reliable bytes that are not yet acknowledged
+	conn.Stats
 }
 
 // Host runs one match.
@@ -54,11 +73,12 @@ type Host struct {
 	stats    HostStats
 	ended    bool
 	stepping bool
+	draining bool
 	stopped  bool // the Stop hook has run
 	jobs     atomic.Int64
 
-	guests  []*guest // every connection, and every seat or admission that outlives one
-	byPeer  map[transport.Peer]*guest
+	guests []*guest // every connection, and every seat or admission that outlives one
+	door
 	players []*guest // the seated, in order of Player
 	saves   []*save
 	last    state.Player // the highest so far
@@ -70,6 +90,7 @@ type Host struct {
 	sights    []sight
 	events    []state.Record // scratch, by field
 	order     []eventRef     // scratch
+	relay     relay
 	builder   builder
 	out       wire.Writer
 }
@@ -87,10 +108,14 @@ func NewHost(cfg HostConfig) (*Host, error) {
 	if cfg.MaxRewind > LongestRewind {
 		return nil, fmt.Errorf("a maximum rewind of %v is past the limit of %v", cfg.MaxRewind, LongestRewind)
 	}
+	cfg.ResumeWindow = cmp.Or(cfg.ResumeWindow, DefaultResumeWindow)
+	if cfg.ResumeWindow < shortestResumeWindow || cfg.ResumeWindow > longestResumeWindow {
+		return nil, fmt.Errorf("a resume window of %v is out of range; use %v to %v", cfg.ResumeWindow, shortestResumeWindow, longestResumeWindow)
+	}
 	plan := cfg.Rules.Plan
 	h := &Host{
 		cfg: cfg, timing: newTiming(cfg.TickRate, cfg.MaxRewind), world: cfg.Rules.NewWorld(state.Deciding),
-		byPeer: map[transport.Peer]*guest{}, globals: plan.Globals.NewRecord(), sights: make([]sight, len(plan.Tables)),
+		door: newDoor(), globals: plan.Globals.NewRecord(), sights: make([]sight, len(plan.Tables)),
 	}
 	for _, table := range plan.Tables {
 		h.pools = append(h.pools, newTrackPool(table, h.timing))
@@ -98,6 +123,7 @@ func NewHost(cfg HostConfig) (*Host, error) {
 	for _, field := range plan.Events {
 		h.events = append(h.events, field.Layout.NewRecord())
 	}
+	h.relay.post = h.Post
 	w := h.world
 	w.TickRate, w.Sight = cfg.TickRate, h.sight
 	w.Sees = func(p state.Player, table *state.Field, m state.Meta) bool {
@@ -136,7 +162,42 @@ func (h *Host) Players() int { return len(h.players) }
 func (h *Host) World() *state.World { return h.world.World }
 
 // Stats returns the counts so far.
-func (h *Host) Stats() HostStats { return h.stats }
+func (h *Host) Stats() HostStats {
+	stats := h.stats
+	for _, g := range h.guests {
+		stats.Add(g.conn.Stats())
+	}
+	return stats
+}
+
+// Connections appends those of the seated players to dst.
+func (h *Host) Connections(dst []Connection) []Connection {
+	for _, g := range h.players {
+		c := g.conn
+		dst = append(dst, Connection{
+			Player: g.seat.Player, Connected: connected(c, h.now), Resumes: g.resumes,
+			RTT: c.RTT(), Jitter: c.Jitter(), Rate: c.Rate(), Queued: c.Queued(), Stats: c.Stats(),
+		})
+	}
+	return dst
+}
+
+// Drain refuses new players from now on. Those who have a seat may still resume.
+func (h *Host) Drain() { h.draining = true }
+
+// Abort ends the match after the game has panicked, and runs none of its code
+// again. The driver then calls Tick until Done.
+func (h *Host) Abort() {
+	h.ended, h.stopped, h.stepping = true, true, false
+	for _, g := range h.guests {
+		g.dismiss(sametick.MatchEnded, &model.Goodbye{Reason: transport.ErrClosed, Detail: "the server failed"})
+		if g.seated {
+			g.seated = false
+			h.stats.Leaves[sametick.MatchEnded]++
+		}
+	}
+	h.players = nil
+}
 
 // Ended reports that the match is over. Tick still delivers the goodbyes.
 func (h *Host) Ended() bool { return h.ended }
@@ -159,6 +220,7 @@ func (h *Host) Tick(now time.Duration) error {
 		}
 	}
 	h.guests = slices.DeleteFunc(h.guests, (*guest).tend)
+	h.tendDoor()
 	h.cfg.Endpoint.Flush(now)
 	h.finish()
 	return err
@@ -167,23 +229,6 @@ func (h *Host) Tick(now time.Duration) error {
 // Stop ends the match early. The driver then calls Tick until Done.
 func (h *Host) Stop() {
 	h.end(&model.Goodbye{Reason: transport.ErrClosed, Detail: "the server is shutting down"}, true)
-}
-
-func (h *Host) receive() {
-	for _, e := range h.cfg.Endpoint.Poll(h.now) {
-		g := h.byPeer[e.Peer]
-		switch {
-		case e.Kind == transport.Opened:
-			h.open(e.Peer)
-		case g == nil:
-		case e.Kind == transport.Closed:
-			g.lose(e.Err)
-		default:
-			if err := g.conn.Receive(e.Data, e.At); err != nil {
-				g.dismiss(sametick.Misbehaved, model.Because(model.ErrProtocol, "%v", err))
-			}
-		}
-	}
 }
 
 func (h *Host) step() error {
@@ -215,6 +260,7 @@ func (h *Host) step() error {
 	if err := h.announce(); err != nil {
 		return err
 	}
+	h.sendPosted()
 	for _, kick := range w.Kicks {
 		if g := h.player(kick.Player); g != nil {
 			g.dismiss(sametick.Kicked, &model.Goodbye{Reason: model.ErrKicked, Detail: kick.Why})

@@ -154,7 +154,7 @@ func TestAKickedPlayerIsToldWhy(t *testing.T) {
 
 func TestAPlayerWhoCannotKeepUpIsDroppedAlone(t *testing.T) {
 	var left sametick.LeaveReason
-	text := strings.Repeat("x", 60000)
+	text := string(noise(60000))
 	r := newRig(t, walkAnd(func(s *board, t *tick) {
 		if len(t.Players()) == 2 && t.Decides(sametick.Entity{}) {
 			s.Notes.EmitTo(sametick.Entity{}, note{Text: text}, 2)
@@ -164,9 +164,9 @@ func TestAPlayerWhoCannotKeepUpIsDroppedAlone(t *testing.T) {
 		}
 	}), 1)
 	s := r.join("lan")
-	r.dial("rate=64kbit", ClientConfig{})
+	slow := r.dial("rate=64kbit", ClientConfig{})
 	before := s.Stats().Snapshots
-	if r.run(5 * time.Second); left != sametick.TooSlow || s.Stats().Snapshots-before < 295 {
+	if r.run(5 * time.Second); left != sametick.TooSlow || !errors.Is(slow.err, model.ErrTooSlow) || s.Stats().Snapshots-before < 295 {
 		t.Errorf("the slow player left as %v, and the other got %d snapshots", left, s.Stats().Snapshots-before)
 	}
 }

@@ -20,6 +20,7 @@ const (
 	msgGoodbye = 3 // from the host
 	msgWelcome = 4
 	msgNews    = 5 // reliable events, joins and leaves
+	msgLimits  = 6 // from the client
 )
 
 // What an item of news is. Higher values are Events fields, in order.
@@ -52,6 +53,12 @@ const (
 	// LongestRewind is the most that a host may allow.
 	LongestRewind = 1500 * time.Millisecond
 
+	// DefaultResumeWindow outlasts a change of network, or a tunnel.
+	DefaultResumeWindow = 30 * time.Second
+	// A resume window lies between these. A longer one would let tick numbers wrap on the wire.
+	shortestResumeWindow = time.Second
+	longestResumeWindow  = 5 * time.Minute
+
 	maxExtrapolation = 150 * time.Millisecond
 	// maxPrediction is how far a client simulates past its newest snapshot, and
 	// how far ahead a host takes inputs.
@@ -67,6 +74,8 @@ const (
 	// subticks is the grain of a view time.
 	subticks = 64
 
+	// maxRequestedRate is more bytes a second than any connection sends.
+	maxRequestedRate = 1 << 30
 	// maxRows bounds the rows of one table that one client is sent.
 	maxRows = 1 << 20
 	// maxCommands and maxCommandBytes bound one player's commands that have not yet run.

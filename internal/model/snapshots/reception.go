@@ -79,6 +79,9 @@ func (c *Client) readWelcome(r *wire.Reader) error {
 	rate := r.Within(r.Wide(), state.MaxTickRate)
 	maxRewind := time.Duration(r.Within(r.Wide(), int(LongestRewind/time.Microsecond))) * time.Microsecond
 	seed := r.Bits(64)
+	r.Raw(c.line.secret[:])
+	window := time.Duration(r.Within(r.Wide(), int(longestResumeWindow/time.Millisecond))) * time.Millisecond
+	c.carriesMessages = r.Bool()
 	var players []state.Player
 	var last state.Player
 	for range r.Within(r.Wide(), MaxPlayers) {
@@ -91,6 +94,7 @@ func (c *Client) readWelcome(r *wire.Reader) error {
 	if !r.OK() || player == 0 || rate == 0 || tick > state.MaxTick {
 		return wire.ErrMalformed
 	}
+	c.line.window = window
 	c.player, c.newsTick, c.timing = player, tick, newTiming(rate, maxRewind)
 	c.replica, c.inputs = newReplica(plan, c.timing), newInputSender(plan, c.timing)
 	c.commands, c.events = newCommandQueue(plan.Commands), newEventQueue(plan, c.timing)
@@ -124,4 +128,24 @@ func (c *Client) readNews(r *wire.Reader, tick uint64, into *confirmations) uint
 		}
 	}
 	return tick
+}
+
+// Reliable implements conn.ChannelHandler.
+func (h *clientHandler) Reliable(_ int, data []byte) error { return (*Client)(h).mail(data, true) }
+
+// Unreliable implements conn.ChannelHandler.
+func (h *clientHandler) Unreliable(data []byte) error { return (*Client)(h).mail(data, false) }
+
+// mail keeps a message for the next Update. Unreliable ones do not pile up while there is none.
+func (c *Client) mail(data []byte, reliable bool) error {
+	m, err := model.OpenMessage(data, reliable)
+	switch {
+	case err != nil:
+		return err
+	case c.arriving.Size() > maxMail:
+		return model.Because(model.ErrTooSlow, "over %d bytes of messages wait for an Update", maxMail)
+	case reliable || !c.idle:
+		c.arriving.Add(m)
+	}
+	return nil
 }

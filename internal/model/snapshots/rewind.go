@@ -44,9 +44,6 @@ func (h *Host) sight(p state.Player, table int) state.Sight {
 // allowedRewind is as far back as the player's link explains, and the match allows.
 func (g *guest) allowedRewind() time.Duration {
 	h := g.host
-	if g.conn == nil {
-		return 0
-	}
 	rtt, waited := g.conn.RTT(), h.now-g.inputs.used.at
 	interval := time.Duration(h.timing.snapshotInterval(rtt)) * h.timing.tick
 	// What a client's own buffers add: frames, and the waits for packets, some of them lost.

@@ -15,6 +15,7 @@ import (
 	"github.com/sametick/sametick/internal/netsim"
 	"github.com/sametick/sametick/internal/netsim/plain"
 	"github.com/sametick/sametick/internal/state"
+	"github.com/sametick/sametick/internal/transport"
 )
 
 type pad struct {
@@ -86,16 +87,17 @@ func walkAnd(more func(s *board, t *tick)) *game {
 
 // rig is a host and its clients in virtual time.
 type rig struct {
-	t        testing.TB
-	game     *game
-	network  *netsim.Network
-	endpoint *plain.Endpoint
-	host     *Host
-	state    *board
-	hostErr  error
-	seats    []*seat
-	now      time.Duration
-	nextTick time.Duration
+	t         testing.TB
+	game      *game
+	network   *netsim.Network
+	endpoint  *plain.Endpoint
+	host      *Host
+	state     *board
+	hostErr   error
+	seats     []*seat
+	endpoints uint16
+	now       time.Duration
+	nextTick  time.Duration
 	// jobs holds off-tick jobs back while it is not nil.
 	jobs []func(context.Context)
 }
@@ -105,14 +107,17 @@ type seat struct {
 	*Client
 	endpoint *plain.Endpoint
 	link     *netsim.Link
-	view     *board
-	err      error
-	joined   bool
-	input    pad
-	handed   pad
-	frame    time.Duration
-	next     time.Duration
-	asleep   bool
+	// redials lets the client connect again, over a link of this spec.
+	redials *netsim.Spec
+	view    *board
+	err     error
+	joined  bool
+	input   pad
+	handed  pad
+	frame   time.Duration
+	next    time.Duration
+	asleep  bool // nothing runs
+	idle    bool // only Idle does
 	// onFrame runs after each Update.
 	onFrame func()
 }
@@ -131,7 +136,7 @@ func newRig(t testing.TB, g *game, seed uint64, configure ...func(*HostConfig)) 
 	rules, err := model.Bind(g)
 	must(t, err)
 	cfg := HostConfig{
-		Rules: rules, Hooks: model.BindHooks(sametick.Hooks[board]{}), MaxPlayers: 8, Debug: true, Endpoint: r.endpoint,
+		Rules: rules, Hooks: model.BindHooks(sametick.Hooks[board]{}), MaxPlayers: 8, ResumeWindow: 10 * time.Second, Debug: true, Endpoint: r.endpoint,
 		Random: rand.NewChaCha8([32]byte{byte(seed)}), Log: slog.New(slog.DiscardHandler),
 		Go: func(job func(context.Context)) {
 			if r.jobs != nil {
@@ -165,14 +170,24 @@ func (r *rig) spec(link string) netsim.Spec {
 func (r *rig) dial(link string, cfg ClientConfig) *seat {
 	r.t.Helper()
 	number := len(r.seats) + 1
-	s := &seat{endpoint: plain.New(r.network, uint16(number)), frame: r.host.TickLength(), next: r.now + time.Duration(number)*time.Millisecond}
-	s.link = plain.Connect(r.network, s.endpoint, r.endpoint, r.spec(link))
+	s := &seat{frame: r.host.TickLength(), next: r.now + time.Duration(number)*time.Millisecond}
+	cfg.Dial = func() transport.Link {
+		r.endpoints++
+		endpoint := plain.New(r.network, r.endpoints)
+		switch {
+		case s.endpoint == nil:
+			s.endpoint, s.link = endpoint, plain.Connect(r.network, endpoint, r.endpoint, r.spec(link))
+		case s.redials != nil:
+			s.endpoint, s.link = endpoint, plain.Connect(r.network, endpoint, r.endpoint, *s.redials)
+		}
+		return endpoint
+	}
 	var err error
 	if cfg.Rules == nil {
 		cfg.Rules, err = model.Bind(r.game)
 		must(r.t, err)
 	}
-	cfg.Endpoint, cfg.Hello.Key = s.endpoint, cmp.Or(cfg.Hello.Key, "key "+strconv.Itoa(number))
+	cfg.Hello.Key = cmp.Or(cfg.Hello.Key, "key "+strconv.Itoa(number))
 	s.Client, err = NewClient(cfg)
 	must(r.t, err)
 	s.view, r.seats = state.As[board](s.View().Root()), append(r.seats, s)
@@ -219,6 +234,8 @@ func (r *rig) advance() {
 	}
 	switch first.next += first.frame; {
 	case first.err != nil || first.asleep:
+	case first.idle:
+		first.Idle(r.now)
 	case !first.joined:
 		first.joined, first.err = first.Join(r.now)
 	default:

@@ -83,9 +83,14 @@ func (v *viewer) show(c *Client, elapsed time.Duration) error {
 	reached := rep.history.last(min(v.moment.time/subticks, rep.newest), 0, 0, false)
 	c.events.release(c, reached)
 	c.stats.Included = min(v.included(c, reached), c.inputs.newest)
-	margin := c.timing.ticks(keepMargin)
-	rep.prune(before(v.moment.time/subticks, margin), before(rep.newest, c.timing.ticks(c.timing.maxRewind)+margin))
+	v.prune(c, v.moment.time/subticks)
 	return err
+}
+
+// prune forgets the samples that no View after the tick viewed can need.
+func (*viewer) prune(c *Client, viewed uint64) {
+	margin := c.timing.ticks(keepMargin)
+	c.replica.prune(before(viewed, margin), before(c.replica.newest, c.timing.ticks(c.timing.maxRewind)+margin))
 }
 
 // ownRows says how the View shows the rows that a player's input may steer.

@@ -1,0 +1,138 @@
+package model
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/internal/conn"
+	"github.com/sametick/sametick/internal/wire"
+)
+
+// Why a message is not sent, or not passed on.
+var (
+	ErrNoMessages   = errors.New("the match carries no messages; give its host a Message hook")
+	ErrNoSuchPlayer = errors.New("no such player is in the match")
+	ErrNotPassed    = errors.New("the host's Message hook did not pass the message on")
+)
+
+// notices is indexed by the code on the wire, so it only ever grows at its end.
+var notices = [...]error{nil, ErrNoSuchPlayer, ErrNotPassed, conn.ErrOverloaded, ErrRateLimited}
+
+// On the wire a message is a byte of channel, delivery and notice, then varints
+// of its sender and of one more than its recipient, and then its data.
+const maxEnvelope = 1 + 2*binary.MaxVarintLen32
+
+// ChannelLimits are those of a connection's channels, either way.
+var ChannelLimits = conn.Limits{Message: sametick.MaxReliable + maxEnvelope, Window: 1 << 20, Queue: 2 * sametick.MaxReliable}
+
+// CheckMessage reports what keeps m from being sent.
+func CheckMessage(m sametick.Message) error {
+	limit := sametick.MaxUnreliable
+	if m.Delivery == sametick.Reliable {
+		limit = sametick.MaxReliable
+	}
+	switch {
+	case m.Channel < 0 || m.Channel >= sametick.Channels:
+		return fmt.Errorf("there is no channel %d; use 0 to %d", m.Channel, sametick.Channels-1)
+	case m.Delivery > sametick.Newest:
+		return fmt.Errorf("there is no %v", m.Delivery)
+	case len(m.Data) > limit:
+		return fmt.Errorf("%w: %d bytes, and the limit for %v ones is %d", conn.ErrTooLarge, len(m.Data), m.Delivery, limit)
+	}
+	return nil
+}
+
+// Envelope encodes messages, and keeps the last.
+type Envelope struct {
+	bytes    []byte
+	channel  int
+	delivery sametick.Delivery
+	key      uint64
+}
+
+// Seal encodes a message that CheckMessage has passed.
+func (e *Envelope) Seal(m sametick.Message) {
+	notice := max(slices.Index(notices[:], m.Err), 0)
+	b := append(e.bytes[:0], byte(m.Channel|int(m.Delivery)<<3|notice<<5))
+	b = binary.AppendUvarint(binary.AppendUvarint(b, uint64(m.From)), uint64(m.To+1))
+	e.bytes, e.channel, e.delivery, e.key = append(b, m.Data...), m.Channel, m.Delivery, 0
+	if m.Delivery == sametick.Newest {
+		// A client's own messages differ by recipient, and a host's by sender.
+		e.key = 1<<63 | uint64(m.Channel)<<60 | uint64(m.From&(1<<30-1))<<30 | uint64(m.To&(1<<30-1))
+	}
+}
+
+// Send queues the sealed message on c.
+func (e *Envelope) Send(c *conn.Conn, now time.Duration) error {
+	if e.delivery == sametick.Reliable {
+		return c.SendOn(e.channel, e.bytes)
+	}
+	return c.SendUnreliably(now, e.key, e.bytes)
+}
+
+// Release lets go of the memory of a large message.
+func (e *Envelope) Release() {
+	if cap(e.bytes) > keptBytes {
+		e.bytes = nil
+	}
+}
+
+const keptBytes = 256 << 10
+
+// OpenMessage decodes a message that came reliably or not. Its Data is part of data.
+func OpenMessage(data []byte, reliable bool) (sametick.Message, error) {
+	if len(data) == 0 || int(data[0]>>5) >= len(notices) {
+		return sametick.Message{}, wire.ErrMalformed
+	}
+	m := sametick.Message{Channel: int(data[0] & 7), Delivery: sametick.Delivery(data[0] >> 3 & 3), Err: notices[data[0]>>5]}
+	data = data[1:]
+	for _, p := range [...]*sametick.Player{&m.From, &m.To} {
+		v, width := binary.Uvarint(data)
+		if width <= 0 || v >= 1<<32 {
+			return m, wire.ErrMalformed
+		}
+		*p, data = sametick.Player(v), data[width:]
+	}
+	if m.To, m.Data = m.To-1, data; reliable != (m.Delivery == sametick.Reliable) {
+		return m, wire.ErrMalformed
+	}
+	return m, CheckMessage(m)
+}
+
+// Mailbox holds copies of messages. The zero value is empty.
+type Mailbox struct {
+	messages []sametick.Message
+	bytes    []byte
+}
+
+// Size is about how many bytes the messages take.
+func (b *Mailbox) Size() int { return len(b.bytes) + 64*len(b.messages) }
+
+// Add copies m in, in place of an older one if it is Newest.
+func (b *Mailbox) Add(m sametick.Message) {
+	if m.Delivery == sametick.Newest {
+		b.messages = slices.DeleteFunc(b.messages, func(old sametick.Message) bool {
+			return old.Delivery == m.Delivery && old.Channel == m.Channel && old.From == m.From && old.To == m.To
+		})
+	}
+	// If this moves the bytes, the earlier messages keep the old memory.
+	start := len(b.bytes)
+	b.bytes = append(b.bytes, m.Data...)
+	m.Data = b.bytes[start:len(b.bytes):len(b.bytes)]
+	b.messages = append(b.messages, m)
+}
+
+// Messages lists what was added, until Clear.
+func (b *Mailbox) Messages() []sametick.Message { return b.messages }
+
+// Clear empties the mailbox.
+func (b *Mailbox) Clear() {
+	clear(b.messages)
+	if b.messages, b.bytes = b.messages[:0], b.bytes[:0]; cap(b.bytes) > keptBytes {
+		b.bytes = nil
+	}
+}
