@@ -30,6 +30,8 @@ type Options[S any] struct {
 	LinkFor map[int]string
 	// LinkAt changes the other players' links at times into the run.
 	LinkAt map[time.Duration]string
+	// Fault is a mishap to play through.
+	Fault Fault
 	// For is how long the bots play, joining included, up to a day. Zero means a minute.
 	For time.Duration
 	// Seed picks the run.
@@ -39,12 +41,13 @@ type Options[S any] struct {
 	// Off are the techniques to do without.
 	Off sametick.Techniques
 
-	// TickRate, MaxRewind, Settings and Hooks are as in server.Options. Here
+	// TickRate, MaxRewind, ResumeWindow, Settings and Hooks are as in server.Options. Here
 	// Admit and what Leave returns run at once, in no virtual time.
-	TickRate  int
-	MaxRewind time.Duration
-	Settings  map[string]string
-	Hooks     sametick.Hooks[S]
+	TickRate     int
+	MaxRewind    time.Duration
+	ResumeWindow time.Duration
+	Settings     map[string]string
+	Hooks        sametick.Hooks[S]
 
 	// Capture, if set, gets a pcap file of every datagram sent while the bots play.
 	Capture io.Writer
@@ -71,6 +74,11 @@ func Run[S, I any](game *sametick.Game[S, I], opts Options[S]) (*Report, error) 
 	case opts.FrameRate < 1 || opts.FrameRate > state.MaxTickRate:
 		return nil, fmt.Errorf("a frame rate of %d is out of range; use 1 to %d", opts.FrameRate, state.MaxTickRate)
 	}
+	cues, length, err := opts.Fault.cues(opts.For)
+	if err != nil {
+		return nil, err
+	}
+	opts.For = length
 	links, err := parseLinks(&opts)
 	if err != nil {
 		return nil, err
@@ -79,7 +87,7 @@ func Run[S, I any](game *sametick.Game[S, I], opts Options[S]) (*Report, error) 
 	if err != nil {
 		return nil, err
 	}
-	return m.run()
+	return m.run(links.script(cues))
 }
 
 // links are the parsed link specs of a run.

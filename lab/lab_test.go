@@ -2,6 +2,7 @@ package lab_test
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"encoding/json"
 	"math"
@@ -148,13 +149,33 @@ func TestLinksDifferByPlayerAndOverTime(t *testing.T) {
 	}
 }
 
+func TestEverySeatOutlivesAFault(t *testing.T) {
+	t.Parallel()
+	for _, fault := range []lab.Fault{lab.Outage, lab.AddressChange} {
+		for seed, link := range []string{"perfect", "lte,loss=10%", "bungie"} {
+			left := 0
+			r := play(t, options{Link: link, Fault: fault, For: 30 * time.Second, Seed: uint64(seed), Hooks: sametick.Hooks[arena.State]{
+				Leave: func(_ *arena.State, _ sametick.Player, _ sametick.Identity, why sametick.LeaveReason) func(context.Context) {
+					if why != sametick.MatchEnded {
+						left++
+					}
+					return nil
+				},
+			}})
+			if r.Resumes != 4 || left != 0 {
+				t.Errorf("%s on %s: %d resumes and %d leaves", fault, link, r.Resumes, left)
+			}
+		}
+	}
+}
+
 func TestALostPlayerIsReported(t *testing.T) {
 	t.Parallel()
 	for _, opts := range []options{
 		{LinkFor: map[int]string{2: "loss=100%"}},
 		{LinkAt: map[time.Duration]string{2 * time.Second: "loss=100%"}, LinkFor: map[int]string{1: ""}},
 	} {
-		opts.Players, opts.For = 2, 15*time.Second
+		opts.Players, opts.For, opts.ResumeWindow = 2, 15*time.Second, 10*time.Second
 		if r := run(t, &arena.Game, opts); r.Disconnects != 1 || r.Converged || !strings.Contains(r.Players[1].Error, "timed out") {
 			t.Errorf("%d disconnects, converged %t, and the error %q", r.Disconnects, r.Converged, r.Players[1].Error)
 		}
@@ -191,14 +212,16 @@ func TestAMatchThatEndsEndsTheRun(t *testing.T) {
 func TestBadOptionsNameTheirCause(t *testing.T) {
 	t.Parallel()
 	for want, opts := range map[string]options{
-		"dealy":        {Link: "dealy=5ms"},
-		"player 9":     {LinkFor: map[int]string{9: "lan"}},
-		"2m0s":         {LinkAt: map[time.Duration]string{2 * time.Minute: "lan"}},
-		"5000 players": {Players: 5000},
-		"tick rate":    {TickRate: -1},
-		"frame rate":   {FrameRate: 5000},
-		"rewind":       {MaxRewind: time.Minute},
-		"harmles":      {Settings: map[string]string{"harmles": "true"}},
+		"dealy":         {Link: "dealy=5ms"},
+		"player 9":      {LinkFor: map[int]string{9: "lan"}},
+		"2m0s":          {LinkAt: map[time.Duration]string{2 * time.Minute: "lan"}},
+		"5000 players":  {Players: 5000},
+		"tick rate":     {TickRate: -1},
+		"frame rate":    {FrameRate: 5000},
+		"rewind":        {MaxRewind: time.Minute},
+		"earthquake":    {Fault: "earthquake"},
+		"resume window": {ResumeWindow: time.Hour},
+		"harmles":       {Settings: map[string]string{"harmles": "true"}},
 	} {
 		if _, err := lab.Run(&arena.Game, opts); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("the error %v does not mention %q", err, want)

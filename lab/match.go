@@ -32,15 +32,17 @@ var hostAddress = netip.MustParseAddrPort("192.0.2.1:7777")
 
 // match is one run.
 type match struct {
-	rules   *model.Rules
-	seed    uint64
-	length  time.Duration
-	frame   time.Duration
-	links   links
-	network *netsim.Network
-	capture *capture.Writer
-	host    *snapshots.Host
-	players []*player
+	rules    *model.Rules
+	seed     uint64
+	length   time.Duration
+	frame    time.Duration
+	links    links
+	network  *netsim.Network
+	socket   *netsim.Socket // the host's
+	endpoint *netcode.Server
+	capture  *capture.Writer
+	host     *snapshots.Host
+	players  []*player
 
 	now      time.Duration
 	ticks    int // of the host so far
@@ -76,25 +78,24 @@ func newMatch[S, I any](game *sametick.Game[S, I], opts *Options[S], l links) (*
 	}
 	var seed [32]byte
 	binary.LittleEndian.PutUint64(seed[:], opts.Seed)
-	random, socket := rand.NewChaCha8(seed), m.network.Socket(hostAddress)
-	endpoint, err := netcode.NewServer(socket, netcode.ServerConfig{Random: random, MaxClients: opts.Players})
+	random := rand.NewChaCha8(seed)
+	m.socket = m.network.Socket(hostAddress)
+	// A player who resumes has a second connection until the first is closed.
+	m.endpoint, err = netcode.NewServer(m.socket, netcode.ServerConfig{Random: random, MaxClients: 3 * opts.Players})
 	if err != nil {
 		return nil, err
 	}
 	m.host, err = snapshots.NewHost(snapshots.HostConfig{
 		Rules: rules, Hooks: model.BindHooks(hooks), Settings: opts.Settings, MaxPlayers: opts.Players,
-		TickRate: opts.TickRate, MaxRewind: opts.MaxRewind, Debug: true, Endpoint: endpoint, Random: random,
+		TickRate: opts.TickRate, MaxRewind: opts.MaxRewind, ResumeWindow: opts.ResumeWindow, Debug: true,
+		Endpoint: m.endpoint, Random: random,
 		Go: func(job func(context.Context)) { job(context.Background()) }, Log: slog.New(slog.DiscardHandler),
 	})
 	if err != nil {
 		return nil, err
 	}
 	for number := 1; number <= opts.Players; number++ {
-		token, err := endpoint.Mint(0, hostAddress)
-		if err != nil {
-			return nil, err
-		}
-		p, err := m.newPlayer(number, socket, token, opts.Off)
+		p, err := m.newPlayer(number, opts.Off)
 		if err != nil {
 			return nil, err
 		}
@@ -109,15 +110,13 @@ func newMatch[S, I any](game *sametick.Game[S, I], opts *Options[S], l links) (*
 	return m, nil
 }
 
-func (m *match) run() (*Report, error) {
-	for _, change := range m.links.changes {
-		if err := m.advance(change.at); err != nil {
+func (m *match) run(script []cue) (*Report, error) {
+	for _, cue := range script {
+		if err := m.advance(cue.at); err != nil {
 			return nil, err
 		}
-		for i, p := range m.players {
-			if _, own := m.links.own[i+1]; !own {
-				p.link.Set(m.now, change.spec)
-			}
+		for _, p := range m.players {
+			cue.do(&p.path)
 		}
 	}
 	if err := m.advance(m.length); err != nil {
@@ -143,7 +142,8 @@ func (m *match) stopPlaying() error {
 	m.playing, m.played, m.hostStats, m.network.Tap = false, m.now, m.host.Stats(), nil
 	for _, p := range m.players {
 		p.stopPlaying()
-		p.link.Set(m.now, netsim.Spec{})
+		p.path.down = false
+		p.path.set(netsim.Spec{})
 	}
 	if m.capture == nil {
 		return nil

@@ -2,7 +2,6 @@ package lab
 
 import (
 	"errors"
-	"net/netip"
 	"slices"
 	"strconv"
 	"time"
@@ -10,16 +9,14 @@ import (
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/model/snapshots"
-	"github.com/sametick/sametick/internal/netsim"
 	"github.com/sametick/sametick/internal/state"
-	"github.com/sametick/sametick/internal/transport/netcode"
 )
 
 // player is one bot, its client and its link, and what it has been shown.
 type player struct {
 	match  *match
 	client *snapshots.Client
-	link   *netsim.Link
+	path   path
 	newBot func() bot
 	bot    bot // nil until the player has joined
 	joined time.Duration
@@ -49,21 +46,14 @@ func bindBot[S, I any](game *sametick.Game[S, I], c *snapshots.Client, seed uint
 	}
 }
 
-func (m *match) newPlayer(number int, host *netsim.Socket, token []byte, off sametick.Techniques) (*player, error) {
-	// 198.18.0.0/15 is reserved for benchmarks. Nothing is sent to it.
-	address := netip.AddrFrom4([4]byte{198, 18, byte(number >> 8), byte(number)})
-	socket := m.network.Socket(netip.AddrPortFrom(address, uint16(50000+number)))
-	spec, own := m.links.own[number]
-	if !own {
-		spec = m.links.common
+func (m *match) newPlayer(number int, off sametick.Techniques) (*player, error) {
+	p, name := &player{match: m, path: path{match: m, number: number, spec: m.links.common}}, "Bot "+strconv.Itoa(number)
+	if own, ok := m.links.own[number]; ok {
+		p.path.spec = own
 	}
-	endpoint, err := netcode.NewClient(socket, token, 0)
-	if err != nil {
-		return nil, err
-	}
-	p, name := &player{match: m, link: m.network.Connect(socket, host, spec)}, "Bot "+strconv.Itoa(number)
+	var err error
 	p.client, err = snapshots.NewClient(snapshots.ClientConfig{
-		Rules: m.rules, Hello: model.Hello{Name: name, Key: name}, Endpoint: endpoint, Off: off, Shown: p.shown,
+		Rules: m.rules, Hello: model.Hello{Name: name, Key: name}, Dial: p.path.dial, Off: off, Shown: p.shown,
 	})
 	return p, err
 }
@@ -125,8 +115,9 @@ func (p *player) countEvents() {
 
 func (p *player) stopPlaying() {
 	stats, o := p.client.Stats(), &p.observed
+	o.resumes = int64(stats.Resumes)
 	o.corrections, o.ticks, o.stalls, o.snapshots = stats.Corrections, stats.Ticks, stats.Stalls, stats.Snapshots
-	o.up, o.down = p.link.Sent()
+	o.up, o.down = p.path.sent()
 }
 
 func (p *player) kicked() bool { return errors.Is(p.err, model.ErrKicked) }

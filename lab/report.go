@@ -46,6 +46,8 @@ type Experience struct {
 	RTT     Spread `json:"rtt_ms"`
 	// Corrections counts the snapshots that proved a predicted row wrong.
 	Corrections int64 `json:"corrections"`
+	// Resumes counts the times that a seat was taken back over a new connection.
+	Resumes int64 `json:"resumes"`
 	// Stalled is the share of ticks that a client could not simulate when they were due.
 	Stalled float64 `json:"stalled"`
 	// Up and Down are bytes a second, as sent, with IP and UDP headers.
@@ -77,8 +79,8 @@ type EventCounts struct {
 
 // observations are the raw counts behind an Experience.
 type observations struct {
-	inputDelay, viewAge, rtt                        tally.Durations
-	corrections, ticks, stalls, up, down, snapshots int64
+	inputDelay, viewAge, rtt                                 tally.Durations
+	resumes, corrections, ticks, stalls, up, down, snapshots int64
 }
 
 func (o *observations) merge(other *observations) {
@@ -87,6 +89,7 @@ func (o *observations) merge(other *observations) {
 	o.rtt.Merge(&other.rtt)
 	o.corrections += other.corrections
 	o.ticks += other.ticks
+	o.resumes += other.resumes
 	o.stalls += other.stalls
 	o.up += other.up
 	o.down += other.down
@@ -98,7 +101,7 @@ func (o *observations) experience(played time.Duration) Experience {
 	spread := func(d *tally.Durations) Spread { return Spread{d.Milliseconds(50), d.Milliseconds(99)} }
 	return Experience{
 		InputDelay: spread(&o.inputDelay), ViewAge: spread(&o.viewAge), RTT: spread(&o.rtt),
-		Corrections: o.corrections, Stalled: tally.Ratio(o.stalls, float64(o.ticks), 6),
+		Corrections: o.corrections, Resumes: o.resumes, Stalled: tally.Ratio(o.stalls, float64(o.ticks), 6),
 		Up: tally.Ratio(o.up, played.Seconds(), 1), Down: tally.Ratio(o.down, played.Seconds(), 1), Updates: tally.Ratio(o.snapshots, played.Seconds(), 1),
 	}
 }

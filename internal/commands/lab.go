@@ -21,12 +21,12 @@ import (
 
 type labFlags struct {
 	matchFlags
-	topology, link, pcap string
-	players, frameRate   int
-	length               time.Duration
-	seed                 uint64
-	off, linkFor, linkAt []string
-	json                 bool
+	topology, link, fault, pcap string
+	players, frameRate          int
+	length                      time.Duration
+	seed                        uint64
+	off, linkFor, linkAt        []string
+	json                        bool
 }
 
 func labCommand(program string, games []Game) *cobra.Command {
@@ -44,6 +44,7 @@ func labCommand(program string, games []Game) *cobra.Command {
 		"settings (delay, jitter, loss, burst, dup, reorder, rate, queue, up, down), or both")
 	flags.StringArrayVar(&f.linkFor, "link-for", nil, "one player's own link, as `PLAYER=SPEC`, counting from 1; may be repeated")
 	flags.StringArrayVar(&f.linkAt, "link-at", nil, "the other links from a time on, as `TIME=SPEC`; may be repeated")
+	flags.StringVar(&f.fault, "fault", "", "a mishap that strikes mid-run, by `NAME`: outage or address-change")
 	flags.DurationVar(&f.length, "for", time.Minute, "how long the bots play, in virtual time")
 	flags.Uint64Var(&f.seed, "seed", 1, "the same seed gives the same run")
 	flags.IntVar(&f.frameRate, "frame-rate", 0, "frames a second on each client, in place of the tick rate")
@@ -68,7 +69,7 @@ func labCommand(program string, games []Game) *cobra.Command {
 
 func runLab[S, I any](cmd *cobra.Command, f *labFlags, game *sametick.Game[S, I], hooks sametick.Hooks[S]) error {
 	opts := lab.Options[S]{
-		Players: f.players, Link: f.link, For: f.length, Seed: f.seed, FrameRate: f.frameRate,
+		Players: f.players, Link: f.link, Fault: lab.Fault(f.fault), For: f.length, Seed: f.seed, FrameRate: f.frameRate,
 		TickRate: f.tickRate, MaxRewind: f.maxRewind, Settings: f.settings, Hooks: hooks,
 	}
 	var err error
@@ -143,6 +144,7 @@ func writeReport(out io.Writer, r *lab.Report) error {
 			fmt.Fprintf(w, "%s\t%d predicted, %.1f%% confirmed\n", name, e.Predicted, 100*float64(e.Confirmed)/float64(e.Predicted))
 		}
 	}
+	fmt.Fprintf(w, "resumes\t%d\n", r.Resumes)
 	fmt.Fprintf(w, "disconnects\t%d\n", r.Disconnects)
 	for i, p := range r.Players {
 		if p.Error != "" {

@@ -1,0 +1,62 @@
+package lab
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// Fault is a mishap that strikes every player once, in the middle of a run. The
+// zero Fault is none.
+type Fault string
+
+// A run that is too short for its fault is made longer.
+const (
+	// Outage lets nothing through for 15 s, which outlasts the connections.
+	Outage Fault = "outage"
+	// AddressChange gives each player a new address, as on leaving Wi-Fi.
+	AddressChange Fault = "address-change"
+)
+
+const (
+	outageLength = 15 * time.Second
+	// Joining needs some time before a fault, and resuming some after it.
+	beforeFault = 5 * time.Second
+	afterFault  = 5 * time.Second
+)
+
+// cue is something that happens to each player at a time.
+type cue struct {
+	at time.Duration
+	do func(*path)
+}
+
+// cues returns when the fault strikes and ends, and how long the run must then be.
+func (f Fault) cues(run time.Duration) ([]cue, time.Duration, error) {
+	switch f {
+	case "":
+		return nil, run, nil
+	case Outage:
+		start := max((run-outageLength)/2, beforeFault)
+		end := start + outageLength
+		return []cue{{start, func(p *path) { p.setDown(true) }}, {end, func(p *path) { p.setDown(false) }}}, max(run, end+afterFault), nil
+	case AddressChange:
+		at := max(run/2, beforeFault)
+		return []cue{{at, (*path).move}}, max(run, at+afterFault), nil
+	}
+	return nil, run, fmt.Errorf("unknown fault %q; use %s or %s", f, Outage, AddressChange)
+}
+
+// script puts the changes of link among a fault's cues.
+func (l links) script(cues []cue) []cue {
+	for _, change := range l.changes {
+		cues = append(cues, cue{change.at, func(p *path) {
+			if _, own := l.own[p.number]; !own {
+				p.set(change.spec)
+			}
+		}})
+	}
+	slices.SortStableFunc(cues, func(a, b cue) int { return cmp.Compare(a.at, b.at) })
+	return cues
+}
