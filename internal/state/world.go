@@ -158,6 +158,7 @@ func (w *World) Seat(p Player) *Seat {
 func (w *World) Join(s *Seat) {
 	i, _ := w.seatIndex(s.Player)
 	w.seats = slices.Insert(w.seats, i, s)
+	i, _ = slices.BinarySearch(w.Players, s.Player) // this tick's leavers have seats, and are not in Players
 	w.Players = slices.Insert(w.Players, i, s.Player)
 	w.Joined = append(w.Joined, s.Player)
 }
