@@ -1,0 +1,25 @@
+module github.com/sametick/sametick/bench
+
+go 1.26.2
+
+require (
+	github.com/quic-go/quic-go v0.66.0
+	github.com/sametick/sametick v0.0.0
+	github.com/xtaci/kcp-go/v5 v5.7.6
+	golang.org/x/crypto v0.60.0
+	golang.org/x/sys v0.50.0
+)
+
+require (
+	github.com/juju/ratelimit v1.0.2 // indirect
+	github.com/klauspost/compress v1.20.5 // indirect
+	github.com/klauspost/cpuid/v2 v2.4.1 // indirect
+	github.com/klauspost/reedsolomon v1.14.2 // indirect
+	github.com/kr/pretty v0.3.1 // indirect
+	github.com/pion/transport/v5 v5.1.4 // indirect
+	github.com/pkg/errors v0.9.1 // indirect
+	github.com/tjfoc/gmsm v1.4.1 // indirect
+	golang.org/x/net v0.63.0 // indirect
+)
+
+replace github.com/sametick/sametick => ../
