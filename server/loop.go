@@ -55,12 +55,13 @@ func (l *loop) over() bool {
 func (l *loop) tick(now time.Duration) {
 	if !l.draining && isClosed(l.server.draining) {
 		l.draining = true
+		l.host.Drain()
 	}
 	switch {
 	case l.aborted:
 	case l.panicked.Load():
 		l.aborted, l.deadline = true, now+goodbyeTime
-		l.host.Stop()
+		l.host.Abort()
 	case l.deadline == 0 && (isClosed(l.stopping.Done()) || l.draining && !l.host.Ended() && l.host.Players() == 0):
 		l.deadline = now + goodbyeTime
 		l.host.Stop()

@@ -41,7 +41,7 @@ type Match struct {
 
 	mu          sync.Mutex
 	latest      status
-	connections []Connection
+	connections []snapshots.Connection
 	err         error
 }
 
@@ -54,7 +54,7 @@ func Host[S, I any](s *Server, game *sametick.Game[S, I], opts Options[S]) (*Mat
 	}
 	return s.host(opts.Name, snapshots.HostConfig{
 		Rules: rules, Hooks: model.BindHooks(opts.Hooks), Settings: opts.Settings, MaxPlayers: cmp.Or(opts.MaxPlayers, 64),
-		TickRate: opts.TickRate, MaxRewind: opts.MaxRewind, Debug: opts.Debug,
+		TickRate: opts.TickRate, MaxRewind: opts.MaxRewind, ResumeWindow: opts.ResumeWindow, Debug: opts.Debug,
 	})
 }
 
@@ -124,6 +124,15 @@ func (m *Match) Name() string { return m.name }
 func (m *Match) Invite() string {
 	p := m.server.ports
 	return p.public + "/" + m.name + "#" + p.issuer.Fingerprint()
+}
+
+// Send queues a copy of a message from the host, which leaves on the next tick.
+// It needs a Message hook, and returns ErrEnded once the match is over.
+func (m *Match) Send(message sametick.Message) error {
+	if status := m.status(); status.ended || !status.open {
+		return ErrEnded
+	}
+	return m.host.Post(message)
 }
 
 // Stop ends the match early, without waiting for it. Hooks may call it.

@@ -4,10 +4,13 @@ package server
 
 import (
 	"net/http"
+	"strings"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/sametick/sametick"
 )
 
 // maxScrapes is how many requests for the metrics are served at once.
@@ -58,6 +61,16 @@ func (m *metrics) Collect(out chan<- prometheus.Metric) {
 	gauge("matches", "Matches running.", c.matches)
 	gauge("stalled_matches", "Matches that have not ticked for 5 s.", c.stalled)
 	gauge("players", "Seats taken, those that await a resume included.", c.players)
+	counter("joins", "Players who took a seat.", c.host.Joins, nil)
+	counter("resumes", "Connections that carried on in an earlier one's seat.", c.host.Resumes, nil)
+	for reason := sametick.Quit; int(reason) < len(c.host.Leaves); reason++ {
+		labels := prometheus.Labels{"reason": strings.ReplaceAll(reason.String(), " ", "_")}
+		counter("leaves", "Players who lost or gave up a seat.", c.host.Leaves[reason], labels)
+	}
+	counter("sent_bytes", "Bytes sent to players, headers included.", c.host.BytesSent, nil)
+	counter("received_bytes", "Bytes received from players, headers included.", c.host.BytesReceived, nil)
+	counter("sent_packets", "Packets sent to players.", c.host.PacketsSent, nil)
+	counter("lost_packets", "Packets sent to players and never acknowledged.", c.host.PacketsLost, nil)
 	counter("limited_token_requests", "Token requests turned away by a limit.", int64(m.server.ports.issuer.Limited()), nil)
 	for cause, count := range c.drops.Causes {
 		counter("dropped_datagrams", "Datagrams discarded on the native UDP port.", int64(count), prometheus.Labels{"cause": cause})

@@ -22,6 +22,8 @@ import (
 	"time"
 
 	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/internal/conn"
+	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/transport"
 )
 
@@ -31,6 +33,10 @@ var (
 	ErrClosed = errors.New("the server takes no new matches")
 	// ErrNameTaken says that a match of that name is still running.
 	ErrNameTaken = errors.New("the name is taken")
+	// ErrEnded says that Send came after the end of its match.
+	ErrEnded = model.ErrEnded
+	// ErrOverloaded says that Send was given too much for one tick. Try again after the next.
+	ErrOverloaded = conn.ErrOverloaded
 	// ErrPanicked says that the game or a hook panicked. The log has the stack.
 	ErrPanicked = errors.New("the game panicked")
 )

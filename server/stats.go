@@ -25,7 +25,7 @@ type Stats struct {
 // Connection describes one player's link to the server.
 type Connection struct {
 	Player sametick.Player
-	// Connected is false while the seat awaits a resume.
+	// Connected is false while the player is silent, and the seat waits for them.
 	Connected bool
 	Resumes   int
 	// RTT is the smoothed round trip, and Jitter its mean deviation.
@@ -44,6 +44,13 @@ func (m *Match) Stats() Stats {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	stats := Stats{Tick: m.latest.tick, Players: m.latest.players, Connections: make([]Connection, len(m.connections))}
+	for i, c := range m.connections {
+		stats.Connections[i] = Connection{
+			Player: sametick.Player(c.Player), Connected: c.Connected, Resumes: c.Resumes,
+			RTT: c.RTT, Jitter: c.Jitter, Rate: c.Rate, Queued: c.Queued,
+			BytesSent: c.BytesSent, BytesReceived: c.BytesReceived, PacketsSent: c.PacketsSent, PacketsLost: c.PacketsLost,
+		}
+	}
 	return stats
 }
 
@@ -63,6 +70,13 @@ type totals struct {
 }
 
 func (t *totals) add(other totals) {
+	sum, h := &t.host, &other.host
+	sum.Joins += h.Joins
+	sum.Resumes += h.Resumes
+	for reason, count := range h.Leaves {
+		sum.Leaves[reason] += count
+	}
+	sum.Add(h.Stats)
 	t.drops.Add(other.drops)
 }
 
@@ -73,7 +87,7 @@ func (m *Match) publish() {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.latest = latest
+	m.latest, m.connections = latest, m.host.Connections(m.connections[:0])
 }
 
 func (m *Match) status() status {
