@@ -159,9 +159,3 @@ func (l *nativeLink) Close() {
 		_ = l.socket.Close()
 	}
 }
-
-// dial makes a single connection.
-func dial(_ context.Context, to invite, epoch time.Time) (transport.Endpoint, func(), error) {
-	link := newDialer(to, Options{}, epoch, nil).dial()
-	return link, link.Close, nil
-}

@@ -39,12 +39,12 @@ func TestPlayersJoinByEitherFamilyOrByName(t *testing.T) {
 	}
 }
 
-// forward is a port forward on loopback, for TCP and for one UDP client at a time.
+// forward is a port forward on loopback, for TCP and UDP.
 type forward struct {
 	tcp       net.Listener
 	udp       *net.UDPConn
 	datagrams atomic.Int64
-	expire    atomic.Bool // set to lose all that the present client's port sends from then on
+	expire    atomic.Bool // set to cut off for good the UDP ports seen so far
 	running   sync.WaitGroup
 }
 
@@ -78,23 +78,37 @@ func (f *forward) start(to netip.AddrPort) {
 		}
 	})
 	f.running.Go(func() {
-		var player, expired netip.AddrPort
+		mappings := map[netip.AddrPort]*net.UDPConn{}
+		closeAll := func() {
+			for _, inner := range mappings {
+				_ = inner.Close()
+			}
+		}
+		defer closeAll()
 		data := make([]byte, 2048)
 		for n, from, err := f.udp.ReadFromUDPAddrPort(data); err == nil; n, from, err = f.udp.ReadFromUDPAddrPort(data) {
 			if f.expire.Swap(false) {
-				expired, player = player, netip.AddrPort{}
+				closeAll()
 			}
-			if from == expired {
-				continue
+			if mappings[from] == nil {
+				inner, err := net.DialUDP("udp", nil, net.UDPAddrFromAddrPort(to))
+				if err != nil {
+					continue
+				}
+				mappings[from] = inner
+				f.running.Go(func() { f.answer(inner, from) })
 			}
-			next := player
-			if from != to {
-				player, next = from, to
-			}
-			f.datagrams.Add(1)
-			_, _ = f.udp.WriteToUDPAddrPort(data[:n], next)
+			_, _ = mappings[from].Write(data[:n])
 		}
 	})
+}
+
+func (f *forward) answer(inner *net.UDPConn, player netip.AddrPort) {
+	data := make([]byte, 2048)
+	for n, err := inner.Read(data); err == nil; n, err = inner.Read(data) {
+		f.datagrams.Add(1)
+		_, _ = f.udp.WriteToUDPAddrPort(data[:n], player)
+	}
 }
 
 func (f *forward) splice(outer net.Conn, to netip.AddrPort) {

@@ -16,7 +16,7 @@ import (
 	"github.com/sametick/sametick"
 )
 
-// Off, as Config.WebTransportAddr or Config.MetricsAddr, does without that service.
+// Off is the Config.WebTransportAddr or Config.MetricsAddr that does without that service.
 const Off = "off"
 
 // Config says where and how a Server listens. The zero value works.

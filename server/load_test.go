@@ -50,10 +50,10 @@ func liveHeap() int64 {
 }
 
 func TestJoinsAndLeavesLeakNothing(t *testing.T) {
-	// A short run still holds every token, and is dominated by buffers that are finding their size.
-	joins, allowance, tokenLife := 400, int64(512<<10), time.Duration(0)
+	// The server remembers a token for 30 s, which only the soak waits out.
+	joins, allowance, tokenLife := 400, int64(384<<10), time.Duration(0)
 	if os.Getenv("SAMETICK_SOAK") != "" {
-		joins, allowance, tokenLife = 10_000, 1<<20, 32*time.Second
+		joins, allowance, tokenLife = 10_000, 512<<10, 32*time.Second
 	}
 	const warmUp = 200
 	s, m := start(t, options{})
@@ -110,7 +110,7 @@ func TestFinishedMatchesLeakNothing(t *testing.T) {
 }
 
 // endure has a player in each of two matches play through a load, and requires
-// that both keep their first connection.
+// that both keep their seats.
 func endure(t *testing.T, load func(*server.Server) error) *server.Server {
 	t.Helper()
 	s, first := start(t, options{MaxPlayers: 2})
@@ -128,7 +128,7 @@ func endure(t *testing.T, load func(*server.Server) error) *server.Server {
 	}
 	for i, m := range matches {
 		playsOn(t, players[i])
-		if c := m.Stats().Connections; len(c) != 1 || !c[0].Connected || c[0].Resumes != 0 {
+		if c := m.Stats().Connections; len(c) != 1 || !c[0].Connected || c[0].Player != players[i].Player() {
 			t.Errorf("match %s has %+v", m.Name(), c)
 		}
 	}
