@@ -9,7 +9,7 @@ type alarm struct {
 	closed chan struct{}
 }
 
-func newAlarm() (*alarm, error) { //nolint:unparam // it can fail on Linux
+func newAlarm() (*alarm, error) {
 	a := &alarm{timer: time.NewTimer(time.Hour), closed: make(chan struct{})}
 	a.timer.Stop()
 	return a, nil
