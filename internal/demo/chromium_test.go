@@ -26,7 +26,6 @@ const patience = 90 * time.Second
 
 // spy notes where the last frame drew each text, in the window's pixels, so
 // that the tests see what a player sees and the page needs no hooks for them.
-// It also lets a test withhold animation frames, as a hidden tab does.
 const spy = `
 	window.drawn = {};
 	window.$ = (id) => document.getElementById(id);
@@ -42,8 +41,6 @@ const spy = `
 	};
 	window.mine = () => drawn[$("name").placeholder];
 	window.metre = () => $("arena").clientWidth / 40;
-	const request = requestAnimationFrame;
-	window.requestAnimationFrame = (f) => window.withheld ? withheld.push(f) : request(f);
 `
 
 type point struct {
@@ -107,7 +104,7 @@ func startDemo(t *testing.T, opts options) (string, func()) {
 
 func openTab(t *testing.T, chromium, url string) *tab {
 	flags := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(chromium), chromedp.DisableGPU,
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
+		chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
 	ctx, stopBrowser := chromedp.NewExecAllocator(context.WithoutCancel(t.Context()), flags...)
 	t.Cleanup(stopBrowser)
 	ctx, closeTab := chromedp.NewContext(ctx)

@@ -20,13 +20,13 @@ func TestPlayInABrowser(t *testing.T) {
 	b := openTab(t, chromium, url)
 
 	b.await(`$("notice").hidden && mine() && $("scores").rows.length == 4 && drawn.Zigzag`)
+	b.await(`$("status").textContent == "WebTransport"`)
 	checkPicture(b)
 	b.steer("KeyA", "KeyD", "the ship follow the keys", `way * (mine().x - start) > metre()`)
 	loseFocus(b)
 	shoot(b)
 	chat(b)
 	feelTheLink(b)
-	hide(b)
 	rename(b)
 	if errors := b.consoleErrors(); errors != "" {
 		t.Errorf("the console has errors:\n%s", errors)
@@ -132,16 +132,6 @@ func feelTheLink(b *tab) {
 	b.await(`!$("techniques").querySelector(":checked")`)
 	b.click("all-on")
 	b.await(`!$("techniques").querySelector("input:not(:checked)")`)
-}
-
-// hide checks that the session goes on without animation frames.
-func hide(b *tab) {
-	eval[chromedp.Void](b, `window.withheld = []`)
-	b.await(`withheld.length`)
-	b.try("chat in a hidden tab", func() bool {
-		return b.holds(`($("chat").value = "still here", $("chat").form.requestSubmit(), $("chat-log").textContent.includes("still here"))`)
-	})
-	eval[chromedp.Void](b, `{ const waiting = withheld; withheld = null; waiting.forEach(f => requestAnimationFrame(f)) }`)
 }
 
 func rename(b *tab) {

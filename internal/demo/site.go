@@ -9,7 +9,9 @@ import (
 	"fmt"
 	"io/fs"
 	"net/http"
+	"net/url"
 	"path"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -20,9 +22,19 @@ import (
 
 const clientPath = "/arena.wasm"
 
-// policy lets the page load and contact nothing but its own server, and run no inline script.
-const policy = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; img-src 'self'; " +
-	"connect-src 'self'; worker-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+// plainHost matches what a policy can name, which leaves out IPv6 addresses.
+var plainHost = regexp.MustCompile(`^[A-Za-z0-9.-]+$`)
+
+// policy lets the page load nothing but its own files, run no inline script, and
+// contact only its own host, where WebTransport has a port of its own.
+func policy(host string) string {
+	webTransport := "https:"
+	if name := (&url.URL{Host: host}).Hostname(); plainHost.MatchString(name) {
+		webTransport = "https://" + name + ":*"
+	}
+	return "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; img-src 'self'; " +
+		"connect-src 'self' " + webTransport + "; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+}
 
 // contentTypes stands in for package mime, which on Windows believes the registry.
 var contentTypes = map[string]string{
@@ -80,7 +92,7 @@ func (s site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	h.Set("ETag", `"`+tag+`"`)
 	h.Set("Cache-Control", "no-cache")
 	h.Set("Vary", "Accept-Encoding")
-	h.Set("Content-Security-Policy", policy)
+	h.Set("Content-Security-Policy", policy(r.Host))
 	h.Set("X-Content-Type-Options", "nosniff")
 	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(body))
 }

@@ -11,9 +11,6 @@ import (
 	"github.com/sametick/sametick/fixed"
 )
 
-// frameOverdue is how long without an animation frame means that the tab is hidden.
-const frameOverdue = 200 * time.Millisecond
-
 // game is the page. WebAssembly runs one goroutine at a time and switches only
 // where one blocks, so run and the browser's callbacks share it without a lock.
 type game struct {
@@ -22,13 +19,16 @@ type game struct {
 	scene   *scene.Scene
 	// ended takes the session's error, or nil to leave and join again.
 	ended chan error
+	// shown is open while the browser keeps the page for its Back button.
+	shown chan struct{}
 
-	epoch, lastFrame time.Time
+	epoch time.Time
 
 	controls controls.Controls
 	canvas   *canvas
 	name     string
 	notice   *notice
+	status   status
 	settings *settings
 	figures  *figures
 	scores   *scoreboard
@@ -39,29 +39,22 @@ type game struct {
 func newGame() *game {
 	g := &game{
 		ended: make(chan error, 1), epoch: time.Now(), canvas: newCanvas("arena"),
-		notice: newNotice(), figures: newFigures(), scores: newScoreboard(), ghosts: newGhosts(),
+		notice: newNotice(), status: status{element: byID("status")}, figures: newFigures(), scores: newScoreboard(), ghosts: newGhosts(),
 	}
 	g.settings, g.chat = newSettings(g.applySettings), newChat(g.say)
 	g.controls.Pointer = scene.Point{X: scene.Width / 2, Y: scene.Height / 2}
 	listenToKeys(&g.controls, g.chat.field)
 	listenToMouse(&g.controls, g.canvas.element)
 	g.listenToName()
+	g.listenToPage()
 
 	var frame js.Func
 	frame = callback(func(js.Value) {
 		window.Call("requestAnimationFrame", frame)
-		g.lastFrame = time.Now()
-		g.update(g.lastFrame)
+		g.update(time.Now())
 		g.draw()
 	})
 	window.Call("requestAnimationFrame", frame)
-	// A hidden tab gets no frames, and in time its own timers fire only once a minute.
-	on(window.Get("Worker").New("pulse.js"), "message", func(js.Value) {
-		if now := time.Now(); now.Sub(g.lastFrame) > frameOverdue {
-			g.update(now)
-		}
-	})
-	on(window, "pagehide", func(js.Value) { g.leave(nil) })
 	return g
 }
 
@@ -78,7 +71,9 @@ func (g *game) update(now time.Time) {
 
 	g.scene.Observe(view, elapsed)
 	g.chat.observe(view, g.scene)
-	g.figures.observe(view, g.session.Stats(), elapsed)
+	stats := g.session.Stats()
+	g.figures.observe(view, stats, elapsed)
+	g.status.show(stats)
 	g.scores.show(view, me, g.scene)
 	g.ghosts.keepOpen(now)
 	if err != nil {

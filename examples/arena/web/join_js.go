@@ -32,6 +32,9 @@ func (g *game) run() {
 	key := rand.Text() // with the same key, a join takes over a seat that has not timed out yet
 	var ending error   // of the last session
 	for wait := shortestWait; ; {
+		if g.shown != nil {
+			<-g.shown
+		}
 		err := g.join(key)
 		if err == nil {
 			joined := time.Now()
@@ -85,8 +88,24 @@ func (g *game) leave(why error) {
 		g.session.Close()
 		g.session = nil
 		g.ghosts.close()
+		g.status.show(client.Stats{})
 		g.ended <- why
 	}
+}
+
+// listenToPage frees the seat as the player goes elsewhere, where the host would
+// otherwise hold it for a resume.
+func (g *game) listenToPage() {
+	on(window, "pagehide", func(js.Value) {
+		g.shown = make(chan struct{})
+		g.leave(nil)
+	})
+	on(window, "pageshow", func(js.Value) {
+		if g.shown != nil {
+			close(g.shown)
+			g.shown = nil
+		}
+	})
 }
 
 // listenToName rejoins under a new name, since a name is part of joining.
