@@ -115,7 +115,7 @@ func (ch *channels) writeDatagrams(b *builder, allowed int) {
 		}
 		b.room -= size + header
 		b.bits.Bool(true)
-		b.bits.Bool(itemDatagram)
+		b.bits.Bits(itemDatagram, 1)
 		b.bits.Wide(uint64(size))
 		wire.Raw(b.bits, ch.bytes[:size])
 		ch.drop(0)

@@ -18,8 +18,8 @@ type updatePart struct {
 
 // The bit that says what an item of a packet is.
 const (
-	itemRange    = false
-	itemDatagram = true
+	itemRange    = 0
+	itemDatagram = 1
 )
 
 // builder is a packet being filled with items.
@@ -126,7 +126,7 @@ func (c *Conn) readItems(r *wire.Reader, at time.Duration) error {
 		c.item = make([]byte, transport.MaxPayload)
 	}
 	for more := true; more; more = r.Bool() {
-		item, id, offset := r.Bool(), uint8(0), uint64(0)
+		item, id, offset := r.Bits(1), uint8(0), uint64(0)
 		if item == itemRange {
 			id, offset = uint8(r.Within(r.Uint(), Channels)), r.Bits(offsetBits)
 		}

@@ -171,7 +171,7 @@ func (s *sender) write(b *builder, id uint8, allowed int) {
 		first, last := s.segments[r.first-s.dropped], s.segments[r.first+uint32(r.count)-1-s.dropped]
 		from, size := s.start+int(first.start-s.acked), int(last.start-first.start)+last.size
 		b.bits.Bool(true)
-		b.bits.Bool(itemRange)
+		b.bits.Bits(itemRange, 1)
 		b.bits.Uint(uint64(id))
 		b.bits.Bits(first.start, offsetBits)
 		b.bits.Wide(uint64(size))

@@ -57,9 +57,9 @@ type Envelope struct {
 // Seal encodes a message that CheckMessage has passed.
 func (e *Envelope) Seal(m sametick.Message) {
 	notice := max(slices.Index(notices[:], m.Err), 0)
-	b := append(e.bytes[:0], byte(m.Channel|int(m.Delivery)<<3|notice<<5))
-	b = binary.AppendUvarint(binary.AppendUvarint(b, uint64(m.From)), uint64(m.To+1))
-	e.bytes, e.channel, e.delivery, e.key = append(b, m.Data...), m.Channel, m.Delivery, 0
+	e.bytes = append(e.bytes[:0], byte(m.Channel|int(m.Delivery)<<3|notice<<5))
+	e.bytes = binary.AppendUvarint(binary.AppendUvarint(e.bytes, uint64(m.From)), uint64(m.To+1))
+	e.bytes, e.channel, e.delivery, e.key = append(e.bytes, m.Data...), m.Channel, m.Delivery, 0
 	if m.Delivery == sametick.Newest {
 		// A client's own messages differ by recipient, and a host's by sender.
 		e.key = 1<<63 | uint64(m.Channel)<<60 | uint64(m.From&(1<<30-1))<<30 | uint64(m.To&(1<<30-1))
