@@ -47,7 +47,7 @@ var benchmarks = map[string]struct {
 	run      func(context.Context, *launcher, settings) (report, error)
 	defaults settings
 }{
-	"transport": {runTransport, settings{runs: 7, clients: 256, length: 1500 * time.Millisecond, procs: 1}},
+	"transport": {runTransport, settings{runs: 7, clients: 256, length: 1200 * time.Millisecond, procs: 1}},
 	"reliable":  {runReliable, settings{runs: 3, clients: 12, length: 8 * time.Second}},
 }
 
