@@ -65,7 +65,7 @@ type Options[S any] struct {
 	// Zero means 800 ms, and a negative value means not at all.
 	MaxRewind time.Duration
 	// ResumeWindow is how long a seat waits for a player whose connection is
-	// lost. Zero means 30 s, and a negative value means not at all.
+	// lost, from 1 s to 5 minutes. Zero means 30 s.
 	ResumeWindow time.Duration
 	// Settings go to Game.Setup.
 	Settings map[string]string

@@ -71,8 +71,8 @@ func (f *serveFlags) parseServer(stderr io.Writer) error {
 	switch {
 	case f.drain < 0:
 		return fmt.Errorf("--drain cannot be negative, and is %v", f.drain)
-	case f.resumeWindow < 0:
-		return fmt.Errorf("--resume-window cannot be negative, and is %v", f.resumeWindow)
+	case f.resumeWindow <= 0:
+		return positive("resume-window", f.resumeWindow)
 	case (f.cert == "") != (f.key == ""):
 		return errors.New("--cert and --key go together; give both or neither")
 	case f.logFormat == "text":
@@ -82,7 +82,6 @@ func (f *serveFlags) parseServer(stderr io.Writer) error {
 	default:
 		return fmt.Errorf("--log-format: there is no format %q; use text or json", f.logFormat)
 	}
-	f.resumeWindow = cmp.Or(f.resumeWindow, -1)
 	if f.cert != "" {
 		files := &certificateFiles{cert: f.cert, key: f.key, log: f.config.Logger}
 		f.config.Certificate = files.get

@@ -1,8 +1,11 @@
 package snapshots
 
 import (
+	"context"
 	"errors"
+	"math/rand/v2"
 	"slices"
+	"strconv"
 	"testing"
 	"time"
 
@@ -177,5 +180,72 @@ func TestTheHostKeepsToAClientsLimits(t *testing.T) {
 	}
 	if updates, bytes := measure(Limits{}); updates < 59 || bytes < 12000 {
 		t.Errorf("%d updates and %d bytes a second with no limit", updates, bytes)
+	}
+}
+
+func TestAMatchSurvivesPlayersComingAndGoingInEveryWay(t *testing.T) {
+	links := []string{"lan", "delay=60ms,loss=20%,burst=3", "delay=150ms,jitter=30ms,reorder=10%,dup=10%"}
+	for seed := range uint64(6) {
+		random, admits, leaves := rand.New(rand.NewPCG(seed, 0)), 0, 0
+		kick := sametick.Player(0)
+		g := &game{Name: "rig", Step: func(s *board, t *tick) {
+			for p := range t.Left() {
+				id, _ := s.Movers.OwnedBy(p)
+				s.Movers.Remove(id)
+			}
+			t.Kick(kick, "")
+			busyStep(s, t)
+		}}
+		r := newRig(t, g, seed, withHooks(sametick.Hooks[board]{
+			Admit: func(context.Context, sametick.Identity, string) (func(*board, sametick.Player), error) {
+				admits++
+				return nil, nil
+			},
+			Leave: func(*board, sametick.Player, sametick.Identity, sametick.LeaveReason) func(context.Context) {
+				leaves++
+				return nil
+			},
+			Message: func(*board, message, func(message) error) bool { return true },
+		}))
+		for range 250 {
+			link := links[random.IntN(len(links))]
+			if len(r.seats) == 0 || random.IntN(4) == 0 {
+				r.dial(link, ClientConfig{Hello: model.Hello{Key: strconv.Itoa(random.IntN(12))}}).redials = new(r.spec(link))
+			}
+			switch s := r.seats[len(r.seats)-1-random.IntN(min(len(r.seats), 8))]; random.IntN(10) {
+			case 0:
+				s.Close()
+			case 1:
+				kick = s.me()
+			case 2:
+				s.link.Set(r.now, r.spec("loss=100%"))
+			case 3:
+				s.idle = s.joined && !s.idle
+			default:
+				if s.input = (pad{Move: int8(random.IntN(3) - 1), Tap: !s.input.Tap}); s.joined {
+					_, _ = s.view.Orders.Send(order{}), s.Send(message{To: sametick.Everyone, Data: noise(random.IntN(3000))})
+				}
+			}
+			r.run(time.Duration(random.IntN(5)) * 60 * time.Millisecond)
+		}
+		for _, s := range r.seats {
+			s.input, s.idle = pad{}, false
+		}
+		r.run(25 * time.Second)
+		playing := 0
+		for _, s := range r.seats {
+			if errors.Is(s.err, model.ErrProtocol) {
+				t.Fatalf("seed %d: %v", seed, s.err)
+			}
+			if s.err == nil && s.joined {
+				if playing++; s.view.Movers.Len() != r.host.Players() || s.sees(s).X != r.truth(s).X {
+					t.Fatalf("seed %d: player %d sees %d of %d movers", seed, s.me(), s.view.Movers.Len(), r.host.Players())
+				}
+			}
+		}
+		if r.hostErr != nil || playing != r.host.Players() || admits-leaves != playing || len(r.host.guests) != playing || leaves < 10 {
+			t.Fatalf("seed %d: %v; %d clients play, and the host has %d players and %d guests after %d admits and %d leaves",
+				seed, r.hostErr, playing, r.host.Players(), len(r.host.guests), admits, leaves)
+		}
 	}
 }
