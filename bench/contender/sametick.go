@@ -23,11 +23,12 @@ type sametickEnd struct {
 	now      time.Duration
 	updates  uint64
 	conns    []*conn.Conn
-	byPeer   map[transport.Peer]*conn.Conn
+	byPeer   transport.ByPeer[conn.Conn]
+	scratch  conn.Scratch
 }
 
 func newSametickEnd(o Options, endpoint transport.Endpoint) *sametickEnd {
-	return &sametickEnd{options: o, endpoint: endpoint, epoch: time.Now(), byPeer: map[transport.Peer]*conn.Conn{}}
+	return &sametickEnd{options: o, endpoint: endpoint, epoch: time.Now()}
 }
 
 func (e *sametickEnd) Poll() error {
@@ -36,9 +37,11 @@ func (e *sametickEnd) Poll() error {
 		switch event.Kind {
 		case transport.Opened:
 			c := conn.New(e.endpoint, event.Peer, handler(e.options.Deliver), limits, limits, e.now)
-			e.conns, e.byPeer[event.Peer] = append(e.conns, c), c
+			c.ShareScratch(&e.scratch)
+			e.conns = append(e.conns, c)
+			e.byPeer.Set(event.Peer, c)
 		case transport.Packet:
-			if err := e.byPeer[event.Peer].Receive(event.Data, event.At); err != nil {
+			if err := e.byPeer.Get(event.Peer).Receive(event.Data, event.At); err != nil {
 				return err
 			}
 		case transport.Closed:

@@ -14,24 +14,25 @@ const (
 	allReceived = 1<<ackSpan - 1
 	// maxListedGaps is how many missing packets are cheaper to list than to map.
 	maxListedGaps = 5
-	// logSize is how many sent packets are remembered.
-	logSize = 512
+	// The log of sent packets starts small, to stay in the cache, and grows up
+	// to logSize when more are on the way.
+	firstLogSize = 32
+	logSize      = 512
 
 	heldUnit    = 250 * time.Microsecond
 	arrivalBits = 14 // of milliseconds
 )
 
-// sentPacket is what a packet carried.
+// sentPacket is what a packet carried. It fills one cache line.
 type sentPacket struct {
 	number  uint64
 	at      time.Duration
 	tag     uint64
 	runs    [maxRuns]run
 	through uint32 // bytes sent, up to its end; wraps
-	size    uint16
-	parts   uint8 // of the update that this packet ends
+	size    uint16 // zero once acknowledged
+	parts   uint8  // of the update that this packet ends
 	nRuns   uint8
-	acked   bool
 }
 
 // sentLog remembers recent packets, which are numbered from one.
@@ -39,21 +40,35 @@ type sentLog struct {
 	newest, acked   uint64
 	lastProgress    time.Duration // of the last news, or of the first packet that awaits any
 	total, answered uint32        // bytes sent, and those up to the newest acknowledged packet
-	packets         [logSize]sentPacket
+	packets         []sentPacket  // a ring, whose size is a power of two
 }
 
 func (l *sentLog) add(now time.Duration) *sentPacket {
 	if l.newest == l.acked {
 		l.lastProgress = now
 	}
+	if size := len(l.packets); l.newest-l.acked+maxParts >= uint64(size) && size < logSize {
+		old := l.packets
+		l.packets = make([]sentPacket, max(2*size, firstLogSize))
+		for _, p := range old {
+			if p.number > 0 {
+				*l.slot(p.number) = p
+			}
+		}
+	}
 	l.newest++
-	p := &l.packets[l.newest%logSize]
+	p := l.slot(l.newest)
 	*p = sentPacket{number: l.newest, at: now}
 	return p
 }
 
+func (l *sentLog) slot(number uint64) *sentPacket { return &l.packets[number&uint64(len(l.packets)-1)] }
+
 func (l *sentLog) find(number uint64) *sentPacket {
-	if p := &l.packets[number%logSize]; p.number == number && number > 0 {
+	if number == 0 || number > l.newest {
+		return nil
+	}
+	if p := l.slot(number); p.number == number {
 		return p
 	}
 	return nil
@@ -62,7 +77,7 @@ func (l *sentLog) find(number uint64) *sentPacket {
 // allAcked reports whether the count packets up to last all arrived.
 func (l *sentLog) allAcked(last uint64, count int) bool {
 	for back := range uint64(count) {
-		if p := l.find(last - back); p == nil || !p.acked {
+		if p := l.find(last - back); p == nil || p.size != 0 {
 			return false
 		}
 	}

@@ -86,16 +86,15 @@ type Conn struct {
 	squeezedAt                       time.Duration
 	large                            largeUpdate
 	nextPart                         int
-	packet                           wire.Writer
+	scratch                          *Scratch
 	side                             *channels // nil until OpenChannels
 
 	received receivedLog
 	rtt      roundTrip
 	pace     pace
+	sent     sentLog
 	main     stream
 	parts    []byte // of the update being put together
-	item     []byte // scratch
-	sent     sentLog
 }
 
 // stream is one reliable, ordered stream, both ways.
@@ -111,10 +110,20 @@ type largeUpdate struct {
 
 // New starts a connection that opened at now.
 func New(e transport.Endpoint, peer transport.Peer, h Handler, out, in Limits, now time.Duration) *Conn {
-	c := &Conn{handler: h, main: stream{sender{limits: out}, receiver{limits: in}}, lastAnswer: now}
+	c := &Conn{handler: h, main: stream{sender{limits: out}, receiver{limits: in}}, lastAnswer: now, scratch: new(Scratch)}
 	c.Attach(e, peer, now)
 	return c
 }
+
+// Scratch is the memory in which a packet is written or read.
+type Scratch struct {
+	packet wire.Writer
+	item   [transport.MaxPayload]byte
+}
+
+// ShareScratch has the connection use s, as other connections on its goroutine
+// do, so that it stays in the processor's cache.
+func (c *Conn) ShareScratch(s *Scratch) { c.scratch = s }
 
 // Detach stops sending. Messages still queue, up to their limits.
 func (c *Conn) Detach() { c.endpoint = nil }

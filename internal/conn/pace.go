@@ -101,11 +101,14 @@ func (p *pace) window() int {
 // clean link, and more the more it loses.
 func (p *pace) repeatBytes() int { return min(40+p.loss.recent*12/100, 320, max(p.rate/50, 40)) }
 
+// clean reports that the link has lost next to nothing of late.
+func (p *pace) clean() bool { return p.loss.recent < 10 }
+
 // count takes the news that of so many packets, so many were lost.
 func (p *pace) count(sent, lost int) {
 	l := &p.loss
 	weight := min(sent, 128)
-	l.recent += (10000*lost/sent - l.recent) * weight / 128
+	l.recent = (l.recent*(128-weight) + 10000*lost/sent*weight) / 128
 	if sent <= ackSpan { // a longer gap is an outage
 		l.sent, l.lost = l.sent+sent, l.lost+lost
 	}

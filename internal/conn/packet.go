@@ -36,7 +36,7 @@ type builder struct {
 // a part of an update. It returns how many bytes the channels' streams added,
 // which is about spare at most.
 func (c *Conn) write(now time.Duration, part updatePart, spare int) (moved int) {
-	w := &c.packet
+	w := &c.scratch.packet
 	w.Reset()
 	p := c.sent.add(now)
 	w.Bits(p.number<<1, 1+numberBits)
@@ -122,15 +122,12 @@ func (c *Conn) receive(packet []byte, at time.Duration) error {
 
 // readItems takes a packet's ranges and datagrams, of which there is at least one.
 func (c *Conn) readItems(r *wire.Reader, at time.Duration) error {
-	if c.item == nil {
-		c.item = make([]byte, transport.MaxPayload)
-	}
 	for more := true; more; more = r.Bool() {
 		item, id, offset := r.Bits(1), uint8(0), uint64(0)
 		if item == itemRange {
 			id, offset = uint8(r.Within(r.Uint(), Channels)), r.Bits(offsetBits)
 		}
-		data := c.item[:r.Within(r.Wide(), len(c.item))]
+		data := c.scratch.item[:r.Within(r.Wide(), transport.MaxPayload)]
 		r.Raw(data)
 		s := c.stream(id)
 		var err error
@@ -139,6 +136,7 @@ func (c *Conn) readItems(r *wire.Reader, at time.Duration) error {
 			return wire.ErrMalformed
 		case item == itemDatagram:
 			err = c.side.handler.Unreliable(data)
+		case s.in.has(offset, len(data)): // a repeat, which is no reason to hurry an acknowledgement
 		case !s.in.take(offset, data):
 			return wire.ErrMalformed
 		default:
@@ -204,7 +202,6 @@ func (c *Conn) acknowledge(a acks, at time.Duration) {
 		if p == nil || back > 0 && a.earlier&(1<<(back-1)) == 0 {
 			continue
 		}
-		p.acked = true
 		lost--
 		for _, r := range p.runs[:p.nRuns] {
 			if freed := c.stream(r.stream).out.acknowledge(r); r.stream > 0 {
@@ -212,6 +209,7 @@ func (c *Conn) acknowledge(a acks, at time.Duration) {
 			}
 		}
 		c.pace.acknowledge(p)
+		p.size = 0
 		if p.parts > 0 && c.sent.allAcked(p.number, int(p.parts)) {
 			c.handler.Delivered(p.tag)
 		}

@@ -23,15 +23,17 @@ type receiver struct {
 // held is how many bytes of unfinished messages have come.
 func (in *receiver) held() int { return len(in.buf) - int(in.taken-in.base) }
 
-// take stores a range, given the low bits of its offset, and reports whether it is within bounds.
+// has reports whether a range, given the low bits of its offset, has all come before.
+func (in *receiver) has(offset uint64, size int) bool {
+	return Expand(offset, offsetBits, in.whole)+uint64(size) <= in.whole
+}
+
+// take stores a range that is new, and reports whether it is within bounds.
 func (in *receiver) take(offset uint64, data []byte) bool {
 	start := Expand(offset, offsetBits, in.whole)
 	end := start + uint64(len(data))
 	if len(data) == 0 || end > in.whole+uint64(in.limits.Window) || len(in.spans) > maxSegments {
 		return false
-	}
-	if end <= in.whole {
-		return true
 	}
 	if start < in.whole {
 		data, start = data[in.whole-start:], in.whole

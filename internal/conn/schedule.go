@@ -139,11 +139,11 @@ func (c *Conn) Flush(now time.Duration) {
 
 // repeatsDue reports that a small message deserves a packet just to be repeated in.
 func (c *Conn) repeatsDue(now time.Duration) bool {
-	if now-c.lastSent < minRepeatGap {
+	if c.lastSent == now || c.pace.clean() {
 		return false
 	}
 	for id := range uint8(1 + Channels) {
-		if s := c.stream(id); s != nil && s.out.young(c.pace.repeatBytes()) {
+		if s := c.stream(id); s != nil && s.out.wantsRepeat(now, c.pace.repeatBytes()) {
 			return true
 		}
 	}

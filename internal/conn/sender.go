@@ -22,9 +22,11 @@ const (
 
 	// Small segments ride again in every packet until they are acknowledged,
 	// which costs a few bytes and saves a round trip after a loss. If no packet
-	// is going anyway, they get this many of their own, this far apart.
-	ownRepeats   = 4
-	minRepeatGap = 10 * time.Millisecond
+	// is going anyway, they get this many of their own, the first soon and the
+	// others further apart, in case losses come in bursts.
+	ownRepeats     = 4
+	firstRepeatGap = 4 * time.Millisecond
+	repeatGap      = 15 * time.Millisecond
 )
 
 // segment is a piece of the stream that is always sent whole.
@@ -86,13 +88,16 @@ func (s *sender) loseAll() {
 	}
 }
 
-// young reports whether the newest segment is small, and has been sent only a few times.
-func (s *sender) young(size int) bool {
+// wantsRepeat reports whether the newest segment has at most size bytes, and is due a packet of its own.
+func (s *sender) wantsRepeat(now time.Duration, size int) bool {
 	if len(s.segments) == 0 {
 		return false
 	}
-	g := &s.segments[len(s.segments)-1]
-	return !g.acked && g.size <= size && g.sends <= ownRepeats
+	g, gap := &s.segments[len(s.segments)-1], repeatGap
+	if g.sends == 1 {
+		gap = firstRepeatGap
+	}
+	return !g.acked && g.size <= size && g.sends <= ownRepeats && now-g.at >= gap
 }
 
 func (g *segment) lost(now time.Duration, log *sentLog, timeout time.Duration) bool {

@@ -15,10 +15,11 @@ const maxFarewells = 4096
 
 // door ties the transport's connections, which come and go, to guests.
 type door struct {
-	byPeer    map[transport.Peer]*guest
+	byPeer    transport.ByPeer[guest]
 	bySecret  map[model.Secret]*guest
 	strangers []stranger // oldest first
 	farewells []farewell // likewise
+	scratch   conn.Scratch
 }
 
 // stranger is a connection that has not yet said whether it joins or resumes.
@@ -34,7 +35,7 @@ type farewell struct {
 }
 
 func newDoor() door {
-	return door{byPeer: map[transport.Peer]*guest{}, bySecret: map[model.Secret]*guest{}}
+	return door{bySecret: map[model.Secret]*guest{}}
 }
 
 // connected reports whether a peer has answered lately.
@@ -44,7 +45,7 @@ func connected(c *conn.Conn, now time.Duration) bool {
 
 func (h *Host) receive() {
 	for _, e := range h.cfg.Endpoint.Poll(h.now) {
-		g := h.byPeer[e.Peer]
+		g := h.byPeer.Get(e.Peer)
 		switch {
 		case e.Kind == transport.Opened:
 			h.strangers = append(h.strangers, stranger{e.Peer, h.now})
@@ -74,7 +75,9 @@ func (h *Host) meet(e transport.Event) {
 	default:
 		g := &guest{host: h, peer: e.Peer, since: h.now}
 		g.conn = conn.New(h.cfg.Endpoint, e.Peer, g, downstream, upstream, h.now)
-		if h.guests, h.byPeer[e.Peer] = append(h.guests, g), g; h.ended {
+		g.conn.ShareScratch(&h.scratch)
+		h.byPeer.Set(e.Peer, g)
+		if h.guests = append(h.guests, g); h.ended {
 			g.dismiss(sametick.MatchEnded, &model.Goodbye{Reason: model.ErrEnded})
 		}
 		g.receive(e)
@@ -95,7 +98,8 @@ func (h *Host) resume(peer transport.Peer, c model.Control) {
 		h.turnAway(peer, goodbye)
 	default:
 		g.hangUp()
-		g.peer, g.attempt, h.byPeer[peer] = peer, c.Attempt, g
+		g.peer, g.attempt = peer, c.Attempt
+		h.byPeer.Set(peer, g)
 		g.conn.Attach(h.cfg.Endpoint, peer, h.now)
 		g.resumes++
 		h.stats.Resumes++

@@ -65,7 +65,7 @@ func (g *guest) receive(e transport.Event) {
 func (g *guest) detach() {
 	if g.conn.Attached() {
 		g.conn.Detach()
-		delete(g.host.byPeer, g.peer)
+		g.host.byPeer.Set(g.peer, nil)
 	}
 }
 

@@ -206,7 +206,7 @@ func (h *Host) Ended() bool { return h.ended }
 func (h *Host) Stopped() bool { return h.stopped }
 
 // Done reports that the match has stopped and nobody is left to tell.
-func (h *Host) Done() bool { return h.stopped && len(h.byPeer) == 0 }
+func (h *Host) Done() bool { return h.stopped && h.byPeer.Len() == 0 }
 
 // Tick takes in what has arrived, steps the game once, and sends what is due.
 // An error is a fault in the game's State, and has ended the match.

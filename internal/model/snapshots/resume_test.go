@@ -114,7 +114,7 @@ func TestAPlayerWhoWasKickedWhileAwayIsToldOnReturning(t *testing.T) {
 	if r.run(8 * time.Second); !errors.Is(s.err, model.ErrKicked) {
 		t.Errorf("got %v", s.err)
 	}
-	if r.run(30 * time.Second); len(r.host.guests)+len(r.host.bySecret)+len(r.host.byPeer)+len(r.host.farewells)+len(r.host.strangers) != 0 {
+	if r.run(30 * time.Second); len(r.host.guests)+len(r.host.bySecret)+r.host.byPeer.Len()+len(r.host.farewells)+len(r.host.strangers) != 0 {
 		t.Error("the host still remembers the player")
 	}
 }

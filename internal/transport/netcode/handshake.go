@@ -64,7 +64,7 @@ func (s *Server) claim(from netip.AddrPort) *tokenUse {
 	case use != nil && (use.state == tokenConsumed || use.session.remote != from):
 		s.drops.UsedToken++
 		return nil
-	case s.byAddress[from] != nil || s.byClientID[g.clientID] != nil:
+	case s.byAddress.Get(from) != nil || s.byClientID[g.clientID] != nil:
 		s.drops.Untimely++
 		return nil
 	case use != nil:
@@ -90,7 +90,7 @@ func (s *Server) claim(from netip.AddrPort) *tokenUse {
 // deny refuses a handshake if the server is full, or was at an earlier step of
 // it. A refused client has gone, so its packets must not win a slot later.
 func (s *Server) deny(use *tokenUse) bool {
-	if use.state == tokenPending && len(s.byPeer) < s.maxClients {
+	if use.state == tokenPending && s.byPeer.Len() < s.maxClients {
 		return false
 	}
 	use.state = tokenDenied
@@ -148,7 +148,9 @@ func (s *Server) admit(now, at time.Duration, use *tokenUse) {
 		c.slot = len(s.slots)
 		s.slots = append(s.slots, nil)
 	}
-	s.slots[c.slot], s.byAddress[c.remote], s.byPeer[c.peer], s.byClientID[c.clientID] = c, c, c, c
+	s.slots[c.slot], s.byClientID[c.clientID] = c, c
+	s.byAddress.Set(c.remote, c)
+	s.byPeer.Set(c.peer, c)
 	c.heardAt = now
 	c.keepAlive = keepAliveBody(c.slot, s.maxClients)
 	s.write(c.session, kindKeepAlive, c.keepAlive[:])

@@ -36,7 +36,7 @@ type Mux struct {
 	mu        sync.Mutex
 	reader    Reader
 	lines     map[uint64]*line // by protocol id
-	routes    map[netip.AddrPort]*route
+	routes    transport.ByAddress[route]
 	nextRealm uint32
 	readAt    time.Duration
 	drops     Drops
@@ -52,7 +52,7 @@ type route struct {
 
 // NewMux returns a Mux that is reader's only user.
 func NewMux(reader Reader) *Mux {
-	return &Mux{reader: reader, lines: map[uint64]*line{}, routes: map[netip.AddrPort]*route{}}
+	return &Mux{reader: reader, lines: map[uint64]*line{}}
 }
 
 // NewServer adds a server, with a protocol id of its own, that sends through
@@ -127,7 +127,7 @@ func (m *Mux) sortRequest(d transport.Datagram) {
 }
 
 func (m *Mux) sortPacket(d transport.Datagram) {
-	r := m.routes[d.From]
+	r := m.routes.Get(d.From)
 	if r == nil {
 		switch p, ok := parsePacket(d.Data); {
 		case !ok:
@@ -207,10 +207,10 @@ func (l *line) hold(addr netip.AddrPort) bool {
 	}
 	l.mux.mu.Lock()
 	defer l.mux.mu.Unlock()
-	r := l.mux.routes[addr]
+	r := l.mux.routes.Get(addr)
 	if r == nil {
 		r = &route{line: l}
-		l.mux.routes[addr] = r
+		l.mux.routes.Set(addr, r)
 	}
 	if r.line != l {
 		return false
@@ -225,9 +225,9 @@ func (l *line) release(addr netip.AddrPort) {
 	}
 	l.mux.mu.Lock()
 	defer l.mux.mu.Unlock()
-	if r := l.mux.routes[addr]; r != nil && r.line == l {
+	if r := l.mux.routes.Get(addr); r != nil && r.line == l {
 		if r.holds--; r.holds == 0 {
-			delete(l.mux.routes, addr)
+			l.mux.routes.Set(addr, nil)
 		}
 	}
 }
@@ -239,5 +239,5 @@ func (l *line) close() {
 	l.mux.mu.Lock()
 	defer l.mux.mu.Unlock()
 	maps.DeleteFunc(l.mux.lines, func(_ uint64, other *line) bool { return other == l })
-	maps.DeleteFunc(l.mux.routes, func(_ netip.AddrPort, r *route) bool { return r.line == l })
+	l.mux.routes.DeleteFunc(func(r *route) bool { return r.line == l })
 }

@@ -63,8 +63,8 @@ func TestSharedSocketKeepsServersApart(t *testing.T) {
 	n.run(time.Second)
 	closedWith(t, b, transport.ErrClosed, "closed")
 	n.join(n.other)
-	if n.mux.Drops().BadToken == 0 || len(n.mux.routes) != 1 || len(n.mux.lines) != 1 {
-		t.Errorf("a closed server leaves %d routes, %d lines and %+v", len(n.mux.routes), len(n.mux.lines), n.mux.Drops())
+	if n.mux.Drops().BadToken == 0 || n.mux.routes.Len() != 1 || len(n.mux.lines) != 1 {
+		t.Errorf("a closed server leaves %d routes, %d lines and %+v", n.mux.routes.Len(), len(n.mux.lines), n.mux.Drops())
 	}
 }
 
@@ -80,12 +80,12 @@ func TestAnAddressBelongsToItsFirstServerUntilItLeaves(t *testing.T) {
 
 	c.Disconnect(1)
 	n.run(time.Second)
-	equal(t, "routes after the leave", len(n.mux.routes), 0)
+	equal(t, "routes after the leave", n.mux.routes.Len(), 0)
 	n.inject(c.addr, serverAddr, request)
 	n.run(time.Second)
-	equal(t, "routes during a handshake", len(n.mux.routes), 1)
+	equal(t, "routes during a handshake", n.mux.routes.Len(), 1)
 	n.run(tokenLifetime * time.Second)
-	equal(t, "routes once it is abandoned", len(n.mux.routes), 0)
+	equal(t, "routes once it is abandoned", n.mux.routes.Len(), 0)
 }
 
 func TestNeitherRequestsNorOneClientCrowdOutTheRest(t *testing.T) {

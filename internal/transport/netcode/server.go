@@ -49,8 +49,8 @@ type Server struct {
 
 	maxClients int
 	slots      []*conn // nil where free; the only collection that is iterated
-	byAddress  map[netip.AddrPort]*conn
-	byPeer     map[transport.Peer]*conn
+	byAddress  transport.ByAddress[conn]
+	byPeer     transport.ByPeer[conn]
 	byClientID map[uint64]*conn
 	lastPeer   transport.Peer
 }
@@ -82,8 +82,6 @@ func NewServer(sock transport.Socket, cfg ServerConfig) (*Server, error) {
 		history:       newHistory(max(minHistory, historyPerSlot*cfg.MaxClients)),
 		handshakeNext: 1 << 63,
 		maxClients:    cfg.MaxClients,
-		byAddress:     map[netip.AddrPort]*conn{},
-		byPeer:        map[transport.Peer]*conn{},
 		byClientID:    map[uint64]*conn{},
 	}
 	for _, a := range cfg.Addresses {
@@ -149,7 +147,7 @@ func (s *Server) receive(now time.Duration, d transport.Datagram) {
 		s.drops.Malformed++
 		return
 	}
-	c := s.byAddress[d.From]
+	c := s.byAddress.Get(d.From)
 	if c == nil {
 		s.receiveUnconnected(now, d, p)
 		return
@@ -174,7 +172,7 @@ func (s *Server) receive(now time.Duration, d transport.Datagram) {
 // Send implements [transport.Endpoint]. It panics if the payload's size is out of range.
 func (s *Server) Send(peer transport.Peer, payload []byte) {
 	checkPayload(payload)
-	c := s.byPeer[peer]
+	c := s.byPeer.Get(peer)
 	if c == nil {
 		return
 	}
@@ -189,7 +187,7 @@ func (s *Server) Backlog(transport.Peer) int { return 0 }
 
 // Disconnect implements [transport.Endpoint]. The client is told by the next Flush.
 func (s *Server) Disconnect(peer transport.Peer) {
-	if c := s.byPeer[peer]; c != nil {
+	if c := s.byPeer.Get(peer); c != nil {
 		s.writeDisconnect(c.session)
 		s.remove(c)
 	}
@@ -217,7 +215,7 @@ func (s *Server) close(c *conn, at time.Duration, why error) {
 func (s *Server) remove(c *conn) {
 	s.slots[c.slot] = nil
 	s.line.release(c.remote)
-	delete(s.byAddress, c.remote)
-	delete(s.byPeer, c.peer)
+	s.byAddress.Set(c.remote, nil)
+	s.byPeer.Set(c.peer, nil)
 	delete(s.byClientID, c.clientID)
 }

@@ -18,14 +18,17 @@ type rawDriver struct {
 	ipv6     bool
 	in, out  messages
 	queued   int
+	filled   int // bytes of out.data, which is packed end to end
 	arrivals []arrival
 }
 
 // messages is the argument of recvmmsg or sendmmsg. Each header points into the
-// slot with the same index.
+// slot with the same index. Data lies apart, so that a tick walks the slots in
+// one stretch of memory.
 type messages struct {
 	headers []messageHeader
 	slots   []slot
+	data    []byte
 }
 
 type messageHeader struct {
@@ -35,17 +38,19 @@ type messageHeader struct {
 
 type slot struct {
 	vector  unix.Iovec
-	control [controlSpace]byte
 	name    socketAddress
-	data    [MaxDatagram + 1]byte
+	control [controlSpace]byte
 }
 
+// slotData is a whole number of cache lines, with room to tell a datagram that is too long.
+const slotData = (MaxDatagram + 64) &^ 63
+
 func newMessages(n int) messages {
-	m := messages{make([]messageHeader, n), make([]slot, n)}
+	m := messages{make([]messageHeader, n), make([]slot, n), make([]byte, n*slotData)}
 	for i := range n {
 		h, s := &m.headers[i], &m.slots[i]
-		s.vector.Base = &s.data[0]
-		s.vector.SetLen(len(s.data))
+		s.vector.Base = &m.data[i*slotData]
+		s.vector.SetLen(MaxDatagram + 1)
 		h.Name, h.Iov, h.Control = &s.name[0], &s.vector, &s.control[0]
 		h.SetIovlen(1)
 		h.makeRoom()
@@ -121,9 +126,10 @@ func configure(fd int, addr netip.AddrPort, p profile) (port uint16, err error) 
 }
 
 // transfer returns how many messages moved, which is zero if the first failed.
-// The call never sleeps, so no signal interrupts it.
+// The call never sleeps, so no signal interrupts it and the scheduler is not told:
+// it would wake its monitor and hand the processor to another thread.
 func (d *rawDriver) transfer(call uintptr, headers []messageHeader) int {
-	n, _, errno := unix.Syscall6(call, uintptr(d.fd), uintptr(unsafe.Pointer(&headers[0])), uintptr(len(headers)), 0, 0, 0)
+	n, _, errno := unix.RawSyscall6(call, uintptr(d.fd), uintptr(unsafe.Pointer(&headers[0])), uintptr(len(headers)), 0, 0, 0)
 	if errno != 0 {
 		return 0
 	}
@@ -144,7 +150,7 @@ func (d *rawDriver) read() []arrival {
 			from:  s.name.get(),
 			local: destination(control),
 			age:   age(control, wall),
-			data:  s.data[:h.size],
+			data:  d.in.data[i*slotData:][:h.size],
 		})
 		h.makeRoom()
 	}
@@ -181,7 +187,9 @@ func (d *rawDriver) write(from netip.Addr, to netip.AddrPort, data []byte) {
 	h, s := &d.out.headers[d.queued], &d.out.slots[d.queued]
 	h.Namelen = s.name.set(to, d.ipv6)
 	h.SetControllen(len(sourceControl(&s.control, from)))
-	s.vector.SetLen(copy(s.data[:], data))
+	s.vector.Base = &d.out.data[d.filled]
+	s.vector.SetLen(len(data))
+	d.filled += copy(d.out.data[d.filled:], data)
 	d.queued++
 }
 
@@ -194,7 +202,7 @@ func (d *rawDriver) flush() {
 		}
 		rest = rest[max(n, 1):]
 	}
-	d.queued = 0
+	d.queued, d.filled = 0, 0
 }
 
 func (d *rawDriver) control(f func(fd uintptr)) error {
