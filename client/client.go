@@ -49,8 +49,7 @@ type Limits struct {
 }
 
 func (l Limits) core() snapshots.Limits {
-	// Dividing must not turn a wrong bitrate into none.
-	return snapshots.Limits{Updates: l.UpdateRate, Bytes: cmp.Or(l.Bitrate/8, l.Bitrate)}
+	return snapshots.Limits{Updates: l.UpdateRate, Bits: l.Bitrate}
 }
 
 // Session is one player's place in a match. It outlives its connections: after
@@ -159,7 +158,8 @@ func (s *Session[S, I]) SetLink(spec string) error {
 	return err
 }
 
-// Close leaves the match and frees the connection. Call it also after an error:
+// Close leaves the match and frees the connection. It sends one more packet of
+// commands and messages; to be sure of them, wait for Stats.Queued to reach zero. Call it also after an error:
 // a session that is dropped without it keeps its seat. Further calls do nothing.
 func (s *Session[S, I]) Close() { s.close() }
 

@@ -207,7 +207,7 @@ func TestASessionOutlivesALoopThatBlocksPastTheResumeWindow(t *testing.T) {
 
 func TestASessionGivesUpAfterTheResumeWindow(t *testing.T) {
 	t.Parallel()
-	_, match := host(t, server.Options[arena.State]{ResumeWindow: 2 * time.Second})
+	_, match := host(t, server.Options[arena.State]{ResumeWindow: 3 * time.Second})
 	s := join(t, match.Invite())
 	check(t, s.SetLink("loss=100%"))
 	var err error

@@ -65,8 +65,11 @@ type Options[S any] struct {
 	// Zero means 800 ms, and a negative value means not at all.
 	MaxRewind time.Duration
 	// ResumeWindow is how long a seat waits for a player whose connection is
-	// lost, from 1 s to 5 minutes. Zero means 30 s.
+	// lost, from 3 s to 5 minutes. Zero means 30 s.
 	ResumeWindow time.Duration
+	// MaxMessage is the most bytes in a reliable Message. Zero means the limit,
+	// sametick.MaxReliable. Each player can make the server hold a few times this.
+	MaxMessage int
 	// Settings go to Game.Setup.
 	Settings map[string]string
 	Hooks    sametick.Hooks[S]

@@ -27,21 +27,38 @@ const (
 	keptBuffer = 128 << 10
 )
 
-// appendMessage frames a message, compressed if that saves a sixteenth of it.
-// scratch is memory to reuse, and is returned.
-func appendMessage(stream, message, scratch []byte, flags uint64) (_, _ []byte) {
+// Frame is a message as a stream carries it, so that one that goes to many is
+// compressed once. The zero value is ready for Set.
+type Frame struct {
+	bytes, scratch []byte
+	size           int // of the message
+}
+
+// Set frames a message in place of the last. It is compressed if that saves a sixteenth.
+func (f *Frame) Set(message []byte) { f.set(message, 0) }
+
+func (f *Frame) set(message []byte, flags uint64) {
+	f.size, f.bytes = len(message), kept(f.bytes)
 	if len(message) >= minCompressed {
-		scratch = s2.Encode(scratch[:cap(scratch)], message)
+		block := s2.Encode(f.scratch[:cap(f.scratch)], message)
+		f.scratch = kept(block)
 		var prefix [binary.MaxVarintLen64]byte
-		width := binary.PutUvarint(prefix[:], uint64(len(scratch)))
-		if size := max(width+len(scratch), len(message)/maxExpansion+1); size <= len(message)*15/16 {
-			stream = binary.AppendUvarint(stream, uint64(size)<<flagBits|flags|flagCompressed)
-			stream = append(append(stream, prefix[:width]...), scratch...)
-			return append(stream, make([]byte, size-width-len(scratch))...), kept(scratch)
+		width := binary.PutUvarint(prefix[:], uint64(len(block)))
+		if size := max(width+len(block), len(message)/maxExpansion+1); size <= len(message)*15/16 {
+			f.bytes = binary.AppendUvarint(f.bytes, uint64(size)<<flagBits|flags|flagCompressed)
+			f.bytes = append(append(f.bytes, prefix[:width]...), block...)
+			f.bytes = append(f.bytes, make([]byte, size-width-len(block))...)
+			return
 		}
 	}
-	return append(binary.AppendUvarint(stream, uint64(len(message))<<flagBits|flags), message...), kept(scratch)
+	f.bytes = append(binary.AppendUvarint(f.bytes, uint64(len(message))<<flagBits|flags), message...)
 }
+
+// Release lets go of a large message's memory.
+func (f *Frame) Release() { f.bytes = kept(f.bytes) }
+
+// shared reports that the Frame will never write to its bytes again.
+func (f *Frame) shared() bool { return len(f.bytes) > keptBuffer }
 
 // expand undoes the compression of a message of at most limit bytes, into scratch.
 func expand(body, scratch []byte, limit int) ([]byte, error) {

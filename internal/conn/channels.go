@@ -1,6 +1,7 @@
 package conn
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -18,6 +19,7 @@ const (
 	// Unreliable messages wait this long for the link, up to so many bytes.
 	datagramLife  = 200 * time.Millisecond
 	datagramQueue = 32 << 10
+	maxDatagrams  = 256
 )
 
 // ChannelHandler takes what arrives on the channels, as Handler does.
@@ -33,14 +35,17 @@ type channels struct {
 	queued  int // bytes that wait in them
 	turn    int // the stream that goes first in the next packet
 
-	datagrams []datagram
-	bytes     []byte // theirs, end to end
+	served    uint64     // the turn of the last datagram sent
+	datagrams []datagram // oldest first
+	bytes     []byte     // theirs, end to end
 }
 
 type datagram struct {
-	key  uint64
-	at   time.Duration
-	size int
+	key    uint64
+	turn   uint64 // the least goes first; it grows with the bytes that its source has waiting
+	at     time.Duration
+	size   int
+	source uint32
 }
 
 // OpenChannels lets the connection use its channels. The limits on waiting
@@ -52,18 +57,27 @@ func (c *Conn) OpenChannels(h ChannelHandler, out, in Limits) {
 	}
 }
 
+func (c *Conn) channelsOpen() bool { return c.side != nil && c.Reached(c.ChannelsAfter) }
+
 // SendOn queues a message that is reliable, and ordered within its channel.
-func (c *Conn) SendOn(channel int, message []byte) error {
+func (c *Conn) SendOn(channel int, f *Frame) error {
 	out := &c.side.streams[channel].out
 	before := out.waiting()
-	err := out.queue(message, false, c.side.queued-before)
+	err := out.queue(f, c.side.queued-before)
 	c.side.queued += out.waiting() - before
 	return err
 }
 
-// SendUnreliably queues a message that may be lost, but is never doubled or
-// overtaken. One with a key above zero replaces any that waits with that key.
-func (c *Conn) SendUnreliably(now time.Duration, key uint64, message []byte) error {
+// Progress gives a channel's mark after its last message, and the one that the peer has reached.
+func (c *Conn) Progress(channel int) (sent, reached uint64) {
+	out := &c.side.streams[channel].out
+	return out.end(), out.acked
+}
+
+// SendUnreliably queues a message that may be lost, but is never doubled, or
+// overtaken by another from its source. Sources share a slow link evenly. A
+// message with a key above zero replaces any that waits with that key.
+func (c *Conn) SendUnreliably(now time.Duration, source uint32, key uint64, message []byte) error {
 	if len(message) > MaxDatagram {
 		return fmt.Errorf("%w: %d bytes, and the limit is %d", ErrTooLarge, len(message), MaxDatagram)
 	}
@@ -71,12 +85,22 @@ func (c *Conn) SendUnreliably(now time.Duration, key uint64, message []byte) err
 	if i := slices.IndexFunc(ch.datagrams, func(d datagram) bool { return key != 0 && d.key == key }); i >= 0 {
 		ch.drop(i)
 	}
-	for len(ch.bytes)+len(message) > datagramQueue || len(ch.datagrams) >= datagramQueue/32 {
-		ch.drop(0)
+	turn := ch.served
+	for _, d := range ch.datagrams {
+		if d.source == source {
+			turn = max(turn, d.turn)
+		}
 	}
-	ch.datagrams, ch.bytes = append(ch.datagrams, datagram{key, now, len(message)}), append(ch.bytes, message...)
+	ch.datagrams = append(ch.datagrams, datagram{key: key, turn: turn + uint64(len(message)) + 1, at: now, size: len(message), source: source})
+	ch.bytes = append(ch.bytes, message...)
+	for len(ch.bytes) > datagramQueue || len(ch.datagrams) > maxDatagrams {
+		greediest := slices.MaxFunc(ch.datagrams, byTurn).source
+		ch.drop(slices.IndexFunc(ch.datagrams, func(d datagram) bool { return d.source == greediest }))
+	}
 	return nil
 }
+
+func byTurn(a, b datagram) int { return cmp.Compare(a.turn, b.turn) }
 
 func (ch *channels) waiting() int {
 	if ch == nil {
@@ -85,11 +109,16 @@ func (ch *channels) waiting() int {
 	return ch.queued
 }
 
-func (ch *channels) drop(i int) {
-	from := 0
+// offset is where a datagram's bytes start.
+func (ch *channels) offset(i int) (from int) {
 	for _, d := range ch.datagrams[:i] {
 		from += d.size
 	}
+	return from
+}
+
+func (ch *channels) drop(i int) {
+	from := ch.offset(i)
 	ch.bytes = slices.Delete(ch.bytes, from, from+ch.datagrams[i].size)
 	ch.datagrams = slices.Delete(ch.datagrams, i, i+1)
 }
@@ -105,11 +134,12 @@ func (ch *channels) hasDatagrams(now time.Duration) bool {
 	return len(ch.datagrams) > 0
 }
 
-// writeDatagrams adds the oldest, and more while they keep within allowed bytes.
+// writeDatagrams adds the one whose turn it is, and more while they keep within allowed bytes.
 func (ch *channels) writeDatagrams(b *builder, allowed int) {
 	const header = 3
 	for first := true; ch.hasDatagrams(b.packet.at); first = false {
-		size := ch.datagrams[0].size
+		next := slices.MinFunc(ch.datagrams, byTurn)
+		i, size := slices.Index(ch.datagrams, next), next.size
 		if allowed -= size + header; size+header > b.room || !first && allowed < 0 {
 			return
 		}
@@ -117,8 +147,9 @@ func (ch *channels) writeDatagrams(b *builder, allowed int) {
 		b.bits.Bool(true)
 		b.bits.Bits(itemDatagram, 1)
 		b.bits.Wide(uint64(size))
-		wire.Raw(b.bits, ch.bytes[:size])
-		ch.drop(0)
+		wire.Raw(b.bits, ch.bytes[ch.offset(i):][:size])
+		ch.served = next.turn
+		ch.drop(i)
 	}
 }
 

@@ -38,9 +38,9 @@ func TestEachChannelKeepsItsPromiseAcrossLossAndNewPaths(t *testing.T) {
 				channel, size := r.IntN(Channels), r.IntN(1<<r.IntN(13))
 				message := append(randomBytes(r, size/2), make([]byte, size/2*r.IntN(2))...)
 				sent[channel] = append(sent[channel], message)
-				p.must(p.a.SendOn(channel, message))
+				p.must(p.a.sendOn(channel, message))
 				count++
-				p.must(p.a.SendUnreliably(p.now, count%2, binary.LittleEndian.AppendUint64(nil, count)))
+				p.must(p.a.SendUnreliably(p.now, 0, count%2, binary.LittleEndian.AppendUint64(nil, count)))
 				if seed%2 == 0 && p.a.Ready(p.now) {
 					p.must(p.a.Update(p.now, count, randomBytes(r, 1+r.IntN(p.a.Budget()))))
 				}
@@ -69,14 +69,14 @@ func TestEachChannelKeepsItsPromiseAcrossLossAndNewPaths(t *testing.T) {
 
 func TestOnlyTheNewestOfAKeyLeavesAndNothingStale(t *testing.T) {
 	p := newPair(t, "perfect", 1)
-	p.must(p.a.SendUnreliably(-time.Second, 0, []byte("stale")))
+	p.must(p.a.SendUnreliably(-time.Second, 0, 0, []byte("stale")))
 	for _, m := range []struct {
 		key  uint64
 		text string
 	}{{1, "old"}, {0, "a"}, {0, "b"}, {1, "new"}} {
-		p.must(p.a.SendUnreliably(0, m.key, []byte(m.text)))
+		p.must(p.a.SendUnreliably(0, 0, m.key, []byte(m.text)))
 	}
-	if err := p.a.SendUnreliably(0, 0, make([]byte, MaxDatagram+1)); !errors.Is(err, ErrTooLarge) {
+	if err := p.a.SendUnreliably(0, 0, 0, make([]byte, MaxDatagram+1)); !errors.Is(err, ErrTooLarge) {
 		t.Errorf("an oversized datagram gave %v", err)
 	}
 	if p.run(time.Second, nil); string(bytes.Join(p.b.datagrams, []byte(" "))) != "a b new" {
@@ -87,8 +87,8 @@ func TestOnlyTheNewestOfAKeyLeavesAndNothingStale(t *testing.T) {
 func TestEverythingSmallSharesOnePacketATick(t *testing.T) {
 	p := newPair(t, "delay=20ms", 1)
 	p.run(time.Second, func() {
-		p.must(errors.Join(p.a.Send([]byte("event")), p.a.SendOn(0, []byte("chat")), p.a.SendOn(1, []byte("trade"))))
-		p.must(errors.Join(p.a.SendUnreliably(p.now, 0, []byte("voice")), p.a.Update(p.now, uint64(p.now)+1, []byte("state"))))
+		p.must(errors.Join(p.a.Send([]byte("event")), p.a.sendOn(0, []byte("chat")), p.a.sendOn(1, []byte("trade"))))
+		p.must(errors.Join(p.a.SendUnreliably(p.now, 0, 0, []byte("voice")), p.a.Update(p.now, uint64(p.now)+1, []byte("state"))))
 	})
 	if n := p.a.Stats().PacketsSent; n > 61 || len(p.b.channels[1]) < 55 {
 		t.Errorf("61 ticks took %d packets, and brought %d messages", n, len(p.b.channels[1]))
@@ -97,7 +97,7 @@ func TestEverythingSmallSharesOnePacketATick(t *testing.T) {
 
 func TestSixteenMebibytesHoldUpNothingElse(t *testing.T) {
 	p, file := newPair(t, "delay=25ms,loss=2%,rate=8Mbit", 1), noise(16<<20)
-	p.must(p.a.SendOn(0, file))
+	p.must(p.a.sendOn(0, file))
 	var delays []time.Duration
 	ticks := 0
 	for len(p.b.channels[0]) == 0 && p.now < time.Minute {
@@ -106,7 +106,7 @@ func TestSixteenMebibytesHoldUpNothingElse(t *testing.T) {
 				delays = append(delays, p.now-time.Duration(binary.LittleEndian.Uint64(m)))
 			}
 			p.b.channels[1] = nil
-			p.must(p.a.SendOn(1, binary.LittleEndian.AppendUint64(nil, uint64(p.now))))
+			p.must(p.a.sendOn(1, binary.LittleEndian.AppendUint64(nil, uint64(p.now))))
 			if ticks++; p.a.Ready(p.now) {
 				p.must(p.a.Update(p.now, uint64(ticks), make([]byte, 100)))
 			}
@@ -129,12 +129,12 @@ func TestSixteenMebibytesHoldUpNothingElse(t *testing.T) {
 
 func TestLargeMessagesAreCompressedAndBombsAreRefused(t *testing.T) {
 	p, text := newPair(t, "perfect", 1), bytes.Repeat([]byte("sametick "), 100_000)
-	p.must(p.a.SendOn(0, text))
+	p.must(p.a.sendOn(0, text))
 	p.run(3*time.Second, nil)
 	if sent := p.a.Stats().BytesSent; len(p.b.channels[0]) != 1 || !bytes.Equal(p.b.channels[0][0], text) || sent > int64(len(text))/40 {
 		t.Errorf("%d bytes took %d", len(text), sent)
 	}
-	framed, _ := appendMessage(nil, text, nil, 0)
+	framed := frame(text).bytes
 	_, width := binary.Uvarint(framed)
 	if _, err := expand(bytes.TrimRight(framed[width:], "\x00"), nil, len(text)); err == nil {
 		t.Error("a block with no padding expanded by more than the limit")
@@ -162,11 +162,54 @@ func TestRepeatsBeatWaitingForNewsOfALoss(t *testing.T) {
 }
 
 func FuzzExpand(f *testing.F) {
-	framed, _ := appendMessage(nil, bytes.Repeat([]byte("ab"), 600), nil, 0)
+	framed := frame(bytes.Repeat([]byte("ab"), 600)).bytes
 	f.Add(framed[1:])
 	f.Fuzz(func(t *testing.T, body []byte) {
 		if message, _ := expand(body, nil, 1<<20); len(message) > (len(body)+1)*maxExpansion {
 			t.Fatalf("%d bytes became %d", len(body), len(message))
 		}
 	})
+}
+
+func TestAFloodOfDatagramsDoesNotMuteAnotherSource(t *testing.T) {
+	p, frames := newPair(t, "delay=20ms,rate=512kbit", 1), 0
+	p.run(10*time.Second, func() {
+		for range 40 {
+			p.must(p.a.SendUnreliably(p.now, 1, 0, make([]byte, 1000)))
+		}
+		frames++
+		p.must(p.a.SendUnreliably(p.now, 2, 0, make([]byte, 80)))
+	})
+	if voice := len(slices.DeleteFunc(p.b.datagrams, func(d []byte) bool { return len(d) != 80 })); voice < frames*95/100 {
+		t.Errorf("%d of %d frames came", voice, frames)
+	}
+}
+
+func TestAnUploadDoesNotCrowdOutUpdatesUnderALimit(t *testing.T) {
+	p := newPair(t, "delay=20ms", 1)
+	p.b.Limit(MinRate)
+	p.must(p.a.sendOn(0, noise(16<<20)))
+	p.run(10*time.Second, func() {
+		if p.b.Ready(p.now) {
+			p.must(p.b.Update(p.now, uint64(p.now)+1, make([]byte, 40)))
+		}
+	})
+	if len(p.a.updates) < 80 {
+		t.Errorf("%d updates came in 10 s", len(p.a.updates))
+	}
+}
+
+func TestAReceiverBoundsTheUnfinishedMessagesOfAllChannels(t *testing.T) {
+	p := newPair(t, "perfect", 1)
+	small := Limits{Message: 100_000, Window: 1 << 20, Queue: 0}
+	p.b.OpenChannels(p.b, small, small)
+	var err error
+	for i := range Channels {
+		if err = p.b.side.checkHeld(); err == nil && !p.b.side.streams[i].in.take(1<<20-1, []byte{1}) {
+			t.Fatal("a range within the window was refused")
+		}
+	}
+	if !errors.Is(err, ErrOverloaded) {
+		t.Errorf("got %v", err)
+	}
 }

@@ -74,6 +74,9 @@ func (s *Stats) Add(other Stats) {
 type Conn struct {
 	// Unpaced makes the connection send without regard to the link's speed.
 	Unpaced bool
+	// ChannelsAfter holds the channels back until the peer has reached this mark,
+	// and so has opened its own.
+	ChannelsAfter uint64
 
 	endpoint transport.Endpoint // nil while detached
 	peer     transport.Peer
@@ -118,6 +121,7 @@ func New(e transport.Endpoint, peer transport.Peer, h Handler, out, in Limits, n
 // Scratch is the memory in which a packet is written or read.
 type Scratch struct {
 	packet wire.Writer
+	frame  Frame
 	item   [transport.MaxPayload]byte
 }
 
@@ -175,6 +179,9 @@ func (c *Conn) Limit(bytes int) { c.pace.setLimit(bytes) }
 // Queued is how many reliable bytes the peer has not acknowledged.
 func (c *Conn) Queued() int { return c.main.out.waiting() + c.side.waiting() }
 
+// QueuedOnChannels is the part of Queued that SendOn added.
+func (c *Conn) QueuedOnChannels() int { return c.side.waiting() }
+
 // Silence is how long it is since the peer acknowledged anything, on any path.
 // A live peer does so several times a second.
 func (c *Conn) Silence(now time.Duration) time.Duration { return now - c.lastAnswer }
@@ -199,7 +206,14 @@ func (c *Conn) Reached(mark uint64) bool { return c.main.out.acked >= mark }
 
 // Send queues a reliable, ordered message. It leaves with the next update, or
 // in Flush if none is due.
-func (c *Conn) Send(message []byte) error { return c.main.out.queue(message, false, 0) }
+func (c *Conn) Send(message []byte) error { return c.queue(message, 0) }
+
+func (c *Conn) queue(message []byte, flags uint64) error {
+	f := &c.scratch.frame
+	f.set(message, flags)
+	defer f.Release()
+	return c.main.out.queue(f, 0)
+}
 
 // IsControl reports whether a packet is none of a Conn's. Its first byte is then odd.
 func IsControl(packet []byte) bool { return len(packet) > 0 && packet[0]&1 != 0 }

@@ -52,8 +52,8 @@ func TestPacketsAreAsTheProtocolSays(t *testing.T) {
 	p.a.endpoint.Tap = func(packet []byte) { sent = bytes.Clone(packet) }
 	p.b.endpoint.Tap = p.a.endpoint.Tap
 	p.must(p.a.Send([]byte("m")))
-	p.must(p.a.SendUnreliably(0, 0, []byte("d")))
-	p.must(p.a.SendOn(2, []byte("c")))
+	p.must(p.a.SendUnreliably(0, 0, 0, []byte("d")))
+	p.must(p.a.sendOn(2, []byte("c")))
 	if p.must(p.a.Update(0, 1, []byte("update"))); !bytes.Equal(sent, first) {
 		t.Errorf("sent %s, not %s", hex.EncodeToString(sent), hex.EncodeToString(first))
 	}

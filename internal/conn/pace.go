@@ -10,7 +10,10 @@ const (
 	startRate = 16_000
 	// MinRate is the least that a connection slows to.
 	MinRate = 1_000
-	maxRate = 2_000_000
+	// Loss alone takes the rate little lower than this. Bursts of it on a radio
+	// link would otherwise starve a game that fills no queue.
+	lossFloor = 10_000
+	maxRate   = 2_000_000
 
 	// A round gathers the fate of at least this many packets, sent or
 	// received over this long, so that its least delay sees through jitter.
@@ -205,8 +208,8 @@ func (p *pace) adjust(now time.Duration) {
 		p.ceiling = 0
 	}
 	switch {
-	case congested:
-		p.cut(delivered, 0, now)
+	case congested && p.rate > lossFloor:
+		p.cut(max(delivered, lossFloor), 0, now)
 	case !queued:
 		p.draining = false
 		if r.limited {

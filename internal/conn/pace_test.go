@@ -87,7 +87,7 @@ func (p *pair) fill(length time.Duration) (int, time.Duration) {
 	p.took = nil
 	p.run(length, func() {
 		for p.b.channels[0] = nil; p.a.Queued() < 512<<10; {
-			p.must(p.a.SendOn(0, block))
+			p.must(p.a.sendOn(0, block))
 		}
 	})
 	slices.Sort(p.took)

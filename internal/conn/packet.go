@@ -44,7 +44,7 @@ func (c *Conn) write(now time.Duration, part updatePart, spare int) (moved int) 
 	if !part.bare && (c.side != nil || c.main.out.waiting() > 0) {
 		b := builder{w, p, &c.sent, c.rtt.resendAfter(), transport.MaxPayload - len(part.data) - (w.Len()+7)/8 - 2, c.pace.repeatBytes()}
 		c.main.out.write(&b, 0, c.share())
-		if c.side != nil {
+		if c.channelsOpen() {
 			before := b.room
 			c.side.writeDatagrams(&b, max(spare, c.pace.rate/30))
 			moved = c.side.writeStreams(&b, spare-(before-b.room))

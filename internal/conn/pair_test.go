@@ -115,3 +115,11 @@ func (p *pair) must(err error) {
 		p.t.Fatalf("at %v: %v", p.now, err)
 	}
 }
+
+func frame(message []byte) *Frame {
+	f := new(Frame)
+	f.Set(message)
+	return f
+}
+
+func (e *end) sendOn(channel int, message []byte) error { return e.SendOn(channel, frame(message)) }

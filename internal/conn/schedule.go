@@ -64,7 +64,7 @@ func (c *Conn) Update(now time.Duration, tag uint64, data []byte) error {
 // UpdateReliably sends an update in order with the messages, however long it
 // takes. The connection is not Ready until it has arrived.
 func (c *Conn) UpdateReliably(tag uint64, data []byte) error {
-	if err := c.main.out.queue(data, true, 0); err != nil {
+	if err := c.queue(data, flagUpdate); err != nil {
 		return err
 	}
 	c.large = largeUpdate{tag, c.main.out.end()}
@@ -76,7 +76,7 @@ func (c *Conn) due(now time.Duration) (main, side int) {
 	if c.main.out.waiting() > 0 {
 		main = c.main.out.due(now, &c.sent, c.rtt.resendAfter())
 	}
-	if c.side.waiting() > 0 {
+	if c.side.waiting() > 0 && c.channelsOpen() {
 		for i := range c.side.streams {
 			side += c.side.streams[i].out.due(now, &c.sent, c.rtt.resendAfter())
 		}
@@ -118,7 +118,7 @@ func (c *Conn) Flush(now time.Duration) {
 		// The main stream waits for the next update, and the channels for the next tick.
 		wanted := main >= UpdateRoom/2 || !updating && main+side > 0 ||
 			side > 0 && room >= min(side, UpdateRoom/2) && (c.lastSent < now || side >= UpdateRoom/2) ||
-			c.side.hasDatagrams(now) || !updating && c.repeatsDue(now)
+			c.channelsOpen() && c.side.hasDatagrams(now) || !updating && c.repeatsDue(now)
 		crowded := c.crowded()
 		if main+side == 0 || crowded {
 			c.squeezed = false
@@ -133,7 +133,10 @@ func (c *Conn) Flush(now time.Duration) {
 	idle := now-c.lastSent >= heartbeat && (!updating || now-c.lastSent >= 2*heartbeat)
 	owed := c.received.unreported >= maxBurst/2 || !updating && c.received.urgent
 	if (idle || owed) && c.clear() {
-		c.write(now, updatePart{bare: true}, 0)
+		paid := c.pace.freeAt
+		if c.write(now, updatePart{bare: true}, 0); !idle {
+			c.pace.freeAt = paid // or the peer's upload could crowd out every update
+		}
 	}
 }
 

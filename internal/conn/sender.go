@@ -2,6 +2,7 @@ package conn
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/sametick/sametick/internal/wire"
@@ -54,31 +55,52 @@ type sender struct {
 	acked    uint64 // every byte before it has arrived
 	cut      uint64 // every byte before it is in a segment
 	segments []segment
-	scratch  []byte
-	dropped  uint32 // segments that have left the front of the list
+	// Large messages wait apart, where a broadcast's recipients share them, and
+	// enter buf a little at a time. So do any that come after them.
+	backlog [][]byte
+	behind  int    // their bytes
+	dropped uint32 // segments that have left the front of the list
 }
 
-func (s *sender) waiting() int { return len(s.buf) - s.start }
+func (s *sender) waiting() int { return len(s.buf) - s.start + s.behind }
 func (s *sender) end() uint64  { return s.acked + uint64(s.waiting()) }
 func (s *sender) unsent() int  { return int(s.end() - s.cut) }
 
 // queue adds a message. So many bytes of other streams count towards the limit.
-func (s *sender) queue(message []byte, isUpdate bool, others int) error {
-	if len(message) > s.limits.Message {
-		return fmt.Errorf("%w: %d bytes, and the limit is %d", ErrTooLarge, len(message), s.limits.Message)
+func (s *sender) queue(f *Frame, others int) error {
+	if f.size > s.limits.Message {
+		return fmt.Errorf("%w: %d bytes, and the limit is %d", ErrTooLarge, f.size, s.limits.Message)
 	}
 	if s.waiting()+others > s.limits.Queue {
 		return fmt.Errorf("%w: over %d bytes", ErrOverloaded, s.limits.Queue)
 	}
+	switch {
+	case f.shared():
+		s.backlog, s.behind = append(s.backlog, f.bytes), s.behind+len(f.bytes)
+	case s.behind > 0:
+		s.backlog, s.behind = append(s.backlog, slices.Clone(f.bytes)), s.behind+len(f.bytes)
+	default:
+		s.append(f.bytes)
+	}
+	return nil
+}
+
+func (s *sender) append(data []byte) {
 	if s.start >= len(s.buf)/2 {
 		s.buf, s.start = s.buf[:copy(s.buf, s.buf[s.start:])], 0
 	}
-	var flags uint64
-	if isUpdate {
-		flags = flagUpdate
+	s.buf = append(s.buf, data...)
+}
+
+// refill moves the backlog into buf until that has a packet's worth unsent.
+func (s *sender) refill() {
+	for s.behind > 0 && s.unsent()-s.behind < maxSegment {
+		n := min(len(s.backlog[0]), keptBuffer/4)
+		s.append(s.backlog[0][:n])
+		if s.backlog[0], s.behind = s.backlog[0][n:], s.behind-n; len(s.backlog[0]) == 0 {
+			s.backlog[0], s.backlog = nil, s.backlog[1:]
+		}
 	}
-	s.buf, s.scratch = appendMessage(s.buf, message, s.scratch, flags)
-	return nil
 }
 
 // loseAll makes every segment due, as the packets that had them are forgotten.
@@ -166,6 +188,7 @@ func (s *sender) write(b *builder, id uint8, allowed int) {
 			add(i)
 		}
 	}
+	s.refill()
 	extends := p.nRuns > firstRun && p.runs[p.nRuns-1].first+uint32(p.runs[p.nRuns-1].count) == s.dropped+uint32(len(s.segments))
 	if size := min(s.fresh(), min(b.room, allowed, maxSegment)-rangeHeader); size > 0 && (extends || p.nRuns < maxRuns) {
 		s.segments = append(s.segments, segment{start: s.cut, size: size})

@@ -26,14 +26,19 @@ var notices = [...]error{nil, ErrNoSuchPlayer, ErrNotPassed, conn.ErrOverloaded,
 // of its sender and of one more than its recipient, and then its data.
 const maxEnvelope = 1 + 2*binary.MaxVarintLen32
 
-// ChannelLimits are those of a connection's channels, either way.
-var ChannelLimits = conn.Limits{Message: sametick.MaxReliable + maxEnvelope, Window: 1 << 20, Queue: 2 * sametick.MaxReliable}
+// ChannelLimits are those of a connection's channels, for messages of up to
+// largest bytes of which so many may wait.
+func ChannelLimits(largest, waiting int) conn.Limits {
+	room := max(largest, 64<<10)
+	return conn.Limits{Message: largest + maxEnvelope, Window: min(room, 1<<20), Queue: waiting * room}
+}
 
-// CheckMessage reports what keeps m from being sent.
-func CheckMessage(m sametick.Message) error {
+// CheckMessage reports what keeps m from being sent in a match whose reliable
+// messages have up to largest bytes.
+func CheckMessage(m sametick.Message, largest int) error {
 	limit := sametick.MaxUnreliable
 	if m.Delivery == sametick.Reliable {
-		limit = sametick.MaxReliable
+		limit = largest
 	}
 	switch {
 	case m.Channel < 0 || m.Channel >= sametick.Channels:
@@ -51,7 +56,9 @@ type Envelope struct {
 	bytes    []byte
 	channel  int
 	delivery sametick.Delivery
+	source   uint32
 	key      uint64
+	frame    conn.Frame
 }
 
 // Seal encodes a message that CheckMessage has passed.
@@ -60,6 +67,9 @@ func (e *Envelope) Seal(m sametick.Message) {
 	e.bytes = append(e.bytes[:0], byte(m.Channel|int(m.Delivery)<<3|notice<<5))
 	e.bytes = binary.AppendUvarint(binary.AppendUvarint(e.bytes, uint64(m.From)), uint64(m.To+1))
 	e.bytes, e.channel, e.delivery, e.key = append(e.bytes, m.Data...), m.Channel, m.Delivery, 0
+	if e.source = uint32(m.From); m.Delivery == sametick.Reliable {
+		e.frame.Set(e.bytes)
+	}
 	if m.Delivery == sametick.Newest {
 		// A client's own messages differ by recipient, and a host's by sender.
 		e.key = 1<<63 | uint64(m.Channel)<<60 | uint64(m.From&(1<<30-1))<<30 | uint64(m.To&(1<<30-1))
@@ -69,14 +79,14 @@ func (e *Envelope) Seal(m sametick.Message) {
 // Send queues the sealed message on c.
 func (e *Envelope) Send(c *conn.Conn, now time.Duration) error {
 	if e.delivery == sametick.Reliable {
-		return c.SendOn(e.channel, e.bytes)
+		return c.SendOn(e.channel, &e.frame)
 	}
-	return c.SendUnreliably(now, e.key, e.bytes)
+	return c.SendUnreliably(now, e.source, e.key, e.bytes)
 }
 
 // Release lets go of the memory of a large message.
 func (e *Envelope) Release() {
-	if cap(e.bytes) > keptBytes {
+	if e.frame.Release(); cap(e.bytes) > keptBytes {
 		e.bytes = nil
 	}
 }
@@ -100,7 +110,7 @@ func OpenMessage(data []byte, reliable bool) (sametick.Message, error) {
 	if m.To, m.Data = m.To-1, data; reliable != (m.Delivery == sametick.Reliable) {
 		return m, wire.ErrMalformed
 	}
-	return m, CheckMessage(m)
+	return m, CheckMessage(m, sametick.MaxReliable)
 }
 
 // Mailbox holds copies of messages. The zero value is empty.
@@ -112,13 +122,18 @@ type Mailbox struct {
 // Size is about how many bytes the messages take.
 func (b *Mailbox) Size() int { return len(b.bytes) + 64*len(b.messages) }
 
-// Add copies m in, in place of an older one if it is Newest.
-func (b *Mailbox) Add(m sametick.Message) {
+// Replace is Add that drops an older message like m, if m is Newest.
+func (b *Mailbox) Replace(m sametick.Message) {
 	if m.Delivery == sametick.Newest {
 		b.messages = slices.DeleteFunc(b.messages, func(old sametick.Message) bool {
 			return old.Delivery == m.Delivery && old.Channel == m.Channel && old.From == m.From && old.To == m.To
 		})
 	}
+	b.Add(m)
+}
+
+// Add copies m in.
+func (b *Mailbox) Add(m sametick.Message) {
 	// If this moves the bytes, the earlier messages keep the old memory.
 	start := len(b.bytes)
 	b.bytes = append(b.bytes, m.Data...)

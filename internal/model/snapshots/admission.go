@@ -98,7 +98,7 @@ func (h *Host) seat(g *guest) {
 	// Start has read from the same source, and the system's does not fail.
 	_, _ = io.ReadFull(h.cfg.Random, g.secret[:])
 	if h.cfg.Hooks.Message != nil {
-		g.conn.OpenChannels(g, model.ChannelLimits, model.ChannelLimits)
+		g.conn.OpenChannels(g, model.ChannelLimits(h.cfg.MaxMessage, waitingDown), model.ChannelLimits(h.cfg.MaxMessage, waitingUp))
 	}
 	h.players, h.bySecret[g.secret] = append(h.players, g), g
 	h.stats.Joins++
@@ -142,7 +142,9 @@ func (g *guest) welcome() {
 	w.Bits(world.Seed, 64)
 	wire.Raw(w, g.secret[:])
 	w.Wide(uint64(h.cfg.ResumeWindow / time.Millisecond))
-	w.Bool(h.cfg.Hooks.Message != nil)
+	if w.Bool(h.cfg.Hooks.Message != nil) {
+		w.Wide(uint64(h.cfg.MaxMessage))
+	}
 	w.Wide(uint64(len(world.Players)))
 	var previous state.Player
 	for _, p := range world.Players {
@@ -152,4 +154,5 @@ func (g *guest) welcome() {
 	world.Plan.Const.WriteDelta(w, h.constants, world.Plan.Const.Zero())
 	g.send(w)
 	g.welcomed = g.conn.Mark()
+	g.conn.ChannelsAfter = g.welcomed
 }

@@ -28,15 +28,15 @@ type ClientConfig struct {
 }
 
 // Limits are the most that a client wants to be sent in a second. Zero is no limit.
-type Limits struct{ Updates, Bytes int }
+type Limits struct{ Updates, Bits int }
 
 // Check reports limits that cannot be asked for.
 func (l Limits) Check() error {
 	switch {
 	case l.Updates < 0:
 		return fmt.Errorf("an update rate of %d is negative", l.Updates)
-	case l.Bytes < 0 || l.Bytes > 0 && l.Bytes < conn.MinRate:
-		return fmt.Errorf("a bitrate of %d is too low; a session needs %d bits a second", 8*l.Bytes, 8*conn.MinRate)
+	case l.Bits < 0 || l.Bits > 0 && l.Bits < 8*conn.MinRate:
+		return fmt.Errorf("a bitrate of %d is too low; a session needs %d bits a second", l.Bits, 8*conn.MinRate)
 	}
 	return nil
 }
@@ -81,7 +81,8 @@ type Client struct {
 	viewer    viewer
 	results   []state.Result
 
-	carriesMessages   bool
+	maxMessage        int  // zero if the match carries none
+	mailboxFull       bool // as the host was last told
 	envelope          model.Envelope
 	arriving, arrived model.Mailbox
 
@@ -190,17 +191,17 @@ func (c *Client) SetLimits(l Limits) error {
 	}
 	w := c.message(msgLimits)
 	w.Wide(uint64(min(l.Updates, state.MaxTickRate)))
-	w.Wide(uint64(min(l.Bytes, maxRequestedRate)))
+	w.Wide(uint64(min(l.Bits/8, maxRequestedRate)))
 	return c.conn.Send(w.Bytes())
 }
 
 // Send queues a message.
 func (c *Client) Send(m sametick.Message) error {
-	if err := cmp.Or(model.CheckMessage(m), c.err); err != nil {
-		return err
-	}
-	if !c.carriesMessages {
+	if c.maxMessage == 0 {
 		return model.ErrNoMessages
+	}
+	if err := cmp.Or(model.CheckMessage(m, c.maxMessage), c.err); err != nil {
+		return err
 	}
 	m.From, m.Err = 0, nil // the host knows who sends
 	c.envelope.Seal(m)

@@ -53,7 +53,7 @@ func (h *Host) receive() {
 			h.meet(e)
 		case e.Kind == transport.Closed:
 			g.detach()
-			if !g.seated {
+			if g.secret == (model.Secret{}) { // it never had a seat to resume
 				g.abandon(sametick.Quit, e.Err)
 			}
 		default:

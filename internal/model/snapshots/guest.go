@@ -2,6 +2,7 @@ package snapshots
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"time"
 
@@ -36,15 +37,16 @@ type guest struct {
 	leaving   sametick.LeaveReason // set once there is no way back
 	cause     error
 	goodbye   *model.Goodbye
+	said      bool // the goodbye is in the stream
 	told      bool // the client has said that it is gone
 	closed    bool // nothing more will be sent
 
-	off          sametick.Techniques
-	interval     uint64 // the fewest ticks between snapshots, as the client asked
-	messagesPaid time.Duration
-	inputs       inputBuffer
-	commands     commandQueue
+	off      sametick.Techniques
+	interval uint64 // the fewest ticks between snapshots, as the client asked
+	inputs   inputBuffer
+	commands commandQueue
 	feed
+	postage
 }
 
 func (g *guest) playing() bool { return g.seated && g.leaving == 0 }
@@ -108,9 +110,17 @@ func (g *guest) dismiss(reason sametick.LeaveReason, goodbye *model.Goodbye) {
 	if owed {
 		g.flushNews()
 	}
+	if reason == sametick.Misbehaved || g.conn.QueuedOnChannels() == 0 {
+		g.sayGoodbye()
+	}
+}
+
+// sayGoodbye waits for the channels, as a client reads nothing after it.
+func (g *guest) sayGoodbye() {
 	w := g.host.message(msgGoodbye)
-	goodbye.Write(w)
+	g.goodbye.Write(w)
 	g.send(w)
+	g.said = true
 }
 
 func (h *Host) message(kind uint64) *wire.Writer {
@@ -133,14 +143,21 @@ func (g *guest) checkSent(err error) {
 func (g *guest) tend() bool {
 	h := g.host
 	silence, waited := g.conn.Silence(h.now), h.now-g.since
+	patience, longest := linger, model.Timeout
+	if g.goodbye != nil && errors.Is(g.goodbye, model.ErrEnded) && g.secret != (model.Secret{}) {
+		patience, longest = h.cfg.ResumeWindow, h.cfg.ResumeWindow // the results are worth a resume
+	}
+	if g.goodbye != nil && !g.said && !g.closed && g.leaving != sametick.TooSlow && (g.conn.QueuedOnChannels() == 0 || waited > longest/2) {
+		g.sayGoodbye()
+	}
 	switch {
 	case g.closed:
-	case g.leaving != 0 && g.leaving != sametick.TooSlow && g.conn.Drained():
+	case g.said && g.conn.Drained():
 		g.told = true
 		g.abandon(g.leaving, g.cause)
-	case g.leaving != 0 && (min(silence, waited) > linger || waited >= model.Timeout):
+	case g.leaving != 0 && (min(silence, waited) > patience || waited >= longest):
 		g.drop(g.leaving, g.goodbye)
-	case g.seated && silence > h.cfg.ResumeWindow, !g.seated && silence > model.Timeout, g.hello == nil && waited > model.Timeout:
+	case silence > h.cfg.ResumeWindow && g.seated, g.leaving == 0 && !g.seated && (silence > model.Timeout || g.hello == nil && waited > model.Timeout):
 		g.drop(sametick.TimedOut, model.Because(transport.ErrTimedOut, "the server heard nothing from this client for too long"))
 	default:
 		g.conn.Flush(h.now)
@@ -161,6 +178,8 @@ func (g *guest) Message(data []byte) error {
 		g.greet(&r)
 	case kind == msgCommand && g.seated:
 		return g.queueCommand(&r)
+	case kind == msgMailbox && g.seated:
+		g.full = r.Bool()
 	case kind == msgLimits && g.hello != nil:
 		updates, bytes := r.Within(r.Wide(), state.MaxTickRate), r.Within(r.Wide(), maxRequestedRate)
 		if g.interval = 0; updates > 0 {

@@ -31,6 +31,8 @@ type HostConfig struct {
 	MaxRewind  time.Duration // default: DefaultMaxRewind; negative for none
 	// ResumeWindow is how long a silent player keeps their seat. Default: DefaultResumeWindow.
 	ResumeWindow time.Duration
+	// MaxMessage is the most bytes in a reliable message. Default: sametick.MaxReliable.
+	MaxMessage int
 	// Debug lets clients switch off deltas and pacing, which costs the host bandwidth.
 	Debug bool
 
@@ -111,6 +113,9 @@ func NewHost(cfg HostConfig) (*Host, error) {
 	cfg.ResumeWindow = cmp.Or(cfg.ResumeWindow, DefaultResumeWindow)
 	if cfg.ResumeWindow < shortestResumeWindow || cfg.ResumeWindow > longestResumeWindow {
 		return nil, fmt.Errorf("a resume window of %v is out of range; use %v to %v", cfg.ResumeWindow, shortestResumeWindow, longestResumeWindow)
+	}
+	if cfg.MaxMessage = cmp.Or(cfg.MaxMessage, sametick.MaxReliable); cfg.MaxMessage < 0 || cfg.MaxMessage > sametick.MaxReliable {
+		return nil, fmt.Errorf("a largest message of %d bytes is out of range; use 1 to %d", cfg.MaxMessage, sametick.MaxReliable)
 	}
 	plan := cfg.Rules.Plan
 	h := &Host{

@@ -157,11 +157,17 @@ func (s *inputSender) send(c *Client) {
 		known = s.sent
 	}
 	count := min(s.newest-max(known, s.first-1), c.timing.ticks(inputLife))
-	// On a link too slow for them all, the oldest are the least use.
-	for s.encode(c, count); count > 1; s.encode(c, count) {
-		if size := c.out.Len() / 8; size <= c.conn.Budget() || count <= s.newest-s.sent && size <= conn.UpdateRoom {
-			break
+	// On a link too slow for them all, the oldest are the least use, unless they hold a press.
+	needed := min(s.newest-s.sent, count)
+	for back := needed; back < count; back++ {
+		if _, record := s.given.slot(s.newest - back); s.layout.Pressed(record) {
+			needed = back + 1
 		}
+	}
+	for s.encode(c, count); count > needed && c.out.Len() > 8*c.conn.Budget(); s.encode(c, count) {
+		count = max(count*3/4, needed)
+	}
+	for ; c.out.Len() > 8*conn.UpdateRoom && count > 1; s.encode(c, count) {
 		count = count * 3 / 4
 	}
 	s.sent = s.newest

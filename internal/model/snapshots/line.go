@@ -144,7 +144,6 @@ func (c *Client) take(e transport.Event) {
 
 func (c *Client) greet() {
 	c.conn = conn.New(c.line.link, linkPeer, (*clientHandler)(c), upstream, downstream, c.now)
-	c.conn.OpenChannels((*clientHandler)(c), model.ChannelLimits, model.ChannelLimits)
 	w := c.message(msgHello)
 	c.cfg.Hello.Write(w, c.cfg.Rules)
 	c.fail(c.conn.Send(w.Bytes()))
@@ -155,6 +154,7 @@ func (c *Client) greet() {
 
 // flush sends what is due, and closes the links of a session that is over.
 func (c *Client) flush() {
+	c.reportMailbox()
 	l := &c.line
 	switch {
 	case l.link == nil || c.conn == nil:

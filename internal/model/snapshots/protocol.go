@@ -21,6 +21,7 @@ const (
 	msgWelcome = 4
 	msgNews    = 5 // reliable events, joins and leaves
 	msgLimits  = 6 // from the client
+	msgMailbox = 7
 )
 
 // What an item of news is. Higher values are Events fields, in order.
@@ -56,7 +57,7 @@ const (
 	// DefaultResumeWindow outlasts a change of network, or a tunnel.
 	DefaultResumeWindow = 30 * time.Second
 	// A resume window lies between these. A longer one would let tick numbers wrap on the wire.
-	shortestResumeWindow = time.Second
+	shortestResumeWindow = 3 * time.Second
 	longestResumeWindow  = 5 * time.Minute
 
 	maxExtrapolation = 150 * time.Millisecond

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/internal/conn"
 	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/state"
@@ -81,7 +82,10 @@ func (c *Client) readWelcome(r *wire.Reader) error {
 	seed := r.Bits(64)
 	r.Raw(c.line.secret[:])
 	window := time.Duration(r.Within(r.Wide(), int(longestResumeWindow/time.Millisecond))) * time.Millisecond
-	c.carriesMessages = r.Bool()
+	if r.Bool() {
+		c.maxMessage = r.Within(r.Wide(), sametick.MaxReliable)
+		c.conn.OpenChannels((*clientHandler)(c), model.ChannelLimits(c.maxMessage, waitingUp), model.ChannelLimits(c.maxMessage, waitingDown))
+	}
 	var players []state.Player
 	var last state.Player
 	for range r.Within(r.Wide(), MaxPlayers) {
@@ -145,7 +149,17 @@ func (c *Client) mail(data []byte, reliable bool) error {
 	case c.arriving.Size() > maxMail:
 		return model.Because(model.ErrTooSlow, "over %d bytes of messages wait for an Update", maxMail)
 	case reliable || !c.idle:
-		c.arriving.Add(m)
+		c.arriving.Replace(m)
 	}
 	return nil
+}
+
+// reportMailbox tells the host when messages have piled up, and when they have been taken.
+func (c *Client) reportMailbox() {
+	if full := c.arriving.Size() > fullMail; full != c.mailboxFull && c.err == nil {
+		c.mailboxFull = full
+		w := c.message(msgMailbox)
+		w.Bool(full)
+		c.fail(c.conn.Send(w.Bytes()))
+	}
 }

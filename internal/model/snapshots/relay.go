@@ -14,17 +14,46 @@ import (
 )
 
 const (
-	// A player's messages may cost the host this many bytes a second, counted
-	// once for each recipient, after a burst of this long's worth.
+	// A player's messages may cost the host this many bytes a second, after a
+	// burst of this long's worth.
 	messageRate  = 4 << 20
 	messageBurst = 12 * time.Second
 	// minMessageCost is what the smallest message counts as.
 	minMessageCost = 256
-	// relayedQueue is how many bytes may wait for a player when another's message is added.
-	relayedQueue = sametick.MaxReliable / 2
-	// maxMail bounds the messages that wait for a host's tick or a client's frame.
-	maxMail = 4 * sametick.MaxReliable
+	// Messages up to smallMessage bytes are limited apart from larger ones, so
+	// that chat and voice go on during a file. Each sender may have smallQueue
+	// bytes of them waiting for each recipient.
+	smallMessage = 4 << 10
+	smallQueue   = 64 << 10
+
+	// In largest messages: what may wait from a client, for one from the host,
+	// and for one from all other players.
+	waitingUp, waitingPosted, waitingRelayed = 2, 2, 2
+	// waitingDown is more than those checks ever let a client's queue reach.
+	waitingDown = 64
+	// maxMail bounds the messages that wait for a host's tick or a client's
+	// frame. Past fullMail a client asks for no more from other players.
+	maxMail  = 8 * sametick.MaxReliable
+	fullMail = sametick.MaxReliable / 2
 )
+
+// postage is one player's account of messages.
+type postage struct {
+	// When what they sent is paid for: as received, and as passed on, by whether it was large.
+	received time.Duration
+	passed   [2]time.Duration
+
+	full    bool      // their client has no room for other players' reliable messages
+	relayed []relayed // those that it has not yet acknowledged
+}
+
+type relayed struct {
+	from    state.Player
+	channel int
+	mark    uint64
+	size    int
+	queued  int // as it counts in the connection
+}
 
 // relay is a host's part in messages.
 type relay struct {
@@ -39,7 +68,7 @@ type relay struct {
 // Post sends a message from the host on its next tick. Unlike the other
 // methods, it may be called from any goroutine.
 func (h *Host) Post(m sametick.Message) error {
-	switch err := model.CheckMessage(m); {
+	switch err := model.CheckMessage(m, h.cfg.MaxMessage); {
 	case err != nil:
 		return err
 	case h.cfg.Hooks.Message == nil:
@@ -61,6 +90,9 @@ func (h *Host) Post(m sametick.Message) error {
 // sendPosted sends the host's own messages. A player who has no room for a
 // reliable one is too slow for the game.
 func (h *Host) sendPosted() {
+	if h.cfg.Hooks.Message == nil {
+		return
+	}
 	r := &h.relay
 	r.mu.Lock()
 	r.posted, r.sending = r.sending, r.posted
@@ -68,12 +100,66 @@ func (h *Host) sendPosted() {
 	for _, m := range r.sending.Messages() {
 		r.envelope.Seal(m)
 		for _, g := range h.recipients(m) {
-			g.checkSent(r.envelope.Send(g.conn, h.now))
+			g.checkSent(g.post(m))
 		}
 	}
 	r.envelope.Release()
 	r.sending.Clear()
 }
+
+// post queues the host's sealed message. What other players sent does not count
+// against it, so that nobody can have a player dropped by filling their queue.
+func (g *guest) post(m sametick.Message) error {
+	h := g.host
+	if limit := model.ChannelLimits(h.cfg.MaxMessage, waitingPosted).Queue; m.Delivery == sametick.Reliable && g.conn.QueuedOnChannels() > limit {
+		own := g.conn.QueuedOnChannels()
+		for _, r := range g.waitingFromPlayers() {
+			own -= r.queued
+		}
+		if own > limit {
+			return fmt.Errorf("%w: over %d bytes", conn.ErrOverloaded, limit)
+		}
+	}
+	return h.relay.envelope.Send(g.conn, h.now)
+}
+
+func (g *guest) waitingFromPlayers() []relayed {
+	g.relayed = slices.DeleteFunc(g.relayed, func(r relayed) bool {
+		_, reached := g.conn.Progress(r.channel)
+		return reached >= r.mark
+	})
+	return g.relayed
+}
+
+// accept queues another player's sealed message, if there is room for it.
+func (g *guest) accept(m sametick.Message) bool {
+	h, e := g.host, &g.host.relay.envelope
+	if m.Delivery != sametick.Reliable {
+		return e.Send(g.conn, h.now) == nil
+	}
+	size, small, large := max(len(m.Data), minMessageCost), 0, 0
+	for _, r := range g.waitingFromPlayers() {
+		if r.size > smallMessage {
+			large += r.size
+		} else if r.from == state.Player(m.From) {
+			small += r.size
+		}
+	}
+	fits := small+size <= smallQueue
+	if size > smallMessage {
+		fits = large+size <= model.ChannelLimits(h.cfg.MaxMessage, waitingRelayed).Queue
+	}
+	before := g.conn.QueuedOnChannels()
+	if g.full || !fits || len(g.relayed) >= maxRelayed || e.Send(g.conn, h.now) != nil {
+		return false
+	}
+	mark, _ := g.conn.Progress(m.Channel)
+	g.relayed = append(g.relayed, relayed{state.Player(m.From), m.Channel, mark, size, g.conn.QueuedOnChannels() - before})
+	return true
+}
+
+// maxRelayed bounds the reliable messages of other players that wait for one.
+const maxRelayed = 1024
 
 // recipients lists the players that m is for, until the next call.
 func (h *Host) recipients(m sametick.Message) []*guest {
@@ -105,21 +191,24 @@ func (g *guest) relay(data []byte, reliable bool) error {
 	}
 	m.From, m.Err = sametick.Player(g.seat.Player), nil
 	cost := time.Duration(max(len(data), minMessageCost)) * time.Second / messageRate
-	if g.messagesPaid = max(g.messagesPaid, h.now) + cost; g.messagesPaid > h.now+4*messageBurst {
+	if g.received = max(g.received, h.now) + cost; g.received > h.now+4*messageBurst {
 		return model.ErrRateLimited
 	}
 	if !g.playing() {
 		return nil
 	}
-	to := h.recipients(m)
-	cost *= time.Duration(max(len(to)-1, 0))
+	to, paid := h.recipients(m), &g.passed[0]
+	if len(m.Data) > smallMessage {
+		paid = &g.passed[1]
+	}
 	switch {
-	case g.messagesPaid+cost > h.now+messageBurst:
+	case max(g.received, *paid) > h.now+messageBurst:
 		g.notify(m, model.ErrRateLimited)
 	case len(to) == 0 && m.To != sametick.Host && m.To != sametick.Everyone:
 		g.notify(m, model.ErrNoSuchPlayer)
 	case h.cfg.Hooks.Message(h.world.World, m, h.relay.post):
-		g.messagesPaid += cost
+		// Any one message may go to everyone. The next waits until it is paid for.
+		*paid = max(*paid, h.now) + cost*time.Duration(len(to))
 		g.pass(m, to)
 	case m.To != sametick.Host:
 		g.notify(m, model.ErrNotPassed)
@@ -127,15 +216,13 @@ func (g *guest) relay(data []byte, reliable bool) error {
 	return nil
 }
 
-// pass sends a player's message on. It leaves room in each recipient's queue
-// for the host's own, so that nobody can have another player dropped by filling it.
 func (g *guest) pass(m sametick.Message, to []*guest) {
-	e := &g.host.relay.envelope
-	e.Seal(m)
-	to = slices.DeleteFunc(to, func(other *guest) bool {
-		return (m.Delivery != sametick.Reliable || other.conn.Queued() <= relayedQueue) && e.Send(other.conn, g.host.now) == nil
-	})
-	e.Release()
+	if len(to) == 0 {
+		return
+	}
+	g.host.relay.envelope.Seal(m)
+	to = slices.DeleteFunc(to, func(other *guest) bool { return other.accept(m) })
+	g.host.relay.envelope.Release()
 	for _, missed := range to {
 		m.To = sametick.Player(missed.seat.Player)
 		g.notify(m, conn.ErrOverloaded)
@@ -147,6 +234,6 @@ func (g *guest) notify(m sametick.Message, why error) {
 	if m.Delivery == sametick.Reliable && g.playing() {
 		m.From, m.Data, m.Err = sametick.Host, nil, why
 		g.host.relay.envelope.Seal(m)
-		g.checkSent(g.host.relay.envelope.Send(g.conn, g.host.now))
+		g.checkSent(g.post(m))
 	}
 }

@@ -75,8 +75,8 @@ func TestAMessageThatGoesNoFurtherComesBackAsANotice(t *testing.T) {
 	box := s.inbox()
 	must(t, errors.Join(s.Send(message{To: 9}), s.Send(message{To: 2, Channel: 7})))
 	r.run(time.Second)
-	for range 2 {
-		must(t, s.Send(message{To: 2, Data: noise(9 << 20)}))
+	for range 3 {
+		must(t, s.Send(message{To: 2, Data: noise(12 << 20)}))
 	}
 	r.until("three notices", time.Minute, func() bool { return len(*box) == 3 })
 	for _, want := range []error{model.ErrNoSuchPlayer, model.ErrNotPassed, conn.ErrOverloaded} {
@@ -147,8 +147,84 @@ func FuzzMessageAndControl(f *testing.F) {
 			t.Fatal("a goodbye with no reason")
 		}
 		m, err := model.OpenMessage(data, reliable)
-		if err == nil && model.CheckMessage(m) != nil {
+		if err == nil && model.CheckMessage(m, sametick.MaxReliable) != nil {
 			t.Fatalf("%+v passed", m)
 		}
 	})
+}
+
+func TestALastMessageArrivesBeforeTheGoodbye(t *testing.T) {
+	ending := false
+	r := newRig(t, walkAnd(func(_ *board, t *tick) {
+		if ending {
+			t.End()
+		}
+	}), 1, postOffice)
+	s := r.join("delay=30ms,loss=10%")
+	box := s.inbox()
+	must(t, r.host.Post(message{To: sametick.Everyone, Data: noise(30_000)}))
+	ending = true
+	if r.run(10 * time.Second); len(*box) != 1 || !errors.Is(s.err, model.ErrEnded) || !r.host.Done() {
+		t.Errorf("%d messages came before %v", len(*box), s.err)
+	}
+}
+
+func TestAFileToEveryoneHoldsUpNoChatAndHasNobodyDropped(t *testing.T) {
+	r := newRig(t, walkAnd(nil), 1, postOffice)
+	sender, chatter, slow := r.join("lan"), r.join("lan"), r.join("rate=1Mbit")
+	r.join("rate=1Mbit")
+	notices, chat, got := sender.inbox(), chatter.inbox(), slow.inbox()
+	file := noise(sametick.MaxReliable)
+	must(t, errors.Join(sender.Send(message{To: sametick.Everyone, Data: file}), sender.Send(message{To: slow.me(), Data: file})))
+	r.until("the file", time.Minute, func() bool { return len(*chat) == 1 && sender.Stats().Queued == 0 })
+	for range 2 {
+		must(t, r.host.Post(message{To: slow.me(), Channel: 2, Data: file}))
+	}
+	for range 20 {
+		must(t, chatter.Send(message{To: slow.me(), Channel: 1, Data: []byte("hi")}))
+		r.run(100 * time.Millisecond)
+	}
+	if r.run(time.Second); slow.err != nil || len(*got) != 20 || len(*notices) != 0 || len(*chat) != 1 {
+		t.Errorf("the slow player got %v and %d lines; the others got %d and %d notices", slow.err, len(*got), len(*notices), len(*chat)-1)
+	}
+}
+
+func TestNobodyCanFillTheMailboxOfAPlayerWhoIsLoading(t *testing.T) {
+	r := newRig(t, walkAnd(nil), 1, postOffice)
+	s, loading := r.join("lan"), r.join("lan")
+	notices, zeros := s.inbox(), make([]byte, sametick.MaxReliable)
+	loading.idle = true
+	for range 12 {
+		must(t, s.Send(message{To: loading.me(), Data: zeros}))
+		r.run(4 * time.Second)
+	}
+	if !loading.Stats().Connected || len(*notices) < 9 || !errors.Is((*notices)[0].Err, conn.ErrOverloaded) {
+		t.Fatalf("the loading player got %v, and the sender %d notices", loading.Client.err, len(*notices))
+	}
+	// The host's own messages have no way to be refused.
+	for range 9 {
+		must(t, r.host.Post(message{To: loading.me(), Data: zeros}))
+		r.run(time.Second)
+	}
+	r.run(5 * time.Second)
+	loading.idle = false
+	if r.run(time.Second); !errors.Is(loading.err, model.ErrTooSlow) {
+		t.Errorf("a full mailbox gave %v", loading.err)
+	}
+}
+
+func TestAPlayerPastTheRateGetsANoticeAndAHostCanLowerTheSize(t *testing.T) {
+	r := newRig(t, walkAnd(nil), 1, withHooks(sametick.Hooks[board]{Message: func(*board, message, func(message) error) bool { return true }}))
+	s := r.join("lan")
+	notices := s.inbox()
+	for range 6 {
+		must(t, s.Send(message{Data: make([]byte, sametick.MaxReliable)}))
+	}
+	if r.run(8 * time.Second); s.err != nil || len(*notices) == 0 || !errors.Is((*notices)[0].Err, model.ErrRateLimited) {
+		t.Errorf("got %v and %d notices", s.err, len(*notices))
+	}
+	s = newRig(t, walkAnd(nil), 1, postOffice, func(cfg *HostConfig) { cfg.MaxMessage = 500 }).join("lan")
+	if err := s.Send(message{Data: make([]byte, 501)}); !errors.Is(err, conn.ErrTooLarge) || !strings.Contains(err.Error(), "500") {
+		t.Errorf("got %v", err)
+	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/internal/model"
+	"github.com/sametick/sametick/internal/netsim/plain"
 	"github.com/sametick/sametick/internal/transport"
 )
 
@@ -175,7 +176,7 @@ func TestTheHostKeepsToAClientsLimits(t *testing.T) {
 	if updates, _ := measure(Limits{Updates: 25}); updates != 20 {
 		t.Errorf("%d updates a second for a limit of 25", updates)
 	}
-	if _, bytes := measure(Limits{Bytes: 4000}); bytes > 4050 || bytes < 3600 {
+	if _, bytes := measure(Limits{Bits: 32000}); bytes > 4050 || bytes < 3600 {
 		t.Errorf("%d bytes a second for a limit of 4000", bytes)
 	}
 	if updates, bytes := measure(Limits{}); updates < 59 || bytes < 12000 {
@@ -247,5 +248,34 @@ func TestAMatchSurvivesPlayersComingAndGoingInEveryWay(t *testing.T) {
 			t.Fatalf("seed %d: %v; %d clients play, and the host has %d players and %d guests after %d admits and %d leaves",
 				seed, r.hostErr, playing, r.host.Players(), len(r.host.guests), admits, leaves)
 		}
+	}
+}
+
+func TestAPlayerWhoIsOutAtTheEndStillGetsTheResults(t *testing.T) {
+	ending := false
+	r := newRig(t, walkAnd(func(_ *board, t *tick) {
+		if ending {
+			t.End(sametick.Result{Player: 1, Rank: 1})
+		}
+	}), 1, patient)
+	s := r.join("lan")
+	ending = true
+	r.cut(s, 15*time.Second, "lan")
+	if r.run(8 * time.Second); !errors.Is(s.err, model.ErrEnded) || len(s.Results()) != 1 || !r.host.Done() {
+		t.Errorf("got %v and %v", s.err, s.Results())
+	}
+}
+
+func TestAnOldAttemptCannotTakeBackASeat(t *testing.T) {
+	r := newRig(t, walkAnd(nil), 1, patient)
+	s := r.join("lan")
+	r.cut(s, 0, "lan")
+	r.run(3 * time.Second)
+	late := plain.New(r.network, 999)
+	plain.Connect(r.network, late, r.endpoint, r.spec("lan"))
+	late.Send(1, model.Control{Kind: model.ControlResume, Secret: s.line.secret, Attempt: 1}.Write(&s.out))
+	late.Flush(r.now)
+	if r.run(3 * time.Second); r.host.Stats().Resumes != 1 {
+		t.Errorf("%d resumes", r.host.Stats().Resumes)
 	}
 }

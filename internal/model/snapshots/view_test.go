@@ -342,13 +342,16 @@ func TestNoRowStarvesOnASlowLink(t *testing.T) {
 	s := r.join("delay=30ms,rate=64kbit")
 	r.run(20 * time.Second)
 	var ages [2]uint64
-	for id, m := range s.view.Shells.All() {
-		age := r.host.World().Tick - uint64(m.Taps)
-		if ages[r.state.Shells.Get(id).Fate] += age; age > 180 {
-			t.Fatalf("row %v is %d ticks old", id, age)
+	for range 30 {
+		r.run(300 * time.Millisecond)
+		for id, m := range s.view.Shells.All() {
+			age := s.viewer.moment.time/subticks - uint64(m.Taps) // beyond the View's own delay
+			if ages[r.state.Shells.Get(id).Fate] += age; age > 180 {
+				t.Fatalf("row %v is %d ticks old", id, age)
+			}
 		}
 	}
-	if s.view.Shells.Len() != 400 || ages[1] > ages[0]*3/4 || s.Stats().RTT > 400*time.Millisecond {
+	if s.view.Shells.Len() != 400 || ages[1] > ages[0]*6/10 || s.Stats().RTT > 400*time.Millisecond {
 		t.Errorf("%d rows, with total ages %v by priority, at a round trip of %v", s.view.Shells.Len(), ages, s.Stats().RTT)
 	}
 }
