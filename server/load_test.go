@@ -49,6 +49,22 @@ func liveHeap() int64 {
 	return int64(stats.HeapAlloc)
 }
 
+// levelsOff repeats a round, which returns the live heap, until one grows it by
+// no more than allowance. A pool's new high-water mark spoils one round, and a
+// leak spoils them all.
+func levelsOff(t *testing.T, heap, allowance int64, round func() int64) (rounds int) {
+	t.Helper()
+	for rounds = 1; rounds <= 6; rounds++ {
+		before := heap
+		heap = round()
+		if t.Logf("round %d took the heap from %d bytes to %d", rounds, before, heap); heap-before <= allowance {
+			return rounds
+		}
+	}
+	t.Fatalf("every round grew the heap by more than %d bytes", allowance)
+	return rounds
+}
+
 func TestJoinsAndLeavesLeakNothing(t *testing.T) {
 	// The server remembers a token for 30 s, which only the soak waits out.
 	joins, allowance, tokenLife := 400, int64(384<<10), time.Duration(0)
@@ -74,13 +90,8 @@ func TestJoinsAndLeavesLeakNothing(t *testing.T) {
 		return liveHeap()
 	}
 	goroutines := goleak.IgnoreCurrent()
-	before := churn(warmUp)
-	grown := churn(joins) - before
-	t.Logf("%d joins and leaves took the heap from %d bytes to %d", joins, before, before+grown)
-	if grown > allowance {
-		t.Errorf("the heap grew by more than %d bytes", allowance)
-	}
-	if joined, left := metric(t, s.Addr(), "joins_total"), metric(t, s.Addr(), "leaves_total"); joined != float64(warmUp+joins) || left != joined {
+	rounds := levelsOff(t, churn(warmUp), allowance, func() int64 { return churn(joins) })
+	if joined, left := metric(t, s.Addr(), "joins_total"), metric(t, s.Addr(), "leaves_total"); joined != float64(warmUp+rounds*joins) || left != joined {
 		t.Errorf("%v joins and %v leaves", joined, left)
 	}
 	goleak.VerifyNone(t, goroutines)
@@ -102,10 +113,8 @@ func TestFinishedMatchesLeakNothing(t *testing.T) {
 		}
 		return liveHeap()
 	}
-	goroutines, before := goleak.IgnoreCurrent(), churn(20)
-	if grown := churn(200) - before; grown > 256<<10 {
-		t.Errorf("200 matches left %d bytes behind", grown)
-	}
+	goroutines := goleak.IgnoreCurrent()
+	levelsOff(t, churn(20), 256<<10, func() int64 { return churn(200) })
 	goleak.VerifyNone(t, goroutines)
 }
 
