@@ -14,7 +14,7 @@ type Index[K comparable, V any] struct {
 	all    map[K]*V
 }
 
-const indexSize = 1024
+const indexSize = 2048
 
 type indexEntry[K comparable, V any] struct {
 	key   K
@@ -67,10 +67,15 @@ func (x *ByPeer[V]) Set(p Peer, value *V) { x.Index.Set(p, uint(p), value) }
 // ByAddress is an Index of addresses, which have no zones.
 type ByAddress[V any] struct{ Index[addressKey, V] }
 
-// addressKey compares faster than a netip.AddrPort.
+// addressKey compares faster than a netip.AddrPort. An IPv4 address lies above its port.
 type addressKey struct{ high, low, port uint64 }
 
 func keyOf(a netip.AddrPort) (addressKey, uint) {
+	if a.Addr().Is4() {
+		b := a.Addr().As4()
+		host := uint64(binary.BigEndian.Uint32(b[:]))
+		return addressKey{port: 1<<48 | host<<16 | uint64(a.Port())}, uint(host*31) + uint(a.Port())
+	}
 	b := a.Addr().As16()
 	k := addressKey{binary.LittleEndian.Uint64(b[:8]), binary.LittleEndian.Uint64(b[8:]), uint64(a.Port())}
 	return k, uint(k.port + k.low>>48*31)

@@ -1,7 +1,10 @@
 // Package wire reads and writes bit streams, least significant bit first.
 package wire
 
-import "math/bits"
+import (
+	"encoding/binary"
+	"math/bits"
+)
 
 // Writer builds a bit stream. The zero value is empty and ready, and Reset
 // keeps the memory.
@@ -35,9 +38,11 @@ func (w *Writer) Bits(v uint64, n uint) {
 		v, n = v>>32, n-32
 	}
 	w.tail |= (v & (1<<n - 1)) << w.used
-	for w.used += n; w.used >= 8; w.used -= 8 {
-		w.buf = append(w.buf, byte(w.tail))
-		w.tail >>= 8
+	if w.used += n; w.used >= 8 {
+		// Storing all eight bytes and keeping the whole ones beats a loop.
+		whole := w.used / 8
+		w.buf = binary.LittleEndian.AppendUint64(w.buf, w.tail)[:len(w.buf)+int(whole)]
+		w.tail, w.used = w.tail>>(8*whole), w.used%8
 	}
 }
 
