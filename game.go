@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/sametick/sametick/fixed"
 	"github.com/sametick/sametick/internal/state"
 )
 
@@ -26,9 +27,15 @@ type Game[S, I any] struct {
 	Step func(s *S, t *Tick[I])
 
 	// Relevance, if set, says what a row is to a player. It runs on the host,
-	// for every row and player, and must not change s. Without it every player
-	// is sent every row, and predicts the rows that they own.
+	// for each player and each row that Replication.Radius leaves them, and must
+	// not change s. Without it a player is sent all of those rows, and predicts
+	// the ones that they own.
 	Relevance func(s *S, viewer Player, id Entity) Relevance
+
+	// AllowMove, if set, says whether an owner may move a row so, in a table with
+	// a Replication.OwnerSpeed. It runs on the host after Step, and must not
+	// change s. The axes that the position lacks are zero.
+	AllowMove func(s *S, id Entity, from, to fixed.Vec3) bool
 
 	// Bot, if set, makes a player for the lab and the bots command. The function
 	// that it returns is called once a frame, with that player's View and the

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/sametick/sametick/internal/state"
 )
@@ -49,6 +50,10 @@ func (s *Setup) Int(key string, fallback, low, high int) int {
 
 // TickRate is the number of ticks in a second of this match.
 func (s *Setup) TickRate() int { return s.world.TickRate }
+
+// Lasts says that Step ends the match after about d of play. The lab then plays
+// it to its end, unless it is given a length.
+func (s *Setup) Lasts(d time.Duration) { s.world.Length = max(d, 0) }
 
 // Rand is Tick.Rand for building the first State.
 func (s *Setup) Rand(key uint64) *Rand { return &Rand{state: randState(s.world, key)} }

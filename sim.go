@@ -68,7 +68,7 @@ func NewSim[S, I any](game *Game[S, I], opts SimOptions) (*Sim[S, I], error) {
 		return game.Setup(sim.state, state.Handle[Setup](sim.world))
 	})
 	if err == nil {
-		err = sim.world.Freeze()
+		err = cmp.Or(sim.world.Freeze(), sim.world.Check())
 	}
 	if err != nil {
 		return nil, err

@@ -60,6 +60,7 @@ type Layout struct {
 	blobs   []blob
 	paths   []string // of the words
 	presses []int    // the words tagged press
+	axes    []int    // the words tagged position
 	zero    Record
 	scratch []byte
 }
@@ -89,6 +90,9 @@ func (l *Layout) add(n *node, offset uintptr, constant bool) {
 		w.offset = offset
 		if w.set&optPress != 0 {
 			l.presses = append(l.presses, len(l.words))
+		}
+		if w.set&optPosition != 0 {
+			l.axes = append(l.axes, len(l.words))
 		}
 		l.words, l.paths = append(l.words, w), append(l.paths, n.path)
 	default:

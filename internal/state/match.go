@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"io"
@@ -43,5 +44,5 @@ func (w *World) Start(random io.Reader, settings map[string]string, setup func()
 	if err != nil {
 		return err
 	}
-	return w.Settings.Err()
+	return cmp.Or(w.Settings.Err(), w.takePolicies())
 }

@@ -52,6 +52,7 @@ func (s *Store) adopt(from *Store, renamed map[ID]ID) {
 	if from == nil {
 		return
 	}
+	s.asked = cmp.Or(from.asked, s.asked)
 	keeps := func(id ID) bool { return id&provisionalID == 0 && id.table() == s.Index && id.tick() <= s.world.Tick }
 	for _, m := range from.meta {
 		if keeps(m.ID) && !m.ID.Predicted() && m.ID.tick() == s.world.Tick {

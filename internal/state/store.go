@@ -55,6 +55,9 @@ type Store struct {
 	space     *idSpace
 	viewer    Player // whose Sight the model was last asked for
 
+	Policy Policy
+	asked  *Policy // by Replicate, since the World last looked
+
 	// Touched is set when Step may have changed a row that is not predicted.
 	Touched bool
 }

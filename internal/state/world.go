@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"math/rand/v2"
 	"slices"
+	"time"
 	"unsafe"
 )
 
@@ -66,6 +67,7 @@ type World struct {
 	Joined   []Player
 	Left     []Departure
 	Settings Settings
+	Length   time.Duration // after which the match ends by itself, if Setup said so
 
 	Ended   bool
 	Results []Result
@@ -239,9 +241,9 @@ func (w *World) rowsOf(visit func(l *Layout, v Ref, m Meta)) {
 }
 
 // Check reports a field of a settled World, or of one of its events, that is too
-// long or fails to marshal, and a const field that has changed.
+// long or fails to marshal, a const field that has changed, and a bad Policy.
 func (w *World) Check() error {
-	err := w.checkConstants()
+	err := cmp.Or(w.checkConstants(), w.takePolicies(), w.checkPolicies())
 	w.rowsOf(func(l *Layout, v Ref, _ Meta) {
 		if err == nil {
 			err = l.check(v)

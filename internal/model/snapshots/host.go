@@ -216,18 +216,36 @@ func (h *Host) Done() bool { return h.stopped && h.byPeer.Len() == 0 }
 // Tick takes in what has arrived, steps the game once, and sends what is due.
 // An error is a fault in the game's State, and has ended the match.
 func (h *Host) Tick(now time.Duration) error {
+	err := h.Advance(now)
+	return cmp.Or(err, h.Send())
+}
+
+// Advance is the first half of Tick, which takes in what has arrived and steps the game.
+func (h *Host) Advance(now time.Duration) error {
 	h.now = now
-	h.receive()
+	if h.receive(); h.ended {
+		return nil
+	}
+	return h.failOn(h.step())
+}
+
+// Send is the second half of Tick, which chooses, encodes and sends what is due.
+func (h *Host) Send() error {
 	var err error
 	if !h.ended {
-		if err = h.step(); err != nil {
-			h.end(&model.Goodbye{Reason: transport.ErrClosed, Detail: "the server failed"}, false)
-		}
+		err = h.failOn(h.sendSnapshots())
 	}
 	h.guests = slices.DeleteFunc(h.guests, (*guest).tend)
 	h.tendDoor()
-	h.cfg.Endpoint.Flush(now)
+	h.cfg.Endpoint.Flush(h.now)
 	h.finish()
+	return err
+}
+
+func (h *Host) failOn(err error) error {
+	if err != nil {
+		h.end(&model.Goodbye{Reason: transport.ErrClosed, Detail: "the server failed"}, false)
+	}
 	return err
 }
 
@@ -274,8 +292,11 @@ func (h *Host) step() error {
 	w.EndTick()
 	if w.Ended {
 		h.end(&model.Goodbye{Reason: model.ErrEnded, Results: w.Results}, true)
-		return nil
 	}
+	return nil
+}
+
+func (h *Host) sendSnapshots() error {
 	for _, g := range h.players {
 		if g.snapshotDue() {
 			if err := g.sendSnapshot(false); err != nil {

@@ -1,0 +1,81 @@
+package state
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/sametick/sametick/fixed"
+)
+
+// Policy is the public Replication.
+type Policy struct {
+	Radius     fixed.Num
+	Margin     fixed.Num
+	Viewpoint  bool
+	Interval   time.Duration
+	Reckon     fixed.Num
+	OwnerSpeed fixed.Num
+}
+
+// LongestInterval is the most that a Policy's Interval may be.
+const LongestInterval = 10 * time.Second
+
+// Replicate sets the table's policy.
+func (t *Table[T]) Replicate(p Policy) {
+	if t.rows == nil {
+		t.attach(t.newStore(standalone[T](inRow)))
+	}
+	t.rows.asked = &p
+}
+
+// takePolicies keeps the policies that the game has asked for, unless it is too late.
+func (w *World) takePolicies() error {
+	for _, s := range w.Tables {
+		if s.asked != nil && *s.asked != s.Policy && w.Tick > 0 {
+			return fmt.Errorf("%s: Replicate was called during the match; call it in Setup or the Start hook", s.Name)
+		}
+		if s.asked != nil {
+			s.Policy, s.asked = *s.asked, nil
+		}
+	}
+	return nil
+}
+
+// checkPolicies reports a policy that does not suit its table, or the others.
+func (w *World) checkPolicies() error {
+	eyes := slices.IndexFunc(w.Tables, func(s *Store) bool { return s.Policy.Viewpoint })
+	for _, s := range w.Tables {
+		p, axes := s.Policy, s.Layout.Axes()
+		if err := p.Check(s.Field); err != nil {
+			return err
+		}
+		switch {
+		case p.Radius == 0 && !p.Viewpoint:
+		case eyes < 0:
+			return fmt.Errorf("%s: a Radius needs rows to see from; set Viewpoint on the table that holds the players' own", s.Name)
+		case axes != w.Tables[eyes].Layout.Axes():
+			return fmt.Errorf("%s: its position has %d numbers, and that of %s has %d; give them the same",
+				s.Name, axes, w.Tables[eyes].Name, w.Tables[eyes].Layout.Axes())
+		}
+	}
+	return nil
+}
+
+// Check reports what keeps p from suiting a table.
+func (p Policy) Check(table *Field) error {
+	switch axes := table.Layout.Axes(); {
+	case min(p.Radius, p.Reckon, p.OwnerSpeed) < 0:
+		return fmt.Errorf("%s: Radius, Reckon and OwnerSpeed cannot be negative", table.Name)
+	case p.Interval < 0 || p.Interval > LongestInterval:
+		return fmt.Errorf("%s: an Interval of %v is out of range; use up to %v", table.Name, p.Interval, LongestInterval)
+	case p.Margin != 0 && p.Radius == 0:
+		return fmt.Errorf("%s: a Margin means nothing without a Radius; set both", table.Name)
+	case (p.Viewpoint || max(p.Radius, p.Reckon, p.OwnerSpeed) > 0) && (axes < 1 || axes > len(Point{})):
+		return fmt.Errorf("%s: Radius, Viewpoint, Reckon and OwnerSpeed need a position of 1 to 3 numbers, and the row has %d; "+
+			"tag one field `net:\"position\"`", table.Name, axes)
+	case p.OwnerSpeed > 0 && table.Layout.secretPosition(Owned):
+		return fmt.Errorf("%s: an owner cannot move a position that is tagged to=host; remove the tag or OwnerSpeed", table.Name)
+	}
+	return nil
+}
