@@ -32,9 +32,14 @@ func (l *Layout) WriteDelta(w *wire.Writer, r, base Record) {
 			}
 		}
 	}
-	for i, data := range r.Blobs {
-		if w.Bool(data != base.Blobs[i]) {
-			writePatch(w, data, base.Blobs[i])
+	l.WriteBlobs(w, r.Blobs, base.Blobs)
+}
+
+// WriteBlobs is the part of WriteDelta that follows the words.
+func (l *Layout) WriteBlobs(w *wire.Writer, blobs, base []string) {
+	for i, data := range blobs {
+		if w.Bool(data != base[i]) {
+			writePatch(w, data, base[i])
 		}
 	}
 }
@@ -64,14 +69,19 @@ func (l *Layout) ReadDelta(r *wire.Reader, dst, base, like Record) {
 			dst.Words[i] = v
 		}
 	}
-	for i, data := range base.Blobs {
+	l.ReadBlobs(r, dst.Blobs, base.Blobs, like.Blobs)
+}
+
+// ReadBlobs is the part of ReadDelta that follows the words.
+func (l *Layout) ReadBlobs(r *wire.Reader, dst, base, like []string) {
+	for i, data := range base {
 		if r.Bool() {
 			l.scratch = readPatch(r, l.scratch, data, int(l.blobs[i].node.most))
-			if data = like.Blobs[i]; r.OK() && data != string(l.scratch) {
+			if data = like[i]; r.OK() && data != string(l.scratch) {
 				data = string(l.scratch)
 			}
 		}
-		dst.Blobs[i] = data
+		dst[i] = data
 	}
 }
 

@@ -59,6 +59,8 @@ type Layout struct {
 	words   []word
 	blobs   []blob
 	paths   []string // of the words
+	traits  []Trait  // of the words
+	groups  []*node  // the field behind each Trait.Group
 	presses []int    // the words tagged press
 	axes    []int    // the words tagged position
 	zero    Record
@@ -95,6 +97,7 @@ func (l *Layout) add(n *node, offset uintptr, constant bool) {
 			l.axes = append(l.axes, len(l.words))
 		}
 		l.words, l.paths = append(l.words, w), append(l.paths, n.path)
+		l.addTrait(n, w.blended || w.kind == kindInt || w.kind == kindUint)
 	default:
 		l.blobs = append(l.blobs, blob{offset, n})
 	}
