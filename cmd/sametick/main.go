@@ -6,12 +6,15 @@ package main
 import (
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/examples/arena"
+	"github.com/sametick/sametick/examples/crowd"
 	"github.com/sametick/sametick/internal/commands"
 	"github.com/sametick/sametick/internal/demo"
 )
 
 func main() {
-	root := commands.Root("sametick", "Multiplayer netcode for Go", commands.For(&arena.Game, sametick.Hooks[arena.State]{}))
+	root := commands.Root("sametick", "Multiplayer netcode for Go",
+		commands.For(&arena.Game, sametick.Hooks[arena.State]{}),
+		commands.For(&crowd.Game, sametick.Hooks[crowd.State]{}))
 	root.AddCommand(demo.Command(), commands.Proxy())
 	commands.Main(root)
 }
