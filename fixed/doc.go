@@ -1,5 +1,5 @@
-// Package fixed has Q32.32 numbers, vectors and trigonometry that give the same
-// bits on every platform, which floats and package math do not.
+// Package fixed has Q32.32 numbers, vectors, rotations and trigonometry that give
+// the same bits on every platform, which floats and package math do not.
 //
 // Add, subtract and compare a [Num] with Go's operators, min and max. Go's * and
 // / are right only with a plain integer on the other side, as in speed*2. For
@@ -7,7 +7,7 @@
 // 2⁻³², not units: one more than x is x + fixed.One, never x + 1.
 //
 // Nothing here panics. A result that does not fit saturates at [Min] or [Max],
-// except that Go's operators wrap as they do for any int64, and so do [Vec2.Add]
-// and [Vec2.Sub]. All rounding but that of [Num.Floor] is symmetric about zero,
-// so a mirrored game plays out as the exact mirror image.
+// except that Go's operators wrap as they do for any int64, and so do a vector's
+// Add and Sub, and [Quat.Conjugate]. All rounding but that of [Num.Floor] is
+// symmetric about zero, so a mirrored game plays out as the exact mirror image.
 package fixed

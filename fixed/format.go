@@ -17,6 +17,16 @@ func (v Vec2) String() string {
 	return "(" + v.X.String() + ", " + v.Y.String() + ")"
 }
 
+// String returns v as "(x, y, z)".
+func (v Vec3) String() string {
+	return "(" + v.X.String() + ", " + v.Y.String() + ", " + v.Z.String() + ")"
+}
+
+// String returns q as "(x, y, z, w)".
+func (q Quat) String() string {
+	return "(" + q.X.String() + ", " + q.Y.String() + ", " + q.Z.String() + ", " + q.W.String() + ")"
+}
+
 func appendDecimal(text []byte, a Num) []byte {
 	if a < 0 {
 		text = append(text, '-')

@@ -25,3 +25,18 @@ func TestResultsNeverChange(t *testing.T) {
 		t.Errorf("results hash to %#x, want %#x", got, want)
 	}
 }
+
+func TestResultsInSpaceNeverChange(t *testing.T) {
+	source := rand.NewPCG(3, 4)
+	draw := func() fixed.Num { return fixed.Num(source.Uint64()) >> (source.Uint64() % 64) }
+	hash := fnv.New64a()
+	for range 5_000 {
+		v, w := fixed.Vec3{X: draw(), Y: draw(), Z: draw()}, fixed.Vec3{X: draw(), Y: draw(), Z: draw()}
+		q, r := fixed.AxisAngle(v, draw()), fixed.Quat{X: draw(), Y: draw(), Z: draw(), W: draw()}
+		fmt.Fprintln(hash, v.Dot(w), v.Cross(w), v.Len(), v.Unit(), v.Limit(w.X),
+			q, q.Mul(r), q.Conjugate(), q.Rotate(w), r.Unit(), q.Nlerp(r.Unit(), draw()))
+	}
+	if got, want := hash.Sum64(), uint64(0xa6d59265b856e948); got != want {
+		t.Errorf("results hash to %#x, want %#x", got, want)
+	}
+}

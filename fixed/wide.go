@@ -6,7 +6,7 @@ import (
 )
 
 // wide is an unsigned 128-bit integer. It holds the product of two Nums, or the
-// sum of two such products, exactly.
+// sum of a few such products, exactly.
 type wide struct{ hi, lo uint64 }
 
 func product(a, b uint64) wide {
@@ -63,4 +63,25 @@ func signedSum(p wide, pNegative bool, q wide, qNegative bool) Num {
 		return negateIf(qNegative, q.sub(p).narrow())
 	}
 	return negateIf(pNegative, p.sub(q).narrow())
+}
+
+// terms is an exact sum of up to four products, kept apart by sign.
+type terms struct{ positive, negative wide }
+
+func (t terms) plus(a, b Num) terms {
+	if p := product(magnitude(a), magnitude(b)); a^b < 0 {
+		t.negative = t.negative.add(p)
+	} else {
+		t.positive = t.positive.add(p)
+	}
+	return t
+}
+
+func (t terms) minus(a, b Num) terms {
+	t = terms{t.negative, t.positive}.plus(a, b)
+	return terms{t.negative, t.positive}
+}
+
+func (t terms) total() Num {
+	return signedSum(t.positive, false, t.negative, true)
 }
