@@ -31,8 +31,12 @@ func (l *Layout) PackInput(dst Record, input Ref) {
 // UnpackInput is Accept for an input, which cannot fail.
 func (l *Layout) UnpackInput(dst Ref, r Record) { _ = l.Accept(dst, r) }
 
-// clamp brings every number of v outside its blobs within its bounds.
+// clamp brings every number of v outside its blobs within its bounds, and
+// every rotation to length one or to zero.
 func (l *Layout) clamp(v Ref) {
+	for i := range l.rotations {
+		l.rotations[i].normalise(v.p)
+	}
 	for i := range l.words {
 		w := &l.words[i]
 		w.store(v.p, w.clamp(w.load(v.p)))

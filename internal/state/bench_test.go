@@ -15,6 +15,10 @@ type mover[N any] struct {
 	Health   uint8
 }
 
+type facing struct {
+	Q fixed.Quat `net:"rotation,precision=0.001"`
+}
+
 func drawMover[N any](number func(float64) N) func(*rand.Rand) mover[N] {
 	return func(r *rand.Rand) (m mover[N]) {
 		for i := range 3 {
@@ -28,6 +32,7 @@ func drawMover[N any](number func(float64) N) func(*rand.Rand) mover[N] {
 func BenchmarkWords(b *testing.B) {
 	benchmarkWords(b, "fixed", drawMover(fixed.Float))
 	benchmarkWords(b, "float32", drawMover(func(x float64) float32 { return float32(x) }))
+	benchmarkWords(b, "rotation", func(r *rand.Rand) facing { return facing{drawPose(r).Num} })
 }
 
 func benchmarkWords[T any](b *testing.B, name string, draw func(*rand.Rand) T) {

@@ -9,8 +9,8 @@ import (
 	"github.com/sametick/sametick/internal/wire"
 )
 
-// blob describes a field that travels as bytes: a string, a slice, a large
-// array or a marshaler. The empty blob stands for the field's zero value.
+// blob describes a field that travels as bytes: a string, a slice, a marshaler,
+// or a large array or a chunk of one. The empty blob stands for the zero value.
 //
 // Numbers are little-endian at their full width, with eight bytes for an int
 // and no padding, so that a change to one moves no other. A slice, and a string

@@ -109,7 +109,7 @@ func (n *node) compileScalar(k kind) (*node, option, error) {
 	case kindInt, kindUint:
 		usable = optMin | optMax
 	case kindFixed, kindFloat:
-		usable = optMin | optMax | optPrecision | optAngle | optPosition | optDiscrete
+		usable = optMin | optMax | optPrecision | optAngle | optPosition | optDiscrete | optRotation
 	}
 	n.tags.set &= usable
 	n.kind, n.holds, n.words, n.flat = k, 1<<k, 1, true
@@ -226,12 +226,21 @@ func compileField(f reflect.StructField, parent *node, sc scope) (*node, option,
 	if err != nil {
 		return nil, 0, fmt.Errorf("%s: %w", path, err)
 	}
+	if parent.tags.has(optRotation) && own.set != 0 {
+		return nil, 0, fmt.Errorf("%s: the net option %s cannot single out part of a rotation; tag only the field that holds its four numbers",
+			path, own.set)
+	}
 	if err := sc.allows(own, parent.typ); err != nil {
 		return nil, 0, fmt.Errorf("%s: %w", path, err)
 	}
 	child, used, err := compile(f.Type, path, own.within(parent.tags), sc)
 	if err != nil {
 		return nil, 0, err
+	}
+	if own.has(optRotation) {
+		if err := child.checkRotations(own, sc); err != nil {
+			return nil, 0, fmt.Errorf("%s: %w", path, err)
+		}
 	}
 	if idle := own.set &^ (used | optTo | optConst); idle != 0 {
 		return nil, 0, fmt.Errorf("%s: the net option %s means nothing for a %s; %s", path, idle, f.Type, appliesTo(idle))

@@ -35,13 +35,48 @@ func (l *Layout) WriteDelta(w *wire.Writer, r, base Record) {
 	l.WriteBlobs(w, r.Blobs, base.Blobs)
 }
 
+// maxFlaggedBlobs is the most blobs that each have a "changed" bit. A record
+// with more lists those that changed.
+const maxFlaggedBlobs = 4
+
 // WriteBlobs is the part of WriteDelta that follows the words.
 func (l *Layout) WriteBlobs(w *wire.Writer, blobs, base []string) {
+	listed, next := len(blobs) > maxFlaggedBlobs, 0
 	for i, data := range blobs {
-		if w.Bool(data != base[i]) {
+		changed, patch := l.compare(data, base[i])
+		if !changed {
+			if !listed {
+				w.Bool(false)
+			}
+			continue
+		}
+		if w.Bool(true); listed {
+			w.Uint(uint64(i - next))
+			next = i + 1
+		}
+		if patch != nil {
+			w.Copy(patch.Bytes(), 0, patch.Len())
+		} else {
 			writePatch(w, data, base[i])
 		}
 	}
+	if listed {
+		w.Bool(false)
+	}
+}
+
+// compare also gives the patch, if the blob is large enough to remember it.
+func (l *Layout) compare(data, base string) (changed bool, patch *wire.Writer) {
+	switch {
+	case identical(data, base):
+		return false, nil
+	case len(data) < chunkSize/2:
+		return data != base, nil
+	}
+	if patch = l.patches.find(data, base); patch == nil && data != base {
+		patch = l.patches.add(data, base)
+	}
+	return patch != nil, patch
 }
 
 // ReadDelta decodes into dst what WriteDelta wrote against base. Blobs equal
@@ -74,72 +109,31 @@ func (l *Layout) ReadDelta(r *wire.Reader, dst, base, like Record) {
 
 // ReadBlobs is the part of ReadDelta that follows the words.
 func (l *Layout) ReadBlobs(r *wire.Reader, dst, base, like []string) {
-	for i, data := range base {
-		if r.Bool() {
-			l.scratch = readPatch(r, l.scratch, data, int(l.blobs[i].node.most))
-			if data = like[i]; r.OK() && data != string(l.scratch) {
-				data = string(l.scratch)
+	if len(base) <= maxFlaggedBlobs {
+		for i, data := range base {
+			if r.Bool() {
+				data = l.readBlob(r, i, data, like[i])
 			}
+			dst[i] = data
 		}
-		dst[i] = data
+		return
 	}
-}
-
-// minSkip is the shortest run of unchanged bytes that is worth skipping.
-const minSkip = 3
-
-// writePatch encodes data as its length and the runs in which it differs from
-// base, which counts as followed by zeros.
-func writePatch(w *wire.Writer, data, base string) {
-	w.Wide(uint64(len(data)))
-	for at := 0; ; {
-		start := nextDifference(data, base, at)
-		if !w.Bool(start < len(data)) {
-			return
-		}
-		end := start + 1
-		for i := end; i < len(data) && i-end < minSkip; i++ {
-			if data[i] != byteOrZero(base, i) {
-				end = i + 1
-			}
-		}
-		w.Uint(uint64(start - at))
-		w.Uint(uint64(end - start - 1))
-		wire.Raw(w, data[start:end])
-		at = end
-	}
-}
-
-func nextDifference(data, base string, at int) int {
-	const stride = 64
-	for both := min(len(data), len(base)); at+stride <= both && data[at:at+stride] == base[at:at+stride]; {
-		at += stride
-	}
-	for at < len(data) && data[at] == byteOrZero(base, at) {
-		at++
-	}
-	return at
-}
-
-func byteOrZero(s string, i int) byte {
-	if i < len(s) {
-		return s[i]
-	}
-	return 0
-}
-
-func readPatch(r *wire.Reader, out []byte, base string, limit int) []byte {
-	size := r.Within(r.Wide(), limit)
-	out = slices.Grow(out[:0], size)[:size]
-	clear(out[copy(out, base):])
-	for at := 0; r.Bool(); {
-		at += r.Within(r.Uint(), size-at)
-		count := r.Within(r.Uint(), size-at-1) + 1
+	next := 0
+	for r.Bool() {
+		i := next + r.Within(r.Uint(), len(base)-next-1)
 		if !r.OK() {
 			break
 		}
-		r.Raw(out[at : at+count])
-		at += count
+		copy(dst[next:i], base[next:i])
+		dst[i], next = l.readBlob(r, i, base[i], like[i]), i+1
 	}
-	return out
+	copy(dst[next:], base[next:])
+}
+
+func (l *Layout) readBlob(r *wire.Reader, i int, base, like string) string {
+	l.scratch = readPatch(r, l.scratch, base, int(l.blobs[i].node.most))
+	if !r.OK() || like == string(l.scratch) {
+		return like
+	}
+	return string(l.scratch)
 }

@@ -74,3 +74,9 @@ func TestNumbersPackAndMixToTheSameBitsOnEveryMachine(t *testing.T) {
 		t.Errorf("results hash to %#x, want %#x", got, want)
 	}
 }
+
+func TestRotationsPackAndMixToTheSameBitsOnEveryMachine(t *testing.T) {
+	if got, want := hashResults(t, drawPose), uint64(0x28849b5e6cafa2f9); got != want {
+		t.Errorf("results hash to %#x, want %#x", got, want)
+	}
+}

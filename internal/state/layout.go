@@ -55,16 +55,18 @@ func (r Record) Clear() {
 // Layout flattens values of one type into records. It has scratch memory, so
 // one goroutine uses it.
 type Layout struct {
-	root    *node
-	words   []word
-	blobs   []blob
-	paths   []string // of the words
-	traits  []Trait  // of the words
-	groups  []*node  // the field behind each Trait.Group
-	presses []int    // the words tagged press
-	axes    []int    // the words tagged position
-	zero    Record
-	scratch []byte
+	root      *node
+	words     []word
+	rotations []rotation
+	blobs     []blob
+	paths     []string // of the words
+	traits    []Trait  // of the words
+	groups    []source // of each Trait.Group
+	presses   []int    // the words tagged press
+	axes      []int    // the words tagged position
+	zero      Record
+	scratch   []byte
+	patches   patches
 }
 
 // newLayout flattens the fields under root that are const, or those that are not.
@@ -96,10 +98,14 @@ func (l *Layout) add(n *node, offset uintptr, constant bool) {
 		if w.set&optPosition != 0 {
 			l.axes = append(l.axes, len(l.words))
 		}
+		from := source{field: n}
+		if w.set&optRotation != 0 {
+			from.place = l.addToRotation(w, n.tags)
+		}
+		l.addTrait(from)
 		l.words, l.paths = append(l.words, w), append(l.paths, n.path)
-		l.addTrait(n, w.blended || w.kind == kindInt || w.kind == kindUint)
 	default:
-		l.blobs = append(l.blobs, blob{offset, n})
+		l.addBlobs(n, offset)
 	}
 }
 
@@ -115,16 +121,11 @@ func (l *Layout) Zero() Record { return l.zero }
 // spares an allocation; like may be dst. A blob that fails is left as like's.
 func (l *Layout) Pack(dst Record, src Ref, f Form, like Record) error {
 	audience := f.audience()
-	for i := range l.words {
-		w := &l.words[i]
-		var v int64
-		if w.to <= audience {
-			v = w.canonical(w.load(src.p))
-			if w.step != 0 && !f.Exact() {
-				v = w.coarsen(v)
-			}
+	packWords(dst.Words, l.words, src.p, f)
+	for i := range l.rotations {
+		if r := &l.rotations[i]; r.coarse(f) {
+			r.coarsen(r.in(dst))
 		}
-		dst.Words[i] = v
 	}
 	var failed error
 	for i := range l.blobs {
@@ -148,9 +149,9 @@ func (l *Layout) Pack(dst Record, src Ref, f Form, like Record) error {
 
 // Unpack sets dst from a record of the form f.
 func (l *Layout) Unpack(dst Ref, src Record, f Form) error {
-	for i := range l.words {
-		w := &l.words[i]
-		w.store(dst.p, w.value(src.Words[i], f))
+	unpackWords(dst.p, l.words, src.Words, f)
+	for i := range l.rotations {
+		l.rotations[i].unpack(dst.p, Sample{src, f})
 	}
 	return l.unpackBlobs(dst, src)
 }

@@ -104,6 +104,9 @@ func oneCellCost[T any](t *testing.T, usual, changed T) int {
 	if l.ReadDelta(&r, before, before, before); !before.Equal(after) {
 		t.Fatal("the change was lost")
 	}
+	if n := len(after.Blobs); n < 64 || n > 256 {
+		t.Fatalf("the map is in %d blobs", n)
+	}
 	return len(data)
 }
 

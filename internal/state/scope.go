@@ -54,6 +54,29 @@ func (sc scope) allows(t tags, parent reflect.Type) error {
 	return nil
 }
 
+// checkRotations reports why the field n, whose own tags include rotation,
+// cannot be a rotation or an array of them.
+func (n *node) checkRotations(own tags, sc scope) error {
+	one := n
+	for one.kind == kindArray && one.words > 4 {
+		one = one.elem
+	}
+	switch precision := n.tags.precision; {
+	case sc.opaque || one.kind == kindSlice || n.kind == kindArray && n.words > maxArrayWords:
+		return fmt.Errorf("the net option rotation does not work in a slice, or in an array of over %d numbers; "+
+			"use smaller arrays or a Table", maxArrayWords)
+	case one.words != 4 || one.holds&^(1<<kindFixed|1<<kindFloat) != 0:
+		return fmt.Errorf("a %s is no rotation; tag a struct or an array of exactly four floats or fixed numbers, "+
+			"or an array of those", n.typ)
+	case own.has(optPerNumber):
+		return fmt.Errorf("the net option %s means nothing for a rotation; remove it", own.set&optPerNumber)
+	case n.tags.has(optPrecision) && (precision < finestRotation || precision > coarsestRotation):
+		return fmt.Errorf("precision=%v does not suit a rotation; give this field one from %v to %v, such as 0.001",
+			precision, finestRotation, coarsestRotation)
+	}
+	return nil
+}
+
 func appliesTo(idle option) string {
 	switch idle & -idle {
 	case optMin, optMax:

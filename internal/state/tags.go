@@ -34,13 +34,17 @@ const (
 	optRewind
 	optUnreliable
 	optRate
+	optRotation
 
 	optValued = optPrecision | optMin | optMax | optTo | optRate
+	// optPerNumber treats each number alone, which a rotation cannot.
+	optPerNumber = optMin | optMax | optAngle | optPosition
 )
 
 // optionNames is in the order of the option bits.
 var optionNames = [...]string{
 	"precision", "min", "max", "angle", "position", "discrete", "press", "to", "const", "rewind", "unreliable", "rate",
+	"rotation",
 }
 
 // String names the lowest option in the set.
@@ -64,6 +68,9 @@ func (t tags) has(o option) bool { return t.set&o != 0 }
 
 // within lays t over the tags of the field that encloses it.
 func (t tags) within(outer tags) tags {
+	if t.has(optRotation) {
+		outer.set &^= optPerNumber
+	}
 	if !t.has(optPrecision) {
 		t.precision = outer.precision
 	}

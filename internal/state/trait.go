@@ -14,10 +14,27 @@ type Trait struct {
 // Traits has one entry for each word. It must not be changed.
 func (l *Layout) Traits() []Trait { return l.traits }
 
-func (l *Layout) addTrait(field *node, moves bool) {
-	group := slices.Index(l.groups, field)
-	if group < 0 {
-		group, l.groups = len(l.groups), append(l.groups, field)
+// source is where in a type a word comes from.
+type source struct {
+	field *node
+	place int // within a rotation
+}
+
+func (s source) moves() bool {
+	switch t := s.field.tags; s.field.kind {
+	case kindInt, kindUint:
+		return true
+	case kindFixed, kindFloat:
+		isIndex := t.has(optRotation) && t.has(optPrecision) && s.place == 0
+		return !isIndex && !t.has(optDiscrete)
 	}
-	l.traits = append(l.traits, Trait{moves, group})
+	return false
+}
+
+func (l *Layout) addTrait(s source) {
+	group := slices.Index(l.groups, s)
+	if group < 0 {
+		group, l.groups = len(l.groups), append(l.groups, s)
+	}
+	l.traits = append(l.traits, Trait{s.moves(), group})
 }

@@ -16,6 +16,7 @@ type word struct {
 	to      Audience
 	set     option
 	blended bool
+	lane    lane
 	// A coarse value is a count of steps. Both are zero without a precision.
 	step, perStep float64
 	low, high     int64 // the bounds, as values
@@ -23,14 +24,15 @@ type word struct {
 
 func newWord(k kind, size uintptr, t tags) word {
 	w := word{kind: k, size: uint8(size), to: t.to, set: t.set}
-	w.blended = (k == kindFixed || k == kindFloat) && !t.has(optDiscrete)
-	if t.has(optPrecision) {
+	w.blended = (k == kindFixed || k == kindFloat) && !t.has(optDiscrete|optRotation)
+	if t.has(optPrecision) && !t.has(optRotation) {
 		w.step = t.precision
 		if k == kindFixed {
 			w.step *= float64(fixed.One)
 		}
 		w.perStep = 1 / w.step
 	}
+	w.lane = w.chooseLane()
 	low, high := math.Inf(-1), math.Inf(1)
 	if t.has(optMin) {
 		low = t.min
@@ -81,7 +83,22 @@ func saturateUnsigned(x float64) uint64 {
 	return uint64(max(x, 0))
 }
 
-func nearest(x float64) int64 { return saturate(math.Round(x)) }
+// nearest is saturate(math.Round(x)).
+func nearest(x float64) int64 {
+	if math.Abs(x) < maxRounded {
+		return round(x)
+	}
+	return saturate(x)
+}
+
+const maxRounded = 1 << 61
+
+// round is nearest for an x under maxRounded in size. Counting whole halves
+// leaves no float sum to be rounded or fused.
+func round(x float64) int64 {
+	halves := int64(float64(x) * 2)
+	return (halves + 1 + halves>>63) >> 1
+}
 
 func (w *word) load(base unsafe.Pointer) int64 {
 	p := unsafe.Add(base, w.offset)
