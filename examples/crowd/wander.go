@@ -13,7 +13,7 @@ const Radius = 20 * fixed.One
 const (
 	// inRadius walkers are within a Radius of any point, on average. Those who
 	// linger in the margin bring a player's view to about 104.
-	inRadius = 96
+	inRadius = 95
 
 	slowest      = 8 * fixed.One / 10 // a second
 	fastest      = 18 * fixed.One / 10
@@ -65,15 +65,20 @@ func (s *State) wander(t *tick) {
 		}
 		c.ticks--
 		// The second shear uses the result of the first, so the speed does not drift.
-		c.vx -= int32(int64(c.vy) * int64(c.turn) >> turnBits)
-		c.vy += int32(int64(c.vx) * int64(c.turn) >> turnBits)
-		w.Pos.X, c.vx = bounce(w.Pos.X+fixed.Num(c.vx)*seconds>>velocityBits, c.vx, side)
-		w.Pos.Y, c.vy = bounce(w.Pos.Y+fixed.Num(c.vy)*seconds>>velocityBits, c.vy, side)
+		turn := fixed.Num(c.turn)
+		vx := fixed.Num(c.vx) - fixed.Num(c.vy)*turn>>turnBits
+		vy := fixed.Num(c.vy) + vx*turn>>turnBits
+		x, y := w.Pos.X+vx*seconds>>velocityBits, w.Pos.Y+vy*seconds>>velocityBits
+		if uint64(x) > uint64(side) || uint64(y) > uint64(side) {
+			x, vx = bounce(x, vx, side)
+			y, vy = bounce(y, vy, side)
+		}
+		w.Pos.X, w.Pos.Y, c.vx, c.vy = x, y, int32(vx), int32(vy)
 	}
 }
 
 // bounce mirrors a walker at the edges, which keeps the crowd evenly spread.
-func bounce(at fixed.Num, velocity int32, side fixed.Num) (fixed.Num, int32) {
+func bounce(at, velocity, side fixed.Num) (fixed.Num, fixed.Num) {
 	switch {
 	case at < 0:
 		return -at, -velocity

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // The columns, in the order that a file without a header has them.
@@ -49,7 +51,7 @@ func heading(cell string) (name, unit string) {
 				return unicode.ToLower(r)
 			}
 			return -1
-		}, text)
+		}, norm.NFKC.String(text))
 	}
 	if i := strings.IndexAny(cell, "([/"); i > 0 {
 		return letters(cell[:i]), letters(cell[i:])

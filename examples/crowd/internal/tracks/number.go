@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // number is a cell's value, taking a lone point or comma as the decimal mark.
@@ -17,7 +19,7 @@ type number struct {
 }
 
 var (
-	typography = strings.NewReplacer("−", "-", "–", "-", "\u00A0", " ", "\u202F", " ", "\u2009", " ", "\xA0", " ", "’", "'")
+	typography = strings.NewReplacer("−", "-", "–", "-", "\xA0", " ", "’", "'")
 	grouped    = regexp.MustCompile(`^([-+]?[1-9]\d{0,2}(?:(?:,\d{3})+|(?:\.\d{3})+|(?:[ ']\d{3})+))([.,]\d*)?$`)
 	ungroup    = strings.NewReplacer(",", "", ".", "", " ", "", "'", "")
 )
@@ -33,7 +35,13 @@ func parseNumber(cell string) (number, bool) {
 	if n, ok := parsePlain(cell); ok {
 		return n, true
 	}
-	cell = typography.Replace(cell)
+	cell = typography.Replace(norm.NFKC.String(cell))
+	// Accountants' negatives.
+	if inner, ok := strings.CutSuffix(cell, ")"); ok && strings.HasPrefix(inner, "(") {
+		cell = "-" + inner[1:]
+	} else if digits, ok := strings.CutSuffix(cell, "-"); ok {
+		cell = "-" + digits
+	}
 	if n, ok := parsePlain(cell); ok {
 		return n, true
 	}

@@ -74,7 +74,7 @@ func suspect(line, candidates string) error {
 		switch numbers := countNumbers(cells); {
 		case found >= 2 && found < columnCount, numbers == 0 && len(cells) >= columnCount && separator != ' ':
 			return err
-		case numbers >= 2 && 2*numbers >= len(cells):
+		case numbers >= 2 && 2*numbers >= len(cells) && (separator != ' ' || isNumber(cells[0])):
 			trial := table{lines: &lines{text: line}, layout: headerless(separator)}
 			if _, err := trial.parse(cells); err != nil {
 				return err

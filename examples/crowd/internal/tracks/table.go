@@ -7,7 +7,6 @@ import (
 	"math"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -166,15 +165,4 @@ func (t *table) value(column int, cell string) (float64, error) {
 		return 0, errors.New("which is not a whole number; count frames, not seconds, and write no thousands separator")
 	}
 	return n.value, nil
-}
-
-// canonicalID makes one id of 12, 12.0 and 1.2e1.
-func canonicalID(id string) string {
-	if !strings.ContainsAny(id, ".,") {
-		return id
-	}
-	if n, ok := parseNumber(id); ok && !n.ambiguous && n.value == math.Trunc(n.value) && math.Abs(n.value) < 1<<53 {
-		return strconv.FormatInt(int64(n.value), 10)
-	}
-	return id
 }

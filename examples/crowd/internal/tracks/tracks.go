@@ -66,6 +66,7 @@ func read(r io.Reader, limit int) ([]Track, error) {
 	if err != nil {
 		return nil, err
 	}
+	t.tracks = mergeSpellings(t.tracks)
 	slices.SortFunc(t.tracks, func(a, b rawTrack) int { return cmp.Compare(a.id, b.id) })
 	all := make([]Track, len(t.tracks))
 	for i, raw := range t.tracks {
