@@ -1,6 +1,7 @@
 // Package arena is a top-down shooter, written on Sametick's public API alone.
 //
 // Ships have a hitscan gun and a rocket. The first to ten kills wins the round.
+// A player is not sent the ships and rockets that walls hide from them.
 // Its one setting is harmless=true, which turns off damage and knock-back.
 package arena
 
@@ -55,12 +56,16 @@ type Ship struct {
 	// Timer runs down to whatever comes next: the respawn, the end of the
 	// shield, or a little more health.
 	Timer uint16 `net:"to=owner"`
+
+	watchers watchers `net:"to=host"`
 }
 
 // Rocket flies straight until it meets something.
 type Rocket struct {
 	Pos     fixed.Vec2 `net:"precision=0.05,position"`
 	Heading fixed.Num  `net:"precision=0.05,angle,discrete"`
+
+	watchers watchers `net:"to=host"`
 }
 
 // Pilot is a player's line on the scoreboard.
@@ -106,13 +111,6 @@ type Line struct {
 func setup(s *State, match *sametick.Setup) error {
 	s.Harmless = match.Bool("harmless", false)
 	s.Walls = walls()
+	levelSightlines() // surveyed now, so that no tick waits for it
 	return nil
-}
-
-// relevance keeps a client from predicting its score, which others' shots change.
-func relevance(s *State, _ sametick.Player, id sametick.Entity) sametick.Relevance {
-	if s.Pilots.Get(id) != nil {
-		return sametick.Relevance{Priority: 0.25, Predict: sametick.PredictNever}
-	}
-	return sametick.Relevance{Priority: 1}
 }

@@ -98,3 +98,15 @@ func strikes(from, dir, centre fixed.Vec2) (fixed.Num, bool) {
 	}
 	return max(along-(ShipRadius.Mul(ShipRadius)-aside.Mul(aside)).Sqrt(), 0), true
 }
+
+// InSight reports whether a shot could reach the centre of a ship, or either of its sides.
+func (s *State) InSight(from, centre fixed.Vec2) bool {
+	ahead := centre.Sub(from).Unit()
+	for _, aside := range [...]fixed.Num{0, -ShipRadius, ShipRadius} {
+		to := centre.Add(fixed.Vec2{X: -ahead.Y, Y: ahead.X}.Scale(aside)).Sub(from)
+		if s.reach(from, to.Unit()) >= to.Len() {
+			return true
+		}
+	}
+	return false
+}

@@ -63,6 +63,9 @@ func step(s *State, t *tick) {
 	for id, rocket := range s.Rockets.Simulated() {
 		s.cruise(t, id, rocket)
 	}
+	if t.Decides(sametick.Entity{}) {
+		s.look(t)
+	}
 }
 
 // tend runs a ship's timers.
@@ -100,6 +103,7 @@ func (s *State) fly(t *tick, id sametick.Entity, ship *Ship) {
 		s.Shots.Emit(id, Shot{Aim: in.Aim, Length: length})
 		if target != (sametick.Entity{}) {
 			s.Hits.Emit(id, Hit{Target: target})
+			s.introduce(id, target)
 			s.hurt(t, target, owner, gunDamage)
 		}
 	}
@@ -131,8 +135,6 @@ func (s *State) cruise(t *tick, id sametick.Entity, rocket *Rocket) {
 	if rocket.Pos = rocket.Pos.Add(dir.Scale(length)); length == stride {
 		return
 	}
-	s.Blasts.Emit(id, Blast{At: rocket.Pos})
-	s.Rockets.Remove(id)
 	// Stepping back keeps the blast on its own side of a wall.
 	centre := rocket.Pos.Sub(dir.Scale(fixed.One / 16))
 	for target, seen := range s.Ships.SeenBy(owner).All() {
@@ -140,12 +142,15 @@ func (s *State) cruise(t *tick, id sametick.Entity, rocket *Rocket) {
 		if s.Harmless || ship == nil || seen.Health == 0 || away.Len() >= BlastRadius || s.reach(centre, away.Unit()) < away.Len() {
 			continue
 		}
+		rocket.watchers.add(seatOf(s.Ships.Owner(target)))
 		force := fixed.One - away.Len().Div(BlastRadius)
 		ship.Vel = ship.Vel.Add(away.Unit().Scale(blastPush.Mul(force)))
 		if s.Ships.Owner(target) != owner { // one's own rocket only pushes
 			s.hurt(t, target, owner, uint8((blastDamage * force).Round()))
 		}
 	}
+	s.Blasts.Emit(id, Blast{At: rocket.Pos})
+	s.Rockets.Remove(id)
 }
 
 // hurt is left to the host: a predicted hit shows as an event, and a predicted

@@ -146,6 +146,6 @@ func TestFrozenTabKeepsItsSeatAndAClosedOneFreesIt(t *testing.T) {
 		if time.Since(left) >= snapshots.DefaultResumeWindow {
 			t.Fatal("the host held the seat for a resume")
 		}
-		return witness.Update(time.Now(), arena.Input{}) == nil && witness.View().Ships.Len() == 1
+		return witness.Update(time.Now(), arena.Input{}) == nil && witness.View().Pilots.Len() == 1
 	})
 }

@@ -19,7 +19,7 @@ func TestPlayInABrowser(t *testing.T) {
 	url, stop := startDemo(t, opts)
 	b := openTab(t, chromium, url)
 
-	b.await(`$("notice").hidden && mine() && $("scores").rows.length == 4 && drawn.Zigzag`)
+	b.await(`$("notice").hidden && mine() && $("scores").rows.length == 4 && (drawn.Zigzag || drawn.Quasar || drawn.Rivet)`)
 	b.await(`$("status").textContent == "WebTransport"`)
 	checkPicture(b)
 	b.steer("KeyA", "KeyD", "the ship follow the keys", `way * (mine().x - start) > metre()`)
@@ -79,8 +79,8 @@ func loseFocus(b *tab) {
 
 func shoot(b *tab) {
 	b.try("a confirmed hit", func() bool {
-		// A name is drawn above its ship.
-		at := eval[point](b, `["Zigzag", "Quasar", "Rivet"].map(name => ({x: drawn[name].x, y: drawn[name].y + 1.7 * metre()}))
+		// A name is drawn above its ship, if that is in sight.
+		at := eval[point](b, `["Zigzag", "Quasar", "Rivet"].map(name => drawn[name] ?? drawn.GUN).map(p => ({x: p.x, y: p.y + (p == drawn.GUN ? 0 : 1.7 * metre())}))
 			.sort((p, q) => Math.hypot(p.x - mine().x, p.y - mine().y) - Math.hypot(q.x - mine().x, q.y - mine().y))[0]`)
 		b.do(chromedp.MouseClickXY(at.X, at.Y))
 		return b.holds(`parseInt($("hits").textContent) > 0`)

@@ -7,8 +7,9 @@ import (
 )
 
 var (
-	floor    = color.NRGBA{11, 16, 27, 255}
-	gridLine = color.NRGBA{22, 31, 49, 255}
+	floor    = color.NRGBA{14, 21, 35, 255}
+	shadow   = color.NRGBA{6, 9, 16, 255}
+	gridLine = color.NRGBA{24, 34, 53, 255}
 	wallTop  = color.NRGBA{33, 45, 71, 255}
 	wallEdge = color.NRGBA{78, 101, 148, 255}
 	black    = color.NRGBA{3, 5, 10, 255}

@@ -48,6 +48,9 @@ func (s *Scene) drawGhosts(view *arena.State) {
 		paint := s.Colour(g.Player)
 		if _, ship := view.Ships.OwnedBy(g.Player); ship != nil && ship.Health > 0 {
 			p.line(0.04, Faded(paint, 0.35), g.At, at(ship.Pos))
+		} else if ship == nil {
+			paint = Faded(paint, 0.5)
+			p.Text(g.At.plus(0, 1.1), 0.44, Centre, "not sent", Faded(grey, 0.7))
 		}
 		p.ring(g.At, shipRadius/2, shipRadius, Faded(paint, 0.13))
 		for dash := range dashes {

@@ -24,6 +24,8 @@ type Scene struct {
 	tick time.Duration
 	now  time.Duration
 	pen  pen
+	eye  eye
+	veil veil
 
 	tracks  map[sametick.Entity]*track
 	effects []effect
@@ -49,7 +51,7 @@ func (s *Scene) Observe(view *arena.State, now time.Duration) {
 // Draw paints all of the area from zero to Width and Height, as of the last Observe.
 func (s *Scene) Draw(c Canvas, view *arena.State) {
 	s.pen.Canvas = c
-	s.drawFloor()
+	s.drawFloor(view)
 	s.drawTrails()
 	s.drawWalls(view)
 	s.drawGhosts(view)
@@ -66,8 +68,9 @@ func (s *Scene) progress(since, life time.Duration) float64 {
 	return float64(s.now-since) / float64(life)
 }
 
-func (s *Scene) drawFloor() {
+func (s *Scene) drawFloor(view *arena.State) {
 	s.pen.box(floor, Point{}, Point{Width, Height})
+	s.drawShadows(view)
 	for x := 2.0; x < Width; x += 2 {
 		s.pen.box(gridLine, Point{x - 0.02, 0}, Point{x + 0.02, Height})
 	}

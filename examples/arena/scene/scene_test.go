@@ -3,12 +3,14 @@ package scene
 import (
 	"image/color"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/examples/arena"
+	"github.com/sametick/sametick/fixed"
 )
 
 // recorder keeps a drawing's texts, and fails on a shape that no canvas could paint.
@@ -71,5 +73,39 @@ func TestARoundIsDrawnAndThenForgotten(t *testing.T) {
 	s.Observe(&arena.State{}, s.now+time.Minute)
 	if len(s.tracks)+len(s.effects)+len(s.markers)+len(s.news.feed) > 0 || s.news.winning != nil {
 		t.Errorf("a minute later the scene still holds %+v", s)
+	}
+}
+
+func TestAShipThatComesBackWoundedDoesNotFlash(t *testing.T) {
+	var view arena.State
+	s, id := New(1, 60), view.Ships.Spawn(2, arena.Ship{Health: arena.FullHealth})
+	s.Observe(&view, s.tick)
+	s.Ghosts = []Ghost{{Player: 2}}
+	s.Observe(&arena.State{}, 2*s.tick)
+	r := &recorder{t: t}
+	if s.Draw(r, &arena.State{}); !slices.Contains(r.texts, "not sent") {
+		t.Errorf("the ghost of an absent ship has the labels %q", r.texts)
+	}
+	view.Ships.Get(id).Health = 0
+	if s.Observe(&view, 3*s.tick); s.tracks[id].flashEnds != 0 || len(s.effects) > 0 {
+		t.Error("an old wound showed as a new one")
+	}
+}
+
+func TestAShipFadesBehindAWallEvenIfItIsSent(t *testing.T) {
+	view := arena.State{Walls: []arena.Wall{{Min: fixed.V(5, 0), Max: fixed.V(6, 9)}}}
+	view.Ships.Spawn(1, arena.Ship{Pos: fixed.V(2, 2), Health: 1})
+	view.Pilots.Spawn(2, arena.Pilot{Name: "Rival"})
+	s, id := New(1, 60), view.Ships.Spawn(2, arena.Ship{Health: 1})
+	for i, frame := range []struct {
+		x     int
+		drawn bool
+	}{{9, false}, {4, true}, {9, true}, {9, false}} {
+		view.Ships.Get(id).Pos = fixed.V(frame.x, 2)
+		r := &recorder{t: t}
+		s.Observe(&view, time.Duration(i)*fadeLife*2/3)
+		if s.Draw(r, &view); slices.Contains(r.texts, "Rival") != frame.drawn {
+			t.Errorf("frame %d drew %q", i, r.texts)
+		}
 	}
 }

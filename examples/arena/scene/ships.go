@@ -15,7 +15,7 @@ func (s *Scene) drawShips(view *arena.State) {
 	mine, ship := view.Ships.OwnedBy(s.me)
 	for id, other := range view.Ships.All() {
 		if id != mine && other.Health > 0 {
-			s.drawShip(view, id, other)
+			s.whileInSight(id, func() { s.drawShip(view, id, other) })
 		}
 	}
 	if ship == nil || ship.Health == 0 {
@@ -68,9 +68,13 @@ func (s *Scene) drawShip(view *arena.State, id sametick.Entity, ship *arena.Ship
 
 func (s *Scene) drawRockets(view *arena.State) {
 	for id, rocket := range view.Rockets.All() {
-		centre, heading := at(rocket.Pos), rocket.Heading.Float()
-		s.pen.Glow(centre.towards(heading, -0.35), 1.1, Faded(flame, 0.6))
-		s.pen.line(0.26, s.Colour(view.Rockets.Owner(id)), centre.towards(heading, -0.3), centre.towards(heading, 0.1))
-		s.pen.polygon(white, centre.towards(heading, 0.42), centre.towards(heading+1, 0.17), centre.towards(heading-1, 0.17))
+		s.whileInSight(id, func() { s.drawRocket(rocket, view.Rockets.Owner(id)) })
 	}
+}
+
+func (s *Scene) drawRocket(rocket *arena.Rocket, owner sametick.Player) {
+	centre, heading := at(rocket.Pos), rocket.Heading.Float()
+	s.pen.Glow(centre.towards(heading, -0.35), 1.1, Faded(flame, 0.6))
+	s.pen.line(0.26, s.Colour(owner), centre.towards(heading, -0.3), centre.towards(heading, 0.1))
+	s.pen.polygon(white, centre.towards(heading, 0.42), centre.towards(heading+1, 0.17), centre.towards(heading-1, 0.17))
 }

@@ -24,6 +24,10 @@ type track struct {
 	width float64
 	trail []crumb
 	seen  time.Duration
+	// absent says that the last View lacked it, so a wound that it comes back with is old.
+	absent bool
+	// fadeEnds is when it stops showing, unless it is in sight again by then.
+	fadeEnds time.Duration
 	// health is a ship's, and flashEnds is when its last wound stops showing.
 	health    uint8
 	flashEnds time.Duration
@@ -35,23 +39,27 @@ type crumb struct {
 }
 
 func (s *Scene) follow(view *arena.State) {
+	s.placeEye(view)
 	for id, ship := range view.Ships.All() {
 		t := s.track(id, Faded(s.Colour(view.Ships.Owner(id)), 0.3), 0.4)
-		if ship.Health < t.health {
+		if ship.Health < t.health && !t.absent {
 			t.flashEnds = s.now + flashLife
 			if ship.Health == 0 {
 				s.add(effect{kind: wreck, at: at(ship.Pos), paint: s.Colour(view.Ships.Owner(id))})
 			}
 		}
-		if t.health = ship.Health; ship.Health > 0 {
+		if t.health = ship.Health; ship.Health > 0 && (ship.Shielded || s.sees(view, ship.Pos)) {
 			t.extend(at(ship.Pos), s.now)
 		}
 	}
 	for id, rocket := range view.Rockets.All() {
-		s.track(id, Faded(flame, 0.6), 0.26).extend(at(rocket.Pos), s.now)
+		if t := s.track(id, Faded(flame, 0.6), 0.26); view.Rockets.Owner(id) == s.me || s.sees(view, rocket.Pos) {
+			t.extend(at(rocket.Pos), s.now)
+		}
 	}
 	for id, t := range s.tracks {
 		t.trail = slices.DeleteFunc(t.trail, func(c crumb) bool { return s.now-c.time >= trailLife })
+		t.absent = t.seen != s.now
 		if s.now-t.seen >= trailLife {
 			delete(s.tracks, id)
 		}
@@ -68,7 +76,9 @@ func (s *Scene) track(id sametick.Entity, paint color.NRGBA, width float64) *tra
 	return t
 }
 
+// extend notes a place at which it is in sight.
 func (t *track) extend(to Point, now time.Duration) {
+	t.fadeEnds = now + fadeLife
 	if n := len(t.trail); n == 0 || now-t.trail[n-1].time >= trailStep {
 		t.trail = append(t.trail, crumb{to, now})
 	}
