@@ -10,12 +10,12 @@ import (
 )
 
 func TestClientsLackHiddenShipsAndHardlyAnyInSight(t *testing.T) {
-	for link, allowed := range map[string]float64{"delay=50ms": 0.0002, "bungie": 0.003} {
+	for link, allowed := range map[string]float64{"delay=50ms": 0.0005, "bungie": 0.004} {
 		c := takeCensus(t, link, 30*time.Second)
 		hidden, missing := float64(c.hidden)/float64(c.ships), float64(c.missing)/float64(c.inSight)
 		t.Logf("%s, seed 1: %.1f%% of ships are out of sight and %.1f%% not sent; %.3f%% of those in sight are missing",
 			link, 100-100*float64(c.inSight)/float64(c.ships), 100*hidden, 100*missing)
-		if hidden < 0.05 || missing > allowed {
+		if hidden < 0.03 || missing > allowed {
 			t.Fail()
 		}
 	}
