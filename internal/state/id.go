@@ -61,26 +61,59 @@ func (id ID) Key() uint64 {
 func (id ID) Write(w *wire.Writer) {
 	w.Wide(id.tick())
 	w.Uint(uint64(id.table()))
-	if w.Bool(id&predictedID != 0) {
-		w.Uint(uint64(id & (1<<keyBits - 1)))
-		w.Wide(uint64(id & maxCount >> keyBits))
-		return
+	id.writeLow(w)
+}
+
+func (id ID) writeLow(w *wire.Writer) {
+	count := uint64(id & maxCount)
+	switch {
+	case w.Bool(id&predictedID != 0):
+		w.Uint(count & (1<<keyBits - 1))
+		w.Wide(count >> keyBits)
+	case w.Bool(count < 16):
+		w.Uint(count)
+	default:
+		w.Wide(count)
 	}
-	w.Uint(uint64(id & maxCount))
 }
 
 // ReadID decodes what ID.Write wrote.
 func ReadID(r *wire.Reader) ID {
 	tick := r.Wide()
-	if tick > MaxTick {
+	return readLow(r, tick, r.Within(r.Uint(), MaxFields-1))
+}
+
+func readLow(r *wire.Reader, tick uint64, table int) ID {
+	switch {
+	case tick > MaxTick:
 		r.Fail()
 		return 0
-	}
-	table := r.Within(r.Uint(), MaxFields-1)
-	if r.Bool() {
+	case r.Bool():
 		key := r.Within(r.Uint(), 1<<keyBits-1)
 		slot := r.Within(r.Wide(), Slots-1)
 		return makeID(tick, table, predictedID|ID(slot<<keyBits|key))
+	case r.Bool():
+		return makeID(tick, table, ID(r.Within(r.Uint(), maxCount)))
 	}
-	return makeID(tick, table, ID(r.Within(r.Uint(), maxCount)))
+	return makeID(tick, table, ID(r.Within(r.Wide(), maxCount)))
+}
+
+// WriteNear is Write for a row of a table that the reader knows. It is shorter
+// for a row spawned just before a tick that the reader also knows.
+func (id ID) WriteNear(w *wire.Writer, tick uint64) {
+	const recent = 32
+	if age := tick - id.tick(); w.Bool(age < recent) {
+		w.Uint(age)
+	} else {
+		w.Delta(int64(id.tick()))
+	}
+	id.writeLow(w)
+}
+
+// ReadNearID decodes what ID.WriteNear wrote.
+func ReadNearID(r *wire.Reader, tick uint64, table int) ID {
+	if r.Bool() {
+		return readLow(r, tick-r.Uint(), table)
+	}
+	return readLow(r, uint64(r.Delta()), table)
 }

@@ -55,6 +55,12 @@ type Store struct {
 	space     *idSpace
 	viewer    Player // whose Sight the model was last asked for
 
+	holdings []Holding
+	indexed  bool // holdings is up to date
+
+	// Shuffles counts the times that settled rows have come or gone.
+	Shuffles uint64
+
 	Policy Policy
 	asked  *Policy // by Replicate, since the World last looked
 
@@ -214,7 +220,8 @@ func (s *Store) settle() {
 		}
 	}
 	s.rows.forget(len(spawned))
-	s.settled, s.jumbled = s.live, false
+	s.settled, s.jumbled, s.indexed = s.live, false, false
+	s.Shuffles++
 }
 
 // Rewriter makes a store hold the rows that are Put, in order of id, and no
@@ -247,6 +254,7 @@ func (r *Rewriter) Put(m Meta) (row Ref, current bool) {
 	i := r.next
 	if i < s.settled && s.meta[i].ID == m.ID {
 		current = m.Stamp != 0 && s.meta[i].Stamp == m.Stamp
+		s.indexed = s.indexed && s.meta[i].Owner == m.Owner
 		r.next++
 	} else {
 		i = s.add(m)
@@ -263,4 +271,21 @@ func (r *Rewriter) Finish() {
 	}
 	s.settle()
 	s.Touched = false
+}
+
+// rootColumn has the State as its only row.
+type rootColumn struct {
+	column
+	root Ref
+}
+
+func (c rootColumn) at(int) unsafe.Pointer { return c.root.p }
+
+// Globals presents the global fields as a table of one row with no id, for
+// reading. Its index follows those of the tables.
+func (w *World) Globals() *Store {
+	return &Store{
+		Field: &Field{Name: w.Plan.root.path, Index: len(w.Tables), Layout: w.Plan.Globals},
+		world: w, row: w.Plan.root, rows: rootColumn{root: w.root}, meta: []Meta{{}}, settled: 1, live: 1, Shuffles: 1,
+	}
 }

@@ -144,20 +144,17 @@ func (t *Table[T]) Owner(id ID) Player {
 
 // OwnedBy returns the first row that p owns, or zero.
 func (t *Table[T]) OwnedBy(p Player) ID {
-	if t.rows != nil {
-		for _, m := range t.rows.meta {
-			if m.Owner == p && !m.removed {
-				return m.ID
-			}
-		}
+	if t.rows == nil {
+		return 0
 	}
-	return 0
+	return t.rows.ownedBy(p)
 }
 
 // SetOwner gives a row to p.
 func (t *Table[T]) SetOwner(id ID, p Player) {
 	if i := t.find(id); i >= 0 {
 		t.rows.touch(i)
+		t.rows.indexed = t.rows.indexed && t.rows.meta[i].Owner == p
 		t.rows.meta[i].Owner = p
 	}
 }

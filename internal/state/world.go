@@ -243,12 +243,12 @@ func (w *World) rowsOf(visit func(l *Layout, v Ref, m Meta)) {
 // Check reports a field of a settled World, or of one of its events, that is too
 // long or fails to marshal, a const field that has changed, and a bad Policy.
 func (w *World) Check() error {
-	err := cmp.Or(w.checkConstants(), w.takePolicies(), w.checkPolicies())
-	w.rowsOf(func(l *Layout, v Ref, _ Meta) {
-		if err == nil {
-			err = l.check(v)
+	err := cmp.Or(w.checkConstants(), w.takePolicies(), w.checkPolicies(), w.Plan.Globals.check(w.root))
+	for _, s := range w.Tables {
+		for i := 0; !s.row.flat && i < len(s.meta) && err == nil; i++ {
+			err = s.Layout.check(s.Row(i))
 		}
-	})
+	}
 	for _, l := range w.Events {
 		for i := 0; i < len(l.Entries) && err == nil; i++ {
 			err = l.Layout.check(l.Value(i))
@@ -266,9 +266,15 @@ func (w *World) HighestPlayer() Player {
 			highest = max(highest, p)
 		}
 	}
-	w.rowsOf(func(l *Layout, v Ref, m Meta) {
-		note(m.Owner)
-		l.root.leaves(v.p, 1<<kindPlayer, func(_ *node, p unsafe.Pointer) { note(*(*Player)(p)) })
-	})
+	visit := func(_ *node, p unsafe.Pointer) { note(*(*Player)(p)) }
+	w.Plan.root.leaves(w.root.p, 1<<kindPlayer, visit)
+	for _, s := range w.Tables {
+		for _, h := range s.Holdings() {
+			note(h.Owner())
+		}
+		for i := 0; s.row.holds&(1<<kindPlayer) != 0 && i < len(s.meta); i++ {
+			s.row.leaves(s.rows.at(i), 1<<kindPlayer, visit)
+		}
+	}
 	return highest
 }
