@@ -201,7 +201,7 @@ func (m *match) agrees(c *snapshots.Client) bool {
 	for i, store := range host.Tables {
 		rewriter := want.Tables[i].Rewrite()
 		for j, meta := range store.Meta() {
-			if priority, form := m.host.Relevance(c.Player(), store.Field, meta); priority > 0 {
+			if form, shown := m.host.Shows(c.Player(), store, j); shown {
 				dst, _ := rewriter.Put(meta)
 				ok = ok && carry(store.Layout, dst, store.Row(j), form)
 			}

@@ -36,11 +36,14 @@ func (e *Encoder) Gap(s *Shape, gap uint32) { e.Uint(&e.Model[s.first+oddsGap], 
 // Mode writes a row that is nothing but its mode.
 func (e *Encoder) Mode(s *Shape, m Mode) { e.Symbol(s.modeOdds(e.Model, e.Listed), uint(m)) }
 
-// Whole writes a row that needs no baseline, in the message of a tick.
+// Whole writes a row that needs no baseline, in the message of a tick. The
+// global fields have no id.
 func (e *Encoder) Whole(s *Shape, tick uint64, id state.ID, h Heading, row state.Sample) {
 	e.Mode(s, Whole)
 	w := e.Plain()
-	id.WriteNear(w, tick)
+	if id != 0 {
+		id.WriteNear(w, tick)
+	}
 	writeHeading(w, h)
 	w.Bits(uint64(row.Form), 2)
 	s.Layout.WriteDelta(w, row.Record, s.Layout.Zero())

@@ -88,6 +88,7 @@ type Conn struct {
 	squeezed                         bool // updates have been leaving reliable data behind
 	squeezedAt                       time.Duration
 	large                            largeUpdate
+	blind                            uint64
 	nextPart                         int
 	scratch                          *Scratch
 	side                             *channels // nil until OpenChannels
@@ -108,7 +109,7 @@ type stream struct {
 
 // largeUpdate is an update on its way through the reliable stream.
 type largeUpdate struct {
-	tag, end uint64 // end is zero when there is none
+	tag, start, end uint64 // end is zero when there is none
 }
 
 // New starts a connection that opened at now.
@@ -142,6 +143,7 @@ func (c *Conn) Attach(e transport.Endpoint, peer transport.Peer, now time.Durati
 	c.sent, c.received, c.pace = sentLog{}, receivedLog{earlier: allReceived}, newPace(now, c.pace.limit)
 	c.lastSent, c.lastUpdate = now-2*heartbeat, now-2*heartbeat
 	c.rtt.known, c.squeezed, c.nextPart = false, false, 0
+	c.blind++
 	for id := range uint8(1 + Channels) {
 		if s := c.stream(id); s != nil {
 			s.out.loseAll()
@@ -169,6 +171,17 @@ func (c *Conn) RTT() time.Duration { return c.rtt.smoothed }
 
 // Jitter is the mean deviation of the round trip.
 func (c *Conn) Jitter() time.Duration { return c.rtt.deviation }
+
+// Lossy reports that the link has lost over one packet in a hundred of late.
+func (c *Conn) Lossy() bool { return c.pace.loss.recent > 100 && c.stats.PacketsLost > 0 }
+
+// Blind changes whenever updates may have arrived that Delivered will never
+// report. Those were all sent before the next one that it does.
+func (c *Conn) Blind() uint64 { return c.blind }
+
+// Incoming gives how many bytes have come of the message or large update that is
+// on its way, and how many it has. Both are zero until its start has come.
+func (c *Conn) Incoming() (done, total int) { return c.main.in.progress() }
 
 // Rate is how many bytes a second the connection allows itself.
 func (c *Conn) Rate() int { return c.pace.rate }
@@ -212,7 +225,8 @@ func (c *Conn) queue(message []byte, flags uint64) error {
 	f := &c.scratch.frame
 	f.set(message, flags)
 	defer f.Release()
-	return c.main.out.queue(f, 0)
+	// A large update has a limit of its own, and must leave room for the messages behind it.
+	return c.main.out.queue(f, -int(c.large.end-min(c.large.end, max(c.large.start, c.main.out.acked))))
 }
 
 // IsControl reports whether a packet is none of a Conn's. Its first byte is then odd.

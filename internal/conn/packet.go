@@ -197,6 +197,9 @@ func (c *Conn) acknowledge(a acks, at time.Duration) {
 		return
 	}
 	lost := int64(a.newest - c.sent.acked)
+	if lost > ackSpan+1 || c.sent.newest-c.sent.acked >= logSize-2*maxParts {
+		c.blind++
+	}
 	for back := min(a.newest-c.sent.acked-1, ackSpan); back <= ackSpan; back-- {
 		p := c.sent.find(a.newest - back)
 		if p == nil || back > 0 && a.earlier&(1<<(back-1)) == 0 {

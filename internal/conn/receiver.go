@@ -82,6 +82,19 @@ func (in *receiver) next() (data []byte, isUpdate bool, err error) {
 	return data, header&flagUpdate != 0, err
 }
 
+// progress gives how much has come of the next message, and its size.
+func (in *receiver) progress() (done, total int) {
+	header, width := binary.Uvarint(in.buf[in.taken-in.base : in.whole-in.base])
+	if width <= 0 {
+		return 0, 0
+	}
+	total, done = int(header>>flagBits), int(in.whole-in.taken)-width
+	for _, s := range in.spans {
+		done += int(s.end - s.start)
+	}
+	return min(done, total), total
+}
+
 // compact drops what has been delivered, once that is most of the buffer.
 func (in *receiver) compact() {
 	done := int(in.taken - in.base)

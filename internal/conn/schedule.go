@@ -39,6 +39,29 @@ func (c *Conn) Budget() int {
 	return budget - min(c.main.out.unsent(), budget/2)
 }
 
+// Room is Budget, or more if the link can carry more each time that gap passes.
+// An update is lost with any of its packets, so a lossy link gets fewer.
+func (c *Conn) Room(gap time.Duration) int {
+	room := c.usefulParts() * UpdateRoom
+	if !c.Unpaced {
+		room = min(room, int(gap*time.Duration(c.pace.rate)/time.Second)-c.usefulParts()*Overhead)
+	}
+	return max(c.Budget(), room-c.main.out.unsent())
+}
+
+func (c *Conn) usefulParts() int {
+	const lossBudget = 1000 // hundredths of a percent
+	return min(max(lossBudget/max(c.pace.loss.recent, 1), 1), maxParts)
+}
+
+// WantMore says that an update would have used more than Room gave, so that the
+// pace finds out whether the link can carry it.
+func (c *Conn) WantMore(gap time.Duration) {
+	if int(gap*time.Duration(c.pace.rate)/time.Second) < c.usefulParts()*(UpdateRoom+Overhead)*5/4 {
+		c.pace.round.limited = true
+	}
+}
+
 // Update sends data, which replaces every earlier update, with a tag above zero.
 func (c *Conn) Update(now time.Duration, tag uint64, data []byte) error {
 	parts := (len(data) + UpdateRoom - 1) / UpdateRoom
@@ -64,10 +87,14 @@ func (c *Conn) Update(now time.Duration, tag uint64, data []byte) error {
 // UpdateReliably sends an update in order with the messages, however long it
 // takes. The connection is not Ready until it has arrived.
 func (c *Conn) UpdateReliably(tag uint64, data []byte) error {
+	start := c.Mark()
 	if err := c.queue(data, flagUpdate); err != nil {
 		return err
 	}
-	c.large = largeUpdate{tag, c.main.out.end()}
+	if c.large.end != 0 {
+		c.blind++ // only the newest is reported
+	}
+	c.large = largeUpdate{tag, start, c.Mark()}
 	return nil
 }
 

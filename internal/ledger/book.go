@@ -82,7 +82,9 @@ func (b *Book) place(slot Slot) int { return int(slot & (1<<(b.shift&31) - 1)) }
 
 func (b *Book) entry(p *page, place int) Entry { return p.words[place*b.stride : (place+1)*b.stride] }
 
-func (b *Book) blobs(p *page, place int) []string { return p.blobs[place*b.nBlobs : (place+1)*b.nBlobs] }
+func (b *Book) blobs(p *page, place int) []string {
+	return p.blobs[place*b.nBlobs : (place+1)*b.nBlobs]
+}
 
 // Now returns a watched row.
 func (b *Book) Now(slot Slot) Entry { return b.entry(&b.now[slot>>(b.shift&31)], b.place(slot)) }

@@ -186,8 +186,12 @@ type Records struct {
 }
 
 // NewRecords makes count zero records.
-func (l *Layout) NewRecords(count int) Records {
-	r := Records{nWords: len(l.words), nBlobs: len(l.blobs)}
+func (l *Layout) NewRecords(count int) Records { return l.NewWideRecords(len(l.words), count) }
+
+// NewWideRecords is NewRecords with so many words in each. The layout leaves
+// those past its own to the caller.
+func (l *Layout) NewWideRecords(words, count int) Records {
+	r := Records{nWords: words, nBlobs: len(l.blobs)}
 	r.Grow(count)
 	return r
 }
@@ -206,4 +210,15 @@ func (r *Records) Grow(count int) {
 // At returns record i, in place.
 func (r *Records) At(i int) Record {
 	return Record{r.words[i*r.nWords : (i+1)*r.nWords], r.blobs[i*r.nBlobs : (i+1)*r.nBlobs]}
+}
+
+// Words is At(i).Words.
+func (r *Records) Words(i int) []int64 { return r.words[i*r.nWords : (i+1)*r.nWords] }
+
+// Len is how many records there are.
+func (r *Records) Len() int { return r.count }
+
+// Part returns count records, starting at first, in place.
+func (r *Records) Part(first, count int) Records {
+	return Records{r.words[first*r.nWords:][:count*r.nWords], r.blobs[first*r.nBlobs:][:count*r.nBlobs], r.nWords, r.nBlobs, count}
 }

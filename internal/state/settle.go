@@ -133,7 +133,7 @@ func (w *World) addressLastEvents() {
 			s.meta[row].removed = false
 			e.Private, e.from = true, len(l.recipients)
 			for _, p := range w.Players {
-				if w.Sees(p, s.Field, s.meta[row]) {
+				if w.Sees(p, s, row) {
 					l.recipients = append(l.recipients, p)
 				}
 			}

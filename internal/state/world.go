@@ -75,7 +75,7 @@ type World struct {
 
 	// What the model plugs in. Each may be nil.
 	Sight         func(p Player, table int) Sight
-	Sees          func(p Player, table *Field, m Meta) bool
+	Sees          func(p Player, s *Store, index int) bool
 	WasRemoved    func(table int, id ID) bool
 	Send          func(field *Field, value Ref) error
 	PredictSpawns bool

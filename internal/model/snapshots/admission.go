@@ -3,9 +3,9 @@ package snapshots
 import (
 	"context"
 	"io"
+	"math"
 	"slices"
 	"sync/atomic"
-	"time"
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/internal/model"
@@ -58,16 +58,21 @@ func (g *guest) greet(r *wire.Reader) {
 
 func (g *guest) admitting() bool { return g.admission != nil && !g.admission.spent }
 
+// joinBytes is about how much a host encodes for newcomers in one tick.
+const joinBytes = 256 << 10
+
 // admit starts the Admit hook for newcomers, and seats those whom it has passed.
 func (h *Host) admit() {
 	h.saves = slices.DeleteFunc(h.saves, func(s *save) bool { return s.done.Load() })
+	// Encoding a large world for many at once would hold up the tick.
+	seats := max(joinBytes/max(h.joinSize, 1), 1)
 	for _, g := range h.guests {
 		if g.hello != nil && g.admission == nil && g.leaving == 0 && !h.busy(g.seat.Account) {
 			a, hello, admit := new(admission), *g.hello, h.cfg.Hooks.Admit
 			g.admission = a
 			h.offTick(&a.done, func(ctx context.Context) { a.seated, a.err = admit(ctx, hello.Identity(), hello.Credential) })
 		}
-		if !g.admitting() || !g.admission.done.Load() {
+		if !g.admitting() || !g.admission.done.Load() || seats == 0 {
 			continue
 		}
 		g.admission.spent = true
@@ -75,6 +80,7 @@ func (h *Host) admit() {
 			g.dismiss(sametick.Quit, model.Because(model.ErrRefused, "%v", err))
 		} else {
 			h.seat(g) // even if the client has gone, so that Leave follows Admit
+			seats--
 		}
 	}
 }
@@ -94,7 +100,7 @@ func (h *Host) seat(g *guest) {
 	plan := h.cfg.Rules.Plan
 	g.seated, g.seat.Player, g.seat.Input = true, h.last, h.cfg.Rules.NewInput()
 	g.inputs, g.commands = newInputBuffer(plan, h.timing), newCommandQueue(plan.Commands)
-	g.feed = newFeed(plan, h.timing, h.world.Tick)
+	g.feed, g.conn.ChannelsAfter = h.newFeed(), math.MaxUint64
 	// Start has read from the same source, and the system's does not fail.
 	_, _ = io.ReadFull(h.cfg.Random, g.secret[:])
 	if h.cfg.Hooks.Message != nil {
@@ -117,42 +123,15 @@ func (h *Host) unseat(g *guest) bool {
 		h.offTick(&s.done, job)
 	}
 	h.world.Leave(g.seat.Player, uint8(g.leaving))
-	for i, table := range g.tables {
-		for _, t := range table.tracks {
-			h.pools[i].put(t)
+	if g.seated = false; h.ended {
+		h.departed[g.seat.Player] = g
+	} else {
+		for i := range g.tables {
+			g.tables[i].closeAll()
 		}
+		g.feed = feed{}
 	}
-	g.seated, g.feed = false, feed{}
 	h.stats.Leaves[g.leaving]++
 	h.cfg.Log.Info("player left", "player", g.seat.Player, "reason", g.leaving.String(), "cause", g.cause)
 	return true
-}
-
-// welcome tells a new player what does not change, and who is there.
-func (g *guest) welcome() {
-	if !g.playing() {
-		return
-	}
-	h := g.host
-	w, world := h.message(msgWelcome), h.world
-	w.Bits(uint64(g.seat.Player), 32)
-	w.Wide(world.Tick)
-	w.Wide(uint64(world.TickRate))
-	w.Wide(uint64(h.timing.maxRewind / time.Microsecond))
-	w.Bits(world.Seed, 64)
-	wire.Raw(w, g.secret[:])
-	w.Wide(uint64(h.cfg.ResumeWindow / time.Millisecond))
-	if w.Bool(h.cfg.Hooks.Message != nil) {
-		w.Wide(uint64(h.cfg.MaxMessage))
-	}
-	w.Wide(uint64(len(world.Players)))
-	var previous state.Player
-	for _, p := range world.Players {
-		w.Uint(uint64(p - previous - 1))
-		previous = p
-	}
-	world.Plan.Const.WriteDelta(w, h.constants, world.Plan.Const.Zero())
-	g.send(w)
-	g.welcomed = g.conn.Mark()
-	g.conn.ChannelsAfter = g.welcomed
 }

@@ -1,198 +1,331 @@
 package snapshots
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 
+	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/internal/codec"
+	"github.com/sametick/sametick/internal/ledger"
+	"github.com/sametick/sametick/internal/spatial"
 	"github.com/sametick/sametick/internal/state"
-	"github.com/sametick/sametick/internal/wire"
 )
 
 // builder chooses and encodes the rows of one snapshot. A host has one, which
 // serves each client in turn.
 type builder struct {
-	candidates []candidate // by table, then by index
-	encoded    wire.Writer
-	order      []int
-	merged     trackList
-	upToDate   int
+	codec.Encoder
+	tick uint64
+	// insistent has every row sent until it is acknowledged, even in a paced book.
+	insistent bool
+	whole     bool // no baseline is to be used
+
+	// wanted has, by table, the indexes of the rows that the client needs, in order.
+	wanted  [][]uint32
+	waits   []int // by table: how many of them wait
+	visible int
+	ranking ranking
+
+	hits  []spatial.Hit
+	slots []ledger.Slot
+	// The last slope, by the ticks of its baselines.
+	slope   codec.Slope
+	sloping [2]uint64
 }
 
-// candidate is a row that the client needs, already encoded.
-type candidate struct {
-	track    *track
-	table    int
-	from, n  int // its bits in encoded
-	required bool
-	waits    bool
-}
-
-// indexCost is about what a row's index adds to its bits.
-const indexCost = 3
+// The bounds on a row's priority, which keep any row's wait within reach of another's.
+const leastPriority, greatestPriority = 1e-3, 1e3
 
 // gather finds what the client needs.
-func (b *builder) gather(g *guest) error {
-	b.candidates, b.upToDate = b.candidates[:0], 0
-	b.encoded.Reset()
-	for _, store := range g.host.world.Tables {
-		start := len(b.candidates)
-		if err := b.gatherTable(g, store); err != nil {
+func (b *builder) gather(g *guest, last bool) error {
+	b.tick, b.insistent, b.whole = g.host.world.Tick, last, g.off&sametick.SendDeltas != 0
+	b.visible, b.sloping = 0, [2]uint64{}
+	if b.wanted == nil {
+		b.wanted, b.waits = make([][]uint32, len(g.tables)), make([]int, len(g.tables))
+	}
+	for i := range g.tables {
+		b.wanted[i], b.waits[i] = b.wanted[i][:0], 0
+		if err := b.gatherTable(g, &g.tables[i], &b.wanted[i]); err != nil {
 			return err
 		}
-		slices.SortFunc(b.candidates[start:], func(x, y candidate) int { return cmp.Compare(x.track.index, y.track.index) })
 	}
+	b.visible-- // the global fields are no row
 	return nil
 }
 
-// gatherTable walks the table's rows and the client's tracks side by side.
-func (b *builder) gatherTable(g *guest, store *state.Store) error {
-	h, table := g.host, &g.tables[store.Index]
-	tick, keep := h.world.Tick, h.world.Tick
-	if store.Rewind {
-		keep = before(tick, h.timing.ticks(h.timing.maxRewind+keepMargin))
-	}
-	tracks := table.tracks
-	b.merged = b.merged[:0]
-	for i, m := range store.Meta() {
-		for ; len(tracks) > 0 && tracks[0].id < m.ID; tracks = tracks[1:] {
-			b.withdraw(g, store, tracks[0], removed, keep)
-		}
-		var t *track
-		if len(tracks) > 0 && tracks[0].id == m.ID {
-			t, tracks = tracks[0], tracks[1:]
-		}
-		priority, form := h.Relevance(g.seat.Player, store.Field, m)
-		if visible := priority > 0; !visible { // NaN hides too
-			if t != nil {
-				b.withdraw(g, store, t, hidden, keep)
-			}
+func (b *builder) gatherTable(g *guest, t *feedTable, wanted *[]uint32) error {
+	slots, marks := b.survey(g, t.hostTable), t.marks
+	// A row that is not the player's own needs no judging, unless the game has a say.
+	plain, book := g.host.world.Relevance == nil, t.Book(state.Coarse)
+	linked := 0
+	for i := range t.links {
+		l := &t.links[i]
+		if !l.used {
 			continue
 		}
-		if t == nil {
-			t = h.pools[store.Index].get(m.ID)
-			if t.index = table.takeIndex(); t.index >= maxRows {
-				return fmt.Errorf("%s: a player can be sent at most %d rows of a table; hide some with Relevance", store.Name, maxRows)
+		near := marks[l.slot]
+		marks[l.slot] = outside
+		if near != outside {
+			linked++
+		}
+		if plain && near != outside && l.form == state.Coarse && l.presence == present {
+			if e := book.Now(l.slot); e.Heading().Owner != g.seat.Player {
+				b.offer(g, l, book, e, float32(near))
+				continue
 			}
 		}
-		g.advance(t, keep)
-		t.reserve(store.Layout)
-		*t.heading(t.count) = heading{tick: tick, owner: m.Owner, jumps: m.Jumps, form: form}
-		if err := store.Layout.Pack(t.record(t.count), store.Row(i), form, t.like(store.Layout)); err != nil {
+		if err := b.review(g, t, uint32(i), near); err != nil {
 			return err
 		}
-		b.upToDate++
-		b.offer(g, store, t, priority)
 	}
-	for _, t := range tracks {
-		b.withdraw(g, store, t, removed, keep)
+	for i := 0; i < len(slots) && linked < len(slots); i++ {
+		near := marks[slots[i]]
+		if near == outside {
+			continue
+		}
+		marks[slots[i]] = outside
+		linked++
+		if err := b.meet(g, t, slots[i], near); err != nil {
+			return err
+		}
 	}
-	table.tracks = append(table.tracks[:0], b.merged...)
+	list := *wanted
+	for i := range t.links {
+		if t.links[i].turn == chosen {
+			list = append(list, uint32(i))
+		}
+	}
+	*wanted = list
 	return nil
 }
 
-func (t *feedTable) takeIndex() uint32 {
-	if n := len(t.free); n > 0 {
-		index := t.free[n-1]
-		t.free = t.free[:n-1]
-		return index
+// judge gives a row's priority, weighed by its nearness, and its form.
+func (g *guest) judge(t *feedTable, slot ledger.Slot, near nearness) (float32, state.Form) {
+	if t.globals {
+		return 1, state.Exact
 	}
-	t.indexes++
-	return t.indexes - 1
+	m := t.Meta(slot)
+	priority, form := g.host.relevance(g.seat.Player, m.Owner, m.ID)
+	if visible := priority > 0; !visible { // NaN hides too
+		return 0, form
+	}
+	return float32(min(max(priority, leastPriority), greatestPriority)) * float32(near), form
 }
 
-// withdraw takes a row from the client. Its track stays until the client has
+// meet links the client to a row, if it has come into view.
+func (b *builder) meet(g *guest, t *feedTable, slot ledger.Slot, near nearness) error {
+	if near == margin {
+		return nil
+	}
+	priority, form := g.judge(t, slot, near)
+	if priority == 0 {
+		return nil
+	}
+	index, err := t.open(slot, form)
+	if index >= maxRows {
+		return fmt.Errorf("%s: a player can be sent at most %d rows of a table; hide some with a Radius or Relevance", t.Store.Name, maxRows)
+	}
+	book := t.Book(form)
+	b.offer(g, &t.links[index], book, book.Now(slot), priority)
+	return err
+}
+
+// review decides afresh what a linked row is to the client.
+func (b *builder) review(g *guest, t *feedTable, index uint32, near nearness) (err error) {
+	l := &t.links[index]
+	var priority float32
+	var form state.Form
+	if near > margin || near == margin && l.presence == present {
+		priority, form = g.judge(t, l.slot, near)
+	}
+	if priority == 0 {
+		b.withdraw(t, index)
+		return nil
+	}
+	if l.presence != present || l.form != form {
+		err = t.change(l, form, present)
+	}
+	book := t.Book(form)
+	b.offer(g, l, book, book.Now(l.slot), priority)
+	return err
+}
+
+// withdraw takes a row from the client. Its link stays until the client has
 // heard, and no rewind can reach it.
-func (b *builder) withdraw(g *guest, store *state.Store, t *track, how presence, keep uint64) {
-	g.advance(t, keep)
-	gone := t.count > 0 && !t.shown()
-	if t.count == 0 || gone && t.baseline >= t.changedAt && t.changedAt <= keep {
-		table := &g.tables[store.Index]
-		table.free = append(table.free, t.index)
-		g.host.pools[store.Index].put(t)
-		return
+func (b *builder) withdraw(t *feedTable, index uint32) {
+	l := &t.links[index]
+	switch {
+	case !l.known:
+		t.close(index)
+	case l.presence == present:
+		// Once hidden, a row stays so: a player does not learn what becomes of it.
+		how := hidden
+		if t.Gone(l.slot) {
+			how = removed
+		}
+		_ = t.change(l, l.form, how) // only showing a row packs it
+		l.turn = chosen
+	case l.acked[0] == 0:
+		l.turn = chosen
+	case l.since+t.horizon <= b.tick:
+		t.close(index)
 	}
-	t.reserve(store.Layout)
-	next := *t.newest()
-	next.tick, next.received = g.host.world.Tick, false
-	if !gone { // a player does not learn what becomes of a hidden row
-		next.presence = how
-	}
-	*t.heading(t.count) = next
-	b.offer(g, store, t, 0)
 }
 
-func (b *builder) offer(g *guest, store *state.Store, t *track, priority float64) {
-	b.merged = append(b.merged, t)
-	if !g.needs(t) {
+// offer puts a visible row forward, if the client may lack its value. Once any
+// sample with that value has arrived, a row at rest costs nothing.
+func (b *builder) offer(g *guest, l *link, book *ledger.Book, e ledger.Entry, priority float32) {
+	b.visible++
+	changed := e.Changed()
+	if changed <= l.acked[0] && !b.whole {
 		return
 	}
-	t.priority += priority
-	from, next := b.encoded.Len(), t.heading(t.count)
-	g.writeSample(&b.encoded, t, store.Layout)
-	// Prediction needs its rows from one tick, until the client knows that they are no longer its.
-	required := next.presence != present || next.form.Exact() || t.count > 0 && (t.predicted() || t.heading(0).form.Exact())
-	b.candidates = append(b.candidates, candidate{track: t, table: store.Index, from: from, n: b.encoded.Len() - from, required: required})
-}
-
-// choose makes rows wait until the rest fit in so many bits. Those that have
-// waited longest, weighed by priority, go first, and one always does.
-func (b *builder) choose(bits int) {
-	if b.encoded.Len()+indexCost*len(b.candidates) <= bits {
-		return
-	}
-	b.order = b.order[:0]
-	for i, c := range b.candidates {
-		if c.required {
-			bits -= c.n + indexCost
-		} else {
-			b.order = append(b.order, i)
+	// Repeating a paced row until it is acknowledged would undo the saving. It
+	// goes again when it is known to be lost, and once more on a link that loses many.
+	if book.Paced() && !b.insistent && !b.whole {
+		if changed > l.sent {
+			l.sends = 0
+		} else if l.sent > g.answered && (l.sends > 1 || !g.conn.Lossy()) {
+			return
 		}
 	}
-	slices.SortFunc(b.order, func(x, y int) int {
-		return cmp.Or(cmp.Compare(b.candidates[y].track.priority, b.candidates[x].track.priority), x-y)
-	})
-	bits = max(bits, minOptionalBits)
-	for n, i := range b.order {
-		c := &b.candidates[i]
-		// Indexes lie further apart, and cost more, the more rows wait.
-		if cost := c.n + 3*indexCost; n == 0 || cost <= bits {
-			bits -= cost
-		} else {
-			c.waits = true
-			b.upToDate--
-		}
+	l.turn, l.priority = chosen, l.priority+priority
+}
+
+// encode writes the chosen rows, and lists them in the snapshot's memo.
+func (b *builder) encode(g *guest, baseline, m *memo) {
+	m.rows = m.rows[:0]
+	rest := baseline.rows
+	for i := range g.tables {
+		var listed []uint32
+		listed, rest = cutTable(rest)
+		start := len(m.rows)
+		m.rows = b.encodeTable(&g.tables[i], b.wanted[i], b.waits[i], listed, append(m.rows, 0))
+		m.rows[start] = uint32(len(m.rows) - start - 1)
 	}
 }
 
-// minOptionalBits is left for other rows when the required ones fill the budget.
-const minOptionalBits = 64 * 8
+// encodeTable writes first the rows that the baseline snapshot had, which need
+// no index, if most of them are wanted again.
+func (b *builder) encodeTable(t *feedTable, wanted []uint32, waits int, listed, rows []uint32) []uint32 {
+	again := 0
+	for _, index := range listed {
+		if index < absentRow && t.links[index].turn == chosen {
+			again++
+		}
+	}
+	if 3*again <= len(listed) {
+		again, listed = 0, nil
+	}
+	others := len(wanted) - waits - again
+	b.Summary(t.Shape, codec.Summary{Complete: waits == 0, Listed: again > 0, Others: others})
+	b.Listed = true
+	for _, index := range listed {
+		switch {
+		case index >= absentRow:
+		case t.links[index].turn == chosen:
+			rows = append(rows, b.encodeRow(t, index))
+		default:
+			b.Mode(t.Shape, codec.Skip)
+		}
+	}
+	b.Listed = false
+	for next := uint32(0); others > 0; wanted = wanted[1:] {
+		if index := wanted[0]; t.links[index].turn == chosen {
+			b.Gap(t.Shape, index-next)
+			rows, next, others = append(rows, b.encodeRow(t, index)), index+1, others-1
+		}
+	}
+	return rows
+}
 
-// write encodes the chosen rows, keeps them in their tracks, and returns a bit
-// for each table of which none waits.
-func (b *builder) write(w *wire.Writer, g *guest) (complete uint64) {
-	encoded, rest := b.encoded.Bytes(), b.candidates
-	for table := range g.tables {
-		end, count := 0, 0
-		for ; end < len(rest) && rest[end].table == table; end++ {
-			if !rest[end].waits {
-				count++
+// encodeRow returns the row's index as a memo has it.
+func (b *builder) encodeRow(t *feedTable, index uint32) uint32 {
+	l, s := &t.links[index], t.Shape
+	l.turn = written
+	switch l.presence {
+	case hidden:
+		b.Mode(s, codec.Hidden)
+		return index | absentRow
+	case removed:
+		b.Mode(s, codec.Removed)
+		return index | absentRow
+	}
+	book, start := t.Book(l.form), b.Len()
+	e := book.Now(l.slot)
+	base, older, olderTick := t.baselines(book, index)
+	switch {
+	case base == nil || b.whole:
+		row := state.Record{Words: e.Words(s), Blobs: book.Blobs(l.slot, b.tick)}
+		b.Whole(s, b.tick, t.ID(l.slot), e.Heading(), state.Sample{Record: row, Form: l.form})
+		l.cost = uint32(b.Len() - start)
+		return index
+	case !e.Follows(base):
+		b.Restate(s, l.form.Exact(), e.Heading(), e.Words(s), base.Words(s))
+	default:
+		if ticks := [2]uint64{l.acked[0], olderTick}; older != nil && ticks != b.sloping {
+			b.slope, b.sloping = codec.NewSlope(b.tick, l.acked[0], olderTick), ticks
+		}
+		b.Change(s, l.form.Exact(), e.Words(s), base.Words(s), older, b.slope)
+	}
+	if t.pins {
+		b.Blobs(s, book.Blobs(l.slot, b.tick), t.pinned.At(int(index)).Blobs)
+	}
+	l.cost = uint32(b.Len() - start)
+	return index
+}
+
+// commit notes that the encoded snapshot is sent. It returns a bit for each
+// table of which no row waits.
+func (b *builder) commit(g *guest, m *memo) (complete uint64) {
+	rest := m.rows
+	for i := range g.tables {
+		t := &g.tables[i]
+		var rows []uint32
+		rows, rest = cutTable(rest)
+		if t.log != nil {
+			t.record(b.tick)
+		}
+		for _, index := range rows {
+			l := &t.links[index&^absentRow]
+			if l.since == 0 {
+				l.since, l.known = b.tick, true
 			}
+			l.sent, l.sends, l.priority, l.turn = b.tick, min(l.sends, 2)+1, 0, resting
 		}
-		if w.Bool(count == end) {
-			complete |= 1 << table
+		if t.pins && len(rows) > 0 {
+			t.pin(m, rows, len(g.tables))
 		}
-		w.Uint(uint64(count))
-		var next uint32
-		for _, c := range rest[:end] {
-			if !c.waits {
-				w.Uint(uint64(c.track.index - next))
-				w.Copy(encoded, c.from, c.n)
-				next = c.track.index + 1
-				g.keep(c.track)
-			}
+		if b.waits[i] == 0 {
+			complete |= 1 << i
+			continue
 		}
-		rest = rest[end:]
+		for _, index := range b.wanted[i] {
+			t.links[index].turn = resting
+		}
+		b.visible -= b.waits[i]
 	}
 	return complete
+}
+
+// pin copies the rows of a snapshot into its memo.
+func (t *feedTable) pin(m *memo, rows []uint32, tables int) {
+	if m.pinned == nil {
+		m.pinned = make([]state.Records, tables)
+	}
+	records := &m.pinned[t.Store.Index]
+	if records.Len() == 0 {
+		*records = t.newPins()
+	}
+	records.Grow(len(rows))
+	for n, index := range rows {
+		if index < absentRow {
+			l := &t.links[index]
+			book := t.Book(l.form)
+			records.At(n).Set(state.Record{Words: book.Now(l.slot), Blobs: book.Blobs(l.slot, m.tick)})
+		}
+	}
+}
+
+func (t *hostTable) newPins() state.Records {
+	return t.Shape.Layout.NewWideRecords(t.Book(state.Coarse).Stride(), 0)
 }

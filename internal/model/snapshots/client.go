@@ -24,7 +24,7 @@ type ClientConfig struct {
 	Off    sametick.Techniques
 	// Shown, if set, hears of each row that a View shows late, and the match
 	// time at which the row stands.
-	Shown func(m state.Meta, at time.Duration)
+	Shown func(m state.Meta, row state.Ref, at time.Duration)
 }
 
 // Limits are the most that a client wants to be sent in a second. Zero is no limit.
@@ -69,11 +69,15 @@ type Client struct {
 	err             error
 	stats           ClientStats
 	out             wire.Writer
+	joinSize        int
 
 	// The rest is set by the welcome.
 	player    state.Player
 	timing    timing
+	format    *format
 	replica   replica
+	sound     bool   // its newest snapshot was read whole
+	rebukes   uint64 // as that one counts them
 	inputs    inputSender
 	commands  commandQueue
 	events    eventQueue
@@ -134,7 +138,7 @@ func (c *Client) Stats() ClientStats {
 // that, call Update instead.
 func (c *Client) Join(now time.Duration) (bool, error) {
 	c.receive(now)
-	joined := c.replica.newest != 0 && (c.err == nil || errors.Is(c.err, model.ErrEnded))
+	joined := c.stats.Snapshots > 0 && c.err == nil || c.sound && errors.Is(c.err, model.ErrEnded)
 	if joined {
 		c.fail(c.viewer.showNewest(c))
 	}
@@ -143,6 +147,16 @@ func (c *Client) Join(now time.Duration) (bool, error) {
 		return true, nil
 	}
 	return false, c.err
+}
+
+// Progress gives how many bytes of the first state have come, and how many it
+// has, or zeros while that is not known.
+func (c *Client) Progress() (done, total int) {
+	if c.conn != nil && c.player == 0 {
+		done, c.joinSize = c.conn.Incoming()
+		return done, c.joinSize
+	}
+	return c.joinSize, c.joinSize
 }
 
 // Update advances the session to now with the player's input, which it may
@@ -165,7 +179,7 @@ func (c *Client) Update(now time.Duration, input state.Ref) error {
 		// Nothing more will come, so the View gets all that there is.
 		c.viewer.final = true
 		c.events.conclude(c)
-		if _, orderly := errors.AsType[*model.Goodbye](c.err); orderly {
+		if _, orderly := errors.AsType[*model.Goodbye](c.err); orderly && c.sound {
 			c.fail(c.viewer.showNewest(c))
 		}
 	}
@@ -177,7 +191,7 @@ func (c *Client) Update(now time.Duration, input state.Ref) error {
 // the View and Messages alone, and keeps what is reliable for the next Update.
 func (c *Client) Idle(now time.Duration) {
 	c.idle = true
-	if c.receive(now); c.err == nil {
+	if c.receive(now); c.err == nil && c.player != 0 {
 		c.fail(c.events.hold(c.replica.newest))
 		c.viewer.prune(c, before(c.replica.newest, c.timing.ticks(time.Second)))
 	}

@@ -1,190 +1,232 @@
 package snapshots
 
 import (
+	"math"
+	"math/bits"
+	"slices"
 	"time"
 
 	"github.com/sametick/sametick"
-	"github.com/sametick/sametick/internal/state"
-	"github.com/sametick/sametick/internal/wire"
+	"github.com/sametick/sametick/internal/spatial"
+)
+
+const (
+	// A client's odds learn from every snapshot that they can at first, and then
+	// from one in lessonGap ticks, since learning takes time.
+	earlyLessons = 32
+	lessonGap    = 8
 )
 
 // feed is what a host has sent one client.
 type feed struct {
-	history history
-	globals track
-	tables  []feedTable
+	tables     []feedTable // and last, the global fields
+	viewpoints []spatial.Point
 
-	joinedAt    uint64
-	welcomed    uint64        // the connection's mark after the welcome
-	sent, acked uint64        // ticks of the newest snapshots
-	gap         time.Duration // the usual time between snapshots
+	memos memos
+	// Ticks of the newest snapshots: sent, known to have arrived, and no longer on its way.
+	sent, acked, answered uint64
+	blind                 uint64        // the connection's count, when a snapshot last arrived
+	gap                   time.Duration // the usual time between snapshots
+	rowBits               int           // the usual cost of a row
+	reach                 uint64        // how many ticks back its baselines may lie
 
-	news    bulletin // reliable
-	rumours bulletin // unreliable
-	batches uint64   // messages of news so far
+	models           models
+	model            uint64 // the one in use
+	lesson, lessons  uint64 // the tick of the last snapshot that learnt, and how many have
+	learning         bool   // the snapshot being built does
+	joinedAt         uint64
+	news             bulletin // reliable
+	rumours          bulletin // unreliable
+	batches, rebukes uint64   // messages of news, and corrections of movement, so far
+
+	history history // if a table rewinds
 }
 
-type feedTable struct {
-	tracks  trackList
-	indexes uint32   // given out so far
-	free    []uint32 // and taken back
-}
-
-func newFeed(p *state.Plan, t timing, tick uint64) feed {
-	return feed{
-		history: newHistory(t), tables: make([]feedTable, len(p.Tables)), joinedAt: tick,
-		news: bulletin{tick: tick}, rumours: bulletin{first: tick, tick: tick},
+func (h *Host) newFeed() feed {
+	tick := h.world.Tick
+	f := feed{models: newModels(h.format), joinedAt: tick, news: bulletin{tick: tick}, rumours: bulletin{first: tick, tick: tick}}
+	for _, t := range h.tables {
+		table := feedTable{hostTable: t, pinned: t.newPins()}
+		if t.horizon > 0 {
+			table.log = make([]logEntry, ringFor(t.horizon))
+		}
+		if t.horizon > 0 && f.history.entries == nil {
+			f.history = newHistory(h.timing, h.format)
+		}
+		f.tables = append(f.tables, table)
 	}
+	return f
 }
 
 func (g *guest) snapshotDue() bool {
 	h := g.host
 	switch {
-	case !g.playing() || h.world.Tick-g.sent < g.interval:
+	case !g.playing():
 		return false
-	case !g.conn.Reached(g.welcomed):
-		return false // a snapshot means nothing before the welcome
+	case g.sent == 0:
+		return true
+	case h.world.Tick-g.sent < g.interval:
+		return false
 	case g.off&sametick.AdaptRate == 0 && h.world.Tick-g.sent < h.timing.snapshotInterval(g.conn.RTT()):
 		return false
 	}
 	return g.conn.Ready(h.now)
 }
 
-// sendSnapshot sends the present tick. The last of a match has no budget and
-// cannot be lost.
+// sendSnapshot sends the present tick. A player's first snapshot, which follows
+// their welcome, and the last of a match, have no budget and cannot be lost.
 func (g *guest) sendSnapshot(last bool) error {
 	h, b := g.host, &g.host.builder
-	tick := h.world.Tick
+	tick, first := h.world.Tick, g.sent == 0
 	if g.flushNews(); !g.playing() {
 		return nil
 	}
-	w := &h.out
-	w.Reset()
-	w.Bits(tick, tickBits)
-	w.Uint(tick - g.acked)
-	g.inputs.writeReport(w, tick)
-	w.Bits(g.commands.done, commandBits)
-	w.Bits(g.batches, batchBits)
-	if g.sent != 0 && tick-g.sent > max(g.interval, h.timing.ticks(time.Second)) {
+	if !first && tick-g.sent > max(g.interval, h.timing.ticks(time.Second)) {
 		g.rumours.bits.Reset() // they are from before an outage
 	}
-	if w.Bool(g.rumours.bits.Len() > 0) {
-		w.Uint(tick - g.rumours.first)
-		g.rumours.moveTo(w)
-	}
-	g.rumours.first, g.rumours.tick = tick, tick
-	if err := g.writeGlobals(w); err != nil {
+	g.settle()
+	if err := b.gather(g, last); err != nil {
 		return err
 	}
-	if err := b.gather(g); err != nil {
-		return err
+	m := g.memos.next(tick)
+	g.learning = g.lesson <= g.answered && (g.lessons < earlyLessons || tick-g.lesson >= lessonGap)
+	g.reach = 2*(tick-g.acked) + 2*h.timing.ticks(g.gap) + 4
+	switch room := g.conn.Room(g.gap); {
+	case first || last:
+		g.encode(m)
+	case b.fit(g, m, 8*(room-2)):
+		g.conn.WantMore(g.gap)
+		g.reach = math.MaxUint64
 	}
-	if !last {
-		b.choose(g.conn.Budget()*8 - w.Len())
+	data := b.Finish()
+	g.commit(m)
+	h.stats.SnapshotBytes += int64(len(data))
+	h.stats.RowsUpToDate += int64(b.visible)
+	if !first && !last {
+		g.checkSent(g.conn.Update(h.now, tick, data))
+		return nil
 	}
-	*g.history.entry(tick) = historyEntry{tick: tick, complete: b.write(w, g)}
-	if g.sent != 0 {
+	if g.checkSent(g.conn.UpdateReliably(tick, data)); first {
+		g.conn.ChannelsAfter, h.joinSize = g.conn.Mark(), len(data)
+		g.flushNews()
+	}
+	return nil
+}
+
+// encode writes the snapshot of a memo, and changes nothing else, so that it can be done again.
+func (g *guest) encode(m *memo) {
+	b, baseline := &g.host.builder, g.memos.baseline(g.acked)
+	if b.Reset(); g.sent == 0 {
+		g.writeWelcome(b.Plain())
+	}
+	b.Learn, b.Model = g.learning, g.models.open(g.model, g.learning)
+	b.Plain().Bits(g.model, 1)
+	b.Plain().Bool(g.learning)
+	// The client's newest snapshot is no older than the acknowledged one.
+	age := m.tick - g.acked
+	b.Uint(&b.Model[oddsAge], age-1)
+	b.Plain().Bits(m.tick, uint(bits.Len64(age-1)))
+
+	var reports bool
+	m.counters = counters{g.commands.done, g.batches, g.rebukes}
+	if m.report, reports = g.inputs.report(m.tick); !reports {
+		m.report = baseline.report
+	}
+	var flags uint
+	for i, set := range [...]bool{!reports, m.counters != baseline.counters, g.rumours.bits.Len() > 0, baseline == &noMemo} {
+		if set {
+			flags |= 1 << i
+		}
+	}
+	b.Symbol(&b.Model[oddsFlags], flags)
+	b.Uint(&b.Model[oddsApplied], m.tick-g.inputs.last.tick)
+	if reports {
+		b.Int(&b.Model[oddsTightest], m.ahead-baseline.ahead)
+		b.Int(&b.Model[oddsSlack], m.slack-baseline.slack)
+	}
+	if flags&flagCounters != 0 {
+		b.Uint(&b.Model[oddsCounter], m.commands-baseline.commands)
+		b.Uint(&b.Model[oddsCounter], m.batches-baseline.batches)
+		b.Uint(&b.Model[oddsCounter], m.rebukes-baseline.rebukes)
+	}
+	if flags&flagRumours != 0 {
+		b.Plain().Uint(m.tick - g.rumours.first)
+		g.rumours.write(b.Plain())
+	}
+	b.encode(g, baseline, m)
+}
+
+func (g *guest) commit(m *memo) {
+	h, tick := g.host, m.tick
+	complete := h.builder.commit(g, m)
+	h.stats.RowsSent += int64(len(m.rows) - len(g.tables))
+	if g.history.entries != nil {
+		*g.history.entry(tick) = historyEntry{tick: tick, complete: complete}
+	}
+	if g.learning {
+		g.lesson, g.lessons = tick, g.lessons+1
+	}
+	if g.sent > g.joinedAt {
 		g.gap += (min(time.Duration(tick-g.sent)*h.timing.tick, time.Second) - g.gap) / 8
 	}
-	g.sent = tick
-	h.stats.SnapshotBytes += int64(len(w.Bytes()))
-	h.stats.RowsUpToDate += int64(b.upToDate)
-	if last {
-		g.checkSent(g.conn.UpdateReliably(tick, w.Bytes()))
-	} else {
-		g.checkSent(g.conn.Update(h.now, tick, w.Bytes()))
-	}
-	return nil
+	g.memos.push()
+	g.rumours.bits.Reset()
+	g.sent, g.rumours.first, g.rumours.tick, g.inputs.tightest = tick, tick, tick, 0
 }
 
-func (g *guest) writeGlobals(w *wire.Writer) error {
-	h, t := g.host, &g.globals
-	l := h.world.Plan.Globals
-	if h.packed != h.world.Tick {
-		if err := l.Pack(h.globals, h.world.Root(), state.Exact, h.globals); err != nil {
-			return err
-		}
-		h.packed = h.world.Tick
+// Delivered implements conn.Handler.
+func (g *guest) Delivered(tick uint64) {
+	i := slices.IndexFunc(g.memos.list, func(m *memo) bool { return m.tick == tick })
+	if !g.playing() || i < 0 {
+		return
 	}
-	g.advance(t, h.world.Tick)
-	t.reserve(l)
-	*t.heading(t.count) = heading{tick: h.world.Tick, form: state.Exact}
-	t.record(t.count).Set(h.globals)
-	if w.Bool(g.needs(t)) {
-		g.writeSample(w, t, l)
-		g.keep(t)
-	}
-	return nil
-}
-
-// advance notes which of a track's samples have arrived, and drops those that
-// nothing after the tick keep needs.
-func (f *feed) advance(t *track, keep uint64) {
-	for i, known := t.count-1, t.baseline; i >= 0 && t.heading(i).tick > known; i-- {
-		if s := t.heading(i); f.history.received(s.tick) {
-			s.received, t.baseline = true, max(t.baseline, s.tick)
+	if blind := g.conn.Blind(); blind != g.blind {
+		g.blind = blind
+		for j := i - 1; j >= 0 && g.memos.list[j].fate == unanswered; j-- {
+			g.memos.list[j].fate = unknowable
 		}
 	}
-	t.prune(keep)
+	// Ticks pass while a large snapshot is on its way, but none is sent, so its entry is still there.
+	if g.memos.list[i].fate = arrived; g.history.entries != nil && g.history.entry(tick).tick == tick {
+		g.history.entry(tick).received = true
+	}
 }
 
-// repeats reports whether the reserved sample says nothing new.
-func (t *track) repeats() bool {
-	next := t.heading(t.count)
-	return t.count > 0 && next.continues(t.newest()) &&
-		(next.presence != present || t.record(t.count).Equal(t.record(t.count-1)))
+// settle acts on the fates of snapshots, and leaves the memos with that of the
+// newest to arrive first. This waits until the links are about to be read anyway.
+func (g *guest) settle() {
+	newest := 0
+	for i, m := range g.memos.list {
+		if m.fate == arrived {
+			newest = i
+		}
+	}
+	for _, m := range g.memos.list[:min(newest+1, len(g.memos.list))] {
+		g.learn(m)
+	}
+	g.memos.drop(newest)
+	// A client keeps only so many samples.
+	if len(g.memos.list) >= g.host.timing.inFlight() {
+		if m := g.memos.list[0]; m.fate != applied {
+			m.fate = unknowable
+			g.learn(m)
+		}
+		g.memos.drop(1)
+	}
 }
 
-// needs reports whether the client may lack the reserved sample's value. Once
-// any sample with that value has arrived, a row at rest costs nothing.
-func (g *guest) needs(t *track) bool {
-	if t.heading(t.count).presence == present && g.off&sametick.SendDeltas != 0 {
-		return true
-	}
-	return t.baseline < t.changedAt || !t.repeats()
-}
-
-// keep adds the reserved sample to its track, as it has been sent.
-func (f *feed) keep(t *track) {
-	next := t.heading(t.count)
-	if !t.repeats() {
-		t.changedAt = next.tick
-	}
-	if next.presence != present {
-		t.absentAt = next.tick
-	}
-	t.priority = 0
-	t.push(f.history.samples)
-}
-
-// writeSample encodes the reserved sample against the best baseline.
-func (g *guest) writeSample(w *wire.Writer, t *track, l *state.Layout) {
-	next, base := t.heading(t.count), -1
-	if t.baseline > t.absentAt && g.off&sametick.SendDeltas == 0 {
-		base = t.find(t.baseline)
-	}
-	if base >= 0 && !next.continues(t.heading(base)) {
-		base = -1
-	}
-	switch {
-	case w.Bool(base >= 0 && t.baseline == g.acked):
-	case base >= 0:
-		w.Bits(rowOlderBaseline, 2)
-		w.Wide(next.tick - t.baseline)
-	case next.presence == hidden:
-		w.Bits(rowHidden, 2)
-		return
-	case next.presence == removed:
-		w.Bits(rowRemoved, 2)
-		return
-	default:
-		w.Bits(rowWhole, 2)
-		t.id.Write(w)
-		w.Wide(uint64(next.owner))
-		w.Uint(uint64(next.jumps))
-		w.Bits(uint64(next.form), 2)
-		l.WriteDelta(w, t.record(t.count), l.Zero())
+func (f *feed) learn(m *memo) {
+	if m.fate != arrived && m.fate != unknowable {
 		return
 	}
-	l.WriteDelta(w, t.record(t.count), t.record(base))
+	for i, rest := 0, m.rows; i < len(f.tables); i++ {
+		var rows []uint32
+		rows, rest = cutTable(rest)
+		f.tables[i].learn(m, rows)
+	}
+	if f.answered = m.tick; m.fate == arrived {
+		if f.acked, m.fate = m.tick, applied; m.tick == f.lesson {
+			f.model ^= 1
+		}
+	}
 }

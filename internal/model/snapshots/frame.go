@@ -54,7 +54,7 @@ func (f *frame) set(from *frame) {
 // fromSnapshot fills f with what the host last said.
 func (f *frame) fromSnapshot(rep *replica) {
 	f.tick = rep.newest
-	f.globals.Set(rep.globals.record(rep.globals.count - 1))
+	f.globals.Set(rep.globals().record(rep.globals().count - 1))
 	for i := range f.tables {
 		t := &f.tables[i]
 		t.rows = t.rows[:0]

@@ -213,18 +213,6 @@ func (g *guest) Update(data []byte, at time.Duration) error {
 	return r.Err()
 }
 
-// Delivered implements conn.Handler.
-func (g *guest) Delivered(tick uint64) {
-	if !g.playing() {
-		return
-	}
-	// Ticks pass while a large snapshot is on its way, but none is sent, so
-	// its entry is still there.
-	if e := g.history.entry(tick); e.tick == tick {
-		e.received, g.acked = true, max(g.acked, tick)
-	}
-}
-
 func (g *guest) queueCommand(r *wire.Reader) error {
 	h := g.host
 	field := r.Within(r.Uint(), len(h.world.Commands)-1)

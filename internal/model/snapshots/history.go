@@ -3,8 +3,7 @@ package snapshots
 import (
 	"time"
 
-	"github.com/sametick/sametick/fixed"
-	"github.com/sametick/sametick/internal/state"
+	"github.com/sametick/sametick/internal/codec"
 )
 
 // moment is what a player was looking at.
@@ -14,15 +13,16 @@ type moment struct {
 	// assumed has a host take every snapshot that it sent as having arrived,
 	// for a moment that it chose itself.
 	assumed bool
+	// still shows each row's newest sample as it is, for a View that does not move.
+	still bool
 }
 
 // history is the recent snapshots that one client was sent.
 type history struct {
 	entries []historyEntry // by tick, in a ring
-	reach   uint64         // the longest extrapolation, in subticks
-	// samples is the most that a track keeps. A host uses no older baseline,
-	// so the client, which has no more samples than it, still has that one.
-	samples int
+	// In subticks: the longest extrapolation, and the time in which a reckoned row converges.
+	reach, converge uint64
+	shapes          []*codec.Shape
 }
 
 type historyEntry struct {
@@ -34,11 +34,14 @@ type historyEntry struct {
 	received bool
 }
 
-func newHistory(t timing) history {
+func newHistory(t timing, f *format) history {
+	longest := t.ticks(4 * time.Second)
+	for _, s := range f.shapes {
+		longest = max(longest, 2*t.lookback(s))
+	}
 	return history{
-		entries: make([]historyEntry, t.ring(4*time.Second)),
-		reach:   t.subticks(maxExtrapolation),
-		samples: t.ring(2*time.Second) - 1,
+		entries: make([]historyEntry, ringFor(longest)), shapes: f.shapes,
+		reach: t.subticks(maxExtrapolation), converge: max(t.subticks(convergence), subticks),
 	}
 }
 
@@ -60,72 +63,4 @@ func (h *history) last(through, floor, mask uint64, assumed bool) uint64 {
 		}
 	}
 	return floor
-}
-
-// pose is how a row looked at a moment.
-type pose struct {
-	meta state.Meta
-	// time is what the row stands at, in subticks. It falls behind the moment
-	// once news of the row stops.
-	time     uint64
-	from, to state.Sample
-	share    fixed.Num // of the way between them; past one when extrapolating
-}
-
-func (p *pose) write(l *state.Layout, dst state.Ref) error {
-	switch {
-	case p.share == 0:
-		return l.Unpack(dst, p.from.Record, p.from.Form)
-	case p.share < fixed.One:
-		return l.Blend(dst, p.from, p.to, p.share)
-	}
-	return l.Extrapolate(dst, p.from, p.to, p.share)
-}
-
-// pose works out how a row looked at m, if it was there.
-func (h *history) pose(t *track, table int, m moment) (pose, bool) {
-	// The samples just after the moment, at or before it, and before that.
-	next, at, previous := -1, -1, -1
-	for i := t.count - 1; i >= 0 && previous < 0; i-- {
-		switch s := t.heading(i); {
-		case s.tick > m.newest || !m.assumed && !s.received && !h.received(s.tick):
-		case s.tick*subticks > m.time:
-			next = i
-		case at < 0:
-			at = i
-		default:
-			previous = i
-		}
-	}
-	if at < 0 || t.heading(at).presence != present {
-		return pose{}, false
-	}
-	p, mask := pose{meta: t.meta(at), time: m.time, from: t.sample(at)}, uint64(1)<<table
-	if !t.joins(at, next) {
-		through := m.newest
-		if next >= 0 {
-			through = t.heading(next).tick - 1
-		}
-		rested := h.last(through, t.heading(at).tick, mask, m.assumed)
-		p.time = min(m.time, rested*subticks+h.reach)
-		if rested > t.heading(at).tick || !t.joins(previous, at) {
-			return p, true
-		}
-		at, next = previous, at
-	}
-	// The row began to move only after the last snapshot that found it at rest.
-	end := t.heading(next).tick
-	start := h.last(end-1, t.heading(at).tick, mask, m.assumed)
-	p.from, p.to = t.sample(at), t.sample(next)
-	p.share = fixed.Ratio(int(before(p.time, start*subticks)), int(end-start)*subticks)
-	return p, true
-}
-
-// joins reports whether the row moved from sample a to sample b without a jump.
-func (t *track) joins(a, b int) bool {
-	if a < 0 || b < 0 {
-		return false
-	}
-	from, to := t.heading(a), t.heading(b)
-	return from.jumps == to.jumps && from.presence == present && to.presence == present
 }

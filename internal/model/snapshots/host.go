@@ -48,6 +48,8 @@ type HostStats struct {
 	// SnapshotBytes is the size of all snapshots, and RowsUpToDate the number
 	// of rows that they left up to date, changed or not.
 	SnapshotBytes, RowsUpToDate int64
+	// RowsSent counts the rows that they held, repeats and removals included.
+	RowsSent int64
 
 	Joins, Resumes int64
 	Leaves         [8]int64 // by sametick.LeaveReason
@@ -85,11 +87,14 @@ type Host struct {
 	saves   []*save
 	last    state.Player // the highest so far
 
-	pools     []trackPool
-	constants state.Record // as clients get them
-	globals   state.Record // likewise
-	packed    uint64       // the tick of globals
-	sights    []sight
+	// departed keeps those who were there at the end, for Shows.
+	departed map[state.Player]*guest
+
+	format    *format
+	tables    []*hostTable   // and last, the global fields
+	published uint64         // the newest tick in them
+	constants wire.Writer    // as clients get them
+	joinSize  int            // the bytes of the last welcome and its snapshot
 	events    []state.Record // scratch, by field
 	order     []eventRef     // scratch
 	relay     relay
@@ -120,10 +125,7 @@ func NewHost(cfg HostConfig) (*Host, error) {
 	plan := cfg.Rules.Plan
 	h := &Host{
 		cfg: cfg, timing: newTiming(cfg.TickRate, cfg.MaxRewind), world: cfg.Rules.NewWorld(state.Deciding),
-		door: newDoor(), globals: plan.Globals.NewRecord(), sights: make([]sight, len(plan.Tables)),
-	}
-	for _, table := range plan.Tables {
-		h.pools = append(h.pools, newTrackPool(table, h.timing))
+		door: newDoor(), departed: map[state.Player]*guest{},
 	}
 	for _, field := range plan.Events {
 		h.events = append(h.events, field.Layout.NewRecord())
@@ -131,9 +133,9 @@ func NewHost(cfg HostConfig) (*Host, error) {
 	h.relay.post = h.Post
 	w := h.world
 	w.TickRate, w.Sight = cfg.TickRate, h.sight
-	w.Sees = func(p state.Player, table *state.Field, m state.Meta) bool {
-		priority, _ := h.Relevance(p, table, m)
-		return priority > 0
+	w.Sees = func(p state.Player, store *state.Store, index int) bool {
+		_, sees := h.Shows(p, store, index)
+		return sees
 	}
 	if err := w.Start(cfg.Random, cfg.Settings, w.Setup); err != nil {
 		return nil, err
@@ -141,10 +143,13 @@ func NewHost(cfg HostConfig) (*Host, error) {
 	if err := cfg.Hooks.Start(w.World); err != nil {
 		return nil, err
 	}
-	h.constants = plan.Const.NewRecord()
-	if err := cmp.Or(w.Freeze(), w.Check(), plan.Const.Pack(h.constants, w.Root(), state.Exact, h.constants)); err != nil {
+	constants := plan.Const.NewRecord()
+	if err := cmp.Or(w.Freeze(), w.Check(), plan.Const.Pack(constants, w.Root(), state.Exact, constants)); err != nil {
 		return nil, err
 	}
+	plan.Const.WriteDelta(&h.constants, constants, plan.Const.Zero())
+	h.joinSize = h.constants.Len() / 8
+	h.openTables()
 	w.EndTick()
 	return h, nil
 }
@@ -277,9 +282,7 @@ func (h *Host) step() error {
 	if err := w.Check(); err != nil {
 		return err
 	}
-	for _, g := range h.players[joiners:] {
-		g.welcome()
-	}
+	h.look()
 	if err := h.announce(); err != nil {
 		return err
 	}
@@ -297,6 +300,9 @@ func (h *Host) step() error {
 }
 
 func (h *Host) sendSnapshots() error {
+	if err := h.publish(false); err != nil {
+		return err
+	}
 	for _, g := range h.players {
 		if g.snapshotDue() {
 			if err := g.sendSnapshot(false); err != nil {
@@ -313,6 +319,7 @@ func (h *Host) end(goodbye *model.Goodbye, sound bool) {
 		return
 	}
 	h.ended = true
+	sound = sound && h.publish(true) == nil
 	for _, g := range h.guests {
 		if sound && g.playing() && g.sent < h.world.Tick {
 			_ = g.sendSnapshot(true) // Check has passed, and the goodbye follows anyway

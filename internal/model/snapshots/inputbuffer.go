@@ -122,13 +122,7 @@ func (b *inputBuffer) apply(tick uint64, seat *state.Seat) {
 	b.layout.UnpackInput(seat.Input, record)
 }
 
-// writeReport tells the client which input Step last had, and how its inputs
-// are arriving.
-func (b *inputBuffer) writeReport(w *wire.Writer, tick uint64) {
-	w.Uint(tick - b.last.tick)
-	if w.Bool(b.tightest != 0) {
-		w.Int(int64(b.tightest - tick))
-		w.Delta(int64(b.slack / slackUnit))
-	}
-	b.tightest = 0
+// report tells how the client's inputs have been arriving since the last snapshot, if any have.
+func (b *inputBuffer) report(tick uint64) (report, bool) {
+	return report{int64(b.tightest - tick), int64(b.slack / slackUnit)}, b.tightest != 0
 }

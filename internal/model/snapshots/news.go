@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/internal/state"
 	"github.com/sametick/sametick/internal/wire"
 )
@@ -32,11 +31,10 @@ func (b *bulletin) add(tick uint64, item *wire.Writer) {
 	b.tick = tick
 }
 
-// moveTo writes the items and an end mark to w.
-func (b *bulletin) moveTo(w *wire.Writer) {
+// write writes the items and an end mark to w.
+func (b *bulletin) write(w *wire.Writer) {
 	w.Copy(b.bits.Bytes(), 0, b.bits.Len())
 	w.Bool(false)
-	b.bits.Reset()
 }
 
 // announce passes the tick's joins, leaves and events to those who should know.
@@ -98,11 +96,15 @@ func (h *Host) announceEvent(ref eventRef) error {
 		e.Source.Write(item)
 	}
 	log.Layout.WriteDelta(item, record, log.Layout.Zero())
+	var source sighting
+	if store, i := h.world.Find(e.Source); store != nil {
+		source = h.sighting(store, i)
+	}
 	for _, g := range h.players {
 		if !g.playing() {
 			continue
 		}
-		sees, predicts := g.knows(e)
+		sees, predicts := g.knows(e, &source)
 		if e.Private {
 			sees = slices.Contains(log.Recipients(*e), g.seat.Player)
 		}
@@ -118,52 +120,34 @@ func (h *Host) announceEvent(ref eventRef) error {
 }
 
 // knows reports whether the player sees an event's source, and predicts it.
-func (g *guest) knows(e *state.Entry) (sees, predicts bool) {
+func (g *guest) knows(e *state.Entry, source *sighting) (sees, predicts bool) {
 	h := g.host
 	if e.Source == 0 {
 		return true, false
 	}
-	if store, i := h.world.Find(e.Source); store != nil {
-		priority, form := h.Relevance(g.seat.Player, store.Field, store.Meta()[i])
-		return priority > 0, form.Exact()
+	if source.table != nil {
+		form, sees := g.sees(source)
+		return sees, form.Exact()
 	}
 	// The source is gone. If it went on this tick, the event has its recipients already.
 	table := state.TableOf(e.Source)
-	if table >= len(g.tables) {
+	if table >= len(h.world.Tables) {
 		return false, false
 	}
-	if t := g.tables[table].tracks.find(e.Source); t != nil && t.count > 0 {
-		return t.newest().presence != hidden, t.predicted()
+	t := &g.tables[table]
+	if l := t.find(e.Source); l != nil {
+		return l.presence != hidden, l.form.Exact()
 	}
-	to, owns := h.world.Plan.Tables[table].To, e.Player == g.seat.Player
-	return owns && to != state.ToHost || to == state.ToAll && h.world.Relevance == nil, owns
+	to, owns := t.Store.To, e.Player == g.seat.Player
+	return owns && to != state.ToHost || to == state.ToAll && t.inner == 0 && h.world.Relevance == nil, owns
 }
 
-// Relevance gives a row's priority for a player, and the form in which it travels.
-func (h *Host) Relevance(viewer state.Player, table *state.Field, m state.Meta) (float64, state.Form) {
-	owns := m.Owner == viewer
-	if table.To == state.ToHost || table.To == state.ToOwner && !owns {
-		return 0, state.Coarse
-	}
-	r := sametick.Relevance{Priority: 1}
-	if ask := h.world.Relevance; ask != nil {
-		r = ask(viewer, m.ID)
-	}
-	form := state.Coarse
-	if owns {
-		form |= state.Owned
-	}
-	if r.Predict == sametick.PredictAlways || r.Predict == sametick.PredictOwned && owns {
-		form |= state.Exact
-	}
-	return r.Priority, form
-}
-
-// flushNews queues the gathered reliable news as one message.
+// flushNews queues the gathered reliable news as one message, once the welcome has gone.
 func (g *guest) flushNews() {
-	if g.news.bits.Len() > 0 {
+	if g.news.bits.Len() > 0 && g.sent != 0 {
 		w := g.host.message(msgNews)
-		g.news.moveTo(w)
+		g.news.write(w)
+		g.news.bits.Reset()
 		g.batches++
 		g.send(w)
 	}

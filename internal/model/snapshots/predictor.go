@@ -14,7 +14,7 @@ type predictor struct {
 	world *model.World
 	seat  state.Seat
 
-	sights []sight
+	sights []clientSight
 
 	frames  []frame // by tick, in a ring; made when first needed
 	base    uint64  // the tick of the snapshot that the prediction stands on
@@ -32,15 +32,12 @@ func (p *predictor) start(c *Client, players []state.Player) {
 	p.world.Join(&p.seat)
 	p.world.EndTick()
 	p.world.Players = players
-	p.truth, p.old, p.sights = newFrame(rules.Plan), newFrame(rules.Plan), make([]sight, len(rules.Plan.Tables))
+	p.truth, p.old, p.sights = newFrame(rules.Plan), newFrame(rules.Plan), make([]clientSight, len(rules.Plan.Tables))
 	p.world.Sight = func(viewer state.Player, table int) state.Sight {
 		if viewer != c.player || c.timing.maxRewind == 0 {
 			return nil
 		}
-		p.sights[table] = sight{
-			viewer: viewer, table: table, layout: rules.Plan.Tables[table].Layout, tracks: c.replica.tables[table].tracks,
-			history: &c.replica.history, moment: p.saw, predicts: true,
-		}
+		p.sights[table] = clientSight{table, &c.replica, p.saw}
 		return &p.sights[table]
 	}
 }

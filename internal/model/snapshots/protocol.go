@@ -9,6 +9,7 @@ import (
 	"math/bits"
 	"time"
 
+	"github.com/sametick/sametick/internal/codec"
 	"github.com/sametick/sametick/internal/conn"
 	"github.com/sametick/sametick/internal/state"
 )
@@ -18,10 +19,9 @@ const (
 	msgHello   = 1 // from the client
 	msgCommand = 2
 	msgGoodbye = 3 // from the host
-	msgWelcome = 4
-	msgNews    = 5 // reliable events, joins and leaves
-	msgLimits  = 6 // from the client
-	msgMailbox = 7
+	msgNews    = 4 // reliable events, joins and leaves
+	msgLimits  = 5 // from the client
+	msgMailbox = 6
 )
 
 // What an item of news is. Higher values are Events fields, in order.
@@ -31,19 +31,9 @@ const (
 	newsEvent  = 2
 )
 
-// How a row stands in a snapshot, when it is not a delta from the usual baseline.
-const (
-	rowOlderBaseline = 0
-	rowWhole         = 1
-	rowHidden        = 2
-	rowRemoved       = 3
-)
-
 // Widths of the counters that travel as their low bits.
 const (
 	tickBits      = 20
-	batchBits     = 16
-	commandBits   = 10
 	techniqueBits = 12
 	runBits       = 2
 )
@@ -61,6 +51,11 @@ const (
 	longestResumeWindow  = 5 * time.Minute
 
 	maxExtrapolation = 150 * time.Millisecond
+	// convergence is the time in which a reckoned row glides onto a new line.
+	convergence = 200 * time.Millisecond
+	// keepMargin is how much history is kept before the oldest moment that a
+	// rewind may show, for the samples that lead up to it.
+	keepMargin = 200 * time.Millisecond
 	// maxPrediction is how far a client simulates past its newest snapshot, and
 	// how far ahead a host takes inputs.
 	maxPrediction = 3 * time.Second
@@ -78,7 +73,7 @@ const (
 	// maxRequestedRate is more bytes a second than any connection sends.
 	maxRequestedRate = 1 << 30
 	// maxRows bounds the rows of one table that one client is sent.
-	maxRows = 1 << 20
+	maxRows = 1 << indexBits
 	// maxCommands and maxCommandBytes bound one player's commands that have not yet run.
 	maxCommands     = 256
 	maxCommandBytes = 256 << 10
@@ -92,12 +87,13 @@ var (
 
 // timing converts between a match's ticks and time.
 type timing struct {
+	rate      int
 	tick      time.Duration
 	maxRewind time.Duration
 }
 
 func newTiming(rate int, maxRewind time.Duration) timing {
-	return timing{state.TickLength(rate), maxRewind}
+	return timing{rate, state.TickLength(rate), maxRewind}
 }
 
 // ticks is the nearest whole number of ticks, and at least one.
@@ -113,7 +109,20 @@ func (t timing) time(subtick uint64) time.Duration {
 }
 
 // ring is a power of two above the number of ticks in d.
-func (t timing) ring(d time.Duration) int { return 1 << bits.Len64(t.ticks(d)+2) }
+func (t timing) ring(d time.Duration) int { return ringFor(t.ticks(d)) }
+
+func ringFor(ticks uint64) int { return 1 << bits.Len64(ticks+2) }
+
+// inFlight is the most snapshots whose fate a host waits for.
+func (t timing) inFlight() int { return max(t.ring(2*time.Second), 32) - 4 }
+
+// lookback is how many ticks before a moment a table's samples may still shape its rows.
+func (t timing) lookback(s *codec.Shape) uint64 {
+	if s.Reckon > 0 {
+		return max(t.ticks(convergence), 1) + 1
+	}
+	return 2 * s.Interval
+}
 
 // interval is how many ticks to leave between packets. Sending much more often
 // than a round trip gains a player next to nothing.

@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math/bits"
 	"slices"
 	"time"
 
-	"github.com/sametick/sametick"
-	"github.com/sametick/sametick/internal/conn"
 	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/state"
 	"github.com/sametick/sametick/internal/wire"
@@ -28,8 +27,6 @@ func (h *clientHandler) Message(data []byte) error {
 		goodbye := model.ReadGoodbye(&r)
 		c.results = goodbye.Results
 		return cmp.Or(r.Err(), error(goodbye))
-	case kind == msgWelcome && c.player == 0:
-		return c.readWelcome(&r)
 	case kind == msgNews && c.player != 0:
 		c.newsTick = c.readNews(&r, c.newsTick, &c.events.reliable)
 		c.batches++
@@ -44,73 +41,82 @@ func (h *clientHandler) Message(data []byte) error {
 
 // Update implements conn.Handler.
 func (h *clientHandler) Update(data []byte, at time.Duration) error {
-	c, r := (*Client)(h), wire.NewReader(data)
-	previous := c.replica.newest
-	tick := conn.Expand(r.Bits(tickBits), tickBits, max(previous, c.newsTick))
-	if c.player == 0 || tick <= previous || tick > state.MaxTick {
-		return errors.New("a snapshot is out of place")
-	}
-	usual := tick - r.Uint()
-	applied := tick - r.Uint()
-	if r.Bool() {
-		c.inputs.report(c, tick+uint64(r.Int()), time.Duration(r.Delta())*slackUnit)
-	}
-	q := &c.commands
-	for done := r.Within((r.Bits(commandBits)-q.done)&(1<<commandBits-1), len(q.list)); done > 0; done-- {
-		q.pop()
-	}
-	c.events.postpone(q.done, tick)
-	if batches := conn.Expand(r.Bits(batchBits), batchBits, c.batches); batches <= c.batches {
-		c.events.complete = tick
-	} else if c.awaited.tick == 0 {
-		c.awaited.tick, c.awaited.batches = tick, batches
-	}
-	if r.Bool() {
-		c.readNews(&r, tick-r.Uint(), &c.events.unreliable)
-	}
-	c.replica.read(&r, tick, usual)
-	c.replica.history.entry(tick).applied = applied
-	c.viewer.arrived(c, previous, at)
-	c.stats.Snapshots++
-	return r.Err()
-}
-
-func (c *Client) readWelcome(r *wire.Reader) error {
-	player, tick := state.Player(r.Bits(32)), r.Wide()
-	rate := r.Within(r.Wide(), state.MaxTickRate)
-	maxRewind := time.Duration(r.Within(r.Wide(), int(LongestRewind/time.Microsecond))) * time.Microsecond
-	seed := r.Bits(64)
-	r.Raw(c.line.secret[:])
-	window := time.Duration(r.Within(r.Wide(), int(longestResumeWindow/time.Millisecond))) * time.Millisecond
-	if r.Bool() {
-		c.maxMessage = r.Within(r.Wide(), sametick.MaxReliable)
-		c.conn.OpenChannels((*clientHandler)(c), model.ChannelLimits(c.maxMessage, waitingUp), model.ChannelLimits(c.maxMessage, waitingDown))
-	}
-	var players []state.Player
-	var last state.Player
-	for range r.Within(r.Wide(), MaxPlayers) {
-		last += state.Player(r.Uint()) + 1
-		players = append(players, last)
-	}
-	plan := c.cfg.Rules.Plan
-	constants := plan.Const.NewRecord()
-	plan.Const.ReadDelta(r, constants, constants, constants)
-	if !r.OK() || player == 0 || rate == 0 || tick > state.MaxTick {
-		return wire.ErrMalformed
-	}
-	c.line.window = window
-	c.player, c.newsTick, c.timing = player, tick, newTiming(rate, maxRewind)
-	c.replica, c.inputs = newReplica(plan, c.timing), newInputSender(plan, c.timing)
-	c.commands, c.events = newCommandQueue(plan.Commands), newEventQueue(plan, c.timing)
-	c.predictor.start(c, players)
-	c.View().Send = c.sendCommand
-	for _, w := range [...]*state.World{c.predictor.world.World, c.View()} {
-		w.TickRate, w.Seed, w.WasRemoved = rate, seed, c.replica.wasRemoved
-		if err := cmp.Or(plan.Const.Unpack(w.Root(), constants, state.Exact), w.Freeze()); err != nil {
+	c, rep := (*Client)(h), &h.replica
+	d, first := wire.NewDecoder(data), c.player == 0
+	if first {
+		if err := c.readWelcome(&d.Plain); err != nil {
 			return err
 		}
 	}
-	return nil
+	rep.Decoder.Decoder = d
+	r, previous := &rep.Plain, rep.newest
+	model := r.Bits(1)
+	rep.Learn = r.Bool()
+	rep.Model = rep.models.open(model, rep.Learn)
+	age := rep.Uint(&rep.Model[oddsAge]) + 1
+	width := uint(bits.Len64(age - 1))
+	tick := previous + 1 + (r.Bits(width)-previous-1)&(1<<width-1)
+	if tick <= previous || tick > state.MaxTick || age > tick || tick-age > previous || tick-age < rep.acked {
+		return errors.New("a snapshot is out of place")
+	}
+	rep.acked = tick - age
+	stale := max(len(rep.memos.list)-c.timing.inFlight(), 0)
+	for stale < len(rep.memos.list) && rep.memos.list[stale].tick < rep.acked {
+		stale++
+	}
+	rep.memos.drop(stale)
+	m := rep.memos.next(tick)
+	baseline, applied := c.readHeader(m)
+	rep.read(baseline, m)
+	rep.memos.push()
+	rep.history.entry(tick).applied = applied
+	c.readCounters(tick, m.counters)
+	// The first may have been long on its way, so it says nothing of the link's delay.
+	if !first {
+		c.viewer.arrived(c, previous, at)
+		c.stats.Snapshots++
+	}
+	c.sound = r.OK()
+	return r.Err()
+}
+
+// readHeader returns the snapshot's baseline, and the newest input that it includes.
+func (c *Client) readHeader(m *memo) (baseline *memo, applied uint64) {
+	rep := &c.replica
+	flags, baseline := rep.Symbol(&rep.Model[oddsFlags]), &noMemo
+	if flags&flagNoBaseline == 0 {
+		if baseline = rep.memos.baseline(rep.acked); baseline == &noMemo {
+			rep.Plain.Fail()
+		}
+	}
+	applied = m.tick - rep.Uint(&rep.Model[oddsApplied])
+	if m.counters, m.report = baseline.counters, baseline.report; flags&flagNoReport == 0 {
+		m.ahead += rep.Int(&rep.Model[oddsTightest])
+		m.slack += rep.Int(&rep.Model[oddsSlack])
+		c.inputs.report(c, m.tick+uint64(m.ahead), time.Duration(m.slack)*slackUnit)
+	}
+	if flags&flagCounters != 0 {
+		m.commands += rep.Uint(&rep.Model[oddsCounter])
+		m.batches += rep.Uint(&rep.Model[oddsCounter])
+		m.rebukes += rep.Uint(&rep.Model[oddsCounter])
+	}
+	if flags&flagRumours != 0 {
+		c.readNews(&rep.Plain, m.tick-rep.Plain.Uint(), &c.events.unreliable)
+	}
+	return baseline, applied
+}
+
+func (c *Client) readCounters(tick uint64, host counters) {
+	q := &c.commands
+	for done := c.replica.Plain.Within(host.commands-q.done, len(q.list)); done > 0; done-- {
+		q.pop()
+	}
+	c.events.postpone(q.done, tick)
+	if c.rebukes = host.rebukes; host.batches <= c.batches {
+		c.events.complete = tick
+	} else if c.awaited.tick == 0 {
+		c.awaited.tick, c.awaited.batches = tick, host.batches
+	}
 }
 
 // readNews takes items whose ticks step from tick, and returns the last one's.
@@ -118,7 +124,7 @@ func (c *Client) readNews(r *wire.Reader, tick uint64, into *confirmations) uint
 	players := &c.predictor.world.Players
 	for r.Bool() {
 		tick += r.Uint()
-		kind := r.Within(r.Uint(), newsEvent+len(c.replica.plan.Events)-1)
+		kind := r.Within(r.Uint(), newsEvent+len(c.events.fields)-1)
 		if kind >= newsEvent {
 			c.events.read(r, kind-newsEvent, tick, into)
 			continue

@@ -3,8 +3,8 @@ package snapshots
 import (
 	"slices"
 
+	"github.com/sametick/sametick/internal/codec"
 	"github.com/sametick/sametick/internal/state"
-	"github.com/sametick/sametick/internal/wire"
 )
 
 // remembered is how many removals a client keeps in mind for each table.
@@ -12,29 +12,50 @@ const remembered = 1024
 
 // replica is what a client has been sent of the State.
 type replica struct {
-	plan    *state.Plan
+	codec.Decoder
+	models  models
+	memos   memos
 	history history
-	globals track
-	tables  []replicaTable
-	newest  uint64 // the tick of the newest snapshot
-	rows    int64  // changed rows in all snapshots so far
+	tables  []replicaTable // and last, the global fields
+	samples int            // the most that a track keeps
+
+	newest, acked uint64 // the ticks of the newest snapshot, and of its baseline
+	rows          int64  // changed rows in all snapshots so far
+	// The last slope, by the ticks of its baselines.
+	slope   codec.Slope
+	sloping [2]uint64
 }
 
 type replicaTable struct {
-	tracks   trackList
-	byIndex  []*track
-	pool     trackPool
+	shape   *codec.Shape
+	globals bool
+	blobs   bool
+	tracks  trackList
+	fresh   trackList // of the snapshot being read
+	leaving trackList // last sent as absent
+	byIndex []*track
+	pool    trackPool
+	// keep is the oldest tick that a View or a rewind may yet show.
+	keep     uint64
 	removals []state.ID // a ring
 	removed  int
 }
 
-func newReplica(p *state.Plan, t timing) replica {
-	r := replica{plan: p, history: newHistory(t)}
-	for _, table := range p.Tables {
-		r.tables = append(r.tables, replicaTable{pool: newTrackPool(table, t), removals: make([]state.ID, remembered)})
+func newReplica(p *state.Plan, f *format, t timing) replica {
+	r := replica{models: newModels(f), history: newHistory(t, f), samples: t.inFlight() + 4}
+	for i, shape := range f.shapes {
+		samples, globals := 8, i == len(p.Tables)
+		if !globals && p.Tables[i].Rewind {
+			samples = t.ring(t.maxRewind + keepMargin)
+		}
+		blobs := len(shape.Layout.Zero().Blobs) > 0
+		r.tables = append(r.tables, replicaTable{shape: shape, globals: globals, blobs: blobs, pool: newTrackPool(shape, samples)})
 	}
 	return r
 }
+
+// globals is the track of the global fields, once a snapshot has been read.
+func (rep *replica) globals() *track { return rep.tables[len(rep.tables)-1].tracks[0] }
 
 func (rep *replica) wasRemoved(table int, id state.ID) bool {
 	return slices.Contains(rep.tables[table].removals, id)
@@ -48,102 +69,166 @@ func (rep *replica) track(id state.ID) *track {
 	return nil
 }
 
-// read takes the globals and the rows of the snapshot of tick, most of whose
-// deltas are from the tick usual.
-func (rep *replica) read(r *wire.Reader, tick, usual uint64) {
-	if r.Bool() {
-		rep.readGlobals(r, tick, usual)
-	}
-	if rep.globals.count == 0 {
-		r.Fail()
-	}
-	entry := historyEntry{tick: tick, received: true}
+// read takes the rows of the snapshot whose memo is m.
+func (rep *replica) read(baseline, m *memo) {
+	rep.newest, rep.sloping = m.tick, [2]uint64{}
+	entry, rest := historyEntry{tick: m.tick, received: true}, baseline.rows
 	for i := range rep.tables {
-		if r.Bool() {
+		table := &rep.tables[i]
+		var listed []uint32
+		listed, rest = cutTable(rest)
+		start, summary := len(m.rows), rep.Summary(table.shape, maxRows)
+		if m.rows = append(m.rows, 0); summary.Complete {
 			entry.complete |= 1 << i
 		}
-		index := -1
-		for count := r.Within(r.Uint(), maxRows); count > 0 && r.OK(); count-- {
-			index += 1 + r.Within(r.Uint(), maxRows-index-2)
-			rep.readRow(r, i, index, tick, usual)
+		rep.Listed = true
+		for n := 0; summary.Listed && n < len(listed) && rep.Plain.OK(); n++ {
+			if listed[n] < absentRow {
+				m.rows = rep.readRow(table, listed[n], m.rows)
+			}
+		}
+		rep.Listed = false
+		for index := -1; summary.Others > 0 && rep.Plain.OK(); summary.Others-- {
+			index += 1 + rep.Gap(table.shape, maxRows-index-2)
+			m.rows = rep.readRow(table, uint32(index), m.rows)
+		}
+		m.rows[start] = uint32(len(m.rows) - start - 1)
+		if len(table.fresh) > 0 {
+			var distinct bool
+			if table.tracks, distinct = table.tracks.with(table.fresh); !distinct {
+				rep.Plain.Fail()
+			}
+			table.fresh = table.fresh[:0]
 		}
 	}
-	*rep.history.entry(tick), rep.newest = entry, tick
-}
-
-// readKind reads how a sample is coded, and the tick of its baseline if it has one.
-func readKind(r *wire.Reader, tick, usual uint64) (kind, baseline uint64) {
-	if r.Bool() {
-		return rowOlderBaseline, usual
+	if globals := rep.tables[len(rep.tables)-1].tracks; len(globals) != 1 || !globals[0].shown() {
+		rep.Plain.Fail()
 	}
-	if kind = r.Bits(2); kind == rowOlderBaseline {
-		baseline = tick - r.Wide()
-	}
-	return kind, baseline
+	*rep.history.entry(m.tick) = entry
 }
 
-func readHeading(r *wire.Reader, tick uint64) heading {
-	return heading{tick: tick, owner: state.Player(r.Wide()), jumps: uint8(r.Uint()), form: state.Form(r.Bits(2)), received: true}
-}
-
-func (rep *replica) readGlobals(r *wire.Reader, tick, usual uint64) {
-	switch kind, baseline := readKind(r, tick, usual); {
-	case kind == rowOlderBaseline:
-		rep.readDelta(r, &rep.globals, rep.plan.Globals, tick, baseline)
-	case kind == rowWhole && state.ReadID(r) == 0:
-		rep.readWhole(r, &rep.globals, rep.plan.Globals, tick)
-	default:
-		r.Fail()
-	}
-}
-
-func (rep *replica) readRow(r *wire.Reader, tableIndex, index int, tick, usual uint64) {
-	table, l := &rep.tables[tableIndex], rep.plan.Tables[tableIndex].Layout
+// readRow adds the row to a memo's rows, unless it is skipped.
+func (rep *replica) readRow(table *replicaTable, index uint32, rows []uint32) []uint32 {
 	var t *track
-	if index < len(table.byIndex) {
+	if int(index) < len(table.byIndex) {
 		t = table.byIndex[index]
 	}
-	switch kind, baseline := readKind(r, tick, usual); {
-	case kind == rowWhole:
-		id := state.ReadID(r)
-		if id == 0 || state.TableOf(id) != tableIndex || len(table.tracks) >= 2*maxRows {
-			r.Fail()
+	switch mode := rep.Mode(table.shape); mode {
+	case codec.Line, codec.Hold, codec.Restated:
+		rep.readChange(table, t, mode)
+	case codec.Whole:
+		rep.readWhole(table, index)
+	case codec.Hidden, codec.Removed:
+		if t != nil && t.shown() { // else this is a repeat, or the row never got here
+			rep.withdraw(table, t, mode)
 		}
-		if r.OK() {
-			rep.readWhole(r, table.introduce(id, index), l, tick)
-			rep.rows++
-		}
-	case kind == rowOlderBaseline && t == nil:
-		r.Fail()
-	case kind == rowOlderBaseline:
-		rep.readDelta(r, t, l, tick, baseline)
+		return append(rows, index|absentRow)
+	case codec.Skip:
+		return rows
+	default:
+		rep.Plain.Fail()
+	}
+	if !table.globals {
 		rep.rows++
-	case t != nil && t.shown(): // else this is a repeat, or the row never got here
-		next := *t.newest()
-		next.tick, next.presence = tick, hidden
-		if kind == rowRemoved {
-			next.presence = removed
-			table.removals[table.removed%remembered] = t.id
-			table.removed++
+	}
+	return append(rows, index)
+}
+
+// extend makes room for a track's next sample, and reports whether it may have one.
+func (rep *replica) extend(table *replicaTable, t *track) bool {
+	if t == nil || t.count > 0 && t.newest().tick >= rep.newest {
+		rep.Plain.Fail() // an unknown row, or one under two indexes
+		return false
+	}
+	if t.count == len(t.headings) || t.count >= rep.samples {
+		if t.prune(min(rep.acked, table.keep)); t.count >= rep.samples {
+			t.drop()
 		}
-		t.reserve(l)
+		t.reserve(table.shape)
+	}
+	return true
+}
+
+func (rep *replica) readChange(table *replicaTable, t *track, mode codec.Mode) {
+	if !rep.extend(table, t) {
+		return
+	}
+	base := t.through(rep.acked)
+	older := base
+	if mode == codec.Line {
+		if older--; older >= 0 && t.heading(base).tick-t.heading(older).tick < codec.Spacing {
+			older--
+		}
+	}
+	if older < 0 || t.heading(base).presence != present {
+		rep.Plain.Fail()
+		return
+	}
+	next := t.heading(t.count)
+	*next = *t.heading(base)
+	if ticks := [2]uint64{next.tick, t.heading(older).tick}; older != base && ticks != rep.sloping {
+		rep.slope, rep.sloping = codec.NewSlope(rep.newest, ticks[0], ticks[1]), ticks
+	}
+	if next.tick = rep.newest; mode == codec.Restated {
+		next.Heading = rep.Heading()
+	}
+	s := table.shape
+	if rep.Change(s, mode, next.form.Exact(), t.words(t.count), t.words(base), t.words(older), rep.slope); table.blobs {
+		rep.Blobs(s, t.record(t.count).Blobs, t.record(base).Blobs, t.like(s.Layout).Blobs)
+	}
+	t.count++
+}
+
+func (rep *replica) readWhole(table *replicaTable, index uint32) {
+	s := table.shape
+	var id state.ID
+	if !table.globals {
+		if id = rep.ID(s, rep.newest); id == 0 || len(table.tracks)+len(table.fresh) >= 2*maxRows {
+			rep.Plain.Fail()
+		}
+	}
+	if !rep.Plain.OK() {
+		return
+	}
+	if t := table.introduce(id, index); rep.extend(table, t) {
+		next := heading{tick: rep.newest, Heading: rep.Heading()}
+		next.form = rep.Whole(s, rep.newest, t.record(t.count), t.like(s.Layout))
 		*t.heading(t.count) = next
-		t.push(rep.history.samples)
+		t.count++
+	}
+}
+
+func (rep *replica) withdraw(table *replicaTable, t *track, mode codec.Mode) {
+	if !rep.extend(table, t) {
+		return
+	}
+	next := *t.newest()
+	next.tick, next.presence = rep.newest, hidden
+	if mode == codec.Removed {
+		if next.presence = removed; table.removals == nil {
+			table.removals = make([]state.ID, remembered)
+		}
+		table.removals[table.removed%remembered] = t.id
+		table.removed++
+	}
+	*t.heading(t.count) = next
+	if t.count++; !t.leaving {
+		t.leaving, table.leaving = true, append(table.leaving, t)
 	}
 }
 
 // introduce gives an index to a row.
-func (table *replicaTable) introduce(id state.ID, index int) *track {
-	i, known := table.tracks.search(id)
-	if !known {
-		table.tracks = slices.Insert(table.tracks, i, table.pool.get(id))
+func (table *replicaTable) introduce(id state.ID, index uint32) *track {
+	t := table.tracks.find(id)
+	if t == nil {
+		t = table.pool.get(id)
+		table.fresh = append(table.fresh, t)
 	}
-	t := table.tracks[i]
 	table.release(t)
-	for len(table.byIndex) <= index {
+	for len(table.byIndex) <= int(index) {
 		table.byIndex = append(table.byIndex, nil)
 	}
-	t.index, table.byIndex[index] = uint32(index), t
+	t.index, table.byIndex[index] = index, t
 	return t
 }
 
@@ -153,48 +238,30 @@ func (table *replicaTable) release(t *track) {
 	}
 }
 
-func (rep *replica) readWhole(r *wire.Reader, t *track, l *state.Layout, tick uint64) {
-	if t.count > 0 && t.newest().tick >= tick {
-		r.Fail() // one row under two indexes
-		return
-	}
-	t.reserve(l)
-	*t.heading(t.count) = readHeading(r, tick)
-	l.ReadDelta(r, t.record(t.count), l.Zero(), t.like(l))
-	t.push(rep.history.samples)
-}
-
-func (rep *replica) readDelta(r *wire.Reader, t *track, l *state.Layout, tick, baseline uint64) {
-	base := t.find(baseline)
-	if base < 0 || t.heading(base).presence != present || t.newest().tick >= tick {
-		r.Fail()
-		return
-	}
-	t.reserve(l)
-	next := t.heading(t.count)
-	*next = *t.heading(base)
-	next.tick, t.baseline = tick, baseline
-	l.ReadDelta(r, t.record(t.count), t.record(base), t.like(l))
-	t.push(rep.history.samples)
-}
-
-// prune forgets what no view after the tick viewed needs, and for tables that
-// rewind, no view after the tick rewound.
-func (rep *replica) prune(viewed, rewound uint64) {
-	rep.globals.prune(rep.newest)
-	for i := range rep.tables {
-		table, keep := &rep.tables[i], viewed
-		if rep.plan.Tables[i].Rewind {
-			keep = min(keep, rewound)
-		}
-		table.tracks = slices.DeleteFunc(table.tracks, func(t *track) bool {
-			if t.shown() || t.count > 0 && t.newest().tick > keep {
-				t.prune(keep)
-				return false
-			}
+// forget lets go of what nothing from the tick keep on can show. Samples go
+// later, when their track is full.
+func (table *replicaTable) forget(keep uint64) {
+	table.keep = keep
+	expired := 0
+	table.leaving = slices.DeleteFunc(table.leaving, func(t *track) bool {
+		switch {
+		case t.shown():
+			t.leaving = false
+		case t.newest().tick > keep:
+			return false
+		default:
 			table.release(t)
-			table.pool.put(t)
-			return true
-		})
+			table.fresh = append(table.fresh, t)
+			expired++
+		}
+		return true
+	})
+	if expired == 0 {
+		return
 	}
+	table.tracks = table.tracks.without(table.fresh)
+	for _, t := range table.fresh {
+		table.pool.put(t)
+	}
+	table.fresh = table.fresh[:0]
 }

@@ -36,6 +36,9 @@ type viewer struct {
 // arrived notes a snapshot that came at the time at, after that of the tick previous.
 func (v *viewer) arrived(c *Client, previous uint64, at time.Duration) {
 	transit := at - time.Duration(c.replica.newest)*c.timing.tick
+	if c.stats.Snapshots == 0 {
+		previous = 0
+	}
 	if previous == 0 || v.lost {
 		v.transit, v.started, v.lost, v.heard = transit, false, false, true
 	}
@@ -89,8 +92,16 @@ func (v *viewer) show(c *Client, elapsed time.Duration) error {
 
 // prune forgets the samples that no View after the tick viewed can need.
 func (*viewer) prune(c *Client, viewed uint64) {
-	margin := c.timing.ticks(keepMargin)
-	c.replica.prune(before(viewed, margin), before(c.replica.newest, c.timing.ticks(c.timing.maxRewind)+margin))
+	rep, tables := &c.replica, c.View().Tables
+	rewound := min(viewed, before(rep.newest, c.timing.ticks(c.timing.maxRewind+keepMargin)))
+	for i, store := range tables {
+		keep := viewed
+		if store.Rewind {
+			keep = rewound
+		}
+		rep.tables[i].forget(before(keep, c.timing.lookback(rep.tables[i].shape)))
+	}
+	rep.tables[len(tables)].keep = rep.newest
 }
 
 // ownRows says how the View shows the rows that a player's input may steer.
@@ -110,14 +121,14 @@ func (v *viewer) included(c *Client, reached uint64) uint64 {
 
 // showNewest makes the View the newest snapshot, as at the start and the end.
 func (v *viewer) showNewest(c *Client) error {
-	v.moment = moment{time: c.replica.newest * subticks, newest: c.replica.newest}
+	v.moment = moment{time: c.replica.newest * subticks, newest: c.replica.newest, still: true}
 	v.corrections = v.corrections[:0]
 	return v.build(c, false)
 }
 
 func (v *viewer) build(c *Client, predicting bool) error {
 	w, rep := v.world, &c.replica
-	if g := &rep.globals; g.newest().tick != v.globals {
+	if g := rep.globals(); g.newest().tick != v.globals {
 		v.globals = g.newest().tick
 		if err := w.Plan.Globals.Unpack(w.Root(), g.record(g.count-1), state.Exact); err != nil {
 			return err
@@ -175,17 +186,19 @@ func (v *viewer) putLate(c *Client, rewriter *state.Rewriter, store *state.Store
 		// Without prediction, a player's own rows are at least not held back.
 		at.time = at.newest * subticks
 	}
-	pose, ok := c.replica.history.pose(t, store.Index, at)
-	if !ok {
+	var p pose
+	if !c.replica.history.pose(&p, t, store.Index, at) {
 		return nil
 	}
-	v.own.newest, v.own.late = v.own.newest || t.predicted(), v.own.late || pose.meta.Owner == c.player
-	if c.cfg.Shown != nil {
-		c.cfg.Shown(pose.meta, c.timing.time(pose.time))
+	v.own.newest, v.own.late = v.own.newest || t.predicted(), v.own.late || p.meta.Owner == c.player
+	dst, handedOver := v.put(c, rewriter, store, p.meta)
+	err := p.write(store.Layout, dst)
+	if handedOver || len(v.corrections) > 0 {
+		v.smooth(store.Field, p.meta, dst, handedOver)
 	}
-	dst, handedOver := v.put(c, rewriter, store, pose.meta)
-	err := pose.write(store.Layout, dst)
-	v.smooth(store.Field, pose.meta, dst, handedOver)
+	if c.cfg.Shown != nil {
+		c.cfg.Shown(p.meta, dst, c.timing.time(p.time))
+	}
 	return err
 }
 

@@ -1,0 +1,132 @@
+package snapshots
+
+import (
+	"math"
+	"slices"
+)
+
+const (
+	// minOptionalBits is left for other rows when the required ones fill the budget.
+	minOptionalBits = 64 * 8
+	// maxPasses bounds how often a snapshot is encoded to make it fit.
+	maxPasses = 4
+	indexBits = 20
+)
+
+// ranking is the rows that could wait, each as its priority, turned so that
+// the highest sorts first, above its table and its index.
+type ranking []uint64
+
+func (b *builder) ranked(g *guest, key uint64) (l *link, table uint32) {
+	table = uint32(key) >> indexBits
+	return &g.tables[table].links[key&(1<<indexBits-1)], table
+}
+
+// fit encodes the snapshot within so many bits, and reports whether rows had to
+// wait. Those that have waited longest, weighed by priority, go first, and one
+// always does. What a row costs is known only once it is encoded, so a snapshot
+// that is too large is encoded again with fewer.
+func (b *builder) fit(g *guest, m *memo, bits int) (squeezed bool) {
+	count := 0
+	for _, wanted := range b.wanted {
+		count += len(wanted)
+	}
+	// A quarter more than would have fitted the last time.
+	hopeful := 5*bits/(4*max(g.rowBits, 1)) + 4
+	ranked := count > hopeful
+	if ranked {
+		b.rank(g, hopeful)
+	}
+	g.encode(m)
+	if tried := len(m.rows) - len(g.tables); tried > 0 {
+		g.rowBits = (g.rowBits + b.Len()/tried + 1) / 2
+	}
+	for pass := 1; pass < maxPasses && b.Len() > bits; pass++ {
+		for i, wanted := range b.wanted {
+			for _, index := range wanted {
+				if l := &g.tables[i].links[index]; l.turn == written {
+					l.turn = chosen
+				}
+			}
+		}
+		if !ranked {
+			b.rank(g, count)
+			ranked = true
+		}
+		if !b.trim(g, bits) {
+			break
+		}
+		g.encode(m)
+	}
+	return slices.Max(b.waits) > 0
+}
+
+// rank orders the best so many of the rows that could wait, and has the rest do so.
+func (b *builder) rank(g *guest, keep int) {
+	r := b.ranking[:0]
+	for i, wanted := range b.wanted {
+		for _, index := range wanted {
+			if l := &g.tables[i].links[index]; !l.required() {
+				r = append(r, uint64(^math.Float32bits(l.priority))<<32|uint64(i)<<indexBits|uint64(index))
+			}
+		}
+	}
+	keep = min(keep, len(r))
+	r.partition(keep)
+	for _, key := range r[keep:] {
+		b.postpone(g, key)
+	}
+	b.ranking = r[:keep]
+	slices.Sort(b.ranking)
+}
+
+func (b *builder) postpone(g *guest, key uint64) {
+	l, table := b.ranked(g, key)
+	l.turn = waiting
+	b.waits[table]++
+}
+
+// trim postpones rows until the rest should fit, and reports whether it did any.
+func (b *builder) trim(g *guest, bits int) bool {
+	optional := 0
+	for _, key := range b.ranking {
+		l, _ := b.ranked(g, key)
+		optional += int(l.cost)
+	}
+	room := max(bits-(b.Len()-optional), minOptionalBits)
+	if optional <= room {
+		return false
+	}
+	room -= room / 32 // indexes lie further apart, and cost more, the more rows wait
+	kept := b.ranking[:0]
+	for n, key := range b.ranking {
+		if l, _ := b.ranked(g, key); n == 0 || int(l.cost) <= room {
+			room, kept = room-int(l.cost), append(kept, key)
+		} else {
+			b.postpone(g, key)
+		}
+	}
+	trimmed := len(kept) < len(b.ranking)
+	b.ranking = kept
+	return trimmed
+}
+
+// partition moves the n least keys, which all differ, to the front.
+func (r ranking) partition(n int) {
+	for 0 < n && n < len(r) {
+		pivot, below := r[len(r)/2], 0
+		r[len(r)/2] = r[len(r)-1]
+		for i, key := range r[:len(r)-1] {
+			if key < pivot {
+				r[i], r[below] = r[below], key
+				below++
+			}
+		}
+		r[len(r)-1] = r[below]
+		if r[below] = pivot; below < n {
+			r, n = r[below+1:], n-below-1
+		} else {
+			r = r[:below]
+		}
+	}
+}

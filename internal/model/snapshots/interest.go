@@ -1,0 +1,152 @@
+package snapshots
+
+import (
+	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/internal/ledger"
+	"github.com/sametick/sametick/internal/spatial"
+	"github.com/sametick/sametick/internal/state"
+)
+
+// nearness is how a row lies to a player's viewpoints. It also weighs the row's
+// priority, in quarters.
+type nearness uint8
+
+const (
+	outside nearness = 0
+	// margin is past the radius, where a row stays in view but does not enter it.
+	margin  nearness = 1
+	inside  nearness = 2
+	nearest nearness = 4 // also for a row that is owned, or in a table with no radius
+)
+
+func (t *hostTable) nearness(squared float32) nearness {
+	inner, n := t.inner*t.inner, outside
+	if squared <= t.outer*t.outer {
+		n = margin
+	}
+	if squared <= inner {
+		n = inside
+	}
+	if squared <= inner/4 {
+		n = nearest
+	}
+	return n
+}
+
+// look notes where each player sees from, after a Step.
+func (h *Host) look() {
+	for _, g := range h.players {
+		g.viewpoints = g.viewpoints[:0]
+	}
+	for _, store := range h.world.Tables {
+		if !store.Policy.Viewpoint {
+			continue
+		}
+		players := h.players
+		for _, held := range store.Holdings() {
+			for len(players) > 0 && players[0].seat.Player < held.Owner() {
+				players = players[1:]
+			}
+			if len(players) > 0 && players[0].seat.Player == held.Owner() {
+				players[0].viewpoints = append(players[0].viewpoints, store.Layout.Locate(store.Row(held.Index())).Narrow())
+			}
+		}
+	}
+}
+
+// survey marks the rows of a table that a player may be sent, and lists their
+// slots, some perhaps twice. The list lasts until the next call.
+func (b *builder) survey(g *guest, t *hostTable) []ledger.Slot {
+	store, marks := t.Store, t.marks
+	switch {
+	case store.To == state.ToHost:
+		return nil
+	case store.To == state.ToAll && t.inner == 0:
+		for _, slot := range t.Slots() {
+			marks[slot] = nearest
+		}
+		return t.Slots()
+	}
+	hits, slots := b.hits[:0], b.slots[:0]
+	for i := 0; store.To == state.ToAll && i < len(g.viewpoints); i++ {
+		hits = t.Near(hits, g.viewpoints[i], t.outer)
+	}
+	for _, hit := range hits {
+		marks[hit.Key] = max(marks[hit.Key], t.nearness(hit.Squared))
+		slots = append(slots, hit.Key)
+	}
+	for _, held := range store.HeldBy(g.seat.Player) {
+		slot := t.Slots()[held.Index()]
+		marks[slot], slots = nearest, append(slots, slot)
+	}
+	b.hits, b.slots = hits, slots
+	return slots
+}
+
+// relevance gives the priority of a row that survey would list, and the form in which it travels.
+func (h *Host) relevance(viewer, owner state.Player, id state.ID) (float64, state.Form) {
+	r := sametick.Relevance{Priority: 1}
+	if ask := h.world.Relevance; ask != nil {
+		r = ask(viewer, id)
+	}
+	form := state.Coarse
+	if owner == viewer {
+		form |= state.Owned
+	}
+	if r.Predict == sametick.PredictAlways || r.Predict == sametick.PredictOwned && owner == viewer {
+		form |= state.Exact
+	}
+	return r.Priority, form
+}
+
+// sighting is a row, ready for many players to be asked whether they see it.
+type sighting struct {
+	table *hostTable
+	meta  state.Meta
+	at    spatial.Point
+}
+
+func (h *Host) sighting(store *state.Store, index int) sighting {
+	s := sighting{table: h.tables[store.Index], meta: store.Meta()[index]}
+	if s.table.inner > 0 {
+		s.at = store.Layout.Locate(store.Row(index)).Narrow()
+	}
+	return s
+}
+
+// sees reports whether a snapshot would now show the row, and in what form.
+func (g *guest) sees(s *sighting) (state.Form, bool) {
+	t, owns := s.table, s.meta.Owner == g.seat.Player
+	if t.Store.To == state.ToHost || t.Store.To == state.ToOwner && !owns {
+		return 0, false
+	}
+	if t.inner > 0 && !owns {
+		near := outside
+		for i := range g.viewpoints {
+			near = max(near, t.nearness(spatial.Squared(&s.at, &g.viewpoints[i])))
+		}
+		if near == outside {
+			return 0, false
+		}
+		if near == margin {
+			if l := g.tables[t.Store.Index].find(s.meta.ID); l == nil || l.presence != present {
+				return 0, false
+			}
+		}
+	}
+	priority, form := g.host.relevance(g.seat.Player, s.meta.Owner, s.meta.ID)
+	return form, priority > 0
+}
+
+// Shows reports whether a player should be shown a row of the host's World, and in what form.
+func (h *Host) Shows(p state.Player, store *state.Store, index int) (state.Form, bool) {
+	g := h.player(p)
+	if g == nil { // the match is over, and this is all that is left of the player
+		g = h.departed[p]
+	}
+	if g == nil {
+		return 0, false
+	}
+	s := h.sighting(store, index)
+	return g.sees(&s)
+}

@@ -1,0 +1,99 @@
+package snapshots
+
+import (
+	"slices"
+
+	"github.com/sametick/sametick/internal/state"
+)
+
+// counters are what a snapshot tells a client of its own affairs.
+type counters struct {
+	commands uint64 // that have left the queue
+	batches  uint64 // of news
+	rebukes  uint64 // times that the host has overruled the client's movement
+}
+
+// report is the input that came with the least time to spare.
+type report struct {
+	ahead int64 // its tick, less the snapshot's
+	slack int64 // in slackUnit
+}
+
+// fate is what a host knows of a snapshot.
+type fate uint8
+
+const (
+	unanswered fate = iota // or lost, once a later one has arrived
+	arrived
+	unknowable
+	applied // it arrived, and its rows are baselines
+)
+
+// memo is what a later snapshot may be coded against. Host and client each keep
+// one for the newest acknowledged snapshot, and for all since.
+type memo struct {
+	tick uint64
+	counters
+	report
+	// rows has, for each table, a count and then the indexes of the rows that the
+	// snapshot held, in their order.
+	rows []uint32
+
+	fate fate
+	// pinned has, on a host and by table, the rows as sent, if they are too
+	// costly to send whole again should the ledger forget them.
+	pinned []state.Records
+}
+
+// absentRow marks an index whose row the snapshot took away.
+const absentRow = 1 << 31
+
+// noMemo stands in when there is no baseline. It must not be changed.
+var noMemo memo
+
+// cutTable splits one table's indexes from the front of a memo's rows.
+func cutTable(rows []uint32) (table, rest []uint32) {
+	if len(rows) == 0 {
+		return nil, nil
+	}
+	return rows[1 : 1+rows[0]], rows[1+rows[0]:]
+}
+
+// memos is a queue, oldest first, that keeps its memory.
+type memos struct{ list, spare []*memo }
+
+// next returns an empty memo, which push then keeps.
+func (q *memos) next(tick uint64) *memo {
+	if len(q.spare) == 0 {
+		q.spare = append(q.spare, new(memo))
+	}
+	m := q.spare[len(q.spare)-1]
+	*m = memo{tick: tick, rows: m.rows[:0], pinned: m.pinned}
+	return m
+}
+
+func (q *memos) push() {
+	last := len(q.spare) - 1
+	q.list, q.spare = append(q.list, q.spare[last]), q.spare[:last]
+}
+
+// keptRows is the most indexes that a spare memo keeps room for. A whole world has more.
+const keptRows = 8 << 10
+
+func (q *memos) drop(n int) {
+	for _, m := range q.list[:n] {
+		if cap(m.rows) > keptRows {
+			m.rows, m.pinned = nil, nil
+		}
+		q.spare = append(q.spare, m)
+	}
+	q.list = slices.Delete(q.list, 0, n)
+}
+
+// baseline returns the memo of a tick, if that is the oldest.
+func (q *memos) baseline(tick uint64) *memo {
+	if len(q.list) > 0 && q.list[0].tick == tick {
+		return q.list[0]
+	}
+	return &noMemo
+}
