@@ -269,8 +269,8 @@ func (w *World) HighestPlayer() Player {
 	visit := func(_ *node, p unsafe.Pointer) { note(*(*Player)(p)) }
 	w.Plan.root.leaves(w.root.p, 1<<kindPlayer, visit)
 	for _, s := range w.Tables {
-		for _, h := range s.Holdings() {
-			note(h.Owner())
+		for i := range s.meta {
+			note(s.meta[i].Owner)
 		}
 		for i := 0; s.row.holds&(1<<kindPlayer) != 0 && i < len(s.meta); i++ {
 			s.row.leaves(s.rows.at(i), 1<<kindPlayer, visit)

@@ -243,15 +243,17 @@ func TestAClientTellsOutOfViewFromRemoved(t *testing.T) {
 	}
 }
 
-// leaks reports whether any packet holds the bits that a secret is sent as.
+// leaks reports whether any packet holds the bits that a secret is sent as: in a
+// whole record, or as the error of a prediction of zero.
 func leaks(packets [][]byte, secret uint64) bool {
 	var w wire.Writer
 	w.Delta(int64(secret))
 	r := wire.NewReader(w.Bytes())
-	want := r.Bits(56)
+	whole := r.Bits(56)
 	for _, p := range packets {
-		for bit := 0; bit+64 <= len(p)*8; bit++ {
-			if binary.LittleEndian.Uint64(p[bit/8:])>>(bit%8)&(1<<56-1) == want {
+		for bit := 0; bit+56 <= len(p)*8; bit++ {
+			padded := append(p[bit/8:len(p):len(p)], 0)
+			if got := binary.LittleEndian.Uint64(padded) >> (bit % 8) & (1<<56 - 1); got == whole || got == secret&(1<<56-1) {
 				return true
 			}
 		}
