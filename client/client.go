@@ -26,6 +26,10 @@ type Options struct {
 	// Credential goes to the server's Admit hook, and has up to 4,096 bytes.
 	Credential string
 
+	// Progress, if set, is called on Join's goroutine as the first state arrives,
+	// with the bytes so far and in all. Its last call has them equal.
+	Progress func(done, total int)
+
 	// Limits are the most that the server is asked to send.
 	Limits Limits
 	// DSCP marks a native client's packets, such as 46 for expedited forwarding.
@@ -61,7 +65,8 @@ type Session[S, I any] struct {
 	input I
 }
 
-// Join connects to a server, and returns once there is a View. ctx bounds only
+// Join connects to a server, and returns once there is a View, which holds all
+// that the player may see, however large. ctx bounds only
 // the joining. In a browser, call it from a goroutine and not from a callback.
 //
 // The invite is what the server printed, or a bare host:port, which is
@@ -85,7 +90,7 @@ func Join[S, I any](ctx context.Context, game *sametick.Game[S, I], invite strin
 	if err != nil {
 		return nil, err
 	}
-	if err := s.join(ctx); err != nil {
+	if err := s.join(ctx, opts.Progress); err != nil {
 		return nil, fmt.Errorf("joining %s: %w", to.address, err)
 	}
 	return s, nil

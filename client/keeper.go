@@ -68,12 +68,16 @@ func (k *keeper) setLink(spec netsim.Spec) {
 }
 
 // join waits for the first View, and then starts to keep the session.
-func (k *keeper) join(ctx context.Context) error {
+func (k *keeper) join(ctx context.Context, progress func(done, total int)) error {
 	poll := time.NewTicker(joinInterval)
 	defer poll.Stop()
-	for {
+	for reported := -1; ; {
 		k.updated = time.Since(k.epoch)
 		joined, err := k.core.Join(k.updated)
+		if done, total := k.core.Progress(); progress != nil && total > 0 && done > reported {
+			progress(done, total)
+			reported = done
+		}
 		if joined {
 			break
 		}

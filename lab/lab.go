@@ -7,7 +7,6 @@ package lab
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -32,7 +31,8 @@ type Options[S any] struct {
 	LinkAt map[time.Duration]string
 	// Fault is a mishap to play through.
 	Fault Fault
-	// For is how long the bots play, joining included, up to a day. Zero means a minute.
+	// For is how long the bots play, joining included, up to a day. Zero means a
+	// minute, or to the end of a match whose Setup calls Lasts.
 	For time.Duration
 	// Seed picks the run.
 	Seed uint64
@@ -41,10 +41,11 @@ type Options[S any] struct {
 	// Off are the techniques to do without.
 	Off sametick.Techniques
 
-	// TickRate, MaxRewind, ResumeWindow, Settings and Hooks are as in server.Options. Here
-	// Admit and what Leave returns run at once, in no virtual time.
+	// TickRate, MaxRewind, TimeDelay, ResumeWindow, Settings and Hooks are as in
+	// server.Options. Here Admit and what Leave returns run at once, in no virtual time.
 	TickRate     int
 	MaxRewind    time.Duration
+	TimeDelay    time.Duration
 	ResumeWindow time.Duration
 	Settings     map[string]string
 	Hooks        sametick.Hooks[S]
@@ -60,7 +61,7 @@ func Run[S, I any](game *sametick.Game[S, I], opts Options[S]) (*Report, error) 
 	if err := game.Validate(); err != nil {
 		return nil, err
 	}
-	opts.Players, opts.For = cmp.Or(opts.Players, 4), cmp.Or(opts.For, time.Minute)
+	opts.Players = cmp.Or(opts.Players, 4)
 	opts.TickRate = cmp.Or(opts.TickRate, game.TickRate, state.DefaultTickRate)
 	opts.FrameRate = cmp.Or(opts.FrameRate, opts.TickRate)
 	if err := cmp.Or(snapshots.CheckPlayers(opts.Players), state.CheckTickRate(opts.TickRate)); err != nil {
@@ -74,11 +75,6 @@ func Run[S, I any](game *sametick.Game[S, I], opts Options[S]) (*Report, error) 
 	case opts.FrameRate < 1 || opts.FrameRate > state.MaxTickRate:
 		return nil, fmt.Errorf("a frame rate of %d is out of range; use 1 to %d", opts.FrameRate, state.MaxTickRate)
 	}
-	cues, length, err := opts.Fault.cues(opts.For)
-	if err != nil {
-		return nil, err
-	}
-	opts.For = length
 	links, err := parseLinks(&opts)
 	if err != nil {
 		return nil, err
@@ -87,7 +83,15 @@ func Run[S, I any](game *sametick.Game[S, I], opts Options[S]) (*Report, error) 
 	if err != nil {
 		return nil, err
 	}
-	return m.run(links.script(cues))
+	script, err := m.plan(opts.For, opts.Fault)
+	if err == nil {
+		err = m.tap(opts.Capture)
+	}
+	if err != nil {
+		m.host.Stop()
+		return nil, err
+	}
+	return m.run(script)
 }
 
 // links are the parsed link specs of a run.
@@ -118,9 +122,6 @@ func parseLinks[S any](opts *Options[S]) (links, error) {
 	}
 	for _, at := range slices.Sorted(maps.Keys(opts.LinkAt)) {
 		spec, err := netsim.Parse(opts.LinkAt[at])
-		if at < 0 || at >= opts.For {
-			err = errors.New("that is outside the run, which lasts " + opts.For.String())
-		}
 		if err != nil {
 			return l, fmt.Errorf("the link at %v: %w", at, err)
 		}

@@ -1,9 +1,11 @@
 package lab
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"fmt"
+	"io"
 	"log/slog"
 	"math/rand/v2"
 	"net/netip"
@@ -27,6 +29,10 @@ const (
 	patience = 15 * time.Second
 )
 
+// overtime is how much longer than it said a match may take to end by itself,
+// as its players must first join.
+const overtime = time.Minute
+
 // hostAddress is in a range reserved for documentation. Nothing is sent to it.
 var hostAddress = netip.MustParseAddrPort("192.0.2.1:7777")
 
@@ -35,6 +41,7 @@ type match struct {
 	rules    *model.Rules
 	seed     uint64
 	length   time.Duration
+	last     uint64 // the tick after which Step stops
 	frame    time.Duration
 	links    links
 	network  *netsim.Network
@@ -50,21 +57,22 @@ type match struct {
 	playing  bool
 	expected *model.World // scratch
 
+	truth     truth
 	played    time.Duration
 	hostStats snapshots.HostStats
 	events    []EventCounts
 }
 
 func newMatch[S, I any](game *sametick.Game[S, I], opts *Options[S], l links) (*match, error) {
-	last := uint64((opts.For + coasting) / state.TickLength(opts.TickRate))
+	m := &match{seed: opts.Seed, frame: state.TickLength(opts.FrameRate), links: l, playing: true, network: netsim.NewNetwork(opts.Seed)}
 	stopping, hooks := *game, opts.Hooks
 	stopping.Step = func(s *S, t *sametick.Tick[I]) {
-		if t.Number() <= last {
+		if t.Number() <= m.last {
 			game.Step(s, t)
 		}
 	}
 	hooks.AfterTick = func(s *S, tick uint64) {
-		if tick <= last && opts.Hooks.AfterTick != nil {
+		if tick <= m.last && opts.Hooks.AfterTick != nil {
 			opts.Hooks.AfterTick(s, tick)
 		}
 	}
@@ -72,10 +80,7 @@ func newMatch[S, I any](game *sametick.Game[S, I], opts *Options[S], l links) (*
 	if err != nil {
 		return nil, err
 	}
-	m := &match{
-		rules: rules, seed: opts.Seed, length: opts.For, frame: state.TickLength(opts.FrameRate), links: l, playing: true,
-		network: netsim.NewNetwork(opts.Seed), expected: rules.NewWorld(state.Viewing), events: make([]EventCounts, len(rules.Plan.Events)),
-	}
+	m.rules, m.expected, m.events = rules, rules.NewWorld(state.Viewing), make([]EventCounts, len(rules.Plan.Events))
 	var seed [32]byte
 	binary.LittleEndian.PutUint64(seed[:], opts.Seed)
 	random := rand.NewChaCha8(seed)
@@ -87,7 +92,7 @@ func newMatch[S, I any](game *sametick.Game[S, I], opts *Options[S], l links) (*
 	}
 	m.host, err = snapshots.NewHost(snapshots.HostConfig{
 		Rules: rules, Hooks: model.BindHooks(hooks), Settings: opts.Settings, MaxPlayers: opts.Players,
-		TickRate: opts.TickRate, MaxRewind: opts.MaxRewind, ResumeWindow: opts.ResumeWindow, Debug: true,
+		TickRate: opts.TickRate, MaxRewind: opts.MaxRewind, TimeDelay: opts.TimeDelay, ResumeWindow: opts.ResumeWindow, Debug: true,
 		Endpoint: m.endpoint, Random: random,
 		Go: func(job func(context.Context)) { job(context.Background()) }, Log: slog.New(slog.DiscardHandler),
 	})
@@ -101,13 +106,38 @@ func newMatch[S, I any](game *sametick.Game[S, I], opts *Options[S], l links) (*
 		}
 		p.newBot, m.players = bindBot(game, p.client, random.Uint64()), append(m.players, p)
 	}
-	if opts.Capture != nil {
-		if m.capture, err = capture.NewWriter(opts.Capture); err != nil {
-			return nil, err
+	m.truth = newTruth(m.host.World())
+	return m, nil
+}
+
+// plan fixes how long the run lasts, and what happens in it.
+func (m *match) plan(asked time.Duration, fault Fault) ([]cue, error) {
+	own := min(m.host.World().Length, longestRun)
+	cues, length, err := fault.cues(cmp.Or(asked, own, time.Minute))
+	if err != nil {
+		return nil, err
+	}
+	for _, change := range m.links.changes {
+		if change.at < 0 || change.at >= length {
+			return nil, fmt.Errorf("the link at %v: that is outside the run, which lasts %v", change.at, length)
 		}
+	}
+	if m.length = length; asked == 0 && own > 0 {
+		m.length += overtime
+	}
+	m.last = uint64((m.length + coasting) / m.host.TickLength())
+	return m.links.script(cues), nil
+}
+
+// tap starts the capture, if there is one.
+func (m *match) tap(file io.Writer) (err error) {
+	if file == nil {
+		return nil
+	}
+	if m.capture, err = capture.NewWriter(file); err == nil {
 		m.network.Tap = m.capture.Packet
 	}
-	return m, nil
+	return err
 }
 
 func (m *match) run(script []cue) (*Report, error) {
@@ -171,6 +201,7 @@ func (m *match) advance(until time.Duration) error {
 		if err := m.host.Tick(m.now); err != nil {
 			return fmt.Errorf("tick %d: %w", m.ticks, err)
 		}
+		m.truth.record()
 	}
 	return nil
 }

@@ -92,9 +92,10 @@ func (p *player) frame() {
 
 // shown takes the match time at which the View shows a row. The host runs each
 // tick at its match time exactly, so the difference from now is the row's age.
-func (p *player) shown(row state.Meta, _ state.Ref, at time.Duration) {
+func (p *player) shown(row state.Meta, value state.Ref, at time.Duration) {
 	if p.match.playing && row.Owner != p.client.Player() {
 		p.observed.viewAge.Add(p.match.now - at)
+		p.match.truth.compare(row, value, at)
 	}
 }
 

@@ -21,6 +21,13 @@ type Report struct {
 	Events map[string]EventCounts `json:"events"`
 	// BytesPerEntityTick is all bytes of snapshots, over the rows that they left up to date.
 	BytesPerEntityTick float64 `json:"bytes_per_entity_tick"`
+	// RowUpdates counts the rows in all snapshots, repeats and removals included,
+	// and RowsPostponed the changed rows that a snapshot had no room for.
+	RowUpdates    int64 `json:"row_updates"`
+	RowsPostponed int64 `json:"rows_postponed"`
+	// PositionError is how far the rows of others were shown from where the host
+	// had them at the time shown, over the first 1,024 rows of each table.
+	PositionError Distances `json:"position_error"`
 
 	// Desyncs and Migrations are zero with one authoritative host, which can have neither.
 	Desyncs    int `json:"desyncs"`
@@ -70,6 +77,13 @@ type Spread struct {
 	P99 float64 `json:"p99"`
 }
 
+// Distances are the median, the 99th percentile and the greatest, in the game's own unit.
+type Distances struct {
+	P50 float64 `json:"p50"`
+	P99 float64 `json:"p99"`
+	Max float64 `json:"max"`
+}
+
 // EventCounts are how many events clients predicted, and the fates of those.
 type EventCounts struct {
 	Predicted int64 `json:"predicted"`
@@ -110,7 +124,9 @@ func (m *match) report(converged bool) *Report {
 	r := &Report{
 		Game: m.rules.Name, Seed: m.seed, Seconds: m.played.Seconds(), Events: map[string]EventCounts{},
 		BytesPerEntityTick: tally.Ratio(m.hostStats.SnapshotBytes, float64(m.hostStats.RowsUpToDate), 3),
-		Converged:          converged, FinalHash: fmt.Sprintf("%016x", m.host.World().Hash()),
+		RowUpdates:         m.hostStats.RowsSent, RowsPostponed: m.hostStats.RowsPostponed,
+		PositionError: Distances{m.truth.errors.Percentile(50), m.truth.errors.Percentile(99), m.truth.errors.Percentile(100)},
+		Converged:     converged, FinalHash: fmt.Sprintf("%016x", m.host.World().Hash()),
 	}
 	var all observations
 	for _, p := range m.players {

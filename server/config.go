@@ -64,6 +64,10 @@ type Options[S any] struct {
 	// MaxRewind is how far into the past Table.SeenBy may look, up to 1.5 s.
 	// Zero means 800 ms, and a negative value means not at all.
 	MaxRewind time.Duration
+	// TimeDelay, if set, evens out the players' delays: each one's inputs take
+	// effect later by what their link saves over the slowest player's, up to this
+	// much. They still predict at once. It is at most a second.
+	TimeDelay time.Duration
 	// ResumeWindow is how long a seat waits for a player whose connection is
 	// lost, from 3 s to 5 minutes. Zero means 30 s.
 	ResumeWindow time.Duration

@@ -55,7 +55,7 @@ func Host[S, I any](s *Server, game *sametick.Game[S, I], opts Options[S]) (*Mat
 	return s.host(opts.Name, snapshots.HostConfig{
 		Rules: rules, Hooks: model.BindHooks(opts.Hooks), Settings: opts.Settings, MaxPlayers: cmp.Or(opts.MaxPlayers, 64),
 		TickRate: opts.TickRate, MaxRewind: opts.MaxRewind, ResumeWindow: opts.ResumeWindow, MaxMessage: opts.MaxMessage,
-		Debug: opts.Debug,
+		TimeDelay: opts.TimeDelay, Debug: opts.Debug,
 	})
 }
 

@@ -139,7 +139,7 @@ func TestTwoPlayersSeeEachOtherOverUDP(t *testing.T) {
 		for line := range b.View().Lines.All() {
 			heard += line.Value.Text
 		}
-		_, ship := b.View().Ships.OwnedBy(a.Player())
+		_, ship := a.View().Ships.OwnedBy(a.Player())
 		_, pilot := b.View().Pilots.OwnedBy(a.Player())
 		return heard == "héllo <b>" && ship != nil && ship.Aim == fixed.One && pilot.Name == "Ace"
 	})

@@ -45,7 +45,7 @@ func labCommand(program string, games []Game) *cobra.Command {
 	flags.StringArrayVar(&f.linkFor, "link-for", nil, "one player's own link, as `PLAYER=SPEC`, counting from 1; may be repeated")
 	flags.StringArrayVar(&f.linkAt, "link-at", nil, "the other links from a time on, as `TIME=SPEC`; may be repeated")
 	flags.StringVar(&f.fault, "fault", "", "a mishap that strikes mid-run, by `NAME`: outage or address-change")
-	flags.DurationVar(&f.length, "for", time.Minute, "how long the bots play, in virtual time")
+	flags.DurationVar(&f.length, "for", 0, "how long the bots play, in virtual time (default 1m, or the match's length if the game knows it)")
 	flags.Uint64Var(&f.seed, "seed", 1, "the same seed gives the same run")
 	flags.IntVar(&f.frameRate, "frame-rate", 0, "frames a second on each client, in place of the tick rate")
 	flags.StringArrayVar(&f.off, "off", nil, "`TECHNIQUES` to do without: all, or some of "+(^sametick.Techniques(0)).String())
@@ -53,8 +53,11 @@ func labCommand(program string, games []Game) *cobra.Command {
 	flags.BoolVar(&f.json, "json", false, "print the report as JSON")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		g, err := game()
-		if err = cmp.Or(err, f.parse(cmd), positive("players", f.players), positive("for", f.length)); err != nil {
+		if err = cmp.Or(err, f.parse(cmd), positive("players", f.players)); err != nil {
 			return err
+		}
+		if f.length <= 0 && cmd.Flags().Changed("for") {
+			return positive("for", f.length)
 		}
 		if f.frameRate == 0 && cmd.Flags().Changed("frame-rate") {
 			return positive("frame-rate", f.frameRate)
@@ -70,7 +73,7 @@ func labCommand(program string, games []Game) *cobra.Command {
 func runLab[S, I any](cmd *cobra.Command, f *labFlags, game *sametick.Game[S, I], hooks sametick.Hooks[S]) error {
 	opts := lab.Options[S]{
 		Players: f.players, Link: f.link, Fault: lab.Fault(f.fault), For: f.length, Seed: f.seed, FrameRate: f.frameRate,
-		TickRate: f.tickRate, MaxRewind: f.maxRewind, Settings: f.settings, Hooks: hooks,
+		TickRate: f.tickRate, MaxRewind: f.maxRewind, TimeDelay: f.timeDelay, Settings: f.settings, Hooks: hooks,
 	}
 	var err error
 	if opts.LinkFor, err = pairs("link-for", "PLAYER=SPEC, such as 2=lte", f.linkFor, strconv.Atoi); err != nil {
@@ -139,6 +142,8 @@ func writeReport(out io.Writer, r *lab.Report) error {
 	fmt.Fprintf(w, "stalled\t%.2f%% of ticks\n", 100*r.Stalled)
 	fmt.Fprintf(w, "each client\t%.0f B/s up, %.0f B/s down, %.1f updates/s\n", r.Up, r.Down, r.Updates)
 	fmt.Fprintf(w, "snapshots\t%.2f B for each row and update\n", r.BytesPerEntityTick)
+	fmt.Fprintf(w, "rows\t%d sent, %d postponed\n", r.RowUpdates, r.RowsPostponed)
+	fmt.Fprintf(w, "position error\t%.3g median, %.3g p99, %.3g at most\n", r.PositionError.P50, r.PositionError.P99, r.PositionError.Max)
 	for _, name := range slices.Sorted(maps.Keys(r.Events)) {
 		if e := r.Events[name]; e.Predicted > 0 {
 			fmt.Fprintf(w, "%s\t%d predicted, %.1f%% confirmed\n", name, e.Predicted, 100*float64(e.Confirmed)/float64(e.Predicted))

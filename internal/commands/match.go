@@ -16,6 +16,7 @@ type matchFlags struct {
 	sync      string
 	tickRate  int
 	maxRewind time.Duration
+	timeDelay time.Duration
 	set       func() (map[string]string, error)
 	settings  map[string]string
 }
@@ -25,6 +26,7 @@ func (f *matchFlags) add(cmd *cobra.Command) {
 	flags.StringVar(&f.sync, "sync", "snapshots", "the synchronisation model: snapshots")
 	flags.IntVar(&f.tickRate, "tick-rate", 0, "ticks a second, in place of the game's")
 	flags.DurationVar(&f.maxRewind, "max-rewind", snapshots.DefaultMaxRewind, "how far into the past lag compensation may look")
+	flags.DurationVar(&f.timeDelay, "time-delay", 0, "the most that near players' inputs are delayed, to match the slowest player's")
 	f.set = SettingsFlag(cmd)
 }
 

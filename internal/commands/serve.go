@@ -103,7 +103,7 @@ func serve[S, I any](cmd *cobra.Command, f *serveFlags, game *sametick.Game[S, I
 	for range f.matches {
 		m, err := server.Host(s, game, server.Options[S]{
 			MaxPlayers: f.maxPlayers, TickRate: f.tickRate, MaxRewind: f.maxRewind, ResumeWindow: f.resumeWindow,
-			Settings: f.settings, Hooks: hooks,
+			TimeDelay: f.timeDelay, Settings: f.settings, Hooks: hooks,
 		})
 		if err != nil {
 			return err

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/fixed"
 	"github.com/sametick/sametick/internal/state"
 )
 
@@ -27,8 +28,9 @@ type World struct {
 	*state.World
 	Setup func() error
 	Step  func()
-	// Relevance is nil if the game has none.
+	// Relevance and AllowMove are nil if the game has none.
 	Relevance func(viewer state.Player, id state.ID) sametick.Relevance
+	AllowMove func(id state.ID, from, to fixed.Vec3) bool
 }
 
 // Bind compiles a game.
@@ -65,6 +67,11 @@ func newWorld[S, I any](g *sametick.Game[S, I], plan *state.Plan, role state.Rol
 	if g.Relevance != nil {
 		w.Relevance = func(viewer state.Player, id state.ID) sametick.Relevance {
 			return g.Relevance(s, sametick.Player(viewer), state.Wrap[sametick.Entity](id))
+		}
+	}
+	if g.AllowMove != nil {
+		w.AllowMove = func(id state.ID, from, to fixed.Vec3) bool {
+			return g.AllowMove(s, state.Wrap[sametick.Entity](id), from, to)
 		}
 	}
 	return w

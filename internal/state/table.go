@@ -192,6 +192,7 @@ type Cursor[T any] struct {
 	rows      *rows[T]
 	next, end int
 	predicted bool
+	touches   bool // as Store.touch does
 }
 
 // Walk starts a cursor over all rows, or over those that this peer simulates.
@@ -200,17 +201,25 @@ func (t *Table[T]) Walk(simulated bool) Cursor[T] {
 		return Cursor[T]{}
 	}
 	r := t.rows
-	return Cursor[T]{table: t, rows: r, end: len(r.meta), predicted: simulated && r.world != nil && r.world.Role != Deciding}
+	return Cursor[T]{
+		table: t, rows: r, end: len(r.meta), predicted: simulated && r.world != nil && r.world.Role != Deciding, touches: r.predicting(),
+	}
 }
 
 // Next returns the next row, or nil at the end.
 func (c *Cursor[T]) Next() (ID, *T) {
-	for c.next < c.end && c.table.rows == c.rows {
+	r := c.rows
+	for c.next < c.end && c.table.rows == r {
 		i := c.next
 		c.next++
-		if m := &c.rows.meta[i]; !m.removed && (m.Predicted || !c.predicted) {
-			c.rows.touch(i)
-			return m.ID, c.rows.get(i)
+		if m := &r.meta[i]; !m.removed && (m.Predicted || !c.predicted) {
+			if c.touches && !m.Predicted {
+				m.Stamp, r.Touched = 0, true
+			}
+			if i < r.settled {
+				return m.ID, &r.main[i]
+			}
+			return m.ID, r.waiting(i - r.settled)
 		}
 	}
 	return 0, nil

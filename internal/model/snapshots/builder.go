@@ -292,6 +292,9 @@ func (b *builder) commit(g *guest, m *memo) (complete uint64) {
 			}
 			l.sent, l.sends, l.priority, l.turn = b.tick, min(l.sends, 2)+1, 0, resting
 		}
+		if !t.globals {
+			g.host.stats.RowsSent += int64(len(rows))
+		}
 		if t.pins && len(rows) > 0 {
 			t.pin(m, rows, len(g.tables))
 		}
@@ -303,6 +306,7 @@ func (b *builder) commit(g *guest, m *memo) (complete uint64) {
 			t.links[index].turn = resting
 		}
 		b.visible -= b.waits[i]
+		g.host.stats.RowsPostponed += int64(b.waits[i])
 	}
 	return complete
 }

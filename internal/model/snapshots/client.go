@@ -153,8 +153,9 @@ func (c *Client) Join(now time.Duration) (bool, error) {
 // has, or zeros while that is not known.
 func (c *Client) Progress() (done, total int) {
 	if c.conn != nil && c.player == 0 {
-		done, c.joinSize = c.conn.Incoming()
-		return done, c.joinSize
+		done, total = c.conn.Incoming()
+		c.joinSize = max(c.joinSize, total)
+		return done, total
 	}
 	return c.joinSize, c.joinSize
 }

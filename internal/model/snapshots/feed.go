@@ -159,7 +159,6 @@ func (g *guest) encode(m *memo) {
 func (g *guest) commit(m *memo) {
 	h, tick := g.host, m.tick
 	complete := h.builder.commit(g, m)
-	h.stats.RowsSent += int64(len(m.rows) - len(g.tables))
 	if g.history.entries != nil {
 		*g.history.entry(tick) = historyEntry{tick: tick, complete: complete}
 	}

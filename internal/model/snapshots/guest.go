@@ -45,6 +45,8 @@ type guest struct {
 	interval uint64 // the fewest ticks between snapshots, as the client asked
 	inputs   inputBuffer
 	commands commandQueue
+	movement movement
+	handicap
 	feed
 	postage
 }
@@ -207,8 +209,13 @@ func (g *guest) Update(data []byte, at time.Duration) error {
 		g.off &^= sametick.SendDeltas | sametick.AdaptRate
 	}
 	g.conn.Unpaced = g.off&sametick.AdaptRate != 0
-	if g.inputs.read(&r, g.host.world.Tick+1, at, g.host.now-at) {
+	newest, afresh := g.inputs.read(&r, g.host.world.Tick+1, at, g.host.now-at)
+	if afresh {
 		g.commands.hasten()
+		g.movement.waiting, g.movement.received = g.movement.waiting[:0], 0
+	}
+	if g.host.format.claims {
+		g.readClaims(&r, newest)
 	}
 	return r.Err()
 }
@@ -223,6 +230,9 @@ func (g *guest) queueCommand(r *wire.Reader) error {
 	}
 	if !g.commands.hasRoom(len(value)) {
 		return model.ErrRateLimited
+	}
+	if g.inputs.hold > 0 {
+		tick = max(tick, h.world.Tick+1+g.inputs.hold)
 	}
 	g.commands.push(min(tick, h.world.Tick+h.timing.ticks(maxPrediction)), field, value)
 	return nil

@@ -29,6 +29,8 @@ type HostConfig struct {
 	MaxPlayers int
 	TickRate   int           // default: the game's
 	MaxRewind  time.Duration // default: DefaultMaxRewind; negative for none
+	// TimeDelay is the most that a player's inputs are delayed, to match the slowest player's.
+	TimeDelay time.Duration
 	// ResumeWindow is how long a silent player keeps their seat. Default: DefaultResumeWindow.
 	ResumeWindow time.Duration
 	// MaxMessage is the most bytes in a reliable message. Default: sametick.MaxReliable.
@@ -50,6 +52,8 @@ type HostStats struct {
 	SnapshotBytes, RowsUpToDate int64
 	// RowsSent counts the rows that they held, repeats and removals included.
 	RowsSent int64
+	// RowsPostponed counts the changed rows that had no room in one.
+	RowsPostponed int64
 
 	Joins, Resumes int64
 	Leaves         [8]int64 // by sametick.LeaveReason
@@ -114,6 +118,9 @@ func NewHost(cfg HostConfig) (*Host, error) {
 	}
 	if cfg.MaxRewind > LongestRewind {
 		return nil, fmt.Errorf("a maximum rewind of %v is past the limit of %v", cfg.MaxRewind, LongestRewind)
+	}
+	if cfg.TimeDelay < 0 || cfg.TimeDelay > LongestTimeDelay {
+		return nil, fmt.Errorf("a time delay of %v is out of range; use up to %v", cfg.TimeDelay, LongestTimeDelay)
 	}
 	cfg.ResumeWindow = cmp.Or(cfg.ResumeWindow, DefaultResumeWindow)
 	if cfg.ResumeWindow < shortestResumeWindow || cfg.ResumeWindow > longestResumeWindow {
@@ -268,11 +275,17 @@ func (h *Host) step() error {
 	for _, g := range h.players {
 		g.inputs.apply(w.Tick, &g.seat)
 		w.Plan.Input.ForgetPlayersAbove(g.seat.Input, h.last)
-		g.runCommands()
+		if g.runCommands(); h.format.claims {
+			g.noteRows()
+		}
 	}
 	h.stepping = true
 	w.Step()
 	h.stepping = false
+	for i := 0; h.format.claims && i < len(h.players); i++ {
+		h.players[i].moveRows()
+	}
+	h.evenOut()
 	for _, g := range h.players[joiners:] {
 		if g.admission.seated != nil {
 			g.admission.seated(w.World, g.seat.Player)

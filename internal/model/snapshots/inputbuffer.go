@@ -33,6 +33,10 @@ type inputBuffer struct {
 
 	used stamp // of the input that Step has
 
+	// An input counts as coming later by handicap, and waits at least hold ticks.
+	handicap time.Duration
+	hold     uint64
+
 	// The input with the least time to spare since the last snapshot, if any.
 	tightest uint64
 	slack    time.Duration
@@ -47,13 +51,14 @@ func newInputBuffer(p *state.Plan, t timing) inputBuffer {
 }
 
 // read takes a run of inputs that arrived at the time at, which is early by so
-// much for the tick next. It reports whether the client has taken back its earlier ones.
-func (b *inputBuffer) read(r *wire.Reader, next uint64, at, early time.Duration) (afresh bool) {
+// much for the tick next. It returns the newest one's tick, and whether the
+// client has taken back its earlier ones.
+func (b *inputBuffer) read(r *wire.Reader, next uint64, at, early time.Duration) (newest uint64, afresh bool) {
 	if run := r.Bits(runBits); run != b.run {
 		clear(b.waiting.stamps)
 		b.run, b.received, b.tightest, afresh = run, min(b.received, next-1), 0, true
 	}
-	newest := conn.Expand(r.Bits(tickBits), tickBits, next)
+	newest = conn.Expand(r.Bits(tickBits), tickBits, next)
 	count := uint64(r.Within(r.Uint(), int(min(b.timing.ticks(inputLife), newest))))
 	b.decoded.Clear()
 	var s stamp
@@ -67,7 +72,7 @@ func (b *inputBuffer) read(r *wire.Reader, next uint64, at, early time.Duration)
 		if !r.OK() || tick <= b.received {
 			continue
 		}
-		if slack := time.Duration(int64(tick-next))*b.timing.tick + early; b.tightest == 0 || slack < b.slack {
+		if slack := time.Duration(int64(tick-next))*b.timing.tick + early - b.handicap; b.tightest == 0 || slack < b.slack {
 			b.tightest, b.slack = tick, slack
 		}
 		if tick < next+uint64(len(b.waiting.stamps)) {
@@ -75,14 +80,19 @@ func (b *inputBuffer) read(r *wire.Reader, next uint64, at, early time.Duration)
 			b.keep(s, next)
 		}
 	}
-	return afresh
+	return newest, afresh
 }
 
 func (b *inputBuffer) keep(s stamp, next uint64) {
+	if b.hold > 0 {
+		s.tick = max(s.tick, next+b.hold)
+	}
 	if s.tick >= next {
-		slot, record := b.waiting.slot(s.tick)
-		*slot = s
-		record.Set(b.decoded)
+		// Inputs that are held back can fall on one tick. The one with a press has it.
+		if slot, record := b.waiting.slot(s.tick); slot.tick != s.tick || !b.layout.Pressed(record) {
+			*slot = s
+			record.Set(b.decoded)
+		}
 		return
 	}
 	if b.layout.Pressed(b.decoded) && next-s.tick <= b.timing.ticks(inputLife) && b.lateIn-b.lateOut < maxLatePresses {

@@ -192,4 +192,7 @@ func (s *inputSender) encode(c *Client, count uint64) {
 		}
 		previous, base = *slot, record
 	}
+	if c.format.claims {
+		c.writeClaims(w, s.newest-s.sent)
+	}
 }

@@ -122,7 +122,8 @@ func (h *history) reckon(p *pose, s *codec.Shape, at int, m moment) {
 	for i := at; t.joins(i-1, i) && !t.heading(i-1).form.Exact(); i-- {
 		tick := t.heading(i).tick
 		done := float64(before(p.time, tick*subticks)) / float64(h.converge)
-		if done >= 1 {
+		// After an outage the old line leads where the row was never shown.
+		if done >= 1 || tick-h.last(tick-1, t.heading(i-1).tick, 0, m.assumed) > 3*h.converge/subticks {
 			break
 		}
 		gap := s.Reckoned(t.sample(i-1), float64(tick)).Plus(s.Reckoned(t.sample(i), float64(tick)), -1)

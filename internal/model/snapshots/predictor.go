@@ -20,6 +20,7 @@ type predictor struct {
 	base    uint64  // the tick of the snapshot that the prediction stands on
 	head    uint64  // the tick that the world is at; zero when not predicting
 	stalled uint64  // the newest input that was too far past base to simulate
+	rebukes uint64  // as base counts them
 	truth   frame
 	old     frame // the head before a correction
 	saw     moment
@@ -76,7 +77,16 @@ func (p *predictor) reconcile(c *Client) error {
 	p.base = c.replica.newest
 	p.truth.fromSnapshot(&c.replica)
 	guess := p.frame(p.base)
-	if head >= p.base && guess.tick == p.base {
+	foreseen := head >= p.base && guess.tick == p.base
+	switch {
+	case !c.format.claims || p.rebukes != c.rebukes || head == 0:
+		p.rebukes = c.rebukes
+	case foreseen:
+		c.keepPlaces(&p.truth, guess)
+	case head < p.base:
+		c.keepPlaces(&p.truth, p.frame(head))
+	}
+	if foreseen {
 		same, wrong := guess.compare(&p.truth)
 		if wrong {
 			c.stats.Corrections++

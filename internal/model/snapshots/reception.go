@@ -44,6 +44,7 @@ func (h *clientHandler) Update(data []byte, at time.Duration) error {
 	c, rep := (*Client)(h), &h.replica
 	d, first := wire.NewDecoder(data), c.player == 0
 	if first {
+		c.joinSize = cmp.Or(c.joinSize, len(data))
 		if err := c.readWelcome(&d.Plain); err != nil {
 			return err
 		}

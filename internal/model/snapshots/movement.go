@@ -1,0 +1,133 @@
+package snapshots
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/sametick/sametick/internal/state"
+)
+
+// moveCredit is how much unused speed a row may save up, which covers a
+// correction of its other fields or a shove.
+const moveCredit = 250 * time.Millisecond
+
+// movement is a host's part in the rows that one player moves.
+type movement struct {
+	rows, spare []ownedRow // by table, then by id
+	claimed     []state.ID // the rows of the client's newest claims
+	waiting     []waitingClaim
+	received    uint64 // the tick of the newest in it
+}
+
+type waitingClaim struct {
+	claim
+	tick, due uint64
+}
+
+// ownedRow is where a row was last allowed to be.
+type ownedRow struct {
+	id     state.ID
+	place  state.Place
+	jumps  uint8
+	tick   uint64
+	credit float64 // a distance
+}
+
+func compareRows(a, b state.ID) int {
+	return cmp.Or(cmp.Compare(state.TableOf(a), state.TableOf(b)), cmp.Compare(a, b))
+}
+
+// noteRows runs before Step, and notes where the player's rows are.
+func (g *guest) noteRows() {
+	m, w := &g.movement, g.host.world
+	old := m.rows
+	m.rows, m.spare = m.spare[:0], old
+	for _, store := range w.Tables {
+		if store.Policy.OwnerSpeed == 0 {
+			continue
+		}
+		for _, held := range store.HeldBy(g.seat.Player) {
+			meta := store.Meta()[held.Index()]
+			for len(old) > 0 && compareRows(old[0].id, meta.ID) < 0 {
+				old = old[1:]
+			}
+			row := ownedRow{meta.ID, store.Layout.Place(store.Row(held.Index())), meta.Jumps, w.Tick - 1, math.Inf(1)}
+			switch {
+			case len(old) == 0 || old[0].id != meta.ID:
+			case old[0].place == row.place && old[0].jumps == row.jumps:
+				row = old[0]
+			default:
+				g.rebuke() // a hook moved it
+			}
+			m.rows = append(m.rows, row)
+		}
+	}
+}
+
+// rebuke has the client take the host's positions. What it claimed before it
+// hears of that no longer counts.
+func (g *guest) rebuke() {
+	g.rebukes++
+	g.movement.waiting, g.movement.received = g.movement.waiting[:0], 0
+}
+
+// moveRows runs after Step, and puts the player's rows where their client says,
+// if they may go there. What Step did to a position counts only for a Teleport,
+// or as the claim of a client that makes none.
+func (g *guest) moveRows() {
+	m, w := &g.movement, g.host.world
+	due, overruled := 0, false
+	for due < len(m.waiting) && m.waiting[due].due <= w.Tick {
+		due++
+	}
+	for i := range m.rows {
+		row := &m.rows[i]
+		store, index := w.Find(row.id)
+		if store == nil || store.Meta()[index].Owner != g.seat.Player {
+			continue
+		}
+		l, ref := store.Layout, store.Row(index)
+		stepped := l.Place(ref)
+		if jumps := store.Meta()[index].Jumps; jumps != row.jumps {
+			row.place, row.jumps, row.tick, overruled = stepped, jumps, w.Tick, true
+			continue
+		}
+		l.SetPlace(ref, row.place)
+		if !slices.Contains(m.claimed, row.id) {
+			overruled = !g.move(store, ref, row, stepped, w.Tick) || overruled
+			continue
+		}
+		for _, c := range m.waiting[:due] {
+			if c.id == row.id && c.tick > row.tick && !g.move(store, ref, row, c.place, c.tick) {
+				overruled = true
+				break
+			}
+		}
+	}
+	if m.waiting = slices.Delete(m.waiting, 0, due); overruled {
+		g.rebuke()
+	}
+}
+
+// move takes a row to where it is said to be at a tick, and reports whether it may go there.
+func (g *guest) move(store *state.Store, ref state.Ref, row *ownedRow, to state.Place, tick uint64) bool {
+	h, l, speed := g.host, store.Layout, store.Policy.OwnerSpeed.Float()
+	// Inputs cannot run ahead of the host, so their ticks are a clock that the client cannot hurry.
+	elapsed := min(time.Duration(before(tick, row.tick))*h.timing.tick, inputLife+min(g.conn.RTT()+g.asked, time.Second))
+	allowed := min(row.credit, speed*moveCredit.Seconds()) + float64(speed*elapsed.Seconds())
+	const all = state.Exact | state.Hosted
+	distance := math.Sqrt(l.Point(to, all).Squared(l.Point(row.place, all)))
+	if near := distance <= allowed; !near && to != row.place { // NaN is not near
+		return false
+	}
+	if ask := h.world.AllowMove; ask != nil && to != row.place && !ask(row.id, l.Vec3(row.place), l.Vec3(to)) {
+		return false
+	}
+	if l.SetPlace(ref, to); to != row.place {
+		allowed -= distance
+	}
+	row.place, row.tick, row.credit = l.Place(ref), tick, allowed
+	return true
+}
