@@ -21,14 +21,15 @@ import (
 // profileVariable names the file for a Go server's CPU profile.
 const profileVariable = "SAMETICK_BENCH_PROFILE"
 
-// serveLoad is the transport benchmark's server. It prints its address and a
+// serveLoad is the server of a job's traffic. It prints its address and a
 // ticket for each client, and after the measured ticks its CPU time in
 // nanoseconds, its allocations and the payloads that it received. The first byte
 // of a measured payload is 1. It then runs on until it is killed.
 func serveLoad(c contender.Contender, j job, _ *bufio.Reader) error {
 	var received atomic.Int64
-	server, err := c.Listen(contender.Options{Clients: j.clients, Deliver: func(payload []byte) {
-		if len(payload) == upSize {
+	t := j.pattern()
+	server, err := c.Listen(contender.Options{Clients: j.clients, Largest: t.largest(), Deliver: func(payload []byte) {
+		if len(payload) == t.up.size {
 			received.Add(1)
 		}
 	}})
@@ -45,11 +46,11 @@ func serveLoad(c contender.Contender, j job, _ *bufio.Reader) error {
 	}
 	fmt.Println(strings.Join(invitation, " "))
 
-	payload, clock := make([]byte, downSize), metronome{start: time.Now()}
+	payload, clock := make([]byte, t.down.size), metronome{start: time.Now(), rate: t.rate}
 	run := func(ticks int) {
 		for ; ticks > 0 && err == nil; ticks-- {
 			clock.wait()
-			err = turn(server, payload)
+			err = t.down.turn(server, clock.tick, payload)
 		}
 	}
 	for err == nil && server.Connections() < j.clients {
@@ -77,9 +78,9 @@ func serveLoad(c contender.Contender, j job, _ *bufio.Reader) error {
 	return err
 }
 
-// makeLoad is the transport benchmark's clients. It reads the server's first
+// makeLoad is the clients of a job's traffic. It reads the server's first
 // line, and at the next line prints how many measured payloads have arrived.
-func makeLoad(c contender.Contender, _ job, parent *bufio.Reader) error {
+func makeLoad(c contender.Contender, j job, parent *bufio.Reader) error {
 	line, err := parent.ReadString('\n')
 	if err != nil {
 		return err
@@ -90,8 +91,9 @@ func makeLoad(c contender.Contender, _ job, parent *bufio.Reader) error {
 		return err
 	}
 	var received atomic.Int64
-	options := contender.Options{Deliver: func(payload []byte) {
-		if len(payload) == downSize && payload[0] == 1 {
+	t := j.pattern()
+	options := contender.Options{Largest: t.largest(), Deliver: func(payload []byte) {
+		if len(payload) == t.down.size && payload[0] == 1 {
 			received.Add(1)
 		}
 	}}
@@ -111,11 +113,11 @@ func makeLoad(c contender.Contender, _ job, parent *bufio.Reader) error {
 		_, _ = parent.ReadString('\n')
 		fmt.Println(received.Load())
 	}()
-	payload, clock := make([]byte, upSize), metronome{start: time.Now()}
+	payload, clock := make([]byte, t.up.size), metronome{start: time.Now(), rate: t.rate}
 	for {
 		clock.wait()
 		for _, client := range clients {
-			if err := turn(client, payload); err != nil {
+			if err := t.up.turn(client, clock.tick, payload); err != nil {
 				return err
 			}
 		}
@@ -125,21 +127,26 @@ func makeLoad(c contender.Contender, _ job, parent *bufio.Reader) error {
 // metronome skips no tick: after a late one, the next come at once.
 type metronome struct {
 	start time.Time
+	rate  float64 // ticks a second
 	tick  int
 }
 
 func (m *metronome) wait() {
 	m.tick++
-	time.Sleep(tickTime(m.tick) - time.Since(m.start))
+	time.Sleep(time.Duration(float64(m.tick)/m.rate*float64(time.Second)) - time.Since(m.start))
 }
 
 // usage is the whole process's so far, user and system time together.
 func usage() (cpu time.Duration, allocs uint64) {
 	var memory runtime.MemStats
 	runtime.ReadMemStats(&memory)
+	return cpuTime(), memory.Mallocs
+}
+
+func cpuTime() time.Duration {
 	var used syscall.Rusage
 	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &used) // it fails only for a bad argument
-	return time.Duration(used.Utime.Nano() + used.Stime.Nano()), memory.Mallocs
+	return time.Duration(used.Utime.Nano() + used.Stime.Nano())
 }
 
 func startProfile() (stop func(), err error) {

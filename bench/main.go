@@ -1,6 +1,6 @@
 //go:build linux
 
-// Bench measures Sametick beside other transports. docs/benchmarks.md gives the method.
+// Bench measures Sametick beside its peers. docs/benchmarks.md gives the method.
 package main
 
 import (
@@ -13,11 +13,15 @@ import (
 	"maps"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"text/tabwriter"
 	"time"
+
+	"github.com/sametick/sametick/examples/crowd"
 )
 
 const (
@@ -35,7 +39,24 @@ type settings struct {
 	procs         int    // of a server whose CPU is measured
 	profiles      string // a directory, or empty
 	progress      io.Writer
+
+	// These are the replication benchmark's.
+	walkers    int
+	rate       int    // ticks a second on sockets
+	only       string // a part, or empty
+	cpuProfile string // a file, or empty
 }
+
+// serverEnv is for a Go worker whose CPU is measured. Its profile has the name.
+func (s settings) serverEnv(name string) []string {
+	env := []string{"GOMAXPROCS=" + strconv.Itoa(s.procs)}
+	if s.profiles != "" {
+		env = append(env, profileVariable+"="+filepath.Join(s.profiles, name+".prof"))
+	}
+	return env
+}
+
+func (s settings) replicates() bool { return s.walkers > 0 }
 
 // report is a benchmark's result, which also marshals as JSON.
 type report interface {
@@ -47,8 +68,9 @@ var benchmarks = map[string]struct {
 	run      func(context.Context, *launcher, settings) (report, error)
 	defaults settings
 }{
-	"transport": {runTransport, settings{runs: 7, clients: 256, length: 1200 * time.Millisecond, procs: 1}},
-	"reliable":  {runReliable, settings{runs: 3, clients: 12, length: 8 * time.Second}},
+	"transport":   {runTransport, settings{runs: 7, clients: 256, length: 1200 * time.Millisecond, procs: 1}},
+	"reliable":    {runReliable, settings{runs: 3, clients: 12, length: 8 * time.Second}},
+	"replication": {runReplication, settings{runs: 3, clients: 1000, length: 2 * time.Second, procs: 1, walkers: 10_000, rate: crowd.Game.TickRate}},
 }
 
 func main() {
@@ -78,7 +100,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 		return err
 	}
 	defer l.close()
-	if l.noENet != nil {
+	if l.noENet != nil && !s.replicates() {
 		fmt.Fprintln(stderr, "enet is missing:", l.noENet)
 	}
 	r, err := benchmark.run(ctx, l, s)
@@ -107,6 +129,13 @@ func (s *settings) parse(name string, args []string) (asJSON bool, err error) {
 		flags.IntVar(&s.procs, "procs", s.procs, "GOMAXPROCS of each Go server")
 		flags.StringVar(&s.profiles, "profiles", "", "a `directory` for each Go server's CPU profile")
 	}
+	replicates := s.replicates()
+	if replicates {
+		flags.IntVar(&s.walkers, "walkers", s.walkers, "rows in the smaller world")
+		flags.IntVar(&s.rate, "rate", s.rate, "the first tick rate to try on sockets")
+		flags.StringVar(&s.only, "only", "", "run one `part`: "+strings.Join(parts, ", "))
+		flags.StringVar(&s.cpuProfile, "cpuprofile", "", "a `file` for Sametick's CPU profile in the part that --only names")
+	}
 	switch err = flags.Parse(args); {
 	case errors.Is(err, flag.ErrHelp):
 		flags.SetOutput(s.progress)
@@ -122,6 +151,16 @@ func (s *settings) parse(name string, args []string) (asJSON bool, err error) {
 		err = fmt.Errorf("--for must be at least %v", minLength)
 	case measuresCPU && s.procs < 1:
 		err = errors.New("--procs must be at least 1")
+	case replicates && (s.walkers < minWalkers || s.walkers > maxWalkers):
+		err = fmt.Errorf("--walkers must be from %d to %d", minWalkers, maxWalkers)
+	case replicates && (s.rate < minRate || s.rate > crowd.Game.TickRate):
+		err = fmt.Errorf("--rate must be from %d to %d", minRate, crowd.Game.TickRate)
+	case s.only != "" && !slices.Contains(parts, s.only):
+		err = fmt.Errorf("--only must be one of %s", strings.Join(parts, ", "))
+	case s.cpuProfile != "" && s.only == "":
+		err = errors.New("--cpuprofile needs --only, to say which part")
+	case s.clients <= fewClients(s.clients) && replicates:
+		err = errors.New("--clients must be at least 2")
 	case s.profiles != "":
 		err = os.MkdirAll(s.profiles, 0o750)
 	}

@@ -77,8 +77,14 @@ func (l *launcher) start(ctx context.Context, name string, args []string, env ..
 	if name == "enet" {
 		program = l.enet
 	}
-	p := &process{ctx: ctx, cmd: exec.CommandContext(ctx, program, args...)}
-	p.cmd.Env = append(append(os.Environ(), workerVariable+"="+name, "GOGC=400", "QUIC_GO_DISABLE_RECEIVE_BUFFER_WARNING=true"), env...)
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Env = append(append(os.Environ(), workerVariable+"="+name, "GOGC=400", "QUIC_GO_DISABLE_RECEIVE_BUFFER_WARNING=true"), env...)
+	return startProcess(ctx, cmd)
+}
+
+// startProcess takes a command that was made with ctx.
+func startProcess(ctx context.Context, cmd *exec.Cmd) (*process, error) {
+	p := &process{ctx: ctx, cmd: cmd}
 	p.cmd.Stderr = &p.stderr
 	p.cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	stdin, inErr := p.cmd.StdinPipe()

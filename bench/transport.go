@@ -7,8 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
-	"strconv"
 	"time"
 )
 
@@ -47,15 +45,12 @@ type transportReading struct {
 func runTransport(ctx context.Context, l *launcher, s settings) (report, error) {
 	names, missing := l.present([]string{ours, "floor", "enet", "kcp", "quic"})
 	runs := map[string][]transportReading{}
+	j := job{clients: s.clients, warmUp: ticksIn(min(time.Second/2, s.length)), ticks: ticksIn(s.length)}
 	for run := range s.runs {
 		for _, name := range names {
-			reading, err := measureCPU(ctx, l, s, name)
-			for try := 1; try < attempts && errors.Is(err, errUndelivered); try++ {
-				fmt.Fprintf(s.progress, "run %d: %s: %v; trying again\n", run+1, name, err)
-				reading, err = measureCPU(ctx, l, s, name)
-			}
+			reading, err := retry(s, run, name, func() (transportReading, error) { return measureCPU(ctx, l, s, name, j) })
 			if err != nil {
-				return nil, fmt.Errorf("%s: %w", name, err)
+				return nil, err
 			}
 			fmt.Fprintf(s.progress, "run %d: %s: %.2f µs\n", run+1, name, reading.CPU)
 			runs[name] = append(runs[name], reading)
@@ -83,15 +78,23 @@ func runTransport(ctx context.Context, l *launcher, s settings) (report, error) 
 	return r, nil
 }
 
-func measureCPU(ctx context.Context, l *launcher, s settings, name string) (r transportReading, err error) {
+// retry measures again while too little arrives.
+func retry[R transportReading | tickReading](s settings, run int, name string, measure func() (R, error)) (R, error) {
+	reading, err := measure()
+	for try := 1; try < attempts && errors.Is(err, errUndelivered); try++ {
+		fmt.Fprintf(s.progress, "run %d: %s: %v; trying again\n", run+1, name, err)
+		reading, err = measure()
+	}
+	if err != nil {
+		err = fmt.Errorf("%s: %w", name, err)
+	}
+	return reading, err
+}
+
+func measureCPU(ctx context.Context, l *launcher, s settings, name string, j job) (r transportReading, err error) {
 	ctx, cancel := context.WithTimeout(ctx, s.length+patience)
 	defer cancel()
-	j := job{clients: s.clients, warmUp: ticksIn(min(time.Second/2, s.length)), ticks: ticksIn(s.length)}
-	env := []string{"GOMAXPROCS=" + strconv.Itoa(s.procs)}
-	if s.profiles != "" {
-		env = append(env, profileVariable+"="+filepath.Join(s.profiles, name+".prof"))
-	}
-	server, err := l.start(ctx, name, j.args("server"), env...)
+	server, err := l.start(ctx, name, j.args("server"), s.serverEnv(name)...)
 	if err != nil {
 		return r, err
 	}
@@ -122,10 +125,11 @@ func readingOf(j job, figures string) (r transportReading, err error) {
 	if _, err := fmt.Sscan(figures, &nanoseconds, &allocs, &up, &down); err != nil {
 		return r, fmt.Errorf("the workers reported %q: %w", figures, err)
 	}
-	each := float64(j.clients * j.ticks)
-	r = transportReading{CPU: nanoseconds / 1e3 / each, DeliveredUp: up / each, DeliveredDown: down / each, allocs: allocs / (up + each)}
+	each, t := float64(j.clients*j.ticks), j.pattern()
+	sentUp, sentDown := each*t.up.packets, each*t.down.packets
+	r = transportReading{CPU: nanoseconds / 1e3 / each, DeliveredUp: up / sentUp, DeliveredDown: down / sentDown, allocs: allocs / (up + sentDown)}
 	// A window's edge can fall on either side of one tick's payloads.
-	if least := minDelivered*each - float64(j.clients); min(up, down) < least {
+	if edge := float64(j.clients); up < minDelivered*sentUp-edge || down < minDelivered*sentDown-edge {
 		return r, fmt.Errorf("%w: %.1f%% up and %.1f%% down", errUndelivered, 100*r.DeliveredUp, 100*r.DeliveredDown)
 	}
 	return r, nil

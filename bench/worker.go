@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/sametick/sametick/bench/contender"
@@ -34,10 +35,27 @@ type job struct {
 	clients int
 	warmUp  int // ticks between the last connection and the measurement
 	ticks   int // that are measured
+
+	// Only the replication benchmark sets these, which ENet's worker does not take.
+	walkers int
+	traffic traffic
 }
 
 func (j job) args(role string) []string {
-	return []string{role, strconv.Itoa(j.clients), strconv.Itoa(j.warmUp), strconv.Itoa(j.ticks)}
+	args := []string{role, strconv.Itoa(j.clients), strconv.Itoa(j.warmUp), strconv.Itoa(j.ticks)}
+	if t := j.traffic; j.walkers > 0 || t != (traffic{}) {
+		args = append(args, fmt.Sprint(j.walkers, t.rate, t.up.size, t.up.packets, t.down.size, t.down.packets))
+	}
+	return args
+}
+
+func parseJob(args []string) (j job, err error) {
+	t := &j.traffic
+	n, err := fmt.Sscan(strings.Join(args, " "), &j.clients, &j.warmUp, &j.ticks, &j.walkers, &t.rate, &t.up.size, &t.up.packets, &t.down.size, &t.down.packets)
+	if n == 3 && len(args) == 3 {
+		err = nil
+	}
+	return j, err
 }
 
 func ticksIn(d time.Duration) int     { return int(d * tickRate / time.Second) }
@@ -57,21 +75,24 @@ func workIfAsked() {
 }
 
 func work(name string, args []string) error {
+	roles := map[string]func(contender.Contender, job, *bufio.Reader) error{"server": serveLoad, "clients": makeLoad, "stream": stream}
+	crowdRoles := map[string]func(job, *bufio.Reader) error{"match": serveMatch, "players": play, "scene": runScene}
+	if len(args) < 4 || roles[args[0]] == nil && crowdRoles[args[0]] == nil {
+		return fmt.Errorf("%s is for the benchmark's own processes; unset it", workerVariable)
+	}
+	j, err := parseJob(args[1:])
+	if err != nil {
+		return err
+	}
+	parent := bufio.NewReader(os.Stdin)
+	if role := crowdRoles[args[0]]; role != nil {
+		return role(j, parent)
+	}
 	c, err := contender.Named(name)
 	if err != nil {
 		return err
 	}
-	roles := map[string]func(contender.Contender, job, *bufio.Reader) error{"server": serveLoad, "clients": makeLoad, "stream": stream}
-	if len(args) != 4 || roles[args[0]] == nil {
-		return fmt.Errorf("%s is for the benchmark's own processes; unset it", workerVariable)
-	}
-	var j job
-	for i, number := range []*int{&j.clients, &j.warmUp, &j.ticks} {
-		if *number, err = strconv.Atoi(args[1+i]); err != nil {
-			return err
-		}
-	}
-	return roles[args[0]](c, j, bufio.NewReader(os.Stdin))
+	return roles[args[0]](c, j, parent)
 }
 
 // turn polls an end and then flushes it.

@@ -20,6 +20,8 @@ type Options struct {
 	// Size is that of every reliable message, so that a byte stream needs no framing.
 	Size    int
 	Clients int
+	// Largest is the most bytes in a datagram's payload, if that is over 200.
+	Largest int
 	// Deliver takes each payload, which lasts until it returns. Reliable ones
 	// come during Poll, and others on any goroutine.
 	Deliver func(payload []byte)

@@ -18,8 +18,11 @@ import (
 const (
 	// floorHeader is the client's index and the packet's number, in the clear.
 	floorHeader = 2 + 4
-	floorPacket = 256
+	floorPacket = 256 // the least room for one
 	floorBatch  = 256
+
+	// FloorOverhead is what the floor adds to a payload, with the headers of IPv4 and UDP.
+	FloorOverhead = 20 + 8 + floorHeader + chacha20poly1305.Overhead
 )
 
 // floorEnd does the least that an encrypted transport can: a system call for each
@@ -56,15 +59,16 @@ type batchHeader struct {
 type batchSlot struct {
 	vector unix.Iovec
 	addr   unix.RawSockaddrInet4
-	data   [floorPacket]byte
+	data   []byte
 }
 
-func newBatch(size int) batch {
-	b := batch{make([]batchHeader, size), make([]batchSlot, size)}
+func newBatch(size, room int) batch {
+	b, data := batch{make([]batchHeader, size), make([]batchSlot, size)}, make([]byte, size*room)
 	for i := range size {
 		h, s := &b.headers[i], &b.slots[i]
+		s.data = data[i*room:][:room:room]
 		s.vector.Base = &s.data[0]
-		s.vector.SetLen(floorPacket)
+		s.vector.SetLen(room)
 		h.Name, h.Namelen, h.Iov = (*byte)(unsafe.Pointer(&s.addr)), unix.SizeofSockaddrInet4, &s.vector
 		h.SetIovlen(1)
 	}
@@ -89,7 +93,8 @@ func openFloor(o Options, side byte, in, out int) (*floorEnd, error) {
 		return nil, os.NewSyscallError("getsockname", err)
 	}
 	addr := netip.AddrPortFrom(loopback.Addr(), uint16(name.(*unix.SockaddrInet4).Port))
-	return &floorEnd{options: o, fd: fd, addr: addr, side: side, in: newBatch(in), out: newBatch(out)}, nil
+	room := max(floorPacket, floorHeader+o.Largest+chacha20poly1305.Overhead)
+	return &floorEnd{options: o, fd: fd, addr: addr, side: side, in: newBatch(in, room), out: newBatch(out, room)}, nil
 }
 
 func listenFloor(o Options) (Server, error) { return openFloor(o, 0, floorBatch, o.Clients) }

@@ -1,0 +1,184 @@
+//go:build linux
+
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"runtime"
+	"strconv"
+	"time"
+
+	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/examples/crowd"
+	"github.com/sametick/sametick/fixed"
+	"github.com/sametick/sametick/internal/model"
+	"github.com/sametick/sametick/internal/model/snapshots"
+	"github.com/sametick/sametick/internal/state"
+	"github.com/sametick/sametick/internal/transport"
+)
+
+const (
+	shortestRoundTrip = 20 * time.Millisecond
+	longestRoundTrip  = 150 * time.Millisecond
+	// joinTicks is how long a scene's clients have to join.
+	joinTicks = 1000
+)
+
+// scene is a host of crowd and its clients in one process, in virtual time.
+type scene struct {
+	host    *snapshots.Host
+	end     *memoryEnd
+	viewers []*viewer
+	joined  int
+	now     time.Duration
+	sending time.Duration // CPU time in Host.Send
+}
+
+type viewer struct {
+	*snapshots.Client
+	end   *memoryEnd
+	bot   func(*crowd.State, time.Duration) crowd.Input // nil until it has joined
+	input crowd.Input
+}
+
+// runScene prints a line once it has warmed up. For each line that it then
+// reads, it runs the measured ticks and prints a sendReading.
+func runScene(j job, parent *bufio.Reader) error {
+	s, err := newScene(j)
+	for tick := 0; err == nil && s.joined < j.clients; tick++ {
+		if tick == joinTicks {
+			return fmt.Errorf("only %d of %d clients joined", s.joined, j.clients)
+		}
+		err = s.run(1)
+	}
+	if err == nil {
+		err = s.run(j.warmUp)
+	}
+	if err != nil {
+		return err
+	}
+	runtime.GC()
+	fmt.Println("ready")
+	for {
+		if _, err := parent.ReadString('\n'); err != nil {
+			return err
+		}
+		reading, err := s.measure(j.ticks)
+		if err == nil {
+			err = printReading(reading)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// loneCrowd is crowd in which a player sees no avatar but their own. Otherwise
+// a smaller world would have more in view.
+func loneCrowd() *sametick.Game[crowd.State, crowd.Input] {
+	game := crowd.Game
+	game.Setup = func(s *crowd.State, match *sametick.Setup) error {
+		err := crowd.Game.Setup(s, match)
+		s.Avatars.Replicate(sametick.Replication{Radius: fixed.One / 10, Viewpoint: true})
+		return err
+	}
+	return &game
+}
+
+func newScene(j job) (*scene, error) {
+	game, s := loneCrowd(), &scene{end: &memoryEnd{}}
+	rules, err := model.Bind(game)
+	if err != nil {
+		return nil, err
+	}
+	s.host, err = snapshots.NewHost(snapshots.HostConfig{
+		Rules: rules, Hooks: model.BindHooks(sametick.Hooks[crowd.State]{}), Settings: crowdSettings(j), MaxPlayers: j.clients,
+		Endpoint: s.end, Random: rand.NewChaCha8([32]byte{}), Log: slog.New(slog.DiscardHandler),
+		Go: func(job func(context.Context)) { job(context.Background()) },
+	})
+	if err != nil {
+		return nil, err
+	}
+	for i, rank := range rand.New(rand.NewPCG(1, 1)).Perm(j.clients) {
+		spread := (longestRoundTrip - shortestRoundTrip) * time.Duration(2*rank+1) / time.Duration(2*j.clients)
+		v := &viewer{end: s.end.dial(shortestRoundTrip + spread)}
+		if rules, err = model.Bind(game); err != nil {
+			return nil, err
+		}
+		v.Client, err = snapshots.NewClient(snapshots.ClientConfig{
+			Rules: rules, Hello: model.Hello{Key: strconv.Itoa(i)}, Off: sametick.Predict, Dial: func() transport.Link { return v.end },
+		})
+		if err != nil {
+			return nil, err
+		}
+		s.viewers = append(s.viewers, v)
+	}
+	return s, nil
+}
+
+func (s *scene) run(ticks int) error {
+	for range ticks {
+		s.now += s.host.TickLength()
+		advanceErr := s.host.Advance(s.now)
+		began := cpuTime()
+		sendErr := s.host.Send()
+		s.sending += cpuTime() - began
+		if err := cmp.Or(advanceErr, sendErr); err != nil {
+			return err
+		}
+		s.end.carry(s.now)
+		for _, v := range s.viewers {
+			if err := s.frame(v, s.now+s.host.TickLength()/2); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s *scene) frame(v *viewer, now time.Duration) error {
+	defer v.end.carry(now)
+	if v.bot != nil {
+		v.input = v.bot(state.As[crowd.State](v.View().Root()), now)
+		return v.Update(now, state.RefTo(&v.input))
+	}
+	joined, err := v.Join(now)
+	if joined {
+		v.bot = crowd.Game.Bot(sametick.Player(v.Player()), 1)
+		s.joined++
+	}
+	return err
+}
+
+func (s *scene) measure(ticks int) (sendReading, error) {
+	stopProfile, err := startProfile()
+	if err != nil {
+		return sendReading{}, err
+	}
+	defer stopProfile()
+	before, bytes := s.receipts(), s.host.Stats().SnapshotBytes
+	s.sending = 0
+	if err := s.run(ticks); err != nil {
+		return sendReading{}, err
+	}
+	got, each := audienceOf(before, s.receipts()), float64(ticks*len(s.viewers))
+	r := sendReading{
+		CPU: s.sending.Seconds() * 1e3 / float64(ticks), Rows: got.Rows / each,
+		Bytes: float64(s.host.Stats().SnapshotBytes-bytes) / each,
+	}
+	return r, got.check(len(s.viewers), float64(ticks))
+}
+
+func (s *scene) receipts() []receipts {
+	all := make([]receipts, len(s.viewers))
+	for i, v := range s.viewers {
+		stats := v.Stats()
+		all[i] = receipts{stats.Snapshots, stats.Rows}
+	}
+	return all
+}
