@@ -18,7 +18,7 @@ import (
 
 const (
 	// joiners is how many players join at once.
-	joiners = 64
+	joiners = 192
 	// Players who need trialLimit for the frames of trialTime cannot keep up.
 	trialTime  = time.Second
 	trialLimit = 3 * trialTime / 2
