@@ -10,7 +10,6 @@ import (
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/client"
-	"github.com/sametick/sametick/internal/state"
 	"github.com/sametick/sametick/internal/tally"
 )
 
@@ -21,44 +20,61 @@ const joinTimeout = time.Minute
 type Outcome struct {
 	Joined bool
 	// Err is why it could not join or stay. A match that ends is no error.
-	Err    error
+	Err error
+	// Played, Stats and RTT count from when all the bots had joined, or from its
+	// own join if it was gone by then.
 	Played time.Duration
-	// Stats count from the end of the join.
-	Stats client.Stats
-	RTT   tally.Durations
+	Stats  client.Stats
+	RTT    tally.Durations
 }
 
-// Play joins, and plays a frame on every tick for length or until ctx ends.
-func Play[S, I any](ctx context.Context, game *sametick.Game[S, I], invite string, opts client.Options, length time.Duration) (o Outcome) {
+// bot is one that has joined.
+type bot[S, I any] struct {
+	*Outcome
+	session       *client.Session[S, I]
+	play          func(view *S, elapsed time.Duration) I
+	joined, began time.Time
+	before        client.Stats
+	measured      bool
+}
+
+func join[S, I any](ctx context.Context, game *sametick.Game[S, I], invite string, opts client.Options, o *Outcome) *bot[S, I] {
 	if game.Bot == nil {
-		return Outcome{Err: fmt.Errorf("the Game %q has no Bot", game.Name)}
+		o.Err = fmt.Errorf("the Game %q has no Bot", game.Name)
+		return nil
 	}
-	joining, cancel := context.WithTimeout(ctx, joinTimeout)
-	session, err := client.Join(joining, game, invite, opts)
-	cancel()
-	if err != nil {
-		return Outcome{Err: err}
+	ctx, cancel := context.WithTimeout(ctx, joinTimeout)
+	defer cancel()
+	session, err := client.Join(ctx, game, invite, opts)
+	if o.Joined, o.Err = err == nil, err; err != nil {
+		return nil
 	}
-	defer session.Close()
-	play, before, start := game.Bot(session.Player(), rand.Uint64()), session.Stats(), time.Now()
-	frames := time.NewTicker(state.TickLength(session.TickRate()))
-	defer frames.Stop()
-	for o.Joined = true; o.Played < length && o.Err == nil && ctx.Err() == nil; <-frames.C {
-		input := play(session.View(), time.Since(start))
-		now := time.Now()
-		o.Err, o.Played = session.Update(now, input), now.Sub(start)
-		o.Stats = session.Stats()
-		o.RTT.Add(o.Stats.RTT)
+	b := &bot[S, I]{Outcome: o, session: session, play: game.Bot(session.Player(), rand.Uint64()), joined: time.Now()}
+	b.began, b.before, b.Stats = b.joined, session.Stats(), session.Stats()
+	return b
+}
+
+// frame plays one, and starts the measurement once everyone is there.
+func (b *bot[S, I]) frame(everyone bool) {
+	now := time.Now()
+	b.Err = b.session.Update(now, b.play(b.session.View(), now.Sub(b.joined)))
+	if b.Stats = b.session.Stats(); everyone && !b.measured && b.Err == nil {
+		b.measured, b.began, b.before, b.RTT = true, now, b.Stats, tally.Durations{}
 	}
+	b.Played = now.Sub(b.began)
+	b.RTT.Add(b.Stats.RTT)
+}
+
+func (b *bot[S, I]) leave() {
+	b.session.Close()
 	switch {
-	case errors.Is(o.Err, client.ErrEnded):
-		o.Err = nil
-	case o.Err == nil && !o.Stats.Connected:
-		o.Err = errors.New("the server was not answering when the time was up")
+	case errors.Is(b.Err, client.ErrEnded):
+		b.Err = nil
+	case b.Err == nil && !b.Stats.Connected:
+		b.Err = errors.New("the server was not answering when the time was up")
 	}
-	o.Stats.Updates -= before.Updates
-	o.Stats.Rows -= before.Rows
-	o.Stats.BytesSent -= before.BytesSent
-	o.Stats.BytesReceived -= before.BytesReceived
-	return o
+	b.Stats.Updates -= b.before.Updates
+	b.Stats.Rows -= b.before.Rows
+	b.Stats.BytesSent -= b.before.BytesSent
+	b.Stats.BytesReceived -= b.before.BytesReceived
 }

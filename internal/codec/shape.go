@@ -32,7 +32,8 @@ const (
 // layout, then its velocity if it is reckoned, then its stamp if it has one.
 type Shape struct {
 	Layout *state.Layout
-	Width  int
+	// Width and Blobs are how many words and blobs a row has.
+	Width, Blobs int
 
 	// Interval is the ticks between a row's updates, or zero for every tick.
 	Interval uint64
@@ -64,7 +65,7 @@ func (m *Model) Add(count int) int {
 
 // NewShape describes a table, and adds its odds to m.
 func (m *Model) NewShape(table int, l *state.Layout, interval uint64, reckon float64, tickRate int) *Shape {
-	s := &Shape{Layout: l, Interval: interval, Reckon: reckon, table: table, own: len(l.Traits())}
+	s := &Shape{Layout: l, Blobs: len(l.Zero().Blobs), Interval: interval, Reckon: reckon, table: table, own: len(l.Traits())}
 	// Rounding a velocity costs a sixteenth of the allowed error in a second.
 	s.unit = reckon / float64(8*tickRate)
 	groups := 0

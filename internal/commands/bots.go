@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"fmt"
 	"strconv"
-	"sync"
 	"text/tabwriter"
 	"time"
 
@@ -21,12 +20,16 @@ import (
 	"github.com/sametick/sametick/lab"
 )
 
+// predictingBots is how many can predict and still fit on one core.
+const predictingBots = 256
+
 type botsFlags struct {
 	count      int
 	length     time.Duration
 	link       string
 	credential string
 	limits     client.Limits
+	off        sametick.Techniques
 	json       bool
 }
 
@@ -51,12 +54,13 @@ func botsCommand(program string, games []Game) *cobra.Command {
 	}
 	game := gameFlag(cmd, games)
 	cmd.Flags().IntVar(&f.count, "count", 4, "the number of bots")
-	cmd.Flags().DurationVar(&f.length, "for", 10*time.Second, "how long each bot plays once it has joined")
+	cmd.Flags().DurationVar(&f.length, "for", 10*time.Second, "how long the bots play once all have joined")
 	cmd.Flags().StringVar(&f.link, "link", "", "a simulated link to add to each bot's real one, as a `SPEC`")
 	cmd.Flags().StringVar(&f.credential, "credential", "", "what each bot shows the server's Admit hook")
 	cmd.Flags().IntVar(&f.limits.UpdateRate, "update-rate", 0, "the most snapshots a second that each bot asks for")
 	cmd.Flags().IntVar(&f.limits.Bitrate, "bitrate", 0, "the most bits a second that each bot asks for")
 	cmd.Flags().BoolVar(&f.json, "json", false, "print the report as JSON")
+	predict := cmd.Flags().Bool("predict", false, fmt.Sprintf("have the bots predict, as players do (default true for up to %d bots)", predictingBots))
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) != 1 {
 			return errNoAddress
@@ -66,6 +70,9 @@ func botsCommand(program string, games []Game) *cobra.Command {
 		if err = cmp.Or(err, linkErr, positive("count", f.count), snapshots.CheckPlayers(f.count), positive("for", f.length)); err != nil {
 			return err
 		}
+		if !*predict && (f.count > predictingBots || cmd.Flags().Changed("predict")) {
+			f.off = sametick.Predict
+		}
 		return g.bots(cmd, &f, args[0])
 	}
 	return cmd
@@ -74,14 +81,11 @@ func botsCommand(program string, games []Game) *cobra.Command {
 func bots[S, I any](cmd *cobra.Command, f *botsFlags, game *sametick.Game[S, I], invite string) error {
 	ctx, stop := UntilSignal(cmd)
 	defer stop()
-	outcomes := make([]bot.Outcome, f.count)
-	var wg sync.WaitGroup
-	for i := range outcomes {
-		opts := client.Options{Name: "Bot " + strconv.Itoa(i+1), Credential: f.credential, Link: f.link, Limits: f.limits}
-		wg.Go(func() { outcomes[i] = bot.Play(ctx, game, invite, opts, f.length) })
+	players := make([]client.Options, f.count)
+	for i := range players {
+		players[i] = client.Options{Name: "Bot " + strconv.Itoa(i+1), Credential: f.credential, Link: f.link, Limits: f.limits, Off: f.off}
 	}
-	wg.Wait()
-	r, failure := summarise(outcomes)
+	r, failure := summarise(bot.Play(ctx, game, invite, players, f.length))
 	if r.Joined == 0 {
 		return failure
 	}

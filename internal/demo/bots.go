@@ -33,7 +33,7 @@ func callSign(i int) string {
 // keepBot plays until ctx ends. It rejoins, since a laptop's sleep times every bot out.
 func keepBot(ctx context.Context, invite, name string, log *slog.Logger) {
 	for ctx.Err() == nil {
-		outcome := bot.Play(ctx, &arena.Game, invite, client.Options{Name: name}, math.MaxInt64)
+		outcome := bot.Play(ctx, &arena.Game, invite, []client.Options{{Name: name}}, math.MaxInt64)[0]
 		select {
 		case <-ctx.Done():
 		case <-time.After(botRestTime):

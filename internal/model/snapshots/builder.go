@@ -15,6 +15,7 @@ import (
 type builder struct {
 	codec.Encoder
 	tick uint64
+	memo *memo
 	// insistent has every row sent until it is acknowledged, even in a paced book.
 	insistent bool
 	whole     bool // no baseline is to be used
@@ -193,7 +194,7 @@ func (b *builder) offer(g *guest, l *link, book *ledger.Book, e ledger.Entry, pr
 
 // encode writes the chosen rows, and lists them in the snapshot's memo.
 func (b *builder) encode(g *guest, baseline, m *memo) {
-	m.rows = m.rows[:0]
+	m.rows, m.words, m.blobs, b.memo = m.rows[:0], m.words[:0], m.blobs[:0], m
 	rest := baseline.rows
 	for i := range g.tables {
 		var listed []uint32
@@ -250,25 +251,38 @@ func (b *builder) encodeRow(t *feedTable, index uint32) uint32 {
 		b.Mode(s, codec.Removed)
 		return index | absentRow
 	}
-	book, start := t.Book(l.form), b.Len()
+	book, start, m := t.Book(l.form), b.Len(), b.memo
 	e := book.Now(l.slot)
-	base, older, olderTick := t.baselines(book, index)
-	switch {
-	case base == nil || b.whole:
-		row := state.Record{Words: e.Words(s), Blobs: book.Blobs(l.slot, b.tick)}
-		b.Whole(s, b.tick, t.ID(l.slot), e.Heading(), state.Sample{Record: row, Form: l.form})
-		l.cost = uint32(b.Len() - start)
-		return index
-	case !e.Follows(base):
-		b.Restate(s, l.form.Exact(), e.Heading(), e.Words(s), base.Words(s))
-	default:
-		if ticks := [2]uint64{l.acked[0], olderTick}; older != nil && ticks != b.sloping {
-			b.slope, b.sloping = codec.NewSlope(b.tick, l.acked[0], olderTick), ticks
-		}
-		b.Change(s, l.form.Exact(), e.Words(s), base.Words(s), older, b.slope)
+	words, base := e.Words(s), t.baseWords(index, l.newest, 0)
+	m.words = append(m.words, e[0])
+	for _, v := range words {
+		m.words = append(m.words, v)
 	}
-	if t.pins {
-		b.Blobs(s, book.Blobs(l.slot, b.tick), t.pinned.At(int(index)).Blobs)
+	var blobs []string
+	if s.Blobs > 0 {
+		blobs = book.Blobs(l.slot, b.tick)
+		m.blobs = append(m.blobs, blobs...)
+	}
+	switch {
+	case l.acked[0] == 0 || b.whole:
+		b.Whole(s, b.tick, t.ID(l.slot), e.Heading(), state.Sample{Record: state.Record{Words: words, Blobs: blobs}, Form: l.form})
+		blobs = nil
+	case e[0] != l.heading:
+		b.Restate(s, l.form.Exact(), e.Heading(), words, base)
+	default:
+		back, older := uint8(1), []int64(nil)
+		if l.acked[0]-l.acked[1] < codec.Spacing {
+			back = 2
+		}
+		if tick := l.acked[back]; tick != 0 {
+			if older = t.baseWords(index, l.newest, back); l.acked[0] != b.sloping[0] || tick != b.sloping[1] {
+				b.slope, b.sloping = codec.NewSlope(b.tick, l.acked[0], tick), [2]uint64{l.acked[0], tick}
+			}
+		}
+		b.Change(s, l.form.Exact(), words, base, older, b.slope)
+	}
+	if blobs != nil {
+		b.Blobs(s, blobs, t.baseBlobs(index))
 	}
 	l.cost = uint32(b.Len() - start)
 	return index
@@ -295,9 +309,6 @@ func (b *builder) commit(g *guest, m *memo) (complete uint64) {
 		if !t.globals {
 			g.host.stats.RowsSent += int64(len(rows))
 		}
-		if t.pins && len(rows) > 0 {
-			t.pin(m, rows, len(g.tables))
-		}
 		if b.waits[i] == 0 {
 			complete |= 1 << i
 			continue
@@ -309,27 +320,4 @@ func (b *builder) commit(g *guest, m *memo) (complete uint64) {
 		g.host.stats.RowsPostponed += int64(b.waits[i])
 	}
 	return complete
-}
-
-// pin copies the rows of a snapshot into its memo.
-func (t *feedTable) pin(m *memo, rows []uint32, tables int) {
-	if m.pinned == nil {
-		m.pinned = make([]state.Records, tables)
-	}
-	records := &m.pinned[t.Store.Index]
-	if records.Len() == 0 {
-		*records = t.newPins()
-	}
-	records.Grow(len(rows))
-	for n, index := range rows {
-		if index < absentRow {
-			l := &t.links[index]
-			book := t.Book(l.form)
-			records.At(n).Set(state.Record{Words: book.Now(l.slot), Blobs: book.Blobs(l.slot, m.tick)})
-		}
-	}
-}
-
-func (t *hostTable) newPins() state.Records {
-	return t.Shape.Layout.NewWideRecords(t.Book(state.Coarse).Stride(), 0)
 }

@@ -1,7 +1,6 @@
 package snapshots
 
 import (
-	"math"
 	"math/bits"
 	"slices"
 	"time"
@@ -28,7 +27,6 @@ type feed struct {
 	blind                 uint64        // the connection's count, when a snapshot last arrived
 	gap                   time.Duration // the usual time between snapshots
 	rowBits               int           // the usual cost of a row
-	reach                 uint64        // how many ticks back its baselines may lie
 
 	models           models
 	model            uint64 // the one in use
@@ -46,7 +44,7 @@ func (h *Host) newFeed() feed {
 	tick := h.world.Tick
 	f := feed{models: newModels(h.format), joinedAt: tick, news: bulletin{tick: tick}, rumours: bulletin{first: tick, tick: tick}}
 	for _, t := range h.tables {
-		table := feedTable{hostTable: t, pinned: t.newPins()}
+		table := feedTable{hostTable: t}
 		if t.horizon > 0 {
 			table.log = make([]logEntry, ringFor(t.horizon))
 		}
@@ -90,13 +88,11 @@ func (g *guest) sendSnapshot(last bool) error {
 	}
 	m := g.memos.next(tick)
 	g.learning = g.lesson <= g.answered && (g.lessons < earlyLessons || tick-g.lesson >= lessonGap)
-	g.reach = 2*(tick-g.acked) + 2*h.timing.ticks(g.gap) + 4
 	switch room := g.conn.Room(g.gap); {
 	case first || last:
 		g.encode(m)
 	case b.fit(g, m, 8*(room-2)):
 		g.conn.WantMore(g.gap)
-		g.reach = math.MaxUint64
 	}
 	data := b.Finish()
 	g.commit(m)
@@ -218,10 +214,9 @@ func (f *feed) learn(m *memo) {
 	if m.fate != arrived && m.fate != unknowable {
 		return
 	}
-	for i, rest := 0, m.rows; i < len(f.tables); i++ {
-		var rows []uint32
-		rows, rest = cutTable(rest)
-		f.tables[i].learn(m, rows)
+	rest := *m
+	for i := range f.tables {
+		f.tables[i].learn(&rest)
 	}
 	if f.answered = m.tick; m.fate == arrived {
 		if f.acked, m.fate = m.tick, applied; m.tick == f.lesson {

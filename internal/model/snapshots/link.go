@@ -8,12 +8,16 @@ import (
 	"github.com/sametick/sametick/internal/state"
 )
 
+// baselines is how many samples of each row a host keeps for each client.
+const baselines = 3
+
 // link is one row as a host knows one client to have it. Its place in its table
-// is the row's name on the wire. The values are in the ledger.
+// is the row's name on the wire.
 type link struct {
 	// acked is the ticks of the last samples known to have arrived, the newest
 	// first, and zero for those that there are not. The client has the same.
-	acked [3]uint64
+	acked   [baselines]uint64
+	heading int64 // of the newest, as an Entry has it
 	// since and sent are the first and the last tick at which the row was sent in
 	// its present form and presence, or zero. Samples from before are no baselines.
 	since, sent uint64
@@ -25,6 +29,7 @@ type link struct {
 	form     state.Form
 	presence presence
 	turn     turn
+	newest   uint8 // which of its baselines' words are the newest one's
 	sends    uint8 // of its present value, if its book is paced
 	used     bool
 	known    bool // it has been sent, in some form
@@ -45,7 +50,7 @@ const (
 // restart forgets the baselines, as the row changes form or presence.
 func (l *link) restart(form state.Form, p presence) {
 	l.wasExact = l.known && (l.form.Exact() || l.wasExact && l.acked[0] == 0)
-	l.form, l.presence, l.acked, l.since, l.sent = form, p, [3]uint64{}, 0, 0
+	l.form, l.presence, l.acked, l.since, l.sent = form, p, [baselines]uint64{}, 0, 0
 }
 
 // required reports that the row cannot wait. Prediction needs its rows from one
@@ -59,9 +64,11 @@ type feedTable struct {
 	*hostTable
 	links []link
 	free  []uint32
-	// pinned has, by index, each row's newest baseline, if the table pins them.
-	pinned state.Records
-	log    []logEntry // by tick, in a ring, if the table rewinds
+	// By index: a ring of each link's baselines, and the blobs of its newest. Each
+	// client has its own, since reading them in order beats finding them in a shared history.
+	words []int64
+	blobs []string
+	log   []logEntry // by tick, in a ring, if the table rewinds
 
 	byID   []uint32 // the indexes in use, if sorted is set
 	sorted bool
@@ -73,6 +80,7 @@ func (t *feedTable) open(slot ledger.Slot, form state.Form) (index uint32, err e
 		index, t.free = t.free[n-1], t.free[:n-1]
 	} else {
 		index, t.links = uint32(len(t.links)), append(t.links, link{})
+		t.words, t.blobs = append(t.words, make([]int64, baselines*t.Shape.Width)...), append(t.blobs, make([]string, t.Shape.Blobs)...)
 	}
 	t.links[index], t.sorted = link{slot: slot, form: form, used: true}, false
 	t.Hold(slot)
@@ -85,6 +93,7 @@ func (t *feedTable) close(index uint32) {
 		t.Book(l.form).Unwatch(l.slot)
 	}
 	t.Release(l.slot)
+	clear(t.baseBlobs(index))
 	*l, t.free, t.sorted = link{}, append(t.free, index), false
 }
 
@@ -134,20 +143,50 @@ func (t *feedTable) find(id state.ID) *link {
 	return nil
 }
 
-// learn acts on the fate of a snapshot, which held these rows of the table.
-func (t *feedTable) learn(m *memo, rows []uint32) {
-	for n, index := range rows {
+// baseWords returns those of a link's baseline, counting back from the newest.
+func (t *feedTable) baseWords(index uint32, newest, back uint8) []int64 {
+	place := newest + baselines - back
+	if place >= baselines {
+		place -= baselines
+	}
+	width := t.Shape.Width
+	return t.words[(int(index)*baselines+int(place))*width:][:width]
+}
+
+func (t *feedTable) baseBlobs(index uint32) []string {
+	return t.blobs[int(index)*t.Shape.Blobs:][:t.Shape.Blobs]
+}
+
+// learn acts on the fate of a snapshot, whose memo starts with this table's
+// rows. It takes them off the memo.
+func (t *feedTable) learn(m *memo) {
+	var rows []uint32
+	rows, m.rows = cutTable(m.rows)
+	width, nBlobs, words, blobs := t.Shape.Width, t.Shape.Blobs, m.words, m.blobs
+	for _, index := range rows {
 		l := &t.links[index&^absentRow]
 		switch {
-		case l.since == 0 || m.tick < l.since:
+		case l.since-1 >= m.tick: // zero too
 		case m.fate == unknowable:
 			// The client may have this sample, so the two could not agree which is its newest.
-			l.acked = [3]uint64{}
+			l.acked = [baselines]uint64{}
+		case index >= absentRow:
+			l.acked[0] = m.tick
 		default:
-			if l.acked = [3]uint64{m.tick, l.acked[0], l.acked[1]}; t.pins && index < absentRow {
-				t.pinned.Grow(len(t.links))
-				t.pinned.At(int(index)).Set(m.pinned[t.Store.Index].At(n))
+			l.acked[2], l.acked[1], l.acked[0], l.heading = l.acked[1], l.acked[0], m.tick, words[0]
+			if l.newest++; l.newest == baselines {
+				l.newest = 0
+			}
+			for i, dst := 0, t.baseWords(index, l.newest, 0); i < len(dst); i++ {
+				dst[i] = words[1+i] // too few for copy to pay
+			}
+			if nBlobs > 0 {
+				copy(t.baseBlobs(index), blobs)
 			}
 		}
+		if index < absentRow {
+			words, blobs = words[1+width:], blobs[nBlobs:]
+		}
 	}
+	m.words, m.blobs = words, blobs
 }

@@ -1,10 +1,6 @@
 package snapshots
 
-import (
-	"slices"
-
-	"github.com/sametick/sametick/internal/state"
-)
+import "slices"
 
 // counters are what a snapshot tells a client of its own affairs.
 type counters struct {
@@ -40,9 +36,9 @@ type memo struct {
 	rows []uint32
 
 	fate fate
-	// pinned has, on a host and by table, the rows as sent, if they are too
-	// costly to send whole again should the ledger forget them.
-	pinned []state.Records
+	// On a host: the heading and the words of each row that was present, and its blobs.
+	words []int64
+	blobs []string
 }
 
 // absentRow marks an index whose row the snapshot took away.
@@ -68,7 +64,7 @@ func (q *memos) next(tick uint64) *memo {
 		q.spare = append(q.spare, new(memo))
 	}
 	m := q.spare[len(q.spare)-1]
-	*m = memo{tick: tick, rows: m.rows[:0], pinned: m.pinned}
+	*m = memo{tick: tick, rows: m.rows[:0], words: m.words[:0], blobs: m.blobs[:0]}
 	return m
 }
 
@@ -77,13 +73,13 @@ func (q *memos) push() {
 	q.list, q.spare = append(q.list, q.spare[last]), q.spare[:last]
 }
 
-// keptRows is the most indexes that a spare memo keeps room for. A whole world has more.
-const keptRows = 8 << 10
+// keptWords is the most that a spare memo keeps room for. A whole world has more.
+const keptWords = 64 << 10
 
 func (q *memos) drop(n int) {
 	for _, m := range q.list[:n] {
-		if cap(m.rows) > keptRows {
-			m.rows, m.pinned = nil, nil
+		if clear(m.blobs); cap(m.rows)+cap(m.words)+cap(m.blobs) > keptWords {
+			m.rows, m.words, m.blobs = nil, nil, nil
 		}
 		q.spare = append(q.spare, m)
 	}

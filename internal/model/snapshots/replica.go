@@ -21,6 +21,7 @@ type replica struct {
 
 	newest, acked uint64 // the ticks of the newest snapshot, and of its baseline
 	rows          int64  // changed rows in all snapshots so far
+	warmth        uint64 // keeps the reads of warm from being optimised away
 	// The last slope, by the ticks of its baselines.
 	slope   codec.Slope
 	sloping [2]uint64
@@ -29,7 +30,6 @@ type replica struct {
 type replicaTable struct {
 	shape   *codec.Shape
 	globals bool
-	blobs   bool
 	tracks  trackList
 	fresh   trackList // of the snapshot being read
 	leaving trackList // last sent as absent
@@ -48,8 +48,7 @@ func newReplica(p *state.Plan, f *format, t timing) replica {
 		if !globals && p.Tables[i].Rewind {
 			samples = t.ring(t.maxRewind + keepMargin)
 		}
-		blobs := len(shape.Layout.Zero().Blobs) > 0
-		r.tables = append(r.tables, replicaTable{shape: shape, globals: globals, blobs: blobs, pool: newTrackPool(shape, samples)})
+		r.tables = append(r.tables, replicaTable{shape: shape, globals: globals, pool: newTrackPool(shape, samples)})
 	}
 	return r
 }
@@ -81,7 +80,9 @@ func (rep *replica) read(baseline, m *memo) {
 		if m.rows = append(m.rows, 0); summary.Complete {
 			entry.complete |= 1 << i
 		}
-		rep.Listed = true
+		if rep.Listed = true; summary.Listed {
+			rep.warmth += table.warm(listed)
+		}
 		for n := 0; summary.Listed && n < len(listed) && rep.Plain.OK(); n++ {
 			if listed[n] < absentRow {
 				m.rows = rep.readRow(table, listed[n], m.rows)
@@ -105,6 +106,30 @@ func (rep *replica) read(baseline, m *memo) {
 		rep.Plain.Fail()
 	}
 	*rep.history.entry(m.tick) = entry
+}
+
+// warm reads a little of each track that is about to be used. A process that
+// runs many clients finds them all out of the cache, and waits for these reads
+// side by side instead of in turn.
+func (table *replicaTable) warm(indexes []uint32) (sum uint64) {
+	const batch = 32
+	var tracks [batch]*track
+	for chunk := range slices.Chunk(indexes, batch) {
+		n := 0
+		for _, index := range chunk {
+			if int(index) < len(table.byIndex) && table.byIndex[index] != nil {
+				tracks[n] = table.byIndex[index]
+				sum += uint64(tracks[n].count) + uint64(tracks[n].index)
+				n++
+			}
+		}
+		for _, t := range tracks[:n] {
+			if sum += t.heading(t.count).tick + t.heading(t.count-4).tick; table.shape.Width > 0 {
+				sum += uint64(t.words(t.count)[0] + t.words(t.count - 4)[0])
+			}
+		}
+	}
+	return sum
 }
 
 // readRow adds the row to a memo's rows, unless it is skipped.
@@ -173,7 +198,7 @@ func (rep *replica) readChange(table *replicaTable, t *track, mode codec.Mode) {
 		next.Heading = rep.Heading()
 	}
 	s := table.shape
-	if rep.Change(s, mode, next.form.Exact(), t.words(t.count), t.words(base), t.words(older), rep.slope); table.blobs {
+	if rep.Change(s, mode, next.form.Exact(), t.words(t.count), t.words(base), t.words(older), rep.slope); s.Blobs > 0 {
 		rep.Blobs(s, t.record(t.count).Blobs, t.record(base).Blobs, t.like(s.Layout).Blobs)
 	}
 	t.count++

@@ -149,7 +149,7 @@ func (s *hostSight) search(index uint32, m moment) {
 	horizon := before(m.time/subticks, s.guest.host.timing.lookback(t.Shape))
 	var held heading // stands in for a sample from before the log
 	s.found = s.found[:0]
-	for tick, behind := m.newest, 0; tick > before(s.guest.sent, uint64(len(t.log))); tick-- {
+	for tick, behind := m.newest, 0; tick > before(s.guest.host.published, t.horizon); tick-- {
 		e := &t.log[tick&uint64(len(t.log)-1)]
 		if e.tick != tick || int(index) >= len(e.links) || e.links[index] == 0 {
 			continue
@@ -158,8 +158,6 @@ func (s *hostSight) search(index uint32, m moment) {
 		h := heading{tick: tick, form: state.Form(what & loggedForm)}
 		if what == loggedAbsent {
 			h.presence = hidden
-		} else if tick < t.Book(h.form).Oldest() {
-			break
 		}
 		if what&^loggedForm == loggedHeld {
 			held = h

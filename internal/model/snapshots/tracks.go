@@ -23,7 +23,7 @@ const (
 )
 
 func newTrackPool(s *codec.Shape, samples int) trackPool {
-	for samples > 1 && samples*(8*s.Width+16*len(s.Layout.Zero().Blobs)) > poolBytes {
+	for samples > 1 && samples*(8*s.Width+16*s.Blobs) > poolBytes {
 		samples /= 2
 	}
 	return trackPool{shape: s, size: samples}

@@ -1,0 +1,77 @@
+package bot
+
+import (
+	"context"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/client"
+	"github.com/sametick/sametick/internal/state"
+)
+
+// joinGap spreads the handshakes.
+const joinGap = 2 * time.Millisecond
+
+// Play has a bot join for each of players. They play a frame on every tick, until
+// length after the last has joined or failed to, or until ctx ends.
+//
+// A few goroutines run all the frames in turn, and leave a core for a server on
+// the same machine. So bots that are too many for it all slow down alike, where
+// a goroutine for each would starve some for seconds.
+func Play[S, I any](ctx context.Context, game *sametick.Game[S, I], invite string, players []client.Options, length time.Duration) []Outcome {
+	outcomes := make([]Outcome, len(players))
+	stages := make([]chan *bot[S, I], min(max(runtime.GOMAXPROCS(0)-1, 1), len(players)))
+	var joining, playing sync.WaitGroup
+	var everyone atomic.Bool
+	for i := range stages {
+		stages[i] = make(chan *bot[S, I], len(players))
+		playing.Go(func() { perform(ctx, stages[i], &everyone, length) })
+	}
+	for i, opts := range players {
+		joining.Go(func() {
+			if b := join(ctx, game, invite, opts, &outcomes[i]); b != nil {
+				stages[i%len(stages)] <- b
+			}
+		})
+		if ctx.Err() == nil {
+			time.Sleep(joinGap)
+		}
+	}
+	joining.Wait()
+	everyone.Store(true)
+	for _, stage := range stages {
+		close(stage)
+	}
+	playing.Wait()
+	return outcomes
+}
+
+// perform runs the frames of the bots that arrive, until the last has left.
+func perform[S, I any](ctx context.Context, arrivals <-chan *bot[S, I], everyone *atomic.Bool, length time.Duration) {
+	var bots []*bot[S, I]
+	var frames *time.Ticker
+	for first := range arrivals {
+		if bots = append(bots, first); frames == nil {
+			frames = time.NewTicker(state.TickLength(first.session.TickRate()))
+			defer frames.Stop()
+		}
+		for ; len(bots) > 0; <-frames.C {
+			for len(arrivals) > 0 {
+				bots = append(bots, <-arrivals)
+			}
+			stopped, measuring := ctx.Err() != nil, everyone.Load()
+			bots = slices.DeleteFunc(bots, func(b *bot[S, I]) bool {
+				b.frame(measuring)
+				over := stopped || b.Err != nil || b.measured && b.Played >= length
+				if over {
+					b.leave()
+				}
+				return over
+			})
+		}
+	}
+}
