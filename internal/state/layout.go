@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unsafe"
 )
 
 // Form says how much of a value a Record holds.
@@ -56,6 +57,8 @@ func (r Record) Clear() {
 // one goroutine uses it.
 type Layout struct {
 	root      *node
+	audience  Audience
+	omitted   []field // that are for a narrower one
 	words     []word
 	rotations []rotation
 	blobs     []blob
@@ -69,9 +72,10 @@ type Layout struct {
 	patches   patches
 }
 
-// newLayout flattens the fields under root that are const, or those that are not.
-func newLayout(root *node, constant bool) *Layout {
-	l := &Layout{root: root}
+// newLayout flattens the fields under root that are const, or those that are
+// not, and that are for an audience.
+func newLayout(root *node, constant bool, audience Audience) *Layout {
+	l := &Layout{root: root, audience: audience}
 	l.add(root, 0, constant)
 	l.zero = l.NewRecord()
 	return l
@@ -89,6 +93,8 @@ func (l *Layout) add(n *node, offset uintptr, constant bool) {
 			l.add(n.elem, offset+uintptr(i)*n.elem.size, constant)
 		}
 	case n.constant != constant:
+	case n.tags.to > l.audience:
+		l.omitted = append(l.omitted, field{offset: offset, node: n})
 	case n.kind.scalar():
 		w := n.word
 		w.offset = offset
@@ -147,8 +153,11 @@ func (l *Layout) Pack(dst Record, src Ref, f Form, like Record) error {
 	return failed
 }
 
-// Unpack sets dst from a record of the form f.
+// Unpack sets dst from a record of the form f. Fields that the layout omits become zero.
 func (l *Layout) Unpack(dst Ref, src Record, f Form) error {
+	for _, secret := range l.omitted {
+		secret.node.zero(unsafe.Add(dst.p, secret.offset))
+	}
 	unpackWords(dst.p, l.words, src.Words, f)
 	for i := range l.rotations {
 		l.rotations[i].unpack(dst.p, Sample{src, f})

@@ -167,7 +167,7 @@ func TestEveryNaNPacksAndHashesAlike(t *testing.T) {
 	w, s := state.NewWorld[floats](p, state.Deciding)
 	*s = a
 	hash := w.Hash()
-	if *s = b; w.Hash() != hash || !pack(t, p.Globals, a, whole).Equal(pack(t, p.Globals, b, whole)) {
+	if *s = b; w.Hash() != hash || !pack(t, p.Whole, a, whole).Equal(pack(t, p.Whole, b, whole)) {
 		t.Fatal("two NaNs differ")
 	}
 }

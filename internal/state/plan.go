@@ -17,13 +17,14 @@ type header interface {
 
 // Field is a Table, Events or Commands field of a State.
 type Field struct {
-	Name       string // as in Go, with dots and indexes if it is nested
-	Index      int    // among the fields of its kind
-	Layout     *Layout
-	To         Audience // who is sent a table's rows
-	Rewind     bool
-	Unreliable bool
-	Rate       float64 // commands a second from each player
+	Name  string // as in Go, with dots and indexes if it is nested
+	Index int    // among the fields of its kind
+	// Layout leaves out the fields that are tagged to=host, and Whole has them.
+	Layout, Whole *Layout
+	To            Audience // who is sent a table's rows
+	Rewind        bool
+	Unreliable    bool
+	Rate          float64 // commands a second from each player
 
 	offset uintptr
 	node   *node
@@ -35,13 +36,14 @@ const DefaultCommandRate = 30
 
 // Plan is a compiled State and Input. One goroutine uses it.
 type Plan struct {
-	Globals  *Layout
-	Const    *Layout
-	Input    *Layout
-	Tables   []*Field
-	Events   []*Field
-	Commands []*Field
-	Schema   uint64 // a hash of everything that shapes the wire
+	// Globals leaves out the fields that are tagged to=host, and Whole has them.
+	Globals, Whole *Layout
+	Const          *Layout
+	Input          *Layout
+	Tables         []*Field
+	Events         []*Field
+	Commands       []*Field
+	Schema         uint64 // a hash of everything that shapes the wire
 
 	root *node
 }
@@ -60,7 +62,10 @@ func Compile[S, I any]() (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{Globals: newLayout(root, false), Const: newLayout(root, true), Input: newLayout(input, false), root: root}
+	p := &Plan{
+		Globals: newLayout(root, false, ToOwner), Whole: newLayout(root, false, ToHost), Const: newLayout(root, true, ToHost),
+		Input: newLayout(input, false, ToHost), root: root,
+	}
 	if blobs := p.Input.blobs; len(blobs) > 0 {
 		return nil, fmt.Errorf("%s: an Input travels on every tick, so it holds no string, slice, marshaler or large array; "+
 			"send this in a Commands field", blobs[0].node.path)
@@ -105,9 +110,12 @@ func (p *Plan) findFields(n *node, name string, offset uintptr) {
 		return
 	}
 	f := &Field{
-		Name: name, Index: len(*list), Layout: newLayout(n.elem, false), To: n.tags.to,
+		Name: name, Index: len(*list), Layout: newLayout(n.elem, false, ToOwner), To: n.tags.to,
 		Rewind: n.tags.has(optRewind), Unreliable: n.tags.has(optUnreliable), Rate: n.rate(),
 		offset: offset, node: n,
+	}
+	if f.Whole = f.Layout; len(f.Layout.omitted) > 0 {
+		f.Whole = newLayout(n.elem, false, ToHost)
 	}
 	*list = append(*list, f)
 }

@@ -46,7 +46,7 @@ func (w *World) takePolicies() error {
 func (w *World) checkPolicies() error {
 	eyes := slices.IndexFunc(w.Tables, func(s *Store) bool { return s.Policy.Viewpoint })
 	for _, s := range w.Tables {
-		p, axes := s.Policy, s.Layout.Axes()
+		p, axes := s.Policy, s.Whole.Axes()
 		if err := p.Check(s.Field); err != nil {
 			return err
 		}
@@ -54,9 +54,9 @@ func (w *World) checkPolicies() error {
 		case p.Radius == 0 && !p.Viewpoint:
 		case eyes < 0:
 			return fmt.Errorf("%s: a Radius needs rows to see from; set Viewpoint on the table that holds the players' own", s.Name)
-		case axes != w.Tables[eyes].Layout.Axes():
+		case axes != w.Tables[eyes].Whole.Axes():
 			return fmt.Errorf("%s: its position has %d numbers, and that of %s has %d; give them the same",
-				s.Name, axes, w.Tables[eyes].Name, w.Tables[eyes].Layout.Axes())
+				s.Name, axes, w.Tables[eyes].Name, w.Tables[eyes].Whole.Axes())
 		}
 	}
 	return nil
@@ -64,7 +64,7 @@ func (w *World) checkPolicies() error {
 
 // Check reports what keeps p from suiting a table.
 func (p Policy) Check(table *Field) error {
-	switch axes := table.Layout.Axes(); {
+	switch axes := table.Whole.Axes(); {
 	case min(p.Radius, p.Reckon, p.OwnerSpeed) < 0:
 		return fmt.Errorf("%s: Radius, Reckon and OwnerSpeed cannot be negative", table.Name)
 	case p.Interval < 0 || p.Interval > LongestInterval:
@@ -74,8 +74,8 @@ func (p Policy) Check(table *Field) error {
 	case (p.Viewpoint || max(p.Radius, p.Reckon, p.OwnerSpeed) > 0) && (axes < 1 || axes > len(Point{})):
 		return fmt.Errorf("%s: Radius, Viewpoint, Reckon and OwnerSpeed need a position of 1 to 3 numbers, and the row has %d; "+
 			"tag one field `net:\"position\"`", table.Name, axes)
-	case p.OwnerSpeed > 0 && table.Layout.secretPosition(Owned):
-		return fmt.Errorf("%s: an owner cannot move a position that is tagged to=host; remove the tag or OwnerSpeed", table.Name)
+	case max(p.Reckon, p.OwnerSpeed) > 0 && table.Layout.Axes() != axes:
+		return fmt.Errorf("%s: Reckon and OwnerSpeed need a position that clients have; remove its tag to=host", table.Name)
 	}
 	return nil
 }

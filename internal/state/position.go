@@ -1,7 +1,6 @@
 package state
 
 import (
-	"slices"
 	"unsafe"
 
 	"github.com/sametick/sametick/fixed"
@@ -30,10 +29,6 @@ type Place [3]int64
 // Axes is how many numbers are tagged position. The other methods on positions
 // need at most three.
 func (l *Layout) Axes() int { return len(l.axes) }
-
-func (l *Layout) secretPosition(f Form) bool {
-	return slices.ContainsFunc(l.axes, func(i int) bool { return l.words[i].to > f.audience() })
-}
 
 // Place returns where a row is.
 func (l *Layout) Place(row Ref) (p Place) {
@@ -104,8 +99,8 @@ func (s *Store) Positions(dst [][3]float32) {
 		return
 	}
 	first, size := s.rows.at(0), s.row.size
-	for axis, i := range s.Layout.axes {
-		w := &s.Layout.words[i]
+	for axis, i := range s.Whole.axes {
+		w := &s.Whole.words[i]
 		if w.kind != kindFixed {
 			for row := range dst {
 				dst[row][axis] = float32(w.number(w.load(unsafe.Add(first, uintptr(row)*size))))

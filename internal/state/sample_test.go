@@ -119,7 +119,7 @@ func planOf[S any](t tester) *state.Plan {
 
 func layoutOf[T any](t tester) *state.Layout {
 	t.Helper()
-	return planOf[rowsOf[T]](t).Tables[0].Layout
+	return planOf[rowsOf[T]](t).Tables[0].Whole
 }
 
 func pack[T any](t tester, l *state.Layout, v T, f state.Form) state.Record {

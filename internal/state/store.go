@@ -285,7 +285,7 @@ func (c rootColumn) at(int) unsafe.Pointer { return c.root.p }
 // reading. Its index follows those of the tables.
 func (w *World) Globals() *Store {
 	return &Store{
-		Field: &Field{Name: w.Plan.root.path, Index: len(w.Tables), Layout: w.Plan.Globals},
+		Field: &Field{Name: w.Plan.root.path, Index: len(w.Tables), Layout: w.Plan.Globals, Whole: w.Plan.Whole},
 		world: w, row: w.Plan.root, rows: rootColumn{root: w.root}, meta: []Meta{{}}, settled: 1, live: 1, Shuffles: 1,
 	}
 }

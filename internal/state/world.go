@@ -232,10 +232,10 @@ func (w *World) SecretSource() *rand.ChaCha8 {
 
 // rowsOf calls visit for the State and for each row of a settled World.
 func (w *World) rowsOf(visit func(l *Layout, v Ref, m Meta)) {
-	visit(w.Plan.Globals, w.root, Meta{})
+	visit(w.Plan.Whole, w.root, Meta{})
 	for _, s := range w.Tables {
 		for i, m := range s.meta {
-			visit(s.Layout, s.Row(i), m)
+			visit(s.Whole, s.Row(i), m)
 		}
 	}
 }
@@ -243,10 +243,10 @@ func (w *World) rowsOf(visit func(l *Layout, v Ref, m Meta)) {
 // Check reports a field of a settled World, or of one of its events, that is too
 // long or fails to marshal, a const field that has changed, and a bad Policy.
 func (w *World) Check() error {
-	err := cmp.Or(w.checkConstants(), w.takePolicies(), w.checkPolicies(), w.Plan.Globals.check(w.root))
+	err := cmp.Or(w.checkConstants(), w.takePolicies(), w.checkPolicies(), w.Plan.Whole.check(w.root))
 	for _, s := range w.Tables {
 		for i := 0; !s.row.flat && i < len(s.meta) && err == nil; i++ {
-			err = s.Layout.check(s.Row(i))
+			err = s.Whole.check(s.Row(i))
 		}
 	}
 	for _, l := range w.Events {

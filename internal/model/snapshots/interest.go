@@ -48,7 +48,7 @@ func (h *Host) look() {
 				players = players[1:]
 			}
 			if len(players) > 0 && players[0].seat.Player == held.Owner() {
-				players[0].viewpoints = append(players[0].viewpoints, store.Layout.Locate(store.Row(held.Index())).Narrow())
+				players[0].viewpoints = append(players[0].viewpoints, store.Whole.Locate(store.Row(held.Index())).Narrow())
 			}
 		}
 	}
@@ -109,7 +109,7 @@ type sighting struct {
 func (h *Host) sighting(store *state.Store, index int) sighting {
 	s := sighting{table: h.tables[store.Index], meta: store.Meta()[index]}
 	if s.table.inner > 0 {
-		s.at = store.Layout.Locate(store.Row(index)).Narrow()
+		s.at = store.Whole.Locate(store.Row(index)).Narrow()
 	}
 	return s
 }
