@@ -2,6 +2,7 @@ package codec
 
 import (
 	"math"
+	"slices"
 
 	"github.com/sametick/sametick/internal/state"
 	"github.com/sametick/sametick/internal/wire"
@@ -10,27 +11,27 @@ import (
 // Decoder reads what an Encoder wrote. A fault shows in its plain stream.
 type Decoder struct {
 	wire.Decoder
-	Model  Model
-	Listed bool
+	Model Model
+
+	errors []int64
+	odds   []*wire.Odds
 }
 
-// Summary opens a table that may have so many rows.
-func (d *Decoder) Summary(s *Shape, limit int) Summary {
+// Summary opens a table.
+func (d *Decoder) Summary(s *Shape) Summary {
 	symbol := d.Plain.Within(uint64(d.Symbol(&d.Model[s.first+oddsSummary])), 7)
-	summary := Summary{Listed: symbol&1 != 0, Complete: symbol&4 == 0}
-	if symbol&2 != 0 {
-		summary.Others = d.Plain.Within(d.Uint(&d.Model[s.first+oddsCount]), limit-1) + 1
-	}
-	return summary
+	return Summary{Listed: symbol&1 != 0, Exceptions: symbol&2 != 0, Complete: symbol&4 == 0}
 }
 
-// Gap reads one of at most limit.
-func (d *Decoder) Gap(s *Shape, limit int) int {
+// Exception reads a step of at most limit.
+func (d *Decoder) Exception(s *Shape, limit int) int {
 	return d.Plain.Within(d.Uint(&d.Model[s.first+oddsGap]), limit)
 }
 
-// Mode starts a row. The caller refuses one that it does not know.
-func (d *Decoder) Mode(s *Shape) Mode { return Mode(d.Symbol(s.modeOdds(d.Model, d.Listed))) }
+// Mode follows it. The caller refuses one that it does not know.
+func (d *Decoder) Mode(s *Shape, listed bool) Mode {
+	return Mode(d.Symbol(s.modeOdds(d.Model, listed)))
+}
 
 // ID follows the mode Whole.
 func (d *Decoder) ID(s *Shape, tick uint64) state.ID {
@@ -61,27 +62,46 @@ func (d *Decoder) Whole(s *Shape, tick uint64, dst, like state.Record) state.For
 	return form
 }
 
-// Change reads a row's words into dst. Unless the mode is Line, older is base.
-func (d *Decoder) Change(s *Shape, mode Mode, exact bool, dst, base, older []int64, slope Slope) {
-	odds, traits := s.wordOdds(d.Model, mode, exact), s.words[:len(dst)]
-	base, older = base[:len(dst)], older[:len(dst)]
-	dense := len(dst) <= denseWords
-	for i := range dst {
-		if dst[i] = slope.predict(base[i], older[i], traits[i].moves); dense {
-			dst[i] += d.Int(&odds[traits[i].odds])
-		}
+// Errors reads those of an exception's words. They last until the next read.
+func (d *Decoder) Errors(s *Shape, mode Mode, exact bool) []int64 {
+	d.errors = slices.Grow(d.errors[:0], s.Width)[:s.Width]
+	d.readErrors(s, mode, exact, d.errors)
+	return d.errors
+}
+
+// Lines is Errors for so many listed rows.
+func (d *Decoder) Lines(s *Shape, count int) []int64 {
+	if d.errors = slices.Grow(d.errors[:0], count*s.Width)[:count*s.Width]; s.Width <= denseWords {
+		d.odds = s.lineOdds(d.odds[:0], d.Model)
+		d.Ints(d.odds, d.errors)
+		return d.errors
 	}
-	for last := -1; !dense; {
-		run := d.Plain.Within(d.Uint(&d.Model[s.first+oddsRun]), len(dst)-1-last)
+	for row := range slices.Chunk(d.errors, s.Width) {
+		d.readErrors(s, Line, false, row)
+	}
+	return d.errors
+}
+
+func (d *Decoder) readErrors(s *Shape, mode Mode, exact bool, errors []int64) {
+	odds := s.wordOdds(d.Model, mode, exact)
+	if len(errors) <= denseWords {
+		for i := range errors {
+			errors[i] = d.Int(&odds[s.words[i].odds])
+		}
+		return
+	}
+	clear(errors)
+	for last := -1; ; {
+		run := d.Plain.Within(d.Uint(&d.Model[s.first+oddsRun]), len(errors)-1-last)
 		if run == 0 {
 			return
 		}
 		last += run
-		dst[last] += d.Int(&odds[traits[last].odds])
+		errors[last] = d.Int(&odds[s.words[last].odds])
 	}
 }
 
-// Blobs follows Change, for a layout that has any.
+// Blobs follows the words of a row that is not whole, for a layout that has any.
 func (d *Decoder) Blobs(s *Shape, dst, base, like []string) {
 	s.Layout.ReadBlobs(&d.Plain, dst, base, like)
 }

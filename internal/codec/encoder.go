@@ -1,7 +1,7 @@
 package codec
 
 import (
-	"math/bits"
+	"slices"
 
 	"github.com/sametick/sametick/internal/state"
 	"github.com/sametick/sametick/internal/wire"
@@ -11,30 +11,32 @@ import (
 type Encoder struct {
 	wire.Encoder
 	Model Model
-	// Listed says which part of a table's rows is being written.
-	Listed bool
 
+	listed bool // the exception being written is a row of the baseline message
 	errors []int64
+	odds   []*wire.Odds
 }
 
 // Summary opens a table.
 func (e *Encoder) Summary(s *Shape, summary Summary) {
 	var symbol uint
-	for i, set := range [...]bool{summary.Listed, summary.Others > 0, !summary.Complete} {
+	for i, set := range [...]bool{summary.Listed, summary.Exceptions, !summary.Complete} {
 		if set {
 			symbol |= 1 << i
 		}
 	}
-	if e.Symbol(&e.Model[s.first+oddsSummary], symbol); summary.Others > 0 {
-		e.Uint(&e.Model[s.first+oddsCount], uint64(summary.Others-1))
-	}
+	e.Symbol(&e.Model[s.first+oddsSummary], symbol)
 }
 
-// Gap writes how many indexes lie before the next row that is not listed.
-func (e *Encoder) Gap(s *Shape, gap uint32) { e.Uint(&e.Model[s.first+oddsGap], uint64(gap)) }
+// Exception starts one, whose index lies so far past the last one's, or past -1.
+// A step of zero ends them.
+func (e *Encoder) Exception(s *Shape, step int, listed bool) {
+	e.Uint(&e.Model[s.first+oddsGap], uint64(step))
+	e.listed = listed
+}
 
 // Mode writes a row that is nothing but its mode.
-func (e *Encoder) Mode(s *Shape, m Mode) { e.Symbol(s.modeOdds(e.Model, e.Listed), uint(m)) }
+func (e *Encoder) Mode(s *Shape, m Mode) { e.Symbol(s.modeOdds(e.Model, e.listed), uint(m)) }
 
 // Whole writes a row that needs no baseline, in the message of a tick. The
 // global fields have no id.
@@ -67,34 +69,29 @@ func (e *Encoder) Restate(s *Shape, exact bool, h Heading, words, base []int64) 
 	e.writeErrors(s, Hold, exact, e.hold(words, base))
 }
 
-// Change writes a row's words by the better predictor. older is nil if there is
-// no second baseline.
-func (e *Encoder) Change(s *Shape, exact bool, words, base, older []int64, slope Slope) {
-	mode, errors := e.predict(s, words, base, older, slope)
-	e.Mode(s, mode)
-	e.writeErrors(s, mode, exact, errors)
+// Hold writes a row's words against one baseline.
+func (e *Encoder) Hold(s *Shape, exact bool, words, base []int64) {
+	e.Mode(s, Hold)
+	e.writeErrors(s, Hold, exact, e.hold(words, base))
 }
 
-func (e *Encoder) predict(s *Shape, words, base, older []int64, slope Slope) (Mode, []int64) {
-	if older == nil {
-		return Hold, e.hold(words, base)
-	}
-	errors, traits := e.room(len(words)), s.words[:len(words)]
-	base, older = base[:len(words)], older[:len(words)]
-	// Changing mode has a price of its own, so Hold must win by more than a bit or two.
-	lead := 2
-	for i, v := range words {
-		errors[i] = v - slope.predict(base[i], older[i], traits[i].moves)
-		lead += size(v-base[i]) - size(errors[i])
-	}
-	if lead < 0 {
-		return Hold, e.hold(words, base)
-	}
-	return Line, errors
+// Line writes the errors that Predict gave.
+func (e *Encoder) Line(s *Shape, exact bool, errors []int64) {
+	e.Mode(s, Line)
+	e.writeErrors(s, Line, exact, errors)
 }
 
-// size is about how many bits a number takes.
-func size(v int64) int { return bits.Len64(uint64(v<<1 ^ v>>63)) }
+// Lines writes the errors of all the listed rows that are no exception.
+func (e *Encoder) Lines(s *Shape, errors []int64) {
+	if s.Width <= denseWords {
+		e.odds = s.lineOdds(e.odds[:0], e.Model)
+		e.Ints(e.odds, errors)
+		return
+	}
+	for row := range slices.Chunk(errors, s.Width) {
+		e.writeErrors(s, Line, false, row)
+	}
+}
 
 func (e *Encoder) room(n int) []int64 {
 	if cap(e.errors) < n {
@@ -130,5 +127,5 @@ func (e *Encoder) writeErrors(s *Shape, mode Mode, exact bool, errors []int64) {
 	e.Uint(run, 0)
 }
 
-// Blobs follows Change or Restate, for a layout that has any.
+// Blobs follows the words of a row that is not whole, for a layout that has any.
 func (e *Encoder) Blobs(s *Shape, blobs, base []string) { s.Layout.WriteBlobs(e.Plain(), blobs, base) }

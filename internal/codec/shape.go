@@ -6,6 +6,8 @@
 package codec
 
 import (
+	"math/bits"
+
 	"github.com/sametick/sametick/internal/state"
 	"github.com/sametick/sametick/internal/wire"
 )
@@ -20,7 +22,6 @@ const (
 // Each table has these odds, and then four for each group of words.
 const (
 	oddsSummary = iota
-	oddsCount
 	oddsGap
 	oddsListedMode
 	oddsOtherMode
@@ -129,10 +130,10 @@ type Mode uint8
 
 // The modes, with the likelier first.
 const (
-	Line     Mode = 0 // from the line through two baselines
-	Hold     Mode = 1 // from one baseline
+	Hold     Mode = 0 // from one baseline
+	Whole    Mode = 1 // from nothing
 	Skip     Mode = 2 // not in this message
-	Whole    Mode = 3 // from nothing
+	Line     Mode = 3 // from the line through two baselines
 	Hidden   Mode = 4
 	Removed  Mode = 5
 	Restated Mode = 6 // Hold with a new Heading
@@ -160,10 +161,55 @@ const Spacing = 2
 type Summary struct {
 	// Complete says that no changed row had to wait.
 	Complete bool
-	// Listed says that a mode follows for each row of the baseline message.
+	// Listed says that the rows of the baseline message are in this one too, as
+	// Lines, unless they are exceptions.
 	Listed bool
-	// Others is how many rows follow those, each after the gap in their indexes.
-	Others int
+	// Exceptions says that there are any. Each has its index, its mode and its
+	// data, and they come before the Lines.
+	Exceptions bool
+}
+
+// lineOdds appends those of each word of a listed row.
+func (s *Shape) lineOdds(dst []*wire.Odds, m Model) []*wire.Odds {
+	odds := s.wordOdds(m, Line, false)
+	for _, w := range s.words {
+		dst = append(dst, &odds[w.odds])
+	}
+	return dst
+}
+
+// Predict sets errors to how far a row's words are from the line through two
+// baselines, and reports whether that is the better predictor.
+func (s *Shape) Predict(errors, words, base, older []int64, slope Slope) bool {
+	traits := s.words
+	errors, words, base, older = errors[:len(traits)], words[:len(traits)], base[:len(traits)], older[:len(traits)]
+	var all int64
+	for i := range traits {
+		e := words[i] - slope.predict(base[i], older[i], traits[i].moves)
+		errors[i], all = e, all|(e^e>>63)
+	}
+	return all < 4 || lineWins(errors, words, base)
+}
+
+func lineWins(errors, words, base []int64) bool {
+	// An exception has a price of its own, so Hold must win by more than a few bits.
+	lead := 3
+	for i, v := range words {
+		lead += size(v-base[i]) - size(errors[i])
+	}
+	return lead >= 0
+}
+
+// size is about how many bits a number takes.
+func size(v int64) int { return bits.Len64(uint64(v<<1 ^ v>>63)) }
+
+// Restore undoes Predict.
+func (s *Shape) Restore(words, errors, base, older []int64, slope Slope) {
+	traits := s.words
+	errors, words, base, older = errors[:len(traits)], words[:len(traits)], base[:len(traits)], older[:len(traits)]
+	for i := range traits {
+		words[i] = errors[i] + slope.predict(base[i], older[i], traits[i].moves)
+	}
 }
 
 // wordOdds gives the odds for a kind of row, which a word's own are counted from.

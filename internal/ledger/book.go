@@ -9,8 +9,12 @@ import (
 	"github.com/sametick/sametick/internal/state"
 )
 
-// pageWords is about how many words a page has, unless one row has more.
-const pageWords = 256
+const (
+	// pageWords is about how many words a page has, unless one row has more.
+	pageWords = 256
+	// spareWords is how much a book keeps of ticks that nobody is known to need.
+	spareWords = 512 << 10
+)
 
 // Entry is a row at one tick: its heading, its words and the tick at which it
 // last changed. A stamped shape counts that tick among its words.
@@ -20,6 +24,9 @@ type Entry []int64
 func (e Entry) Heading() codec.Heading {
 	return codec.Heading{Owner: state.Player(e[0] >> 8), Jumps: uint8(e[0])}
 }
+
+// Follows reports whether the row has the same heading as in an earlier entry.
+func (e Entry) Follows(earlier Entry) bool { return e[0] == earlier[0] }
 
 // Words are the row's in a shape.
 func (e Entry) Words(s *codec.Shape) []int64 { return e[1 : 1+s.Width] }
@@ -43,18 +50,20 @@ type Book struct {
 	paced          bool  // rows may be held back
 
 	frames   [][]page // by tick, in a ring; nil until a row is watched
+	ticks    int
 	oldest   uint64
 	now      []page
 	watchers []int32 // by slot
 	busy     []int32 // by page: its watched slots
 	pool     []page
+	pages    int // in use
 
 	reckoner
 }
 
-func (b *Book) start(t *Table, form state.Form, tickRate int) {
+func (b *Book) start(t *Table, form state.Form, ticks, tickRate int) {
 	s := t.Shape
-	*b = Book{table: t, form: form, stride: s.Width + 2, nBlobs: s.Blobs}
+	*b = Book{table: t, form: form, ticks: ticks, stride: s.Width + 2, nBlobs: s.Blobs}
 	if s.Stamped() {
 		b.stride, b.paced, b.reckoner = s.Width+1, !form.Exact(), newReckoner(tickRate)
 	}
@@ -77,21 +86,45 @@ func (b *Book) blobs(p *page, place int) []string {
 // Now returns a watched row.
 func (b *Book) Now(slot Slot) Entry { return b.entry(&b.now[slot>>(b.shift&31)], b.place(slot)) }
 
-// At returns a row at a recent tick at which it was watched.
+// At returns a row at a tick at which it was watched, or nil if that is
+// forgotten. For a tick before Oldest, it must have been watched ever since.
 func (b *Book) At(slot Slot, tick uint64) Entry {
-	return b.entry(&(*b.frame(tick))[slot>>b.shift], b.place(slot))
+	e := b.entry(&(*b.frame(max(tick, b.oldest)))[slot>>(b.shift&31)], b.place(slot))
+	if e.Changed() > tick {
+		return nil
+	}
+	return e
 }
 
-// Blobs is At for the row's blobs.
+// Blobs returns those of a row that At has.
 func (b *Book) Blobs(slot Slot, tick uint64) []string {
-	return b.blobs(&(*b.frame(tick))[slot>>b.shift], b.place(slot))
+	return b.blobs(&(*b.frame(max(tick, b.oldest)))[slot>>b.shift], b.place(slot))
 }
+
+// Frame is all of a book's rows at one tick.
+type Frame struct {
+	pages  []page
+	stride int
+	shift  uint8
+}
+
+// Frame returns that of a tick from Oldest on.
+func (b *Book) Frame(tick uint64) Frame { return Frame{*b.frame(tick), b.stride, b.shift} }
+
+// At returns a row that was watched.
+func (f *Frame) At(slot Slot) Entry {
+	from := int(slot&(1<<(f.shift&31)-1)) * f.stride
+	return f.pages[slot>>(f.shift&31)].words[from : from+f.stride]
+}
+
+// Oldest is the first tick that is not forgotten.
+func (b *Book) Oldest() uint64 { return b.oldest }
 
 // Watch has a row entered from this tick on, until as many calls of Unwatch.
 func (b *Book) Watch(slot Slot) error {
 	tick, n := b.table.tick, int(slot>>b.shift)
 	if b.frames == nil {
-		b.frames, b.oldest = make([][]page, 1<<bits.Len64(b.table.ticks+1)), tick
+		b.frames, b.oldest = make([][]page, b.ticks), tick
 	}
 	for len(b.busy) <= n {
 		b.busy, b.watchers = append(b.busy, 0), append(b.watchers, make([]int32, 1<<b.shift)...)
@@ -131,6 +164,7 @@ func (b *Book) take() page {
 	} else {
 		p = page{words: make([]int64, b.stride<<b.shift), blobs: make([]string, b.nBlobs<<b.shift)}
 	}
+	b.pages++
 	p.born = b.table.tick
 	return p
 }
@@ -138,6 +172,7 @@ func (b *Book) take() page {
 func (b *Book) give(p page) {
 	clear(p.blobs)
 	b.pool = append(b.pool, p)
+	b.pages--
 }
 
 func (b *Book) pack(slot Slot, dst Entry, blobs, like []string) error {
@@ -148,11 +183,14 @@ func (b *Book) pack(slot Slot, dst Entry, blobs, like []string) error {
 	return t.Shape.Layout.Pack(state.Record{Words: dst[1:], Blobs: blobs}, t.Store.Row(i), b.form, state.Record{Blobs: like})
 }
 
-func (b *Book) update(final bool) (err error) {
+func (b *Book) update(needed uint64, final bool) (err error) {
 	if b.frames == nil {
 		return nil
 	}
 	tick := b.table.tick
+	for b.oldest+uint64(b.ticks) <= tick || b.oldest < min(needed, tick-1) && b.pages*b.stride<<b.shift > spareWords {
+		b.forget()
+	}
 	b.now = append((*b.frame(tick))[:0], b.now...)
 	*b.frame(tick) = b.now
 	for n := range b.now {
@@ -167,9 +205,6 @@ func (b *Book) update(final bool) (err error) {
 		} else {
 			b.give(next)
 		}
-	}
-	for b.oldest+b.table.ticks < tick {
-		b.forget()
 	}
 	return err
 }

@@ -53,7 +53,7 @@ func (r *reckoner) follow(m *motion, at state.Point, tick uint64, allowed float6
 // locate gives a row's exact position, less the axes that the form keeps secret.
 func (b *Book) locate(slot Slot) state.Point {
 	t := b.table
-	l := t.Shape.Layout
+	l := t.Store.Whole
 	return l.Point(l.Place(t.Store.Row(int(t.rows[slot].index))), b.form|state.Exact)
 }
 
@@ -62,7 +62,7 @@ func (b *Book) due(slot Slot, e, was Entry, sameBlobs, final bool) bool {
 	t := b.table
 	s, last := t.Shape, len(e)-1
 	// Tables take turns, so that their updates do not all fall on one tick.
-	waits := !final && e[0] == was[0] && s.Interval > 0 && (t.tick+uint64(t.Store.Index))%s.Interval != 0
+	waits := !final && e.Follows(was) && s.Interval > 0 && (t.tick+uint64(t.Store.Index))%s.Interval != 0
 	if s.Reckon == 0 {
 		return !waits && (!sameBlobs || !slices.Equal(e[:last], was[:last]))
 	}

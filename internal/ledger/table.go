@@ -1,6 +1,6 @@
-// Package ledger keeps a table's rows as they travel, now and for as many ticks
-// as a rewind needs. A row is packed once a tick however many peers are sent it,
-// and not at all if none is.
+// Package ledger keeps what a table's rows were on each recent tick, as they
+// travel. A row is packed once a tick however many peers are sent it, and not at
+// all if none is. A sender then needs to remember only ticks for each peer.
 package ledger
 
 import (
@@ -26,38 +26,39 @@ type Table struct {
 	Store *state.Store
 	Shape *codec.Shape
 
-	tick, ticks uint64
-	shuffles    uint64
-	rows        []row      // by slot
-	ids         []state.ID // likewise
-	slots       []Slot     // by index in the store
-	spare       []Slot     // scratch
-	free        []Slot
-	books       [4]Book // by form
+	tick     uint64
+	shuffles uint64
+	rows     []row      // by slot
+	ids      []state.ID // likewise
+	slots    []Slot     // by index in the store
+	spare    []Slot     // scratch
+	free     []Slot
+	books    [4]Book // by form
 
 	grid    spatial.Grid
 	gridded uint64 // the tick of the grid
 	points  []spatial.Point
 }
 
-// NewTable starts a ledger that can go back so many ticks.
-func NewTable(store *state.Store, shape *codec.Shape, ticks uint64, tickRate int) *Table {
-	t := &Table{Store: store, Shape: shape, ticks: ticks}
+// NewTable starts a ledger that can go back so many ticks, a power of two.
+func NewTable(store *state.Store, shape *codec.Shape, ticks, tickRate int) *Table {
+	t := &Table{Store: store, Shape: shape}
 	for form := range t.books {
-		t.books[form].start(t, state.Form(form), tickRate)
+		t.books[form].start(t, state.Form(form), ticks, tickRate)
 	}
 	return t
 }
 
 // Update enters the settled store as it is at a tick, which must follow the
-// last. If final is set, no row is held back for its interval or by dead reckoning.
-func (t *Table) Update(tick uint64, final bool) error {
+// last. It may forget the ticks before needed. If final is set, no row is held
+// back for its interval or by dead reckoning.
+func (t *Table) Update(tick, needed uint64, final bool) error {
 	if t.tick = tick; t.shuffles != t.Store.Shuffles {
 		t.shuffles = t.Store.Shuffles
 		t.match()
 	}
 	for i := range t.books {
-		if err := t.books[i].update(final); err != nil {
+		if err := t.books[i].update(needed, final); err != nil {
 			return err
 		}
 	}

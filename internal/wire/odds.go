@@ -1,6 +1,9 @@
 package wire
 
-import "math/bits"
+import (
+	"encoding/binary"
+	"math/bits"
+)
 
 const (
 	// Symbols is how many values one Odds tells apart.
@@ -16,51 +19,52 @@ const (
 )
 
 // Odds are the learnt frequencies of Symbols symbols, for a range coder.
-//
-// Lane i, of 16 bits, is the share of the symbols below i. So one step of
-// learning moves four lanes with each operation.
 type Odds struct {
-	below [Symbols/4 + 1]uint64
-	seen  uint64
+	// starts has where each symbol's part of the whole starts, and then the end,
+	// in 16 bits each. One operation can work on four of these lanes.
+	starts [2*Symbols + 4]byte
+	seen   uint32
 }
 
 // NewOdds expects each symbol a little more than half as often as the one before.
 func NewOdds() Odds {
 	var o Odds
-	left := uint64(oddsTop)
-	for i := range Symbols {
-		o.below[i/4] |= (oddsTop - left) << (i % 4 * 16)
+	left := oddsTop
+	for i := range Symbols + 1 {
+		if i == Symbols {
+			left = 0
+		}
+		binary.LittleEndian.PutUint16(o.starts[2*i:], uint16(oddsTop-left+i*oddsFloor))
 		left = left * 5 / 8
 	}
-	o.below[Symbols/4] = oddsTop
 	return o
 }
 
 // span gives where a symbol's part of the whole starts, and its size.
 func (o *Odds) span(symbol uint) (start, size uint64) {
-	s := symbol % Symbols
-	start = o.below[s/4] >> (s % 4 * 16) & 0xffff
-	end := o.below[(s+1)/4] >> ((s + 1) % 4 * 16) & 0xffff
-	return start + uint64(s)*oddsFloor, end - start + oddsFloor
+	pair := uint64(binary.LittleEndian.Uint32(o.starts[2*(symbol%Symbols):]))
+	return pair & 0xffff, pair>>16 - pair&0xffff
 }
 
 // find returns the symbol whose span holds a point of the whole.
 func (o *Odds) find(point uint64) uint {
-	const tops, floors = lanes << 15, 0x0003_0002_0001_0000 * oddsFloor
-	p := (point*lanes | tops) - floors
+	const tops = lanes << 15
+	p, s := point*lanes|tops, &o.starts
 	// A lane keeps its top bit if its symbol starts at or before the point.
-	reached := (p-o.below[0])&tops | (p-o.below[1]-4*oddsFloor*lanes)&tops>>1 |
-		(p-o.below[2]-8*oddsFloor*lanes)&tops>>2 | (p-o.below[3]-12*oddsFloor*lanes)&tops>>3
-	return uint(bits.OnesCount64(reached)) - 1
+	return uint(bits.OnesCount64((p-binary.LittleEndian.Uint64(s[:]))&tops|(p-binary.LittleEndian.Uint64(s[8:]))&tops>>1|
+		(p-binary.LittleEndian.Uint64(s[16:]))&tops>>2|(p-binary.LittleEndian.Uint64(s[24:]))&tops>>3)) - 1
 }
 
 func (o *Odds) learn(symbol uint) {
-	rate := uint(min(bits.Len64(o.seen+3), slowestRate))
-	o.seen++
+	rate := uint(min(bits.Len32(o.seen+3), slowestRate))
+	o.seen = min(o.seen+1, 1<<slowestRate)
 	keep, gain := uint64(0xffff>>rate)*lanes, uint64(oddsTop>>rate)*lanes
+	floors := uint64(0x0003_0002_0001_0000 * oddsFloor)
 	for i := range uint(Symbols / 4) {
+		starts := binary.LittleEndian.Uint64(o.starts[8*i:])
 		above := gain << (16 * (max(symbol+1, 4*i) - 4*i))
-		o.below[i] += above - o.below[i]>>rate&keep
+		binary.LittleEndian.PutUint64(o.starts[8*i:], starts+above-(starts-floors)>>rate&keep)
+		floors += 4 * oddsFloor * lanes
 	}
 }
 
@@ -86,3 +90,17 @@ func largeClass(v uint64) uint {
 	}
 	return class
 }
+
+// smallInt is how Int codes a number near zero, looked up by the number plus 128.
+var smallInt = func() (table [256]struct {
+	class, width uint8
+	plain        uint16
+}) {
+	for i := range table {
+		v, sign := uint64(max(i-128, 128-i)), uint64(1-i/128)
+		class := largeClass(v)
+		table[i].class, table[i].width = uint8(class), uint8(classBits[class]+min(class, 1))
+		table[i].plain = uint16(sign | (v-classStart[class])<<1)
+	}
+	return table
+}()

@@ -6,6 +6,9 @@ import (
 	"math/bits"
 )
 
+// heldLimit leaves room in a word for the plain bits of one more number.
+const heldLimit = 42
+
 // Encoder adds range coding to a bit stream. The plain bits run from the start
 // of the message and the coded bytes back from its end, so neither needs a length.
 type Encoder struct {
@@ -85,7 +88,7 @@ func (e *Encoder) number(o *Odds, v, sign uint64, signBits uint) {
 	}
 	e.Symbol(o, class)
 	e.held |= (sign | (v-classStart[class])<<(signBits&1)) << (e.heldBits & 63)
-	if e.heldBits += signBits + classBits[class]; e.heldBits > 42 {
+	if e.heldBits += signBits + classBits[class]; e.heldBits > heldLimit {
 		e.Plain()
 	}
 }

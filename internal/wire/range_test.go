@@ -3,6 +3,7 @@ package wire
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -20,12 +21,19 @@ func TestCodedNumbersAndPlainBitsComeBackInOrder(t *testing.T) {
 			e.Uint(&odds, uint64(v))
 			e.Symbol(&odds, uint(v)%Symbols)
 		}
+		other, all := NewOdds(), slices.Repeat(values, 5)
+		e.Ints([]*Odds{&odds, &other}, all)
 		d, learnt := NewDecoder(e.Finish()), odds
 		d.Learn, odds = e.Learn, NewOdds()
 		for i, v := range values {
 			if d.Int(&odds) != v || d.Plain.Bits(3) != uint64(v)&7 || d.Uint(&odds) != uint64(v) || d.Symbol(&odds) != uint(v)%Symbols {
 				t.Fatalf("value %d, %d, came back wrong", i, v)
 			}
+		}
+		other = NewOdds()
+		got := make([]int64, len(all))
+		if d.Ints([]*Odds{&odds, &other}, got); !slices.Equal(got, all) {
+			t.Fatalf("%v came back as %v", all, got)
 		}
 		if !d.Plain.OK() || odds != learnt {
 			t.Fatalf("the decoder failed (%v) or learnt other odds", d.Plain.Err())

@@ -1,6 +1,7 @@
 package snapshots
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
@@ -17,9 +18,31 @@ const (
 // the highest sorts first, above its table and its index.
 type ranking []uint64
 
-func (b *builder) ranked(g *guest, key uint64) (l *link, table uint32) {
-	table = uint32(key) >> indexBits
-	return &g.tables[table].links[key&(1<<indexBits-1)], table
+func (g *guest) ranked(key uint64) (t *feedTable, index int) {
+	return &g.tables[uint32(key)>>indexBits], int(key & (1<<indexBits - 1))
+}
+
+// cost is what a row took when the snapshot was last encoded.
+func (g *guest) cost(key uint64) int {
+	t, index := g.ranked(key)
+	return cmp.Or(int(t.draft.costs[index]), t.draft.lineCost)
+}
+
+// postpone takes a row out of the snapshot.
+func (g *guest) postpone(key uint64) {
+	t, index := g.ranked(key)
+	t.links[index].priority += t.draft.weights[index]
+	t.draft.wanted.remove(index)
+	t.draft.waits++
+}
+
+// wanted is how many rows the snapshot has, and how many wait.
+func (g *guest) wanted() (rows, waits int) {
+	for i := range g.tables {
+		d := &g.tables[i].draft
+		rows, waits = rows+d.wanted.count(), waits+d.waits
+	}
+	return rows, waits
 }
 
 // fit encodes the snapshot within so many bits, and reports whether rows had to
@@ -27,10 +50,7 @@ func (b *builder) ranked(g *guest, key uint64) (l *link, table uint32) {
 // always does. What a row costs is known only once it is encoded, so a snapshot
 // that is too large is encoded again with fewer.
 func (b *builder) fit(g *guest, m *memo, bits int) (squeezed bool) {
-	count := 0
-	for _, wanted := range b.wanted {
-		count += len(wanted)
-	}
+	count, _ := g.wanted()
 	// A quarter more than would have fitted the last time.
 	hopeful := 5*bits/(4*max(g.rowBits, 1)) + 4
 	ranked := count > hopeful
@@ -38,17 +58,10 @@ func (b *builder) fit(g *guest, m *memo, bits int) (squeezed bool) {
 		b.rank(g, hopeful)
 	}
 	g.encode(m)
-	if tried := len(m.rows) - len(g.tables); tried > 0 {
+	if tried, _ := g.wanted(); tried > 0 {
 		g.rowBits = (g.rowBits + b.Len()/tried + 1) / 2
 	}
 	for pass := 1; pass < maxPasses && b.Len() > bits; pass++ {
-		for i, wanted := range b.wanted {
-			for _, index := range wanted {
-				if l := &g.tables[i].links[index]; l.turn == written {
-					l.turn = chosen
-				}
-			}
-		}
 		if !ranked {
 			b.rank(g, count)
 			ranked = true
@@ -58,40 +71,36 @@ func (b *builder) fit(g *guest, m *memo, bits int) (squeezed bool) {
 		}
 		g.encode(m)
 	}
-	return slices.Max(b.waits) > 0
+	_, waits := g.wanted()
+	return waits > 0
 }
 
 // rank orders the best so many of the rows that could wait, and has the rest do so.
 func (b *builder) rank(g *guest, keep int) {
 	r := b.ranking[:0]
-	for i, wanted := range b.wanted {
-		for _, index := range wanted {
-			if l := &g.tables[i].links[index]; !l.required() {
-				r = append(r, uint64(^math.Float32bits(l.priority))<<32|uint64(i)<<indexBits|uint64(index))
+	for i := range g.tables {
+		t := &g.tables[i]
+		for index := range t.draft.wanted.all() {
+			if l := &t.links[index]; !l.required() {
+				priority := l.priority + t.draft.weights[index]
+				r = append(r, uint64(^math.Float32bits(priority))<<32|uint64(i)<<indexBits|uint64(index))
 			}
 		}
 	}
 	keep = min(keep, len(r))
 	r.partition(keep)
 	for _, key := range r[keep:] {
-		b.postpone(g, key)
+		g.postpone(key)
 	}
 	b.ranking = r[:keep]
 	slices.Sort(b.ranking)
-}
-
-func (b *builder) postpone(g *guest, key uint64) {
-	l, table := b.ranked(g, key)
-	l.turn = waiting
-	b.waits[table]++
 }
 
 // trim postpones rows until the rest should fit, and reports whether it did any.
 func (b *builder) trim(g *guest, bits int) bool {
 	optional := 0
 	for _, key := range b.ranking {
-		l, _ := b.ranked(g, key)
-		optional += int(l.cost)
+		optional += g.cost(key)
 	}
 	room := max(bits-(b.Len()-optional), minOptionalBits)
 	if optional <= room {
@@ -100,10 +109,10 @@ func (b *builder) trim(g *guest, bits int) bool {
 	room -= room / 32 // indexes lie further apart, and cost more, the more rows wait
 	kept := b.ranking[:0]
 	for n, key := range b.ranking {
-		if l, _ := b.ranked(g, key); n == 0 || int(l.cost) <= room {
-			room, kept = room-int(l.cost), append(kept, key)
+		if cost := g.cost(key); n == 0 || cost <= room {
+			room, kept = room-cost, append(kept, key)
 		} else {
-			b.postpone(g, key)
+			g.postpone(key)
 		}
 	}
 	trimmed := len(kept) < len(b.ranking)

@@ -1,8 +1,8 @@
 package snapshots
 
 import (
+	"math"
 	"math/bits"
-	"slices"
 	"time"
 
 	"github.com/sametick/sametick"
@@ -22,11 +22,12 @@ type feed struct {
 	viewpoints []spatial.Point
 
 	memos memos
-	// Ticks of the newest snapshots: sent, known to have arrived, and no longer on its way.
-	sent, acked, answered uint64
-	blind                 uint64        // the connection's count, when a snapshot last arrived
-	gap                   time.Duration // the usual time between snapshots
-	rowBits               int           // the usual cost of a row
+	// Ticks of the newest snapshots: sent, and no longer on its way.
+	sent, answered uint64
+	acked          acks
+	blind          uint64        // the connection's count, when a snapshot last arrived
+	gap            time.Duration // the usual time between snapshots
+	rowBits        int           // the usual cost of a row
 
 	models           models
 	model            uint64 // the one in use
@@ -88,11 +89,16 @@ func (g *guest) sendSnapshot(last bool) error {
 	}
 	m := g.memos.next(tick)
 	g.learning = g.lesson <= g.answered && (g.lessons < earlyLessons || tick-g.lesson >= lessonGap)
+	reach := 2*(tick-g.acked[0]) + 3*h.timing.ticks(g.gap) + 4
 	switch room := g.conn.Room(g.gap); {
 	case first || last:
 		g.encode(m)
 	case b.fit(g, m, 8*(room-2)):
 		g.conn.WantMore(g.gap)
+		reach = math.MaxUint64
+	}
+	if !first {
+		h.reach = max(h.reach, min(reach, h.timing.ticks(baselineLife)))
 	}
 	data := b.Finish()
 	g.commit(m)
@@ -111,7 +117,7 @@ func (g *guest) sendSnapshot(last bool) error {
 
 // encode writes the snapshot of a memo, and changes nothing else, so that it can be done again.
 func (g *guest) encode(m *memo) {
-	b, baseline := &g.host.builder, g.memos.baseline(g.acked)
+	b, baseline := &g.host.builder, g.memos.baseline(g.acked[0])
 	if b.Reset(); g.sent == 0 {
 		g.writeWelcome(b.Plain())
 	}
@@ -119,7 +125,7 @@ func (g *guest) encode(m *memo) {
 	b.Plain().Bits(g.model, 1)
 	b.Plain().Bool(g.learning)
 	// The client's newest snapshot is no older than the acknowledged one.
-	age := m.tick - g.acked
+	age := m.tick - g.acked[0]
 	b.Uint(&b.Model[oddsAge], age-1)
 	b.Plain().Bits(m.tick, uint(bits.Len64(age-1)))
 
@@ -149,7 +155,7 @@ func (g *guest) encode(m *memo) {
 		b.Plain().Uint(m.tick - g.rumours.first)
 		g.rumours.write(b.Plain())
 	}
-	b.encode(g, baseline, m)
+	b.encode(g, baseline)
 }
 
 func (g *guest) commit(m *memo) {
@@ -167,60 +173,4 @@ func (g *guest) commit(m *memo) {
 	g.memos.push()
 	g.rumours.bits.Reset()
 	g.sent, g.rumours.first, g.rumours.tick, g.inputs.tightest = tick, tick, tick, 0
-}
-
-// Delivered implements conn.Handler.
-func (g *guest) Delivered(tick uint64) {
-	i := slices.IndexFunc(g.memos.list, func(m *memo) bool { return m.tick == tick })
-	if !g.playing() || i < 0 {
-		return
-	}
-	if blind := g.conn.Blind(); blind != g.blind {
-		g.blind = blind
-		for j := i - 1; j >= 0 && g.memos.list[j].fate == unanswered; j-- {
-			g.memos.list[j].fate = unknowable
-		}
-	}
-	// Ticks pass while a large snapshot is on its way, but none is sent, so its entry is still there.
-	if g.memos.list[i].fate = arrived; g.history.entries != nil && g.history.entry(tick).tick == tick {
-		g.history.entry(tick).received = true
-	}
-}
-
-// settle acts on the fates of snapshots, and leaves the memos with that of the
-// newest to arrive first. This waits until the links are about to be read anyway.
-func (g *guest) settle() {
-	newest := 0
-	for i, m := range g.memos.list {
-		if m.fate == arrived {
-			newest = i
-		}
-	}
-	for _, m := range g.memos.list[:min(newest+1, len(g.memos.list))] {
-		g.learn(m)
-	}
-	g.memos.drop(newest)
-	// A client keeps only so many samples.
-	if len(g.memos.list) >= g.host.timing.inFlight() {
-		if m := g.memos.list[0]; m.fate != applied {
-			m.fate = unknowable
-			g.learn(m)
-		}
-		g.memos.drop(1)
-	}
-}
-
-func (f *feed) learn(m *memo) {
-	if m.fate != arrived && m.fate != unknowable {
-		return
-	}
-	rest := *m
-	for i := range f.tables {
-		f.tables[i].learn(&rest)
-	}
-	if f.answered = m.tick; m.fate == arrived {
-		if f.acked, m.fate = m.tick, applied; m.tick == f.lesson {
-			f.model ^= 1
-		}
-	}
 }

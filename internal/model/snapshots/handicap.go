@@ -37,7 +37,7 @@ func (h *Host) evenOut() {
 	tick := h.timing.tick
 	var slowest time.Duration
 	for _, g := range h.players {
-		if !g.playing() || !connected(g.conn, h.now) || g.acked == 0 {
+		if !g.playing() || !connected(g.conn, h.now) || g.acked[0] == 0 {
 			continue
 		}
 		// Until the first input, nothing rests on the old value.
@@ -51,7 +51,7 @@ func (h *Host) evenOut() {
 	for _, g := range h.players {
 		target, step := min(max(slowest-g.lag, 0), h.cfg.TimeDelay), tick/handicapSlope
 		switch {
-		case g.acked == 0:
+		case g.acked[0] == 0:
 		case g.inputs.received == 0:
 			g.asked = target
 		default:

@@ -97,6 +97,7 @@ type Host struct {
 	format    *format
 	tables    []*hostTable   // and last, the global fields
 	published uint64         // the newest tick in them
+	reach     uint64         // how many ticks back clients' baselines have lain of late
 	constants wire.Writer    // as clients get them
 	joinSize  int            // the bytes of the last welcome and its snapshot
 	events    []state.Record // scratch, by field

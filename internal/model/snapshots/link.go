@@ -4,53 +4,48 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/sametick/sametick/internal/codec"
 	"github.com/sametick/sametick/internal/ledger"
 	"github.com/sametick/sametick/internal/state"
 )
 
-// baselines is how many samples of each row a host keeps for each client.
-const baselines = 3
+// acks are the ticks of the last samples known to have arrived, the newest first,
+// and zero for those that there are not.
+type acks [3]uint64
 
-// link is one row as a host knows one client to have it. Its place in its table
-// is the row's name on the wire.
+func (a *acks) push(tick uint64) { a[2], a[1], a[0] = a[1], a[0], tick }
+
+// older is the tick of the second baseline, or zero. The client picks the same.
+func (a *acks) older() uint64 {
+	if a[0]-a[1] < codec.Spacing {
+		return a[2]
+	}
+	return a[1]
+}
+
+// link is one row as a host knows one client to have it. Its index in its table
+// is the row's name on the wire. The values are in the ledger.
 type link struct {
-	// acked is the ticks of the last samples known to have arrived, the newest
-	// first, and zero for those that there are not. The client has the same.
-	acked   [baselines]uint64
-	heading int64 // of the newest, as an Entry has it
+	acked acks
 	// since and sent are the first and the last tick at which the row was sent in
 	// its present form and presence, or zero. Samples from before are no baselines.
 	since, sent uint64
+	// unbroken is the tick since which it has been in every snapshot up to sent.
+	unbroken uint64
 
-	slot     ledger.Slot
-	priority float32 // gathered while it waits
-	cost     uint32  // in bits, when it was last encoded
-
+	priority float32 // gathered while it has waited
 	form     state.Form
 	presence presence
-	turn     turn
-	newest   uint8 // which of its baselines' words are the newest one's
 	sends    uint8 // of its present value, if its book is paced
-	used     bool
-	known    bool // it has been sent, in some form
+	known    bool  // it has been sent, in some form
 	// wasExact says that the client may still be predicting the row.
 	wasExact bool
 }
 
-// turn is a link's part in the snapshot being built.
-type turn uint8
-
-const (
-	resting turn = iota
-	waiting
-	chosen
-	written
-)
-
 // restart forgets the baselines, as the row changes form or presence.
 func (l *link) restart(form state.Form, p presence) {
 	l.wasExact = l.known && (l.form.Exact() || l.wasExact && l.acked[0] == 0)
-	l.form, l.presence, l.acked, l.since, l.sent = form, p, [baselines]uint64{}, 0, 0
+	l.form, l.presence, l.acked, l.since, l.sent = form, p, acks{}, 0, 0
 }
 
 // required reports that the row cannot wait. Prediction needs its rows from one
@@ -62,77 +57,115 @@ func (l *link) required() bool {
 // feedTable is one client's links to one table.
 type feedTable struct {
 	*hostTable
-	links []link
-	free  []uint32
-	// By index: a ring of each link's baselines, and the blobs of its newest. Each
-	// client has its own, since reading them in order beats finding them in a shared history.
-	words []int64
-	blobs []string
-	log   []logEntry // by tick, in a ring, if the table rewinds
+	used set
+	// steady has the coarse rows that were in every snapshot since the oldest of
+	// the feed's acks. Those acks and the feed's last tick stand in for the
+	// link's own, so a row that keeps moving costs no memory but its slot.
+	steady set
+	slots  []ledger.Slot // by index
+	links  []link        // likewise
+	free   []int
 
-	byID   []uint32 // the indexes in use, if sorted is set
+	// By index, if the table pins them: each row's newest baseline.
+	pinnedWords []int64
+	pinnedBlobs []string
+	log         []logEntry // by tick, in a ring, if the table rewinds
+
+	byID   []int // the indexes in use, if sorted is set
 	sorted bool
 }
 
 // open links the client to a row.
-func (t *feedTable) open(slot ledger.Slot, form state.Form) (index uint32, err error) {
+func (t *feedTable) open(slot ledger.Slot, form state.Form) (index int, err error) {
 	if n := len(t.free); n > 0 {
 		index, t.free = t.free[n-1], t.free[:n-1]
 	} else {
-		index, t.links = uint32(len(t.links)), append(t.links, link{})
-		t.words, t.blobs = append(t.words, make([]int64, baselines*t.Shape.Width)...), append(t.blobs, make([]string, t.Shape.Blobs)...)
+		index, t.links, t.slots = len(t.links), append(t.links, link{}), append(t.slots, 0)
+		if t.used, t.steady = t.used.cover(index+1), t.steady.cover(index+1); t.pins {
+			t.pinnedWords = append(t.pinnedWords, make([]int64, 1+t.Shape.Width)...)
+			t.pinnedBlobs = append(t.pinnedBlobs, make([]string, t.Shape.Blobs)...)
+		}
 	}
-	t.links[index], t.sorted = link{slot: slot, form: form, used: true}, false
+	t.links[index], t.slots[index], t.sorted = link{form: form}, slot, false
+	t.used.add(index)
 	t.Hold(slot)
 	return index, t.Book(form).Watch(slot)
 }
 
-func (t *feedTable) close(index uint32) {
+func (t *feedTable) close(index int) {
 	l := &t.links[index]
 	if l.presence == present {
-		t.Book(l.form).Unwatch(l.slot)
+		t.Book(l.form).Unwatch(t.slots[index])
 	}
-	t.Release(l.slot)
-	clear(t.baseBlobs(index))
+	if t.Release(t.slots[index]); t.pins {
+		_, blobs := t.pinned(index)
+		clear(blobs)
+	}
+	t.used.remove(index)
 	*l, t.free, t.sorted = link{}, append(t.free, index), false
 }
 
 func (t *feedTable) closeAll() {
-	for i := range t.links {
-		if t.links[i].used {
-			t.close(uint32(i))
-		}
+	for index := range t.used.all() {
+		t.close(index)
 	}
 }
 
-// change gives a link another form or presence.
-func (t *feedTable) change(l *link, form state.Form, p presence) error {
+// change gives a link that is not steady another form or presence.
+func (t *feedTable) change(index int, form state.Form, p presence) error {
+	l := &t.links[index]
 	if l.presence == present {
-		t.Book(l.form).Unwatch(l.slot)
+		t.Book(l.form).Unwatch(t.slots[index])
 	}
 	if l.restart(form, p); p == present {
-		return t.Book(form).Watch(l.slot)
+		return t.Book(form).Watch(t.slots[index])
 	}
 	return nil
 }
 
+// unsteady has the steady links among some of a word's keep their own ticks again.
+func (t *feedTable) unsteady(f *feed, w int, word uint64) {
+	word &= t.steady[w]
+	for t.steady[w] &^= word; word != 0; word &= word - 1 {
+		l := &t.links[lowest(w, word)]
+		l.acked, l.sent = f.acked, f.sent
+	}
+}
+
+// pinned returns a link's newest baseline, as the start of an Entry.
+func (t *feedTable) pinned(index int) (ledger.Entry, []string) {
+	words, blobs := 1+t.Shape.Width, t.Shape.Blobs
+	return t.pinnedWords[index*words:][:words], t.pinnedBlobs[index*blobs:][:blobs]
+}
+
+// baseline returns the newest sample that a link's client is known to have, or nil.
+func (t *feedTable) baseline(book *ledger.Book, index int) ledger.Entry {
+	switch tick := t.links[index].acked[0]; {
+	case tick == 0:
+		return nil
+	case t.pins:
+		e, _ := t.pinned(index)
+		return e
+	default:
+		return book.At(t.slots[index], tick)
+	}
+}
+
 // inOrder lists the links in use by their rows' ids.
-func (t *feedTable) inOrder() []uint32 {
+func (t *feedTable) inOrder() []int {
 	if !t.sorted {
 		t.byID, t.sorted = t.byID[:0], true
-		for i := range t.links {
-			if t.links[i].used {
-				t.byID = append(t.byID, uint32(i))
-			}
+		for index := range t.used.all() {
+			t.byID = append(t.byID, index)
 		}
-		slices.SortFunc(t.byID, func(a, b uint32) int { return cmp.Compare(t.ID(t.links[a].slot), t.ID(t.links[b].slot)) })
+		slices.SortFunc(t.byID, func(a, b int) int { return cmp.Compare(t.ID(t.slots[a]), t.ID(t.slots[b])) })
 	}
 	return t.byID
 }
 
 // search returns a row's place in inOrder.
 func (t *feedTable) search(id state.ID) (int, bool) {
-	return slices.BinarySearchFunc(t.inOrder(), id, func(i uint32, id state.ID) int { return cmp.Compare(t.ID(t.links[i].slot), id) })
+	return slices.BinarySearchFunc(t.inOrder(), id, func(index int, id state.ID) int { return cmp.Compare(t.ID(t.slots[index]), id) })
 }
 
 // find returns the link to a row that the client has been sent, or nil.
@@ -141,52 +174,4 @@ func (t *feedTable) find(id state.ID) *link {
 		return &t.links[t.byID[i]]
 	}
 	return nil
-}
-
-// baseWords returns those of a link's baseline, counting back from the newest.
-func (t *feedTable) baseWords(index uint32, newest, back uint8) []int64 {
-	place := newest + baselines - back
-	if place >= baselines {
-		place -= baselines
-	}
-	width := t.Shape.Width
-	return t.words[(int(index)*baselines+int(place))*width:][:width]
-}
-
-func (t *feedTable) baseBlobs(index uint32) []string {
-	return t.blobs[int(index)*t.Shape.Blobs:][:t.Shape.Blobs]
-}
-
-// learn acts on the fate of a snapshot, whose memo starts with this table's
-// rows. It takes them off the memo.
-func (t *feedTable) learn(m *memo) {
-	var rows []uint32
-	rows, m.rows = cutTable(m.rows)
-	width, nBlobs, words, blobs := t.Shape.Width, t.Shape.Blobs, m.words, m.blobs
-	for _, index := range rows {
-		l := &t.links[index&^absentRow]
-		switch {
-		case l.since-1 >= m.tick: // zero too
-		case m.fate == unknowable:
-			// The client may have this sample, so the two could not agree which is its newest.
-			l.acked = [baselines]uint64{}
-		case index >= absentRow:
-			l.acked[0] = m.tick
-		default:
-			l.acked[2], l.acked[1], l.acked[0], l.heading = l.acked[1], l.acked[0], m.tick, words[0]
-			if l.newest++; l.newest == baselines {
-				l.newest = 0
-			}
-			for i, dst := 0, t.baseWords(index, l.newest, 0); i < len(dst); i++ {
-				dst[i] = words[1+i] // too few for copy to pay
-			}
-			if nBlobs > 0 {
-				copy(t.baseBlobs(index), blobs)
-			}
-		}
-		if index < absentRow {
-			words, blobs = words[1+width:], blobs[nBlobs:]
-		}
-	}
-	m.words, m.blobs = words, blobs
 }

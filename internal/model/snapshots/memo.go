@@ -31,28 +31,31 @@ type memo struct {
 	tick uint64
 	counters
 	report
-	// rows has, for each table, a count and then the indexes of the rows that the
-	// snapshot held, in their order.
-	rows []uint32
+	// rows has, for each table, a length and then two sets of that length: the
+	// indexes of the rows that the snapshot showed, and of those that it took away.
+	rows []uint64
 
 	fate fate
-	// On a host: the heading and the words of each row that was present, and its blobs.
+	// On a host: the entry and the blobs of each row that was shown, in the tables that pin them.
 	words []int64
 	blobs []string
 }
 
-// absentRow marks an index whose row the snapshot took away.
-const absentRow = 1 << 31
-
 // noMemo stands in when there is no baseline. It must not be changed.
 var noMemo memo
 
-// cutTable splits one table's indexes from the front of a memo's rows.
-func cutTable(rows []uint32) (table, rest []uint32) {
+// cutTable splits one table's sets from the front of a memo's rows.
+func cutTable(rows []uint64) (shown, absent set, rest []uint64) {
 	if len(rows) == 0 {
-		return nil, nil
+		return nil, nil, nil
 	}
-	return rows[1 : 1+rows[0]], rows[1+rows[0]:]
+	n := rows[0]
+	return rows[1 : 1+n], rows[1+n : 1+2*n], rows[1+2*n:]
+}
+
+// addTable appends a table's sets, which are of one length.
+func (m *memo) addTable(shown, absent set) {
+	m.rows = append(append(append(m.rows, uint64(len(shown))), shown...), absent...)
 }
 
 // memos is a queue, oldest first, that keeps its memory.

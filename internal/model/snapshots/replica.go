@@ -22,6 +22,9 @@ type replica struct {
 	newest, acked uint64 // the ticks of the newest snapshot, and of its baseline
 	rows          int64  // changed rows in all snapshots so far
 	warmth        uint64 // keeps the reads of warm from being optimised away
+	// Of the table being read: its rows by how they stand, and the tracks of lines.
+	lines, shown, absent set
+	batch                []*track
 	// The last slope, by the ticks of its baselines.
 	slope   codec.Slope
 	sloping [2]uint64
@@ -74,26 +77,10 @@ func (rep *replica) read(baseline, m *memo) {
 	entry, rest := historyEntry{tick: m.tick, received: true}, baseline.rows
 	for i := range rep.tables {
 		table := &rep.tables[i]
-		var listed []uint32
-		listed, rest = cutTable(rest)
-		start, summary := len(m.rows), rep.Summary(table.shape, maxRows)
-		if m.rows = append(m.rows, 0); summary.Complete {
+		var listed set
+		if listed, _, rest = cutTable(rest); rep.readTable(table, listed, m) {
 			entry.complete |= 1 << i
 		}
-		if rep.Listed = true; summary.Listed {
-			rep.warmth += table.warm(listed)
-		}
-		for n := 0; summary.Listed && n < len(listed) && rep.Plain.OK(); n++ {
-			if listed[n] < absentRow {
-				m.rows = rep.readRow(table, listed[n], m.rows)
-			}
-		}
-		rep.Listed = false
-		for index := -1; summary.Others > 0 && rep.Plain.OK(); summary.Others-- {
-			index += 1 + rep.Gap(table.shape, maxRows-index-2)
-			m.rows = rep.readRow(table, uint32(index), m.rows)
-		}
-		m.rows[start] = uint32(len(m.rows) - start - 1)
 		if len(table.fresh) > 0 {
 			var distinct bool
 			if table.tracks, distinct = table.tracks.with(table.fresh); !distinct {
@@ -108,55 +95,94 @@ func (rep *replica) read(baseline, m *memo) {
 	*rep.history.entry(m.tick) = entry
 }
 
+// readTable reports whether the table is complete.
+func (rep *replica) readTable(table *replicaTable, listed set, m *memo) bool {
+	s := table.shape
+	summary := rep.Summary(s)
+	if !summary.Listed {
+		listed = nil
+	}
+	rep.lines, rep.shown, rep.absent = append(rep.lines[:0], listed...), append(rep.shown[:0], listed...), rep.absent[:0].cover(64*len(listed))
+	for index := -1; summary.Exceptions; {
+		step := rep.Exception(s, maxRows-1-index)
+		if step == 0 {
+			break
+		}
+		index += step
+		rep.lines, rep.shown, rep.absent = rep.lines.cover(index+1), rep.shown.cover(index+1), rep.absent.cover(index+1)
+		rep.readException(table, index, listed.has(index))
+	}
+	if m.addTable(rep.shown, rep.absent); !table.globals {
+		rep.rows += int64(rep.shown.count())
+	}
+	rep.batch = rep.batch[:0]
+	for index := range rep.lines.all() {
+		rep.batch = append(rep.batch, table.at(index))
+	}
+	if slices.Contains(rep.batch, nil) {
+		rep.Plain.Fail()
+	}
+	if !rep.Plain.OK() || len(rep.batch) == 0 {
+		return summary.Complete
+	}
+	rep.warmth += warm(rep.batch, s)
+	errors := rep.Lines(s, len(rep.batch))
+	for i, t := range rep.batch {
+		if base, older := rep.start(table, t, codec.Line); base >= 0 {
+			rep.finish(s, t, errors[i*s.Width:], base, older)
+		}
+	}
+	return summary.Complete
+}
+
 // warm reads a little of each track that is about to be used. A process that
 // runs many clients finds them all out of the cache, and waits for these reads
 // side by side instead of in turn.
-func (table *replicaTable) warm(indexes []uint32) (sum uint64) {
-	const batch = 32
-	var tracks [batch]*track
-	for chunk := range slices.Chunk(indexes, batch) {
-		n := 0
-		for _, index := range chunk {
-			if int(index) < len(table.byIndex) && table.byIndex[index] != nil {
-				tracks[n] = table.byIndex[index]
-				sum += uint64(tracks[n].count) + uint64(tracks[n].index)
-				n++
-			}
-		}
-		for _, t := range tracks[:n] {
-			if sum += t.heading(t.count).tick + t.heading(t.count-4).tick; table.shape.Width > 0 {
-				sum += uint64(t.words(t.count)[0] + t.words(t.count - 4)[0])
-			}
+func warm(tracks []*track, s *codec.Shape) (sum uint64) {
+	for _, t := range tracks {
+		sum += uint64(t.count) + uint64(t.index)
+	}
+	for _, t := range tracks {
+		if sum += t.heading(t.count).tick + t.heading(t.count-4).tick; s.Width > 0 {
+			sum += uint64(t.words(t.count)[0] + t.words(t.count - 4)[0])
 		}
 	}
 	return sum
 }
 
-// readRow adds the row to a memo's rows, unless it is skipped.
-func (rep *replica) readRow(table *replicaTable, index uint32, rows []uint32) []uint32 {
-	var t *track
-	if int(index) < len(table.byIndex) {
-		t = table.byIndex[index]
+func (table *replicaTable) at(index int) *track {
+	if index < len(table.byIndex) {
+		return table.byIndex[index]
 	}
-	switch mode := rep.Mode(table.shape); mode {
+	return nil
+}
+
+func (rep *replica) readException(table *replicaTable, index int, listed bool) {
+	s, t := table.shape, table.at(index)
+	rep.lines.remove(index)
+	rep.shown.add(index)
+	switch mode := rep.Mode(s, listed); mode {
 	case codec.Line, codec.Hold, codec.Restated:
-		rep.readChange(table, t, mode)
+		if base, older := rep.start(table, t, mode); base >= 0 {
+			next := t.heading(t.count)
+			if mode == codec.Restated {
+				next.Heading = rep.Heading()
+			}
+			rep.finish(s, t, rep.Errors(s, mode, next.form.Exact()), base, older)
+		}
 	case codec.Whole:
-		rep.readWhole(table, index)
+		rep.readWhole(table, uint32(index))
 	case codec.Hidden, codec.Removed:
 		if t != nil && t.shown() { // else this is a repeat, or the row never got here
 			rep.withdraw(table, t, mode)
 		}
-		return append(rows, index|absentRow)
+		rep.shown.remove(index)
+		rep.absent.add(index)
 	case codec.Skip:
-		return rows
+		rep.shown.remove(index)
 	default:
 		rep.Plain.Fail()
 	}
-	if !table.globals {
-		rep.rows++
-	}
-	return append(rows, index)
 }
 
 // extend makes room for a track's next sample, and reports whether it may have one.
@@ -174,31 +200,34 @@ func (rep *replica) extend(table *replicaTable, t *track) bool {
 	return true
 }
 
-func (rep *replica) readChange(table *replicaTable, t *track, mode codec.Mode) {
+// start begins a track's next sample, and returns its baselines, or -1. Unless
+// the mode is Line, the two are the same.
+func (rep *replica) start(table *replicaTable, t *track, mode codec.Mode) (base, older int) {
 	if !rep.extend(table, t) {
-		return
+		return -1, -1
 	}
-	base := t.through(rep.acked)
-	older := base
-	if mode == codec.Line {
+	base = t.through(rep.acked)
+	if older = base; mode == codec.Line {
 		if older--; older >= 0 && t.heading(base).tick-t.heading(older).tick < codec.Spacing {
 			older--
 		}
 	}
 	if older < 0 || t.heading(base).presence != present {
 		rep.Plain.Fail()
-		return
+		return -1, -1
 	}
 	next := t.heading(t.count)
 	*next = *t.heading(base)
-	if ticks := [2]uint64{next.tick, t.heading(older).tick}; older != base && ticks != rep.sloping {
-		rep.slope, rep.sloping = codec.NewSlope(rep.newest, ticks[0], ticks[1]), ticks
+	if from := t.heading(older).tick; older != base && (next.tick != rep.sloping[0] || from != rep.sloping[1]) {
+		rep.slope, rep.sloping = codec.NewSlope(rep.newest, next.tick, from), [2]uint64{next.tick, from}
 	}
-	if next.tick = rep.newest; mode == codec.Restated {
-		next.Heading = rep.Heading()
-	}
-	s := table.shape
-	if rep.Change(s, mode, next.form.Exact(), t.words(t.count), t.words(base), t.words(older), rep.slope); s.Blobs > 0 {
+	next.tick = rep.newest
+	return base, older
+}
+
+// finish ends what start began.
+func (rep *replica) finish(s *codec.Shape, t *track, errors []int64, base, older int) {
+	if s.Restore(t.words(t.count), errors, t.words(base), t.words(older), rep.slope); s.Blobs > 0 {
 		rep.Blobs(s, t.record(t.count).Blobs, t.record(base).Blobs, t.like(s.Layout).Blobs)
 	}
 	t.count++

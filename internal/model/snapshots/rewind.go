@@ -30,7 +30,7 @@ func (t *feedTable) record(tick uint64) {
 	e.tick, e.links = tick, slices.Grow(e.links[:0], cap(t.links))[:len(t.links)]
 	for i := range t.links {
 		l := &t.links[i]
-		switch sent := l.turn == written || l.turn == chosen; {
+		switch sent := t.draft.wanted.has(i); {
 		case sent && l.presence == present:
 			e.links[i] = loggedSent | logged(l.form)
 		case sent:
@@ -125,8 +125,8 @@ func (s *hostSight) Predicts(m state.Meta) bool {
 }
 
 // trace makes a track of the samples that a pose at m can rest on.
-func (s *hostSight) trace(index uint32, m moment) *track {
-	t, slot := s.table, s.table.links[index].slot
+func (s *hostSight) trace(index int, m moment) *track {
+	t, slot := s.table, s.table.slots[index]
 	s.search(index, m)
 	s.track.id, s.track.count = t.ID(slot), 0
 	for _, h := range slices.Backward(s.found) {
@@ -144,14 +144,14 @@ func (s *hostSight) trace(index uint32, m moment) *track {
 }
 
 // search goes back through the log for the samples of a link that arrived.
-func (s *hostSight) search(index uint32, m moment) {
+func (s *hostSight) search(index int, m moment) {
 	t, history := s.table, &s.guest.history
 	horizon := before(m.time/subticks, s.guest.host.timing.lookback(t.Shape))
 	var held heading // stands in for a sample from before the log
 	s.found = s.found[:0]
 	for tick, behind := m.newest, 0; tick > before(s.guest.host.published, t.horizon); tick-- {
 		e := &t.log[tick&uint64(len(t.log)-1)]
-		if e.tick != tick || int(index) >= len(e.links) || e.links[index] == 0 {
+		if e.tick != tick || index >= len(e.links) || e.links[index] == 0 {
 			continue
 		}
 		what := e.links[index]

@@ -2,6 +2,7 @@ package snapshots
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/sametick/sametick/internal/ledger"
 	"github.com/sametick/sametick/internal/state"
@@ -11,14 +12,21 @@ import (
 type hostTable struct {
 	*ledger.Table
 	globals bool
+	// pins has each client's baselines kept apart from the ledger, which forgets.
+	// Sending a large array again could take longer than the ledger remembers.
+	pins bool
 	// inner and outer are where a row enters and leaves a view, or zero.
 	inner, outer float32
 	// horizon is how many ticks back a rewind can read, or zero.
 	horizon uint64
 	// marks has, by slot, how near each row is to the client being served. It is zero between clients.
 	marks []nearness
+	draft draft
 	sight hostSight
 }
+
+// baselineLife is the age past which a row that has changed is sent whole.
+const baselineLife = 2 * time.Second
 
 func (h *Host) openTables() {
 	w := h.world
@@ -30,11 +38,12 @@ func (h *Host) openTables() {
 	for i, store := range append(w.Tables[:len(w.Tables):len(w.Tables)], w.Globals()) {
 		shape, p := h.format.shapes[i], store.Policy
 		t := &hostTable{globals: i == len(w.Tables), inner: float32(p.Radius.Float())}
+		t.pins = t.globals || shape.Blobs > 0
 		t.outer = t.inner + float32(max(cmp.Or(p.Margin, p.Radius/10), 0).Float())
 		if store.Rewind && h.timing.maxRewind > 0 {
 			t.horizon = h.timing.ticks(h.timing.maxRewind+keepMargin) + h.timing.lookback(shape)
 		}
-		t.Table = ledger.NewTable(store, shape, t.horizon, h.timing.rate)
+		t.Table = ledger.NewTable(store, shape, ringFor(max(t.horizon, h.timing.ticks(baselineLife))), h.timing.rate)
 		h.tables = append(h.tables, t)
 	}
 }
@@ -47,10 +56,12 @@ func (h *Host) publish(final bool) error {
 	}
 	h.published = tick
 	for _, t := range h.tables {
-		if err := t.Update(tick, final); err != nil {
+		if err := t.Update(tick, before(tick, max(h.reach, t.horizon)), final); err != nil {
 			return err
 		}
 		t.marks = append(t.marks, make([]nearness, t.Len()-len(t.marks))...)
 	}
+	// A client that is not served on this tick will want as much on a later one.
+	h.reach = before(h.reach, tick&1)
 	return nil
 }
