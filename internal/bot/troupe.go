@@ -10,11 +10,18 @@ import (
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/client"
+	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/state"
 )
 
 // joinGap spreads the handshakes.
 const joinGap = 2 * time.Millisecond
+
+// Light returns the context to join under, and the techniques to do without, for
+// bots that cost a server as much as players do, and their own machine far less.
+func Light(ctx context.Context) (context.Context, sametick.Techniques) {
+	return model.WithViewGap(ctx, 250*time.Millisecond), sametick.Predict | sametick.Interpolate
+}
 
 // Play has a bot join for each of players. They play a frame on every tick, until
 // length after the last has joined or failed to, or until ctx ends.

@@ -86,7 +86,7 @@ func (d *Decoder) readErrors(s *Shape, mode Mode, exact bool, errors []int64) {
 	odds := s.wordOdds(d.Model, mode, exact)
 	if len(errors) <= denseWords {
 		for i := range errors {
-			errors[i] = d.Int(&odds[s.words[i].odds])
+			errors[i] = d.Int(&odds[s.odds[i]])
 		}
 		return
 	}
@@ -97,7 +97,7 @@ func (d *Decoder) readErrors(s *Shape, mode Mode, exact bool, errors []int64) {
 			return
 		}
 		last += run
-		errors[last] = d.Int(&odds[s.words[last].odds])
+		errors[last] = d.Int(&odds[s.odds[last]])
 	}
 }
 

@@ -109,10 +109,10 @@ func (e *Encoder) hold(words, base []int64) []int64 {
 }
 
 func (e *Encoder) writeErrors(s *Shape, mode Mode, exact bool, errors []int64) {
-	odds, traits := s.wordOdds(e.Model, mode, exact), s.words[:len(errors)]
+	odds := s.wordOdds(e.Model, mode, exact)
 	if len(errors) <= denseWords {
 		for i, v := range errors {
-			e.Int(&odds[traits[i].odds], v)
+			e.Int(&odds[s.odds[i]], v)
 		}
 		return
 	}
@@ -120,7 +120,7 @@ func (e *Encoder) writeErrors(s *Shape, mode Mode, exact bool, errors []int64) {
 	for i, v := range errors {
 		if v != 0 {
 			e.Uint(run, uint64(i-last))
-			e.Int(&odds[traits[i].odds], v)
+			e.Int(&odds[s.odds[i]], v)
 			last = i
 		}
 	}

@@ -6,8 +6,6 @@
 package codec
 
 import (
-	"math/bits"
-
 	"github.com/sametick/sametick/internal/state"
 	"github.com/sametick/sametick/internal/wire"
 )
@@ -44,14 +42,13 @@ type Shape struct {
 	table int
 	own   int     // the layout's words
 	unit  float64 // of velocity, in lengths a tick
-	words []word
-	first int // of its odds in a Model
+	moves []int64
+	odds  []int // by word, from the first for its kind of row
+	first int   // of its odds in a Model
 }
 
-type word struct {
-	moves int64 // all ones if it is extrapolated
-	odds  int   // from the first for its kind of row
-}
+// Moves has all ones for each word that is extrapolated, and zero for the others.
+func (s *Shape) Moves() []int64 { return s.moves }
 
 // Model is the odds that a message is coded with.
 type Model []wire.Odds
@@ -71,11 +68,11 @@ func (m *Model) NewShape(table int, l *state.Layout, interval uint64, reckon flo
 	s.unit = reckon / float64(8*tickRate)
 	groups := 0
 	add := func(group int, moves bool) {
-		w := word{odds: 4 * (group % maxGroups)}
+		var mask int64
 		if moves {
-			w.moves = -1
+			mask = -1
 		}
-		s.words, groups = append(s.words, w), max(groups, group+1)
+		s.moves, s.odds, groups = append(s.moves, mask), append(s.odds, 4*(group%maxGroups)), max(groups, group+1)
 	}
 	for _, trait := range l.Traits() {
 		add(trait.Group, trait.Moves)
@@ -88,7 +85,7 @@ func (m *Model) NewShape(table int, l *state.Layout, interval uint64, reckon flo
 	if s.Stamped() {
 		add(groups, false)
 	}
-	s.Width, s.first = len(s.words), m.Add(oddsWords+4*min(groups, maxGroups))
+	s.Width, s.first = len(s.moves), m.Add(oddsWords+4*min(groups, maxGroups))
 	return s
 }
 
@@ -139,24 +136,6 @@ const (
 	Restated Mode = 6 // Hold with a new Heading
 )
 
-// Slope is how far past the newer of two baselines a tick lies, as a share of
-// the time between them, with 16 bits after the point.
-type Slope int64
-
-// NewSlope takes the ticks in order of age, the newest first. They must differ.
-func NewSlope(tick, baseline, older uint64) Slope {
-	return Slope(min(tick-baseline, 1<<15) << 16 / (baseline - older))
-}
-
-// predict wraps on overflow, which both peers do alike.
-func (s Slope) predict(base, older, moves int64) int64 {
-	return base + ((base-older)&moves*int64(s)+1<<15)>>16
-}
-
-// Spacing is the fewest ticks between two baselines, unless that would mean
-// going back more than two samples. Rounding makes a line through neighbours noisy.
-const Spacing = 2
-
 // Summary opens a table's part of a message.
 type Summary struct {
 	// Complete says that no changed row had to wait.
@@ -172,44 +151,10 @@ type Summary struct {
 // lineOdds appends those of each word of a listed row.
 func (s *Shape) lineOdds(dst []*wire.Odds, m Model) []*wire.Odds {
 	odds := s.wordOdds(m, Line, false)
-	for _, w := range s.words {
-		dst = append(dst, &odds[w.odds])
+	for _, i := range s.odds {
+		dst = append(dst, &odds[i])
 	}
 	return dst
-}
-
-// Predict sets errors to how far a row's words are from the line through two
-// baselines, and reports whether that is the better predictor.
-func (s *Shape) Predict(errors, words, base, older []int64, slope Slope) bool {
-	traits := s.words
-	errors, words, base, older = errors[:len(traits)], words[:len(traits)], base[:len(traits)], older[:len(traits)]
-	var all int64
-	for i := range traits {
-		e := words[i] - slope.predict(base[i], older[i], traits[i].moves)
-		errors[i], all = e, all|(e^e>>63)
-	}
-	return all < 4 || lineWins(errors, words, base)
-}
-
-func lineWins(errors, words, base []int64) bool {
-	// An exception has a price of its own, so Hold must win by more than a few bits.
-	lead := 3
-	for i, v := range words {
-		lead += size(v-base[i]) - size(errors[i])
-	}
-	return lead >= 0
-}
-
-// size is about how many bits a number takes.
-func size(v int64) int { return bits.Len64(uint64(v<<1 ^ v>>63)) }
-
-// Restore undoes Predict.
-func (s *Shape) Restore(words, errors, base, older []int64, slope Slope) {
-	traits := s.words
-	errors, words, base, older = errors[:len(traits)], words[:len(traits)], base[:len(traits)], older[:len(traits)]
-	for i := range traits {
-		words[i] = errors[i] + slope.predict(base[i], older[i], traits[i].moves)
-	}
 }
 
 // wordOdds gives the odds for a kind of row, which a word's own are counted from.

@@ -20,8 +20,8 @@ import (
 	"github.com/sametick/sametick/lab"
 )
 
-// predictingBots is how many can predict and still fit on one core.
-const predictingBots = 256
+// fullBots is about how many fit on one core with all that a player's client does.
+const fullBots = 256
 
 type botsFlags struct {
 	count      int
@@ -29,7 +29,7 @@ type botsFlags struct {
 	link       string
 	credential string
 	limits     client.Limits
-	off        sametick.Techniques
+	light      bool
 	json       bool
 }
 
@@ -60,7 +60,8 @@ func botsCommand(program string, games []Game) *cobra.Command {
 	cmd.Flags().IntVar(&f.limits.UpdateRate, "update-rate", 0, "the most snapshots a second that each bot asks for")
 	cmd.Flags().IntVar(&f.limits.Bitrate, "bitrate", 0, "the most bits a second that each bot asks for")
 	cmd.Flags().BoolVar(&f.json, "json", false, "print the report as JSON")
-	predict := cmd.Flags().Bool("predict", false, fmt.Sprintf("have the bots predict, as players do (default true for up to %d bots)", predictingBots))
+	cmd.Flags().BoolVar(&f.light, "light", false,
+		fmt.Sprintf("have the bots neither predict nor interpolate, and look four times a second (default true for over %d bots)", fullBots))
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) != 1 {
 			return errNoAddress
@@ -70,8 +71,8 @@ func botsCommand(program string, games []Game) *cobra.Command {
 		if err = cmp.Or(err, linkErr, positive("count", f.count), snapshots.CheckPlayers(f.count), positive("for", f.length)); err != nil {
 			return err
 		}
-		if !*predict && (f.count > predictingBots || cmd.Flags().Changed("predict")) {
-			f.off = sametick.Predict
+		if !cmd.Flags().Changed("light") {
+			f.light = f.count > fullBots
 		}
 		return g.bots(cmd, &f, args[0])
 	}
@@ -81,9 +82,13 @@ func botsCommand(program string, games []Game) *cobra.Command {
 func bots[S, I any](cmd *cobra.Command, f *botsFlags, game *sametick.Game[S, I], invite string) error {
 	ctx, stop := UntilSignal(cmd)
 	defer stop()
+	var off sametick.Techniques
+	if f.light {
+		ctx, off = bot.Light(ctx)
+	}
 	players := make([]client.Options, f.count)
 	for i := range players {
-		players[i] = client.Options{Name: "Bot " + strconv.Itoa(i+1), Credential: f.credential, Link: f.link, Limits: f.limits, Off: f.off}
+		players[i] = client.Options{Name: "Bot " + strconv.Itoa(i+1), Credential: f.credential, Link: f.link, Limits: f.limits, Off: off}
 	}
 	r, failure := summarise(bot.Play(ctx, game, invite, players, f.length))
 	if r.Joined == 0 {

@@ -56,8 +56,10 @@ type Book struct {
 	watchers []int32 // by slot
 	busy     []int32 // by page: its watched slots
 	pool     []page
-	pages    int // in use
+	indexes  []int32 // scratch
+	pages    int     // in use
 
+	digest digest
 	reckoner
 }
 
@@ -66,6 +68,9 @@ func (b *Book) start(t *Table, form state.Form, ticks, tickRate int) {
 	*b = Book{table: t, form: form, ticks: ticks, stride: s.Width + 2, nBlobs: s.Blobs}
 	if s.Stamped() {
 		b.stride, b.paced, b.reckoner = s.Width+1, !form.Exact(), newReckoner(tickRate)
+	}
+	if form == state.Coarse && !s.Stamped() && s.Blobs == 0 && s.Width <= digestWords {
+		b.digest = digest{rows: []uint16{}, stride: digestRing + digestTicks*s.Width, width: s.Width}
 	}
 	b.shift = uint8(bits.Len(uint(max(pageWords/(b.stride+2*b.nBlobs), 1))) - 1)
 }
@@ -128,6 +133,9 @@ func (b *Book) Watch(slot Slot) error {
 	}
 	for len(b.busy) <= n {
 		b.busy, b.watchers = append(b.busy, 0), append(b.watchers, make([]int32, 1<<b.shift)...)
+		if b.digest.rows != nil {
+			b.digest.rows = append(b.digest.rows, make([]uint16, b.digest.stride<<b.shift)...)
+		}
 		b.now = append(b.now, page{})
 		*b.frame(tick) = b.now
 	}
@@ -144,6 +152,10 @@ func (b *Book) Watch(slot Slot) error {
 	e, blobs := b.entry(p, b.place(slot)), b.blobs(p, b.place(slot))
 	clear(e)
 	err := b.pack(slot, e, blobs, blobs)
+	if d := &b.digest; d.rows != nil {
+		d.enter(slot, d.place(tick), e, e)
+		clear(d.row(slot)[:digestRing])
+	}
 	if e[len(e)-1] = int64(tick); b.paced && b.table.Shape.Reckon > 0 {
 		b.restart(slot, b.locate(slot), tick)
 	}
@@ -178,8 +190,7 @@ func (b *Book) give(p page) {
 func (b *Book) pack(slot Slot, dst Entry, blobs, like []string) error {
 	t := b.table
 	i := int(t.rows[slot].index)
-	m := &t.Store.Meta()[i]
-	dst[0] = int64(m.Owner)<<8 | int64(m.Jumps)
+	dst[0] = headingWord(&t.Store.Meta()[i])
 	return t.Shape.Layout.Pack(state.Record{Words: dst[1:], Blobs: blobs}, t.Store.Row(i), b.form, state.Record{Blobs: like})
 }
 
@@ -198,9 +209,15 @@ func (b *Book) update(needed uint64, final bool) (err error) {
 			b.now[n] = page{}
 			continue
 		}
-		next := b.take()
-		changed, failure := b.fill(&next, &b.now[n], Slot(n<<b.shift), final)
-		if err = cmp.Or(err, failure); changed {
+		next, changed := b.take(), false
+		if b.digest.rows != nil {
+			changed = b.fillPlain(&next, n)
+		} else {
+			var failure error
+			changed, failure = b.fill(&next, &b.now[n], Slot(n<<b.shift), final)
+			err = cmp.Or(err, failure)
+		}
+		if changed {
 			b.now[n] = next
 		} else {
 			b.give(next)
@@ -250,3 +267,38 @@ func (b *Book) fill(next, last *page, first Slot, final bool) (changed bool, err
 	}
 	return changed, err
 }
+
+// fillPlain is fill for page n of a book with a digest, whose rows are nothing but words.
+func (b *Book) fillPlain(next *page, n int) (changed bool) {
+	t, first, stride := b.table, n<<b.shift, b.stride
+	if n+1 < len(b.now) && len(b.pool) > 0 {
+		state.PrefetchAll(b.now[n+1].words)
+		state.PrefetchAll(b.pool[len(b.pool)-1].words)
+	}
+	rows := t.rows[first:min(first+1<<b.shift, len(t.rows))]
+	b.indexes = b.indexes[:0]
+	for place, watchers := range b.watchers[first:][:len(rows)] {
+		index := rows[place].index
+		if watchers == 0 {
+			index = gone
+		}
+		b.indexes = append(b.indexes, index)
+	}
+	// A row that is gone keeps its last entry, and nothing reads one that is not watched.
+	last, meta, ring := b.now[n].words, t.Store.Meta(), b.digest.place(t.tick)
+	copy(next.words, last)
+	t.Store.PackCoarse(next.words[1:], stride, b.indexes)
+	for place, index := range b.indexes {
+		if index == gone {
+			continue
+		}
+		e := next.words[place*stride:][:stride]
+		e[0] = headingWord(&meta[index])
+		if b.digest.enter(Slot(first+place), ring, e, last[place*stride:]) {
+			e[stride-1], changed = int64(t.tick), true
+		}
+	}
+	return changed
+}
+
+func headingWord(m *state.Meta) int64 { return int64(m.Owner)<<8 | int64(m.Jumps) }

@@ -148,3 +148,17 @@ func (g *Grid) filter(dst []Hit, entries []entry, at *Point) []Hit {
 	}
 	return dst[:n]
 }
+
+// Order gives a number of 48 bits that is mostly close for points that are within
+// a few of size from each other: their cell's place along a Z curve.
+func Order(p Point, size float32) (order uint64) {
+	g := Grid{perCell: 1 / size}
+	for axis, x := range p {
+		v := uint64(uint16(g.cell(x) + 1<<15))
+		v = (v | v<<16) & 0x0000_ff00_00ff
+		v = (v | v<<8) & 0x00f0_0f00_f00f
+		v = (v | v<<4) & 0x0c30_c30c_30c3
+		order |= (v | v<<2) & 0x2492_4924_9249 << axis
+	}
+	return order
+}

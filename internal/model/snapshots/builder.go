@@ -29,6 +29,7 @@ type builder struct {
 	slots   []ledger.Slot
 	lines   []int64
 	rest    set
+	trend   ledger.Trend
 }
 
 // draft is one table's part of the snapshot being built. It goes by link.
@@ -118,16 +119,32 @@ func (b *builder) gatherSteady(g *guest, t *feedTable) {
 	for w := 0; judged && w < len(t.steady); w++ {
 		t.unsteady(&g.feed, w, b.judgeSteady(g, t, w))
 	}
-	s := steadyRows{
-		shape: t.Shape, marks: t.marks, now: book.Frame(b.tick), base: book.Frame(acked), older: book.Frame(older),
-		acked: acked, slope: codec.NewSlope(b.tick, acked, older), judged: judged,
-	}
+	book.Trend(&b.trend, acked, older)
 	for w, steady := range t.steady {
-		wanted, lines := s.predict(steady, t.slots[w<<6:], d.errors[w<<6*t.Shape.Width:], d.weights[w<<6:])
+		slots := t.slots[w<<6:]
+		seen := inView(steady, slots, t.marks)
+		wanted, lines := b.trend.Predict(seen, slots, d.errors[w<<6*t.Shape.Width:])
 		d.wanted[w], d.tried[w], d.lines[w] = wanted, wanted, lines
 		t.unsteady(&g.feed, w, ^wanted)
 		b.visible += bits.OnesCount64(wanted)
+		for weights := d.weights[w<<6:]; wanted != 0; wanted &= wanted - 1 {
+			i := bits.TrailingZeros64(wanted)
+			if !judged {
+				weights[i] = float32(t.marks[slots[i]])
+			}
+			t.marks[slots[i]] = outside
+		}
 	}
+}
+
+// inView returns those of one word of a set of links whose rows are marked.
+func inView(word uint64, slots []ledger.Slot, marks []nearness) (seen uint64) {
+	for ; word != 0; word &= word - 1 {
+		if marks[slots[bits.TrailingZeros64(word)]] != outside {
+			seen |= word & -word
+		}
+	}
+	return seen
 }
 
 // judgeSteady weighs one word of the steady rows, and returns those that the game
@@ -143,36 +160,6 @@ func (b *builder) judgeSteady(g *guest, t *feedTable, w int) (changed uint64) {
 		}
 	}
 	return changed
-}
-
-// steadyRows is what the innermost loop of a host needs.
-type steadyRows struct {
-	shape            *codec.Shape
-	marks            []nearness
-	now, base, older ledger.Frame
-	acked            uint64
-	slope            codec.Slope
-	judged           bool // the weights are set already
-}
-
-// predict takes one word of a set of links. It returns those whose rows are in
-// view and have changed in nothing but their fields, and which of them are lines.
-func (s *steadyRows) predict(word uint64, slots []ledger.Slot, errors []int64, weights []float32) (wanted, lines uint64) {
-	for ; word != 0; word &= word - 1 {
-		i := bits.TrailingZeros64(word)
-		slot := slots[i]
-		near, now, base, older := s.marks[slot], s.now.At(slot), s.base.At(slot), s.older.At(slot)
-		if near == outside || !now.Follows(base) || now.Changed() <= s.acked {
-			continue
-		}
-		if s.marks[slot], wanted = outside, wanted|word&-word; !s.judged {
-			weights[i] = float32(near)
-		}
-		if s.shape.Predict(errors[i*s.shape.Width:], now[1:], base[1:], older[1:], s.slope) {
-			lines |= word & -word
-		}
-	}
-	return wanted, lines
 }
 
 // judge gives a row's priority, weighed by its nearness, and its form.

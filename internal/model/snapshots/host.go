@@ -94,17 +94,20 @@ type Host struct {
 	// departed keeps those who were there at the end, for Shows.
 	departed map[state.Player]*guest
 
-	format    *format
-	tables    []*hostTable   // and last, the global fields
-	published uint64         // the newest tick in them
-	reach     uint64         // how many ticks back clients' baselines have lain of late
-	constants wire.Writer    // as clients get them
-	joinSize  int            // the bytes of the last welcome and its snapshot
-	events    []state.Record // scratch, by field
-	order     []eventRef     // scratch
-	relay     relay
-	builder   builder
-	out       wire.Writer
+	format     *format
+	tables     []*hostTable   // and last, the global fields
+	published  uint64         // the newest tick in them
+	reach      uint64         // how many ticks back clients' baselines have lain of late
+	constants  wire.Writer    // as clients get them
+	joinSize   int            // the bytes of the last welcome and its snapshot
+	events     []state.Record // scratch, by field
+	order      []eventRef     // scratch
+	relay      relay
+	sightRange float32  // the longest radius
+	places     []uint64 // by player: its order along a curve, above its index
+	round      []*guest // scratch
+	builder    builder
+	out        wire.Writer
 }
 
 // NewHost sets up a match, and runs its Start hook.
@@ -309,20 +312,6 @@ func (h *Host) step() error {
 	w.EndTick()
 	if w.Ended {
 		h.end(&model.Goodbye{Reason: model.ErrEnded, Results: w.Results}, true)
-	}
-	return nil
-}
-
-func (h *Host) sendSnapshots() error {
-	if err := h.publish(false); err != nil {
-		return err
-	}
-	for _, g := range h.players {
-		if g.snapshotDue() {
-			if err := g.sendSnapshot(false); err != nil {
-				return err
-			}
-		}
 	}
 	return nil
 }

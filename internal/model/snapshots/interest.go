@@ -14,23 +14,23 @@ type nearness uint8
 const (
 	outside nearness = 0
 	// margin is past the radius, where a row stays in view but does not enter it.
-	margin  nearness = 1
-	inside  nearness = 2
-	nearest nearness = 4 // also for a row that is owned, or in a table with no radius
+	margin nearness = 1
+	// A row within the radius has 2, and nearest is within half of it, or owned,
+	// or in a table with no radius.
+	nearest nearness = 4
 )
 
+// nearness has no branch, as no processor could foresee one.
 func (t *hostTable) nearness(squared float32) nearness {
-	inner, n := t.inner*t.inner, outside
-	if squared <= t.outer*t.outer {
-		n = margin
+	inner := t.inner * t.inner
+	return count(squared <= t.outer*t.outer) + count(squared <= inner) + 2*count(squared <= inner/4)
+}
+
+func count(holds bool) nearness {
+	if holds {
+		return 1
 	}
-	if squared <= inner {
-		n = inside
-	}
-	if squared <= inner/4 {
-		n = nearest
-	}
-	return n
+	return 0
 }
 
 // look notes where each player sees from, after a Step.
@@ -51,6 +51,10 @@ func (h *Host) look() {
 				players[0].viewpoints = append(players[0].viewpoints, store.Whole.Locate(store.Row(held.Index())).Narrow())
 			}
 		}
+	}
+	h.places = h.places[:0]
+	for i := 0; h.sightRange > 0 && i < len(h.players); i++ {
+		h.place(h.players[i].viewpoints)
 	}
 }
 

@@ -10,6 +10,9 @@ import (
 // remembered is how many removals a client keeps in mind for each table.
 const remembered = 1024
 
+// usualSamples is room for a View's delay and the baselines behind it, on a good link.
+const usualSamples = 8
+
 // replica is what a client has been sent of the State.
 type replica struct {
 	codec.Decoder
@@ -21,7 +24,6 @@ type replica struct {
 
 	newest, acked uint64 // the ticks of the newest snapshot, and of its baseline
 	rows          int64  // changed rows in all snapshots so far
-	warmth        uint64 // keeps the reads of warm from being optimised away
 	// Of the table being read: its rows by how they stand, and the tracks of lines.
 	lines, shown, absent set
 	batch                []*track
@@ -47,7 +49,7 @@ type replicaTable struct {
 func newReplica(p *state.Plan, f *format, t timing) replica {
 	r := replica{models: newModels(f), history: newHistory(t, f), samples: t.inFlight() + 4}
 	for i, shape := range f.shapes {
-		samples, globals := 8, i == len(p.Tables)
+		samples, globals := usualSamples, i == len(p.Tables)
 		if !globals && p.Tables[i].Rewind {
 			samples = t.ring(t.maxRewind + keepMargin)
 		}
@@ -102,6 +104,9 @@ func (rep *replica) readTable(table *replicaTable, listed set, m *memo) bool {
 	if !summary.Listed {
 		listed = nil
 	}
+	if 4*listed.count() > len(table.pool.slabs)*poolStep && table.pool.size <= usualSamples {
+		table.prefetch()
+	}
 	rep.lines, rep.shown, rep.absent = append(rep.lines[:0], listed...), append(rep.shown[:0], listed...), rep.absent[:0].cover(64*len(listed))
 	for index := -1; summary.Exceptions; {
 		step := rep.Exception(s, maxRows-1-index)
@@ -125,7 +130,6 @@ func (rep *replica) readTable(table *replicaTable, listed set, m *memo) bool {
 	if !rep.Plain.OK() || len(rep.batch) == 0 {
 		return summary.Complete
 	}
-	rep.warmth += warm(rep.batch, s)
 	errors := rep.Lines(s, len(rep.batch))
 	for i, t := range rep.batch {
 		if base, older := rep.start(table, t, codec.Line); base >= 0 {
@@ -135,19 +139,17 @@ func (rep *replica) readTable(table *replicaTable, listed set, m *memo) bool {
 	return summary.Complete
 }
 
-// warm reads a little of each track that is about to be used. A process that
-// runs many clients finds them all out of the cache, and waits for these reads
-// side by side instead of in turn.
-func warm(tracks []*track, s *codec.Shape) (sum uint64) {
-	for _, t := range tracks {
-		sum += uint64(t.count) + uint64(t.index)
+// prefetch asks for all the tracks' memory in order, which is many times quicker
+// than row by row for a process that runs so many clients that each is out of the cache.
+func (table *replicaTable) prefetch() {
+	state.PrefetchAll(table.byIndex)
+	state.PrefetchAll(table.tracks)
+	for i := range table.pool.slabs {
+		s := &table.pool.slabs[i]
+		state.PrefetchAll(s.tracks)
+		state.PrefetchAll(s.headings)
+		s.records.Prefetch()
 	}
-	for _, t := range tracks {
-		if sum += t.heading(t.count).tick + t.heading(t.count-4).tick; s.Width > 0 {
-			sum += uint64(t.words(t.count)[0] + t.words(t.count - 4)[0])
-		}
-	}
-	return sum
 }
 
 func (table *replicaTable) at(index int) *track {

@@ -13,6 +13,14 @@ type trackPool struct {
 	shape *codec.Shape
 	size  int // samples to start with; a power of two
 	free  []*track
+	slabs []slab
+}
+
+// slab is the memory that poolStep tracks start with.
+type slab struct {
+	tracks   []track
+	headings []heading
+	records  state.Records
 }
 
 const (
@@ -33,6 +41,7 @@ func (p *trackPool) get(id state.ID) *track {
 	if len(p.free) == 0 {
 		tracks, headings := make([]track, poolStep), make([]heading, poolStep*p.size)
 		records := p.shape.Layout.NewWideRecords(p.shape.Width, poolStep*p.size)
+		p.slabs = append(p.slabs, slab{tracks, headings, records})
 		for i := poolStep - 1; i >= 0; i-- {
 			tracks[i] = track{headings: headings[i*p.size:][:p.size], records: records.Part(i*p.size, p.size)}
 			p.free = append(p.free, &tracks[i])

@@ -27,8 +27,9 @@ type viewer struct {
 	transit time.Duration
 	heard   bool // a snapshot has come in this Update
 
-	globals uint64 // the tick of the globals in the View
-	own     ownRows
+	nextBuild time.Duration
+	globals   uint64 // the tick of the globals in the View
+	own       ownRows
 	smoother
 	scratch frameTable // empty
 }
@@ -82,7 +83,10 @@ func (v *viewer) show(c *Client, elapsed time.Duration) error {
 	v.moment = moment{time: max(at, v.moment.time), newest: rep.newest}
 	v.fade(elapsed)
 	c.stats.ViewDelay = max(c.now+c.inputs.offset-c.timing.time(v.moment.time), 0)
-	err := v.build(c, c.predictor.head != 0)
+	var err error
+	if c.now >= v.nextBuild {
+		v.nextBuild, err = c.now+c.cfg.ViewGap, v.build(c, c.predictor.head != 0)
+	}
 	reached := rep.history.last(min(v.moment.time/subticks, rep.newest), 0, 0, false)
 	c.events.release(c, reached)
 	c.stats.Included = min(v.included(c, reached), c.inputs.newest)

@@ -1,0 +1,105 @@
+package snapshots
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/sametick/sametick/internal/spatial"
+	"github.com/sametick/sametick/internal/state"
+)
+
+// crowded is how many players no longer fit in a processor's own cache.
+const crowded = 48
+
+// sendSnapshots serves each player that is due. In a large match the time goes
+// on waiting for memory, so it serves neighbours together, as they read the same
+// rows, and asks for each player's own memory a few turns ahead.
+func (h *Host) sendSnapshots() error {
+	if err := h.publish(false); err != nil {
+		return err
+	}
+	round := h.players
+	if len(round) >= crowded {
+		round = h.neighbours()
+	}
+	for i, g := range round {
+		if ahead := round[i+1:]; len(round) >= crowded && len(ahead) > 3 {
+			state.Prefetch(ahead[3])
+			ahead[2].prefetchParts()
+			ahead[1].prefetchDetails()
+			ahead[0].prefetchLinks()
+		}
+		if g.snapshotDue() {
+			if err := g.sendSnapshot(false); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// neighbours orders the players along a curve through their first viewpoints.
+func (h *Host) neighbours() []*guest {
+	if len(h.places) == 0 {
+		return h.players
+	}
+	slices.Sort(h.places)
+	h.round = h.round[:0]
+	for _, place := range h.places {
+		h.round = append(h.round, h.players[place%MaxPlayers])
+	}
+	return h.round
+}
+
+// place notes where the next player is, for neighbours.
+func (h *Host) place(viewpoints []spatial.Point) {
+	var key uint64
+	if len(viewpoints) > 0 {
+		key = spatial.Order(viewpoints[0], h.sightRange)
+	}
+	h.places = append(h.places, key<<bits.Len(MaxPlayers-1)|uint64(len(h.places)))
+}
+
+// prefetchParts asks for what the guest points to.
+func (g *guest) prefetchParts() {
+	state.Prefetch(g.conn)
+	state.PrefetchAll(g.tables)
+	state.PrefetchAll(g.viewpoints)
+	state.PrefetchAll(g.memos.list)
+	state.PrefetchAll(g.memos.spare)
+}
+
+// prefetchDetails asks for what its parts point to.
+func (g *guest) prefetchDetails() {
+	const most = 256 // links, past which the processor sees the pattern itself
+	for i := range g.tables {
+		t := &g.tables[i]
+		state.PrefetchAll(t.used[:min(len(t.used), most)])
+		state.PrefetchAll(t.steady[:min(len(t.steady), most)])
+		state.PrefetchAll(t.slots[:min(len(t.slots), most)])
+	}
+	for _, m := range g.memos.list[:min(len(g.memos.list), 4)] {
+		state.Prefetch(m)
+	}
+	if n := len(g.memos.spare); n > 0 {
+		state.Prefetch(g.memos.spare[n-1])
+	}
+	model := g.models[g.model]
+	state.PrefetchAll(model[:min(len(model), 64)])
+}
+
+// prefetchLinks asks for what those point to in turn.
+func (g *guest) prefetchLinks() {
+	for _, m := range g.memos.list[:min(len(g.memos.list), 4)] {
+		state.PrefetchAll(m.rows[:min(len(m.rows), 32)])
+	}
+	for i := range g.tables {
+		t := &g.tables[i]
+		t.Book(state.Coarse).Prefetch(t.slots[:min(len(t.slots), 256)])
+		for w, used := range t.used[:min(len(t.used), 4)] {
+			for word := used &^ t.steady[w]; word != 0; word &= word - 1 {
+				state.Prefetch(&t.links[lowest(w, word)])
+			}
+		}
+	}
+}
