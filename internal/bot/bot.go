@@ -36,6 +36,7 @@ type bot[S, I any] struct {
 	joined, began time.Time
 	before        client.Stats
 	measured      bool
+	awake         *client.Limits // while it dozes
 }
 
 func join[S, I any](ctx context.Context, game *sametick.Game[S, I], invite string, opts client.Options, o *Outcome) *bot[S, I] {
@@ -54,11 +55,27 @@ func join[S, I any](ctx context.Context, game *sametick.Game[S, I], invite strin
 	return b
 }
 
-// frame plays one, and starts the measurement once everyone is there.
-func (b *bot[S, I]) frame(everyone bool) {
+// dozingRate is the frames and the updates a second of a bot that waits for the others.
+const dozingRate = 5
+
+// doze slows the bot down until the gathering is over, when it has these limits again.
+func (b *bot[S, I]) doze(awake client.Limits) {
+	b.awake = &awake
+	_ = b.session.SetLimits(client.Limits{UpdateRate: dozingRate, Bitrate: awake.Bitrate}) // Update reports a session that has failed
+}
+
+// frame plays one, in a phase of the run.
+func (b *bot[S, I]) frame(phase int32) {
 	now := time.Now()
+	switch {
+	case b.awake == nil:
+	case phase != gathering:
+		_, b.awake = b.session.SetLimits(*b.awake), nil
+	case now.Sub(b.began)-b.Played < time.Second/dozingRate:
+		return
+	}
 	b.Err = b.session.Update(now, b.play(b.session.View(), now.Sub(b.joined)))
-	if b.Stats = b.session.Stats(); everyone && !b.measured && b.Err == nil {
+	if b.Stats = b.session.Stats(); phase == measuring && !b.measured && b.Err == nil {
 		b.measured, b.began, b.before, b.RTT = true, now, b.Stats, tally.Durations{}
 	}
 	b.Played = now.Sub(b.began)

@@ -14,8 +14,22 @@ import (
 	"github.com/sametick/sametick/internal/state"
 )
 
-// joinGap spreads the handshakes.
-const joinGap = 2 * time.Millisecond
+// So many bots join at once, not counting those that have taken over slowJoin
+// and so are waiting for their link.
+const (
+	joiners  = 48
+	slowJoin = time.Second
+)
+
+// The phases of a run. Many bots doze while they are gathering, which leaves time
+// for the others' handshakes, and then get warmUp to find their pace.
+const (
+	gathering = iota
+	warming
+	measuring
+
+	warmUp = time.Second
+)
 
 // Light returns the context to join under, and the techniques to do without, for
 // bots that cost a server as much as players do, and their own machine far less.
@@ -33,23 +47,35 @@ func Play[S, I any](ctx context.Context, game *sametick.Game[S, I], invite strin
 	outcomes := make([]Outcome, len(players))
 	stages := make([]chan *bot[S, I], min(max(runtime.GOMAXPROCS(0)-1, 1), len(players)))
 	var joining, playing sync.WaitGroup
-	var everyone atomic.Bool
+	var now atomic.Int32
+	gathers := len(players) > joiners
 	for i := range stages {
 		stages[i] = make(chan *bot[S, I], len(players))
-		playing.Go(func() { perform(ctx, stages[i], &everyone, length) })
+		playing.Go(func() { perform(ctx, stages[i], &now, length) })
 	}
+	turns := make(chan struct{}, joiners)
 	for i, opts := range players {
+		turns <- struct{}{}
 		joining.Go(func() {
+			done := sync.OnceFunc(func() { <-turns })
+			defer time.AfterFunc(slowJoin, done).Stop()
+			defer done()
 			if b := join(ctx, game, invite, opts, &outcomes[i]); b != nil {
+				if gathers {
+					b.doze(opts.Limits)
+				}
 				stages[i%len(stages)] <- b
 			}
 		})
-		if ctx.Err() == nil {
-			time.Sleep(joinGap)
-		}
 	}
 	joining.Wait()
-	everyone.Store(true)
+	if now.Store(warming); gathers {
+		select {
+		case <-time.After(warmUp):
+		case <-ctx.Done():
+		}
+	}
+	now.Store(measuring)
 	for _, stage := range stages {
 		close(stage)
 	}
@@ -58,7 +84,7 @@ func Play[S, I any](ctx context.Context, game *sametick.Game[S, I], invite strin
 }
 
 // perform runs the frames of the bots that arrive, until the last has left.
-func perform[S, I any](ctx context.Context, arrivals <-chan *bot[S, I], everyone *atomic.Bool, length time.Duration) {
+func perform[S, I any](ctx context.Context, arrivals <-chan *bot[S, I], phase *atomic.Int32, length time.Duration) {
 	var bots []*bot[S, I]
 	var frames *time.Ticker
 	for first := range arrivals {
@@ -70,9 +96,9 @@ func perform[S, I any](ctx context.Context, arrivals <-chan *bot[S, I], everyone
 			for len(arrivals) > 0 {
 				bots = append(bots, <-arrivals)
 			}
-			stopped, measuring := ctx.Err() != nil, everyone.Load()
+			stopped, now := ctx.Err() != nil, phase.Load()
 			bots = slices.DeleteFunc(bots, func(b *bot[S, I]) bool {
-				b.frame(measuring)
+				b.frame(now)
 				over := stopped || b.Err != nil || b.measured && b.Played >= length
 				if over {
 					b.leave()

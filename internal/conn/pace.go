@@ -164,7 +164,9 @@ func (p *pace) observe(sent *sentPacket, arrived uint64, trip, now time.Duration
 		p.begin(sent)
 		return
 	}
-	p.least = min(p.least, delay)
+	// No queue is longer than the whole round trip. That undoes an arrival that a
+	// stalled peer dated too early, which would otherwise look like one for good.
+	p.least = max(min(p.least, delay), delay-trip-time.Millisecond)
 	p.trip += (max(trip-(delay-p.least), time.Millisecond) - p.trip) / 8
 	r := &p.round
 	if r.samples++; r.samples == 1 {
@@ -220,8 +222,9 @@ func (p *pace) adjust(now time.Duration) {
 	case p.queue == 0 || queue < p.queue-noise:
 		p.shrank = p.shrank || p.queue > 0
 		p.queue, p.unmoved = queue, 0
-	case p.rate > MinRate:
-		if p.unmoved++; p.unmoved < 3 {
+	default:
+		// At the lowest rate, a queue that stays may be that of a link that is slower still.
+		if p.unmoved++; p.unmoved < 3 || p.rate == MinRate && p.unmoved < 12 {
 			break
 		}
 		if p.least, p.draining = r.least, false; !p.shrank {

@@ -224,8 +224,8 @@ func (r *Records) At(i int) Record {
 // Words is At(i).Words.
 func (r *Records) Words(i int) []int64 { return r.words[i*r.nWords : (i+1)*r.nWords] }
 
-// Len is how many records there are.
-func (r *Records) Len() int { return r.count }
+// HasBlobs reports whether the layout has any.
+func (r *Records) HasBlobs() bool { return r.nBlobs > 0 }
 
 // Part returns count records, starting at first, in place.
 func (r *Records) Part(first, count int) Records {

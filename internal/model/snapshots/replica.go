@@ -46,10 +46,10 @@ type replicaTable struct {
 	removed  int
 }
 
-func newReplica(p *state.Plan, f *format, t timing) replica {
+func newReplica(p *state.Plan, f *format, t timing, usual int) replica {
 	r := replica{models: newModels(f), history: newHistory(t, f), samples: t.inFlight() + 4}
 	for i, shape := range f.shapes {
-		samples, globals := usualSamples, i == len(p.Tables)
+		samples, globals := usual, i == len(p.Tables)
 		if !globals && p.Tables[i].Rewind {
 			samples = t.ring(t.maxRewind + keepMargin)
 		}
@@ -104,7 +104,7 @@ func (rep *replica) readTable(table *replicaTable, listed set, m *memo) bool {
 	if !summary.Listed {
 		listed = nil
 	}
-	if 4*listed.count() > len(table.pool.slabs)*poolStep && table.pool.size <= usualSamples {
+	if 4*listed.count() > len(table.pool.slabs)*poolStep {
 		table.prefetch()
 	}
 	rep.lines, rep.shown, rep.absent = append(rep.lines[:0], listed...), append(rep.shown[:0], listed...), rep.absent[:0].cover(64*len(listed))
@@ -130,13 +130,54 @@ func (rep *replica) readTable(table *replicaTable, listed set, m *memo) bool {
 	if !rep.Plain.OK() || len(rep.batch) == 0 {
 		return summary.Complete
 	}
-	errors := rep.Lines(s, len(rep.batch))
-	for i, t := range rep.batch {
-		if base, older := rep.start(table, t, codec.Line); base >= 0 {
-			rep.finish(s, t, errors[i*s.Width:], base, older)
+	rep.readLines(table)
+	return summary.Complete
+}
+
+// readLines takes the rows of batch.
+func (rep *replica) readLines(table *replicaTable) {
+	// A row that was in every snapshot since the baseline has that one so far back.
+	s, back := table.shape, len(rep.memos.list)
+	for i := 0; i < len(rep.batch); i++ {
+		if t := rep.batch[i]; len(t.headings) > usualSamples {
+			t.prefetch(t.count)
+			t.prefetch(t.count - back)
+			t.prefetch(t.count - back - 2)
 		}
 	}
-	return summary.Complete
+	errors := rep.Lines(s, len(rep.batch))
+	for _, t := range rep.batch {
+		if t.count == len(t.headings) {
+			t.prune(min(rep.acked, table.keep))
+		}
+		base := t.count - back
+		older := rep.usualOlder(t, base)
+		if older >= 0 && t.count < min(len(t.headings), rep.samples) {
+			next := t.heading(t.count)
+			*next = *t.heading(base)
+			next.tick = rep.newest
+		} else if base, older = rep.start(table, t, codec.Line); base < 0 {
+			return
+		}
+		rep.finish(s, t, errors, base, older)
+		errors = errors[s.Width:]
+	}
+}
+
+// usualOlder returns a track's second baseline, if base is its first and the two
+// are of the same ticks as the last row's. Otherwise it returns -1.
+func (rep *replica) usualOlder(t *track, base int) int {
+	if base < 2 || base >= t.count {
+		return -1
+	}
+	h, older := t.heading(base), base-1
+	if h.tick-t.heading(older).tick < codec.Spacing {
+		older--
+	}
+	if h.tick != rep.acked || h.presence != present || h.tick != rep.sloping[0] || t.heading(older).tick != rep.sloping[1] {
+		return -1
+	}
+	return older
 }
 
 // prefetch asks for all the tracks' memory in order, which is many times quicker
@@ -147,8 +188,10 @@ func (table *replicaTable) prefetch() {
 	for i := range table.pool.slabs {
 		s := &table.pool.slabs[i]
 		state.PrefetchAll(s.tracks)
-		state.PrefetchAll(s.headings)
-		s.records.Prefetch()
+		if len(s.tracks[0].headings) <= usualSamples {
+			state.PrefetchAll(s.headings)
+			s.records.Prefetch()
+		}
 	}
 }
 
@@ -195,7 +238,7 @@ func (rep *replica) extend(table *replicaTable, t *track) bool {
 	}
 	if t.count == len(t.headings) || t.count >= rep.samples {
 		if t.prune(min(rep.acked, table.keep)); t.count >= rep.samples {
-			t.drop()
+			t.drop(1)
 		}
 		t.reserve(table.shape)
 	}

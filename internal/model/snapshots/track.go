@@ -87,15 +87,22 @@ func (t *track) reserve(s *codec.Shape) {
 	t.headings, t.records, t.first = headings, records, 0
 }
 
-func (t *track) drop() {
-	clear(t.record(0).Blobs)
-	t.first, t.count = t.slot(1), t.count-1
+// drop takes off the oldest n samples.
+func (t *track) drop(n int) {
+	for i := 0; i < n && t.records.HasBlobs(); i++ {
+		clear(t.record(i).Blobs)
+	}
+	t.first, t.count = t.slot(n), t.count-n
 }
 
 // prune drops the samples that nothing from a tick on can rest on: all but the
 // newest up to that tick, and the two before it.
 func (t *track) prune(tick uint64) {
-	for t.count > 3 && t.heading(3).tick <= tick {
-		t.drop()
-	}
+	t.drop(max(t.through(tick)-2, 0))
+}
+
+// prefetch asks for the memory of a sample's place.
+func (t *track) prefetch(i int) {
+	state.Prefetch(t.heading(i))
+	state.PrefetchAll(t.words(i))
 }

@@ -54,9 +54,7 @@ func (p *trackPool) get(id state.ID) *track {
 }
 
 func (p *trackPool) put(t *track) {
-	for t.count > 0 {
-		t.drop()
-	}
+	t.drop(t.count)
 	p.free = append(p.free, t)
 }
 

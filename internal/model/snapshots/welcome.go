@@ -65,7 +65,12 @@ func (c *Client) readWelcome(r *wire.Reader) error {
 		return r.Err()
 	}
 	c.player, c.newsTick, c.line.window = player, tick, window
-	c.replica, c.inputs = newReplica(plan, c.format, c.timing), newInputSender(plan, c.timing)
+	samples := usualSamples
+	if c.cfg.ViewGap > 0 {
+		// Bots by the thousand have slow frames, and would be slowed further as all their tracks grew at once.
+		samples *= 4
+	}
+	c.replica, c.inputs = newReplica(plan, c.format, c.timing, samples), newInputSender(plan, c.timing)
 	c.commands, c.events = newCommandQueue(plan.Commands), newEventQueue(plan, c.timing)
 	c.predictor.start(c, players)
 	c.View().Send = c.sendCommand
