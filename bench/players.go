@@ -11,17 +11,18 @@ import (
 	"sync"
 	"time"
 
-	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/client"
 	"github.com/sametick/sametick/examples/crowd"
+	"github.com/sametick/sametick/internal/bot"
 )
 
 const (
 	// joiners is how many players join at once.
 	joiners = 192
-	// Players who need trialLimit for the frames of trialTime cannot keep up.
+	// Players who need trialLimit for the frames of trialTime cannot keep up. Short
+	// of that they take more than one snapshot in a frame, and send fewer packets.
 	trialTime  = time.Second
-	trialLimit = 3 * trialTime / 2
+	trialLimit = 4 * trialTime
 )
 
 // playersReading is what the players did in the measured part of a run.
@@ -112,14 +113,15 @@ func (t troupe) playUntilTold(parent *bufio.Reader) (frames int, err error) {
 
 func joinAll(invite string, count int) ([]player, error) {
 	players, failures := make([]player, count), make([]error, joiners)
+	ctx, off := bot.Light(context.Background())
 	var joining sync.WaitGroup
 	for first := range joiners {
 		joining.Go(func() {
 			for i := first; i < count; i += joiners {
-				session, err := client.Join(context.Background(), &crowd.Game, invite, client.Options{Off: sametick.Predict})
+				session, err := client.Join(ctx, &crowd.Game, invite, client.Options{Off: off})
 				if err == nil {
 					// Those who have joined would otherwise leave no time for the others' handshakes.
-					err = session.SetLimits(client.Limits{UpdateRate: 1})
+					err = session.SetLimits(client.Limits{UpdateRate: 5})
 				}
 				if err != nil {
 					failures[first] = err

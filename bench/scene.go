@@ -7,15 +7,18 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"hash/crc32"
 	"log/slog"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"strconv"
 	"time"
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/examples/crowd"
 	"github.com/sametick/sametick/fixed"
+	"github.com/sametick/sametick/internal/bot"
 	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/model/snapshots"
 	"github.com/sametick/sametick/internal/state"
@@ -30,13 +33,23 @@ const (
 )
 
 // scene is a host of crowd and its clients in one process, in virtual time.
+//
+// The host that is timed is a twin, which is later handed the packets that the
+// first one got, and must send the same. So, like a real server and like the
+// peer, it does not share the processor's cache with its clients.
 type scene struct {
-	host    *snapshots.Host
-	end     *memoryEnd
-	viewers []*viewer
-	joined  int
-	now     time.Duration
-	sending time.Duration // CPU time in Host.Send
+	host, twin   *snapshots.Host
+	end, twinEnd *memoryEnd
+	viewers      []*viewer
+	joined       int
+	now          time.Duration
+	script       []playedTick // that the twin has yet to run
+}
+
+type playedTick struct {
+	now      time.Duration
+	received []transport.Event
+	sent     uint32 // a checksum
 }
 
 type viewer struct {
@@ -59,10 +72,12 @@ func runScene(j job, parent *bufio.Reader) error {
 	if err == nil {
 		err = s.run(j.warmUp)
 	}
+	if err == nil {
+		_, err = s.replay()
+	}
 	if err != nil {
 		return err
 	}
-	runtime.GC()
 	fmt.Println("ready")
 	for {
 		if _, err := parent.ReadString('\n'); err != nil {
@@ -90,28 +105,36 @@ func loneCrowd() *sametick.Game[crowd.State, crowd.Input] {
 	return &game
 }
 
-func newScene(j job) (*scene, error) {
-	game, s := loneCrowd(), &scene{end: &memoryEnd{}}
-	rules, err := model.Bind(game)
+func newSceneHost(j job, end *memoryEnd) (*snapshots.Host, error) {
+	rules, err := model.Bind(loneCrowd())
 	if err != nil {
 		return nil, err
 	}
-	s.host, err = snapshots.NewHost(snapshots.HostConfig{
+	return snapshots.NewHost(snapshots.HostConfig{
 		Rules: rules, Hooks: model.BindHooks(sametick.Hooks[crowd.State]{}), Settings: crowdSettings(j), MaxPlayers: j.clients,
-		Endpoint: s.end, Random: rand.NewChaCha8([32]byte{}), Log: slog.New(slog.DiscardHandler),
+		Endpoint: end, Random: rand.NewChaCha8([32]byte{}), Log: slog.New(slog.DiscardHandler),
 		Go: func(job func(context.Context)) { job(context.Background()) },
 	})
-	if err != nil {
+}
+
+func newScene(j job) (s *scene, err error) {
+	s = &scene{end: &memoryEnd{}, twinEnd: &memoryEnd{}}
+	if s.host, err = newSceneHost(j, s.end); err != nil {
 		return nil, err
 	}
+	if s.twin, err = newSceneHost(j, s.twinEnd); err != nil {
+		return nil, err
+	}
+	light, off := bot.Light(context.Background())
 	for i, rank := range rand.New(rand.NewPCG(1, 1)).Perm(j.clients) {
 		spread := (longestRoundTrip - shortestRoundTrip) * time.Duration(2*rank+1) / time.Duration(2*j.clients)
 		v := &viewer{end: s.end.dial(shortestRoundTrip + spread)}
-		if rules, err = model.Bind(game); err != nil {
+		rules, err := model.Bind(loneCrowd())
+		if err != nil {
 			return nil, err
 		}
 		v.Client, err = snapshots.NewClient(snapshots.ClientConfig{
-			Rules: rules, Hello: model.Hello{Key: strconv.Itoa(i)}, Off: sametick.Predict, Dial: func() transport.Link { return v.end },
+			Rules: rules, Hello: model.Hello{Key: strconv.Itoa(i)}, Off: off, ViewGap: model.ViewGap(light), Dial: func() transport.Link { return v.end },
 		})
 		if err != nil {
 			return nil, err
@@ -124,13 +147,14 @@ func newScene(j job) (*scene, error) {
 func (s *scene) run(ticks int) error {
 	for range ticks {
 		s.now += s.host.TickLength()
-		advanceErr := s.host.Advance(s.now)
-		began := cpuTime()
-		sendErr := s.host.Send()
-		s.sending += cpuTime() - began
-		if err := cmp.Or(advanceErr, sendErr); err != nil {
+		if err := s.host.Tick(s.now); err != nil {
 			return err
 		}
+		played := playedTick{s.now, slices.Clone(s.end.polled), crc32.ChecksumIEEE(s.end.bytes)}
+		for i := range played.received {
+			played.received[i].Data = slices.Clone(played.received[i].Data)
+		}
+		s.script = append(s.script, played)
 		s.end.carry(s.now)
 		for _, v := range s.viewers {
 			if err := s.frame(v, s.now+s.host.TickLength()/2); err != nil {
@@ -139,6 +163,26 @@ func (s *scene) run(ticks int) error {
 		}
 	}
 	return nil
+}
+
+// replay has the twin catch up, and returns its CPU time in Host.Send.
+func (s *scene) replay() (sending time.Duration, err error) {
+	end := s.twinEnd
+	for _, played := range s.script {
+		end.coming, end.polled, end.sent, end.bytes = played.received, end.polled[:0], end.sent[:0], end.bytes[:0]
+		advanceErr := s.twin.Advance(played.now)
+		began := cpuTime()
+		sendErr := s.twin.Send()
+		sending += cpuTime() - began
+		if err := cmp.Or(advanceErr, sendErr); err != nil {
+			return 0, err
+		}
+		if crc32.ChecksumIEEE(end.bytes) != played.sent {
+			return 0, fmt.Errorf("at %v the timed host sent other packets than those that the clients decoded", played.now)
+		}
+	}
+	s.script = nil
+	return sending, nil
 }
 
 func (s *scene) frame(v *viewer, now time.Duration) error {
@@ -156,19 +200,23 @@ func (s *scene) frame(v *viewer, now time.Duration) error {
 }
 
 func (s *scene) measure(ticks int) (sendReading, error) {
+	before, bytes := s.receipts(), s.host.Stats().SnapshotBytes
+	if err := s.run(ticks); err != nil {
+		return sendReading{}, err
+	}
+	runtime.GC()
 	stopProfile, err := startProfile()
 	if err != nil {
 		return sendReading{}, err
 	}
 	defer stopProfile()
-	before, bytes := s.receipts(), s.host.Stats().SnapshotBytes
-	s.sending = 0
-	if err := s.run(ticks); err != nil {
+	sending, err := s.replay()
+	if err != nil {
 		return sendReading{}, err
 	}
 	got, each := audienceOf(before, s.receipts()), float64(ticks*len(s.viewers))
 	r := sendReading{
-		CPU: s.sending.Seconds() * 1e3 / float64(ticks), Rows: got.Rows / each,
+		CPU: sending.Seconds() * 1e3 / float64(ticks), Rows: got.Rows / each,
 		Bytes: float64(s.host.Stats().SnapshotBytes-bytes) / each,
 	}
 	return r, got.check(len(s.viewers), float64(ticks))
