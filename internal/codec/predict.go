@@ -26,13 +26,13 @@ func (s *Shape) Predict(errors, words, base, older []int64, slope Slope) bool {
 	errors, words, base, older = errors[:n], words[:n], base[:n], older[:n]
 	for i, moves := range s.moves {
 		errors[i] = words[i] - base[i] - slope.Further((base[i]-older[i])&moves)
-		tiny = tiny && Tiny(errors[i])
+		tiny = tiny && uint64(errors[i]+Tiny) < 2*Tiny
 	}
 	return tiny || LineWins(errors, words, base)
 }
 
-// Tiny reports that an error is too small for another predictor to be worth trying.
-func Tiny(e int64) bool { return uint64(e+4) < 8 }
+// Tiny bounds the errors that are too small for another predictor to be worth trying.
+const Tiny = 4
 
 // LineWins reports whether a line's errors cost less than those of Hold.
 func LineWins(errors, words, base []int64) bool {

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/sametick/sametick/internal/state"
 	"github.com/sametick/sametick/internal/transport"
 	"github.com/sametick/sametick/internal/wire"
 )
@@ -171,6 +172,15 @@ func (c *Conn) RTT() time.Duration { return c.rtt.smoothed }
 
 // Jitter is the mean deviation of the round trip.
 func (c *Conn) Jitter() time.Duration { return c.rtt.deviation }
+
+// Prefetch asks for the memory that the next packet will use, either way.
+func (c *Conn) Prefetch() {
+	if l := &c.sent; len(l.packets) > 0 {
+		state.Prefetch(l.slot(l.acked + 1))
+		state.Prefetch(l.slot(l.acked + 2))
+		state.Prefetch(l.slot(l.newest + 1))
+	}
+}
 
 // Lossy reports that the link has lost over one packet in a hundred of late.
 func (c *Conn) Lossy() bool { return c.pace.loss.recent > 100 && c.stats.PacketsLost > 0 }

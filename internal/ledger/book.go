@@ -69,8 +69,8 @@ func (b *Book) start(t *Table, form state.Form, ticks, tickRate int) {
 	if s.Stamped() {
 		b.stride, b.paced, b.reckoner = s.Width+1, !form.Exact(), newReckoner(tickRate)
 	}
-	if form == state.Coarse && !s.Stamped() && s.Blobs == 0 && s.Width <= digestWords {
-		b.digest = digest{rows: []uint16{}, stride: digestRing + digestTicks*s.Width, width: s.Width}
+	if form == state.Coarse && !s.Stamped() && s.Blobs == 0 && s.Width > 0 && s.Width <= digestWords {
+		b.digest = digest{rings: []ring{}, width: s.Width}
 	}
 	b.shift = uint8(bits.Len(uint(max(pageWords/(b.stride+2*b.nBlobs), 1))) - 1)
 }
@@ -106,20 +106,11 @@ func (b *Book) Blobs(slot Slot, tick uint64) []string {
 	return b.blobs(&(*b.frame(max(tick, b.oldest)))[slot>>b.shift], b.place(slot))
 }
 
-// Frame is all of a book's rows at one tick.
-type Frame struct {
-	pages  []page
-	stride int
-	shift  uint8
-}
-
-// Frame returns that of a tick from Oldest on.
-func (b *Book) Frame(tick uint64) Frame { return Frame{*b.frame(tick), b.stride, b.shift} }
-
-// At returns a row that was watched.
-func (f *Frame) At(slot Slot) Entry {
-	from := int(slot&(1<<(f.shift&31)-1)) * f.stride
-	return f.pages[slot>>(f.shift&31)].words[from : from+f.stride]
+// PrefetchAt asks for the memory that At will read.
+func (b *Book) PrefetchAt(slot Slot, tick uint64) {
+	if frame, n := *b.frame(max(tick, b.oldest)), int(slot>>b.shift); n < len(frame) && frame[n].born != 0 {
+		state.PrefetchAll(b.entry(&frame[n], b.place(slot)))
+	}
 }
 
 // Oldest is the first tick that is not forgotten.
@@ -133,8 +124,8 @@ func (b *Book) Watch(slot Slot) error {
 	}
 	for len(b.busy) <= n {
 		b.busy, b.watchers = append(b.busy, 0), append(b.watchers, make([]int32, 1<<b.shift)...)
-		if b.digest.rows != nil {
-			b.digest.rows = append(b.digest.rows, make([]uint16, b.digest.stride<<b.shift)...)
+		if b.digest.rings != nil {
+			b.digest.rings = append(b.digest.rings, make([]ring, b.digest.width<<b.shift)...)
 		}
 		b.now = append(b.now, page{})
 		*b.frame(tick) = b.now
@@ -152,9 +143,9 @@ func (b *Book) Watch(slot Slot) error {
 	e, blobs := b.entry(p, b.place(slot)), b.blobs(p, b.place(slot))
 	clear(e)
 	err := b.pack(slot, e, blobs, blobs)
-	if d := &b.digest; d.rows != nil {
-		d.enter(slot, d.place(tick), e, e)
-		clear(d.row(slot)[:digestRing])
+	if d := &b.digest; d.rings != nil {
+		d.enter(slot, ringPlace(tick), e, e)
+		d.row(slot)[0][digestTicks] = 0
 	}
 	if e[len(e)-1] = int64(tick); b.paced && b.table.Shape.Reckon > 0 {
 		b.restart(slot, b.locate(slot), tick)
@@ -210,7 +201,7 @@ func (b *Book) update(needed uint64, final bool) (err error) {
 			continue
 		}
 		next, changed := b.take(), false
-		if b.digest.rows != nil {
+		if b.digest.rings != nil {
 			changed = b.fillPlain(&next, n)
 		} else {
 			var failure error
@@ -273,6 +264,7 @@ func (b *Book) fillPlain(next *page, n int) (changed bool) {
 	t, first, stride := b.table, n<<b.shift, b.stride
 	if n+1 < len(b.now) && len(b.pool) > 0 {
 		state.PrefetchAll(b.now[n+1].words)
+		state.PrefetchAll(b.digest.rings[(first+1<<b.shift)*b.digest.width:][:b.digest.width<<b.shift])
 		state.PrefetchAll(b.pool[len(b.pool)-1].words)
 	}
 	rows := t.rows[first:min(first+1<<b.shift, len(t.rows))]
@@ -285,7 +277,7 @@ func (b *Book) fillPlain(next *page, n int) (changed bool) {
 		b.indexes = append(b.indexes, index)
 	}
 	// A row that is gone keeps its last entry, and nothing reads one that is not watched.
-	last, meta, ring := b.now[n].words, t.Store.Meta(), b.digest.place(t.tick)
+	last, meta, at := b.now[n].words, t.Store.Meta(), ringPlace(t.tick)
 	copy(next.words, last)
 	t.Store.PackCoarse(next.words[1:], stride, b.indexes)
 	for place, index := range b.indexes {
@@ -294,7 +286,7 @@ func (b *Book) fillPlain(next *page, n int) (changed bool) {
 		}
 		e := next.words[place*stride:][:stride]
 		e[0] = headingWord(&meta[index])
-		if b.digest.enter(Slot(first+place), ring, e, last[place*stride:]) {
+		if b.digest.enter(Slot(first+place), at, e, last[place*stride:]) {
 			e[stride-1], changed = int64(t.tick), true
 		}
 	}

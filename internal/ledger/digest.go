@@ -18,67 +18,67 @@ const (
 
 // digest has the low 16 bits of each row's words on the last few ticks, side by
 // side. Predicting from it reads one place in memory for a row, and not three.
-//
-// A row starts with the ticks for which it has been calm: its heading the same
-// and its steps small. Then come the ticks since it changed, and a ring of its words.
 type digest struct {
-	rows          []uint16 // by slot; nil if the book has no digest
-	stride, width int
+	rings []ring // by slot, then by word; nil if the book has no digest
+	width int
 }
 
-const (
-	digestCalm = iota
-	digestStill
-	digestRing
-)
+// ring is one word by tick. The last place of a row's first ring has, in its low
+// byte, the ticks for which the row has been calm: its heading the same and its
+// steps small. The high byte has the ticks since it changed.
+type ring [digestTicks + 1]uint16
 
-func (d *digest) place(tick uint64) int { return digestRing + int(tick%digestTicks)*d.width }
+func ringPlace(tick uint64) uint8 { return uint8(tick % digestTicks) }
 
-func (d *digest) row(slot Slot) []uint16 { return d.rows[int(slot)*d.stride:][:d.stride] }
+func (d *digest) row(slot Slot) []ring { return d.rings[int(slot)*d.width:][:d.width] }
 
 // enter takes a row's entry at the tick whose place is given, and the one
 // before, and reports whether they differ.
-func (d *digest) enter(slot Slot, place int, e, was Entry) (differs bool) {
-	row := d.row(slot)
-	ring, changes, steps := row[place:][:d.width], e[0]^was[0], int64(0)
-	if changes != 0 {
-		steps = calmStep
-	}
-	e, was = e[1:][:len(ring)], was[1:][:len(ring)]
-	for i := range ring {
+func (d *digest) enter(slot Slot, place uint8, e, was Entry) (differs bool) {
+	row, changes := d.row(slot), e[0]^was[0]
+	rough := changes != 0
+	e, was = e[1:][:len(row)], was[1:][:len(row)]
+	for i := range row {
 		step := e[i] - was[i]
-		ring[i], changes, steps = uint16(e[i]), changes|step, max(steps, step^step>>63)
+		if row[i][place%16], changes = uint16(e[i]), changes|step; uint64(step+calmStep) >= 2*calmStep {
+			rough = true
+		}
 	}
-	calm, still := min(row[digestCalm]+1, digestTicks-1), min(row[digestStill]+1, digestTicks)
-	if steps >= calmStep {
+	ages := &row[0][digestTicks]
+	calm, still := min(*ages&0xff+1, digestTicks-1), min(*ages>>8+1, digestTicks)
+	if rough {
 		calm = 0
 	}
 	if changes != 0 {
 		still = 0
 	}
-	row[digestCalm], row[digestStill] = calm, still
+	*ages = still<<8 | calm
 	return changes != 0
 }
 
 // Prefetch asks for the memory that a Trend will read of some rows.
-func (b *Book) Prefetch(slots []Slot) { state.PrefetchRows(b.digest.rows, b.digest.stride, slots) }
+func (b *Book) Prefetch(slots []Slot) { state.PrefetchRows(b.digest.rings, b.digest.width, slots) }
 
 // Trend predicts many rows from the same two baselines.
 type Trend struct {
-	book                   *Book
-	now, base, older       Frame
-	acked                  uint64
-	slope                  codec.Slope
-	age, span              uint16 // in ticks, back to each baseline; span is past any calm if the digest is no use
-	atNow, atBase, atOlder int
+	book         *Book
+	acked, older uint64
+	slope        codec.Slope
+
+	// For the digest: the ticks back to each baseline, their places, and each word's slope.
+	age, span              uint16
+	atNow, atBase, atOlder uint8
+	slopes                 [digestWords]codec.Slope
 }
 
 // Trend sets t to predict the present from two ticks, which are not before Oldest.
 func (b *Book) Trend(t *Trend, acked, older uint64) {
-	tick, d := b.table.tick, &b.digest
-	*t = Trend{
-		book: b, now: b.Frame(tick), base: b.Frame(acked), older: b.Frame(older), acked: acked, slope: codec.NewSlope(tick, acked, older),
-		age: uint16(tick - acked), span: uint16(min(tick-older, digestTicks)), atNow: d.place(tick), atBase: d.place(acked), atOlder: d.place(older),
+	tick := b.table.tick
+	t.book, t.acked, t.older, t.slope = b, acked, older, codec.NewSlope(tick, acked, older)
+	t.age, t.span = uint16(tick-acked), uint16(min(tick-older, digestTicks))
+	t.atNow, t.atBase, t.atOlder = ringPlace(tick), ringPlace(acked), ringPlace(older)
+	for i, moves := range b.table.Shape.Moves()[:b.digest.width] {
+		t.slopes[i] = t.slope & codec.Slope(moves)
 	}
 }
 
@@ -86,65 +86,80 @@ func (b *Book) Trend(t *Trend, acked, older uint64) {
 // slots. It returns those that have changed, in nothing but their fields, and sets
 // their errors. Of those, lines are the ones for which that is the better predictor.
 func (t *Trend) Predict(rows uint64, slots []Slot, errors []int64) (changed, lines uint64) {
-	s := t.book.table.Shape
-	if t.book.digest.rows != nil && t.span < digestTicks {
-		changed, lines, rows = t.predictCalm(rows, slots, errors)
+	b, s := t.book, t.book.table.Shape
+	if b.digest.rings != nil && t.span < digestTicks {
+		still, rough, doubtful := t.predictCalm(rows, slots, errors)
+		changed, rows = rows&^(still|rough), rough
+		lines = changed &^ t.holds(doubtful, slots, errors)
+	}
+	// With a loop this short, many rows are on their way from memory at once.
+	for word := rows; word != 0; word &= word - 1 {
+		slot := slots[bits.TrailingZeros64(word)]
+		b.PrefetchAt(slot, b.table.tick)
+		b.PrefetchAt(slot, t.acked)
+		b.PrefetchAt(slot, t.older)
 	}
 	for ; rows != 0; rows &= rows - 1 {
 		i := bits.TrailingZeros64(rows)
-		now, base := t.now.At(slots[i]), t.base.At(slots[i])
+		now, base := b.Now(slots[i]), b.At(slots[i], t.acked)
 		if !now.Follows(base) || now.Changed() <= t.acked {
 			continue
 		}
-		if changed |= rows & -rows; s.Predict(errors[i*s.Width:], now[1:], base[1:], t.older.At(slots[i])[1:], t.slope) {
+		if changed |= rows & -rows; s.Predict(errors[i*s.Width:], now[1:], base[1:], b.At(slots[i], t.older)[1:], t.slope) {
 			lines |= rows & -rows
 		}
 	}
 	return changed, lines
 }
 
-// predictCalm is the innermost loop of a host. It also returns the rows that are not calm.
-func (t *Trend) predictCalm(rows uint64, slots []Slot, errors []int64) (changed, lines, rest uint64) {
-	d, moves := &t.book.digest, t.book.table.Shape.Moves()
-	all, stride := d.rows, d.stride
-	for word := rows; word != 0; word &= word - 1 {
-		row := all[int(slots[bits.TrailingZeros64(word)])*stride:][:digestRing]
-		changed |= word & -word & uint64((int64(row[digestStill])-int64(t.age))>>63)
-		rest |= word & -word & uint64((int64(row[digestCalm])-int64(t.span))>>63)
-	}
-	changed &^= rest
-	var doubtful uint64
-	for column, moving := range moves {
-		doubtful |= t.predictColumn(changed, slots, errors[column:], column, moving)
-	}
-	lines = changed &^ doubtful
-	for ; doubtful != 0; doubtful &= doubtful - 1 {
-		i := bits.TrailingZeros64(doubtful)
-		var words, base [digestWords]int64
-		for column, row := 0, d.row(slots[i]); column < d.width; column++ {
-			words[column] = int64(int16(row[t.atNow+column] - row[t.atBase+column]))
-		}
-		if codec.LineWins(errors[i*d.width:], words[:d.width], base[:]) {
-			lines |= doubtful & -doubtful
-		}
-	}
-	return changed, lines, rest
-}
-
-// predictColumn sets one error of each row, and returns the rows for which that is not tiny.
-func (t *Trend) predictColumn(rows uint64, slots []Slot, errors []int64, column int, moves int64) (doubtful uint64) {
-	all, stride, width := t.book.digest.rows[column:], t.book.digest.stride, t.book.digest.width
-	slope := t.slope & codec.Slope(moves)
+// predictCalm is the innermost loop of a host. It skips the rows that are still,
+// or too rough for the digest. The doubtful have an error that is not tiny.
+func (t *Trend) predictCalm(rows uint64, slots []Slot, errors []int64) (still, rough, doubtful uint64) {
+	rings, width := t.book.digest.rings, t.book.digest.width
 	for ; rows != 0; rows &= rows - 1 {
 		i := bits.TrailingZeros64(rows)
-		row := int(slots[i]) * stride
-		base := all[row+t.atBase]
-		e := int64(int16(all[row+t.atNow]-base)) - slope.Further(int64(int16(base-all[row+t.atOlder])))
-		var large uint64
-		if errors[i*width] = e; !codec.Tiny(e) {
-			large = rows & -rows
+		at, out := int(slots[i])*width, i*width
+		r := &rings[at]
+		switch ages := r[digestTicks]; {
+		case ages&0xff < t.span:
+			rough |= rows & -rows
+			continue
+		case ages>>8 >= t.age:
+			still |= rows & -rows
+			continue
 		}
-		doubtful |= large
+		e := t.miss(r, 0)
+		errors[out] = e
+		all := e + codec.Tiny
+		for word := 1; word < width; word++ {
+			e = t.miss(&rings[at+word], word)
+			errors[out+word], all = e, all|(e+codec.Tiny)
+		}
+		if uint64(all) >= 2*codec.Tiny {
+			doubtful |= rows & -rows
+		}
 	}
-	return doubtful
+	return still, rough, doubtful
+}
+
+// miss is the error of one word.
+func (t *Trend) miss(r *ring, word int) int64 {
+	base := r[t.atBase%16]
+	return int64(int16(r[t.atNow%16]-base)) - t.slopes[word&(digestWords-1)].Further(int64(int16(base-r[t.atOlder%16])))
+}
+
+// holds returns those of some calm rows that a line does not suit.
+func (t *Trend) holds(rows uint64, slots []Slot, errors []int64) (holds uint64) {
+	d := &t.book.digest
+	for ; rows != 0; rows &= rows - 1 {
+		i := bits.TrailingZeros64(rows)
+		var words, base [digestWords]int64
+		for word, row := 0, d.row(slots[i]); word < len(row); word++ {
+			words[word] = int64(int16(row[word][t.atNow] - row[word][t.atBase]))
+		}
+		if !codec.LineWins(errors[i*d.width:], words[:d.width], base[:]) {
+			holds |= rows & -rows
+		}
+	}
+	return holds
 }

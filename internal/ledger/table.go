@@ -112,6 +112,11 @@ func (t *Table) Gone(slot Slot) bool { return t.rows[slot].index == gone }
 // Meta describes a row that is not gone.
 func (t *Table) Meta(slot Slot) state.Meta { return t.Store.Meta()[t.rows[slot].index] }
 
+// Locate gives the position of a row that is not gone.
+func (t *Table) Locate(slot Slot) spatial.Point {
+	return t.Store.Whole.Locate(t.Store.Row(int(t.rows[slot].index))).Narrow()
+}
+
 // Hold keeps a slot from being given to another row, until Release.
 func (t *Table) Hold(slot Slot) { t.rows[slot].holders++ }
 

@@ -33,10 +33,9 @@ type Grid struct {
 }
 
 // Squared is the square of the distance between two points, alike on every machine.
-func Squared(a, b *Point) float32 {
-	x, y, z := a[0]-b[0], a[1]-b[1], a[2]-b[2]
-	return float32(x*x) + float32(y*y) + float32(z*z)
-}
+func Squared(a, b *Point) float32 { return squared(a[0]-b[0], a[1]-b[1], a[2]-b[2]) }
+
+func squared(x, y, z float32) float32 { return float32(x*x) + float32(y*y) + float32(z*z) }
 
 // farthest is the most cells from the origin. Points beyond share the last.
 const farthest = 1 << 30
@@ -134,11 +133,11 @@ func (g *Grid) Near(dst []Hit, at Point) []Hit {
 
 // filter has no branch on the distance, which no processor could foresee.
 func (g *Grid) filter(dst []Hit, entries []entry, at *Point) []Hit {
-	n, limit, centre := len(dst), g.radius*g.radius, *at
+	n, limit, x, y, z := len(dst), g.radius*g.radius, at[0], at[1], at[2]
 	dst = slices.Grow(dst, len(entries))[:n+len(entries)]
 	for i := range entries {
 		e := &entries[i]
-		d := Squared(&e.at, &centre)
+		d := squared(e.at[0]-x, e.at[1]-y, e.at[2]-z)
 		dst[n] = Hit{e.key, d}
 		var within int
 		if d <= limit {

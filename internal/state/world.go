@@ -145,6 +145,12 @@ func (w *World) locate(id ID) (*Store, int) {
 func TableOf(id ID) int { return id.table() }
 
 func (w *World) seatIndex(p Player) (int, bool) {
+	// Players come in order, so unless some have left, the number gives the place.
+	if n := len(w.seats); n > 0 {
+		if i := n - 1 - int(w.seats[n-1].Player-p); i >= 0 && i < n && w.seats[i].Player == p {
+			return i, true
+		}
+	}
 	return slices.BinarySearchFunc(w.seats, p, func(s *Seat, p Player) int { return cmp.Compare(s.Player, p) })
 }
 

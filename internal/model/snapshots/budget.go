@@ -1,7 +1,6 @@
 package snapshots
 
 import (
-	"cmp"
 	"math"
 	"slices"
 )
@@ -25,13 +24,16 @@ func (g *guest) ranked(key uint64) (t *feedTable, index int) {
 // cost is what a row took when the snapshot was last encoded.
 func (g *guest) cost(key uint64) int {
 	t, index := g.ranked(key)
-	return cmp.Or(int(t.draft.costs[index]), t.draft.lineCost)
+	if t.draft.listed.has(index) && t.Shape.Blobs == 0 {
+		return t.draft.lineCost
+	}
+	return int(t.draft.costs[index])
 }
 
 // postpone takes a row out of the snapshot.
 func (g *guest) postpone(key uint64) {
 	t, index := g.ranked(key)
-	t.links[index].priority += t.draft.weights[index]
+	t.links[index].priority += g.weight(t, index)
 	t.draft.wanted.remove(index)
 	t.draft.waits++
 }
@@ -82,7 +84,7 @@ func (b *builder) rank(g *guest, keep int) {
 		t := &g.tables[i]
 		for index := range t.draft.wanted.all() {
 			if l := &t.links[index]; !l.required() {
-				priority := l.priority + t.draft.weights[index]
+				priority := l.priority + g.weight(t, index)
 				r = append(r, uint64(^math.Float32bits(priority))<<32|uint64(i)<<indexBits|uint64(index))
 			}
 		}

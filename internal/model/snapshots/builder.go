@@ -26,9 +26,8 @@ type builder struct {
 	// Scratch.
 	ranking ranking
 	hits    []spatial.Hit
-	slots   []ledger.Slot
 	lines   []int64
-	rest    set
+	taken   [64]nearness
 	trend   ledger.Trend
 }
 
@@ -37,11 +36,13 @@ type draft struct {
 	// wanted has the rows to send. Of those, tried have been through the line
 	// predictor, and lines did best by it, with these errors.
 	wanted, tried, lines set
-	errors               []int64
-	weights              []float32 // this snapshot's part of a row's priority
-	costs                []uint32  // in bits, of the rows that were exceptions
-	lineCost             int       // and of the others, on average
-	waits                int       // rows that have been taken out of wanted
+	// listed are the lines that went without an index or a mode.
+	listed   set
+	errors   []int64
+	weights  []float32 // as Relevance gave them
+	costs    []uint32  // in bits, of the rows that were exceptions
+	lineCost int       // and of the others, on average
+	waits    int       // rows that have been taken out of wanted
 }
 
 // cover makes room for so many links.
@@ -69,7 +70,7 @@ func (b *builder) gather(g *guest, last bool) error {
 }
 
 func (b *builder) gatherTable(g *guest, t *feedTable) error {
-	d, slots, marks := &t.draft, b.survey(g, t.hostTable), t.marks
+	d, hits, marks := &t.draft, b.survey(g, t.hostTable), t.marks
 	d.wanted, d.tried, d.lines, d.waits = d.wanted[:0], d.tried[:0], d.lines[:0], 0
 	d.cover(len(t.links), t.Shape.Width)
 	b.gatherSteady(g, t)
@@ -82,7 +83,7 @@ func (b *builder) gatherTable(g *guest, t *feedTable) error {
 			near := marks[slot]
 			if marks[slot] = outside; plain && near != outside && l.form == state.Coarse && l.presence == present {
 				if e := book.Now(slot); e.Heading().Owner != g.seat.Player {
-					b.offer(g, t, index, e, float32(near))
+					b.offer(g, t, index, e, 1)
 					continue
 				}
 			}
@@ -91,10 +92,10 @@ func (b *builder) gatherTable(g *guest, t *feedTable) error {
 			}
 		}
 	}
-	for _, slot := range slots {
-		near := marks[slot]
-		if marks[slot] = outside; near > margin {
-			if err := b.meet(g, t, slot, near); err != nil {
+	for _, hit := range hits {
+		near := marks[hit.Key]
+		if marks[hit.Key] = outside; near == inside {
+			if err := b.meet(g, t, hit.Key); err != nil {
 				return err
 			}
 		}
@@ -122,27 +123,28 @@ func (b *builder) gatherSteady(g *guest, t *feedTable) {
 	book.Trend(&b.trend, acked, older)
 	for w, steady := range t.steady {
 		slots := t.slots[w<<6:]
-		seen := inView(steady, slots, t.marks)
+		seen := takeMarks(steady, slots, t.marks, &b.taken)
 		wanted, lines := b.trend.Predict(seen, slots, d.errors[w<<6*t.Shape.Width:])
 		d.wanted[w], d.tried[w], d.lines[w] = wanted, wanted, lines
 		t.unsteady(&g.feed, w, ^wanted)
 		b.visible += bits.OnesCount64(wanted)
-		for weights := d.weights[w<<6:]; wanted != 0; wanted &= wanted - 1 {
-			i := bits.TrailingZeros64(wanted)
-			if !judged {
-				weights[i] = float32(t.marks[slots[i]])
-			}
-			t.marks[slots[i]] = outside
+		for rest := seen &^ wanted; rest != 0; rest &= rest - 1 {
+			i := bits.TrailingZeros64(rest)
+			t.marks[slots[i]] = b.taken[i]
 		}
 	}
 }
 
-// inView returns those of one word of a set of links whose rows are marked.
-func inView(word uint64, slots []ledger.Slot, marks []nearness) (seen uint64) {
-	for ; word != 0; word &= word - 1 {
-		if marks[slots[bits.TrailingZeros64(word)]] != outside {
-			seen |= word & -word
+// takeMarks moves to taken the marks of one word of a set of links, and returns
+// the links that had one.
+func takeMarks(word uint64, slots []ledger.Slot, marks []nearness, taken *[64]nearness) (seen uint64) {
+	for seen = word; word != 0; word &= word - 1 {
+		i := bits.TrailingZeros64(word) & 63
+		mark := &marks[slots[i]]
+		if *mark == outside {
+			seen &^= word & -word
 		}
+		taken[i], *mark = *mark, outside
 	}
 	return seen
 }
@@ -152,8 +154,8 @@ func inView(word uint64, slots []ledger.Slot, marks []nearness) (seen uint64) {
 func (b *builder) judgeSteady(g *guest, t *feedTable, w int) (changed uint64) {
 	for word := t.steady[w]; word != 0; word &= word - 1 {
 		index := lowest(w, word)
-		if near := t.marks[t.slots[index]]; near != outside {
-			weight, form := g.judge(t, t.slots[index], near)
+		if t.marks[t.slots[index]] != outside {
+			weight, form := g.judge(t, t.slots[index])
 			if t.draft.weights[index] = weight; weight == 0 || form != state.Coarse {
 				changed |= word & -word
 			}
@@ -162,8 +164,8 @@ func (b *builder) judgeSteady(g *guest, t *feedTable, w int) (changed uint64) {
 	return changed
 }
 
-// judge gives a row's priority, weighed by its nearness, and its form.
-func (g *guest) judge(t *feedTable, slot ledger.Slot, near nearness) (float32, state.Form) {
+// judge gives a row's priority, which is zero if it is hidden, and its form.
+func (g *guest) judge(t *feedTable, slot ledger.Slot) (float32, state.Form) {
 	if t.globals {
 		return 1, state.Exact
 	}
@@ -172,12 +174,12 @@ func (g *guest) judge(t *feedTable, slot ledger.Slot, near nearness) (float32, s
 	if visible := priority > 0; !visible { // NaN hides too
 		return 0, form
 	}
-	return float32(min(max(priority, leastPriority), greatestPriority)) * float32(near), form
+	return float32(min(max(priority, leastPriority), greatestPriority)), form
 }
 
 // meet links the client to a row that has come within the radius, unless the game hides it.
-func (b *builder) meet(g *guest, t *feedTable, slot ledger.Slot, near nearness) error {
-	weight, form := g.judge(t, slot, near)
+func (b *builder) meet(g *guest, t *feedTable, slot ledger.Slot) error {
+	weight, form := g.judge(t, slot)
 	if weight == 0 {
 		return nil
 	}
@@ -195,8 +197,8 @@ func (b *builder) review(g *guest, t *feedTable, index int, near nearness) (err 
 	l, slot := &t.links[index], t.slots[index]
 	var weight float32
 	var form state.Form
-	if near > margin || near == margin && l.presence == present {
-		weight, form = g.judge(t, slot, near)
+	if near == inside || near == margin && l.presence == present {
+		weight, form = g.judge(t, slot)
 	}
 	if weight == 0 {
 		b.withdraw(t, index)

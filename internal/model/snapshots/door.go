@@ -44,7 +44,9 @@ func connected(c *conn.Conn, now time.Duration) bool {
 }
 
 func (h *Host) receive() {
-	for _, e := range h.cfg.Endpoint.Poll(h.now) {
+	events := h.cfg.Endpoint.Poll(h.now)
+	for i, e := range events {
+		h.prefetchEvents(events[i:])
 		g := h.byPeer.Get(e.Peer)
 		switch {
 		case e.Kind == transport.Opened:

@@ -23,29 +23,29 @@ func (b *builder) encode(g *guest, baseline *memo) {
 func (b *builder) encodeTable(g *guest, t *feedTable, listed set) {
 	d, s := &t.draft, t.Shape
 	again, unwanted := 0, 0
-	b.rest = b.rest[:0]
+	d.listed = d.listed[:0]
 	for w, wanted := range d.wanted {
 		for word := wanted &^ d.tried[w]; word != 0; word &= word - 1 {
 			b.predict(t, lowest(w, word))
 		}
 		d.tried[w] |= wanted
-		b.rest = append(b.rest, listed.word(w)&wanted&d.lines[w])
-		again, unwanted = again+bits.OnesCount64(b.rest[w]), unwanted+bits.OnesCount64(listed.word(w)&^wanted)
+		d.listed = append(d.listed, listed.word(w)&wanted&d.lines[w])
+		again, unwanted = again+bits.OnesCount64(d.listed[w]), unwanted+bits.OnesCount64(listed.word(w)&^wanted)
 	}
 	// Exact rows have odds of their own, and so are exceptions.
-	for w := range b.rest {
-		for word := b.rest[w] &^ t.steady[w]; word != 0; word &= word - 1 {
+	for w := range d.listed {
+		for word := d.listed[w] &^ t.steady[w]; word != 0; word &= word - 1 {
 			if index := lowest(w, word); t.links[index].form.Exact() {
-				b.rest.remove(index)
+				d.listed.remove(index)
 				again--
 			}
 		}
 	}
 	if again <= unwanted {
-		clear(b.rest)
+		clear(d.listed)
 		listed = nil
 	}
-	exceptions := func(w int) uint64 { return (d.wanted[w] | listed.word(w)) &^ b.rest[w] }
+	exceptions := func(w int) uint64 { return (d.wanted[w] | listed.word(w)) &^ d.listed[w] }
 	summary := codec.Summary{Complete: d.waits == 0, Listed: listed != nil}
 	for w := range d.wanted {
 		summary.Exceptions = summary.Exceptions || exceptions(w) != 0
@@ -81,24 +81,23 @@ func (b *builder) predict(t *feedTable, index int) {
 	}
 }
 
-// encodeLines writes the rows in rest, of which there are so many.
+// encodeLines writes the listed rows, of which there are so many.
 func (b *builder) encodeLines(t *feedTable, count int) {
 	d, width, start := &t.draft, t.Shape.Width, b.Len()
 	b.lines = slices.Grow(b.lines[:0], count*width)[:count*width]
 	lines := b.lines
-	for w, word := range b.rest {
+	for w, word := range d.listed {
 		for word != 0 { // a run of neighbours at a time
 			first := bits.TrailingZeros64(word)
 			n := bits.TrailingZeros64(^(word >> first))
 			lines = lines[copy(lines, d.errors[(w<<6+first)*width:][:n*width]):]
-			clear(d.costs[w<<6+first:][:n])
 			word &= word + 1<<first
 		}
 	}
 	b.Lines(t.Shape, b.lines)
 	d.lineCost = (b.Len()-start)/count + 1
-	for w := 0; t.Shape.Blobs > 0 && w < len(b.rest); w++ {
-		for word := b.rest[w]; word != 0; word &= word - 1 {
+	for w := 0; t.Shape.Blobs > 0 && w < len(d.listed); w++ {
+		for word := d.listed[w]; word != 0; word &= word - 1 {
 			index, start := lowest(w, word), b.Len()
 			b.encodeBlobs(t, index)
 			d.costs[index] = uint32(d.lineCost + b.Len() - start)

@@ -13,7 +13,7 @@ const (
 	// A client's odds learn from every snapshot that they can at first, and then
 	// from one in lessonGap ticks, since learning takes time.
 	earlyLessons = 32
-	lessonGap    = 8
+	lessonGap    = 16
 )
 
 // feed is what a host has sent one client.

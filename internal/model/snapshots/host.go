@@ -276,7 +276,8 @@ func (h *Host) step() error {
 	h.players = slices.DeleteFunc(h.players, h.unseat)
 	joiners := len(h.players)
 	h.admit()
-	for _, g := range h.players {
+	for i, g := range h.players {
+		h.prefetchInputs(h.players[i:])
 		g.inputs.apply(w.Tick, &g.seat)
 		w.Plan.Input.ForgetPlayersAbove(g.seat.Input, h.last)
 		if g.runCommands(); h.format.claims {

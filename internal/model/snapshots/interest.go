@@ -1,36 +1,47 @@
 package snapshots
 
 import (
+	"math"
+
 	"github.com/sametick/sametick"
-	"github.com/sametick/sametick/internal/ledger"
 	"github.com/sametick/sametick/internal/spatial"
 	"github.com/sametick/sametick/internal/state"
 )
 
-// nearness is how a row lies to a player's viewpoints. It also weighs the row's
-// priority, in quarters.
+// nearness is how a row lies to a player's viewpoints.
 type nearness uint8
 
 const (
 	outside nearness = 0
 	// margin is past the radius, where a row stays in view but does not enter it.
 	margin nearness = 1
-	// A row within the radius has 2, and nearest is within half of it, or owned,
-	// or in a table with no radius.
-	nearest nearness = 4
+	// inside is also for a row that is owned, or in a table with no radius.
+	inside nearness = 3
 )
 
-// nearness has no branch, as no processor could foresee one.
-func (t *hostTable) nearness(squared float32) nearness {
-	inner := t.inner * t.inner
-	return count(squared <= t.outer*t.outer) + count(squared <= inner) + 2*count(squared <= inner/4)
+// nearest is the square of the distance from a point to the player's nearest viewpoint.
+func (g *guest) nearest(at *spatial.Point) float32 {
+	least := float32(math.Inf(1))
+	for i := range g.viewpoints {
+		if d := spatial.Squared(at, &g.viewpoints[i]); d < least {
+			least = d
+		}
+	}
+	return least
 }
 
-func count(holds bool) nearness {
-	if holds {
-		return 1
+// weight is what a wanted row adds to its priority for each snapshot that it
+// waits. One that is at the radius has a quarter of the weight of one at hand.
+func (g *guest) weight(t *feedTable, index int) float32 {
+	weight := float32(1)
+	if g.host.world.Relevance != nil {
+		weight = t.draft.weights[index]
 	}
-	return 0
+	if slot := t.slots[index]; t.inner > 0 && t.Meta(slot).Owner != g.seat.Player {
+		at := t.Locate(slot)
+		weight /= 1 + float32(3*min(g.nearest(&at)/(t.inner*t.inner), 1))
+	}
+	return weight
 }
 
 // look notes where each player sees from, after a Step.
@@ -58,33 +69,35 @@ func (h *Host) look() {
 	}
 }
 
-// survey marks the rows of a table that a player may be sent, and lists their
-// slots, some perhaps twice. The list lasts until the next call.
-func (b *builder) survey(g *guest, t *hostTable) []ledger.Slot {
-	store, marks := t.Store, t.marks
+// survey marks the rows of a table that a player may be sent, and lists them,
+// some perhaps twice. The list lasts until the next call.
+func (b *builder) survey(g *guest, t *hostTable) []spatial.Hit {
+	store, marks, hits := t.Store, t.marks, b.hits[:0]
 	switch {
 	case store.To == state.ToHost:
 		return nil
 	case store.To == state.ToAll && t.inner == 0:
 		for _, slot := range t.Slots() {
-			marks[slot] = nearest
+			hits = append(hits, spatial.Hit{Key: slot})
 		}
-		return t.Slots()
+	default:
+		for i := 0; store.To == state.ToAll && i < len(g.viewpoints); i++ {
+			hits = t.Near(hits, g.viewpoints[i], t.outer)
+		}
+		for _, held := range store.HeldBy(g.seat.Player) {
+			hits = append(hits, spatial.Hit{Key: t.Slots()[held.Index()]})
+		}
 	}
-	hits, slots := b.hits[:0], b.slots[:0]
-	for i := 0; store.To == state.ToAll && i < len(g.viewpoints); i++ {
-		hits = t.Near(hits, g.viewpoints[i], t.outer)
-	}
+	inner := t.inner * t.inner
 	for _, hit := range hits {
-		marks[hit.Key] = max(marks[hit.Key], t.nearness(hit.Squared))
-		slots = append(slots, hit.Key)
+		var within nearness // set with no branch, as no processor could foresee one
+		if hit.Squared <= inner {
+			within = 1
+		}
+		marks[hit.Key] |= margin | within<<1
 	}
-	for _, held := range store.HeldBy(g.seat.Player) {
-		slot := t.Slots()[held.Index()]
-		marks[slot], slots = nearest, append(slots, slot)
-	}
-	b.hits, b.slots = hits, slots
-	return slots
+	b.hits = hits
+	return hits
 }
 
 // relevance gives the priority of a row that survey would list, and the form in which it travels.
@@ -125,14 +138,11 @@ func (g *guest) sees(s *sighting) (state.Form, bool) {
 		return 0, false
 	}
 	if t.inner > 0 && !owns {
-		near := outside
-		for i := range g.viewpoints {
-			near = max(near, t.nearness(spatial.Squared(&s.at, &g.viewpoints[i])))
-		}
-		if near == outside {
+		distance := g.nearest(&s.at)
+		if distance > t.outer*t.outer {
 			return 0, false
 		}
-		if near == margin {
+		if distance > t.inner*t.inner {
 			if l := g.tables[t.Store.Index].find(s.meta.ID); l == nil || l.presence != present {
 				return 0, false
 			}
