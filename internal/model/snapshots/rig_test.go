@@ -88,11 +88,11 @@ func walkAnd(more func(s *board, t *tick)) *game {
 // rig is a host and its clients in virtual time.
 type rig struct {
 	t         testing.TB
-	game      *game
+	bind      func() (*model.Rules, error)
 	network   *netsim.Network
 	endpoint  *plain.Endpoint
 	host      *Host
-	state     *board
+	state     *board // nil for a game with another State, as each seat's view is
 	hostErr   error
 	seats     []*seat
 	endpoints uint16
@@ -100,6 +100,8 @@ type rig struct {
 	nextTick  time.Duration
 	// jobs holds off-tick jobs back while it is not nil.
 	jobs []func(context.Context)
+	// onTick runs after each of the host's.
+	onTick func()
 }
 
 // seat is one client of a rig.
@@ -118,8 +120,21 @@ type seat struct {
 	next    time.Duration
 	asleep  bool // nothing runs
 	idle    bool // only Idle does
+	mute    bool // what it sends is lost
 	// onFrame runs after each Update.
 	onFrame func()
+}
+
+// seatLink is a seat's end of its link.
+type seatLink struct {
+	*plain.Endpoint
+	seat *seat
+}
+
+func (l seatLink) Send(peer transport.Peer, payload []byte) {
+	if !l.seat.mute {
+		l.Endpoint.Send(peer, payload)
+	}
 }
 
 func must(t testing.TB, err error) {
@@ -131,12 +146,20 @@ func must(t testing.TB, err error) {
 
 func newRig(t testing.TB, g *game, seed uint64, configure ...func(*HostConfig)) *rig {
 	t.Helper()
-	r := &rig{t: t, game: g, network: netsim.NewNetwork(seed)}
+	r, s := newRigOf(t, g, seed, configure...)
+	r.state = s
+	return r
+}
+
+// newRigOf is newRig for any State, and also returns the host's.
+func newRigOf[S any](t testing.TB, g *sametick.Game[S, pad], seed uint64, configure ...func(*HostConfig)) (*rig, *S) {
+	t.Helper()
+	r := &rig{t: t, bind: func() (*model.Rules, error) { return model.Bind(g) }, network: netsim.NewNetwork(seed)}
 	r.endpoint = plain.New(r.network, 0)
-	rules, err := model.Bind(g)
+	rules, err := r.bind()
 	must(t, err)
 	cfg := HostConfig{
-		Rules: rules, Hooks: model.BindHooks(sametick.Hooks[board]{}), MaxPlayers: 8, ResumeWindow: 10 * time.Second, Debug: true, Endpoint: r.endpoint,
+		Rules: rules, Hooks: model.BindHooks(sametick.Hooks[S]{}), MaxPlayers: 8, ResumeWindow: 10 * time.Second, Debug: true, Endpoint: r.endpoint,
 		Random: rand.NewChaCha8([32]byte{byte(seed)}), Log: slog.New(slog.DiscardHandler),
 		Go: func(job func(context.Context)) {
 			if r.jobs != nil {
@@ -151,11 +174,20 @@ func newRig(t testing.TB, g *game, seed uint64, configure ...func(*HostConfig)) 
 	}
 	r.host, err = NewHost(cfg)
 	must(t, err)
-	r.state = state.As[board](r.host.World().Root())
-	return r
+	return r, state.As[S](r.host.World().Root())
 }
 
-func withHooks(h sametick.Hooks[board]) func(*HostConfig) {
+func viewOf[S any](s *seat) *S { return state.As[S](s.View().Root()) }
+
+// seeds is how many of them a test tries, which is one in a short run.
+func seeds(n uint64) uint64 {
+	if testing.Short() {
+		return 1
+	}
+	return n
+}
+
+func withHooks[S any](h sametick.Hooks[S]) func(*HostConfig) {
 	return func(cfg *HostConfig) { cfg.Hooks = model.BindHooks(h) }
 }
 
@@ -180,17 +212,19 @@ func (r *rig) dial(link string, cfg ClientConfig) *seat {
 		case s.redials != nil:
 			s.endpoint, s.link = endpoint, plain.Connect(r.network, endpoint, r.endpoint, *s.redials)
 		}
-		return endpoint
+		return seatLink{endpoint, s}
 	}
 	var err error
 	if cfg.Rules == nil {
-		cfg.Rules, err = model.Bind(r.game)
+		cfg.Rules, err = r.bind()
 		must(r.t, err)
 	}
 	cfg.Hello.Key = cmp.Or(cfg.Hello.Key, "key "+strconv.Itoa(number))
 	s.Client, err = NewClient(cfg)
 	must(r.t, err)
-	s.view, r.seats = state.As[board](s.View().Root()), append(r.seats, s)
+	if r.seats = append(r.seats, s); r.state != nil {
+		s.view = viewOf[board](s)
+	}
 	return s
 }
 
@@ -229,7 +263,9 @@ func (r *rig) advance() {
 	}
 	if first == nil {
 		r.nextTick += r.host.TickLength()
-		r.hostErr = cmp.Or(r.hostErr, r.host.Tick(r.now))
+		if r.hostErr = cmp.Or(r.hostErr, r.host.Tick(r.now)); r.onTick != nil {
+			r.onTick()
+		}
 		return
 	}
 	switch first.next += first.frame; {
