@@ -93,10 +93,12 @@ func (g *guest) readClaims(r *wire.Reader, newest uint64) {
 	current := r.Bits(rebukeBits) == g.rebukes&(1<<rebukeBits-1)
 	count := uint64(r.Within(r.Uint(), maxClaimedTicks))
 	head := newest - uint64(r.Int())
+	// Claims for old ticks would let a row that has stood still spend all that time at once.
+	stale := before(h.world.Tick, h.timing.ticks(inputLife))
 	var last [maxClaimedRows]claim
 	for n := range count {
 		tick := head + 1 - count + n
-		fresh := current && tick > m.received && tick <= h.world.Tick+h.timing.ticks(maxPrediction)
+		fresh := current && tick > max(m.received, stale) && tick <= h.world.Tick+h.timing.ticks(maxPrediction)
 		for m.claimed = m.claimed[:0]; r.Bool(); {
 			c := &last[r.Within(uint64(len(m.claimed)), maxClaimedRows-1)]
 			if r.Bool() {
