@@ -185,6 +185,14 @@ func (c *Conn) Prefetch() {
 // Lossy reports that the link has lost over one packet in a hundred of late.
 func (c *Conn) Lossy() bool { return c.pace.loss.recent > 100 && c.stats.PacketsLost > 0 }
 
+// Loss is the share of the packets sent of late that were lost.
+func (c *Conn) Loss() float64 {
+	if c.stats.PacketsLost == 0 { // the estimate starts out wary
+		return 0
+	}
+	return float64(c.pace.loss.recent) / 10000
+}
+
 // Blind changes whenever updates may have arrived that Delivered will never
 // report. Those were all sent before the next one that it does.
 func (c *Conn) Blind() uint64 { return c.blind }

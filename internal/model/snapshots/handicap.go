@@ -68,8 +68,11 @@ func (h *Host) evenOut() {
 
 // naturalLag adds to the round trip what the client's buffers add for its link.
 // A change waits for half the gap between snapshots, and is shown a whole gap late.
+// The buffers cover one lost packet each way once a few in a hundred are lost.
 func (g *guest) naturalLag() time.Duration {
 	t, rtt := g.host.timing, g.conn.RTT()
 	snapshots, inputs := time.Duration(t.snapshotInterval(rtt))*t.tick, time.Duration(t.inputInterval(rtt))*t.tick
-	return rtt + snapshots*3/2 + inputs + 7*g.conn.Jitter()/2
+	const ignored, covered = 0.01, 0.05
+	repeats := time.Duration(float64(snapshots+inputs) * min(max(g.conn.Loss()-ignored, 0)/(covered-ignored), 1))
+	return rtt + snapshots*3/2 + inputs + repeats + 4*g.conn.Jitter()
 }
