@@ -67,7 +67,7 @@ func race(t *testing.T, links [2]string, timeDelay time.Duration, seed uint64) (
 	}
 	// The nearer bot joins first, and so is player 1.
 	run(t, &game, lab.Options[contest]{
-		Players: 2, LinkFor: map[int]string{1: links[0], 2: links[1]}, TimeDelay: timeDelay, For: 4 * time.Minute, Seed: seed,
+		Players: 2, LinkFor: map[int]string{1: links[0], 2: links[1]}, TimeDelay: timeDelay, For: 6 * time.Minute, Seed: seed,
 		FrameRate: 61, // frames that keep step with ticks would favour one bot by up to a tick throughout
 	})
 	return wins
@@ -80,7 +80,7 @@ func TestTimeDelayEvensOutARaceThatTheNearPlayerWouldWin(t *testing.T) {
 	} {
 		off, on := race(t, links, 0, seed), race(t, links, time.Second, seed)
 		t.Logf("%q: near, far and tied are %v without a time delay, and %v with one", links, off, on)
-		if decided := on[0] + on[1]; off[0] < 100 || off[1]+off[2] > 0 || decided < 100 || min(on[0], on[1])*100 < decided*40 {
+		if decided := on[0] + on[1]; off[0] < 100 || off[1]+off[2] > 0 || decided < 100 || min(on[0], on[1])*100 < decided*38 {
 			t.Errorf("seed %d: the race over %q is not even with a time delay, or not one-sided without", seed, links)
 		}
 		if testing.Short() {

@@ -1,6 +1,9 @@
 package snapshots
 
-import "time"
+import (
+	"math"
+	"time"
+)
 
 const (
 	// LongestTimeDelay is the most that a host may delay a player by.
@@ -68,11 +71,12 @@ func (h *Host) evenOut() {
 
 // naturalLag adds to the round trip what the client's buffers add for its link.
 // A change waits for half the gap between snapshots, and is shown a whole gap late.
-// The buffers cover one lost packet each way once a few in a hundred are lost.
+// The buffers cover one lost packet each way once a few in a hundred are lost,
+// and that room also takes up some of the jitter.
 func (g *guest) naturalLag() time.Duration {
 	t, rtt := g.host.timing, g.conn.RTT()
 	snapshots, inputs := time.Duration(t.snapshotInterval(rtt))*t.tick, time.Duration(t.inputInterval(rtt))*t.tick
 	const ignored, covered = 0.01, 0.05
-	repeats := time.Duration(float64(snapshots+inputs) * min(max(g.conn.Loss()-ignored, 0)/(covered-ignored), 1))
-	return rtt + snapshots*3/2 + inputs + repeats + 4*g.conn.Jitter()
+	repeats, jitter := float64(snapshots+inputs)*min(max(g.conn.Loss()-ignored, 0)/(covered-ignored), 1), float64(4*g.conn.Jitter())
+	return rtt + snapshots*3/2 + inputs + time.Duration(math.Sqrt(float64(repeats*repeats)+float64(jitter*jitter)))
 }
