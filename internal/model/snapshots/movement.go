@@ -96,7 +96,8 @@ func (g *guest) moveRows() {
 		}
 		l.SetPlace(ref, row.place)
 		if !slices.Contains(m.claimed, row.id) {
-			overruled = !g.move(store, ref, row, stepped, w.Tick) || overruled
+			// A refusal needs no rebuke, which would void the claims for other rows.
+			g.move(store, ref, row, stepped, w.Tick)
 			continue
 		}
 		for _, c := range m.waiting[:due] {

@@ -231,6 +231,19 @@ func TestTheHostMovesTheRowsThatAClientCannotClaim(t *testing.T) {
 	}
 }
 
+func TestARowThatTheHostMovesIntoAWallHoldsUpNoOther(t *testing.T) {
+	m := newStadium(t, 1, maxClaimedRows)
+	s := m.join("delay=40ms")
+	m.wall = 100
+	last := m.field.Runners.Spawn(s.me(), runner{Pos: [2]float64{99.95}})
+	m.run(time.Second)
+	s.input.Move = 1
+	m.run(2 * time.Second)
+	if m.wantRest(s, "at the wall"); m.onHost(s)[0] < 11 || m.field.Runners.Get(last).Pos[0] != 99.95 {
+		t.Errorf("the first row is at %v, and the last at %v", *m.onHost(s), m.field.Runners.Get(last).Pos)
+	}
+}
+
 // forgeClaim hands the host a claim that a seat's first row is at x after a tick.
 func (m *stadium) forgeClaim(s *seat, tick uint64, x float64) {
 	g, store := m.host.player(s.Player()), m.host.World().Tables[0]
