@@ -130,3 +130,20 @@ func TestPaceKeepsToItsLimit(t *testing.T) {
 		t.Errorf("%d B/s", rate)
 	}
 }
+
+func TestOneArrivalDatedTooEarlyDoesNotHoldThePaceDown(t *testing.T) {
+	for _, link := range []string{"lan", "delay=20ms"} {
+		p := newPair(t, link, 1)
+		p.stream(5*time.Second, 400)
+		p.misdate = 100 * time.Millisecond
+		// So little is sent meanwhile that a cut would go to the lowest rate at once.
+		for range 20 {
+			p.stream(tick, 8)
+			p.run(200*time.Millisecond, nil)
+		}
+		p.stream(10*time.Second, 400)
+		if got := len(p.stream(10*time.Second, 400)); got < 570 {
+			t.Errorf("%s: %d of 600 updates arrived", link, got)
+		}
+	}
+}

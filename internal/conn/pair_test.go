@@ -60,6 +60,7 @@ type pair struct {
 	now     time.Duration
 	took    []time.Duration // by each packet that went up, less perByte for each of its bytes
 	perByte time.Duration
+	misdate time.Duration // how much too early the next packet that goes up seems to arrive
 }
 
 func spec(t testing.TB, text string) netsim.Spec {
@@ -90,6 +91,9 @@ func (p *pair) run(length time.Duration, each func()) {
 			for _, event := range e.endpoint.Poll(p.now) {
 				if event.Kind != transport.Packet {
 					continue
+				}
+				if e == p.b {
+					event.At, p.misdate = event.At-p.misdate, 0
 				}
 				if err := e.Receive(event.Data, event.At); err != nil {
 					p.t.Fatalf("at %v: %v", p.now, err)

@@ -170,7 +170,7 @@ func (h *haul) search(t *testing.T) {
 }
 
 func (r *rig) eavesdrop(t *testing.T, s *seat) *haul {
-	h := &haul{spy: r.bareClient(), fields: map[label]bool{}, events: map[label]bool{}}
+	h := &haul{spy: r.bareClient(t), fields: map[label]bool{}, events: map[label]bool{}}
 	r.overhear(s, wiretap{
 		snapshot: func(data []byte) { must(t, h.spy.Update(data, r.now)); h.search(t) },
 		message:  func(data []byte) { must(t, h.spy.Message(data)); h.search(t) },

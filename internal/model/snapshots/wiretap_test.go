@@ -1,6 +1,7 @@
 package snapshots
 
 import (
+	"testing"
 	"time"
 
 	"github.com/sametick/sametick/internal/conn"
@@ -41,10 +42,10 @@ func (r *rig) overhear(s *seat, w wiretap) {
 }
 
 // bareClient has no connection, and builds no View. It reads what it is handed.
-func (r *rig) bareClient() *clientHandler {
+func (r *rig) bareClient(t *testing.T) *clientHandler {
 	rules, err := r.bind()
-	must(r.t, err)
+	must(t, err)
 	c, err := NewClient(ClientConfig{Rules: rules, Hello: r.seats[0].cfg.Hello, Dial: func() transport.Link { return nil }})
-	must(r.t, err)
+	must(t, err)
 	return (*clientHandler)(c)
 }
