@@ -123,7 +123,7 @@ func TestARadiusIsASphereIn3D(t *testing.T) {
 }
 
 func TestRelevanceAndEventsKeepToTheRadius(t *testing.T) {
-	g := nearsighted(0, func(s *board, t *tick) {
+	g := nearsighted(0, func(s *board, _ *tick) {
 		for id, m := range s.Shells.Simulated() {
 			s.Notes.Emit(id, note{N: int64(m.X.Round())})
 		}

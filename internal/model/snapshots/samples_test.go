@@ -58,10 +58,9 @@ func newAudit(t *testing.T, seed uint64, w *warden) *audit {
 	return a
 }
 
-func (a *audit) seat(link string) *seat {
+func (a *audit) seat(link string) {
 	s := a.dial(link, ClientConfig{ViewGap: 200 * time.Millisecond})
 	a.overhear(s, wiretap{snapshot: func([]byte) { a.check(s, false) }})
-	return s
 }
 
 func (a *audit) find(tick uint64, table int, id state.ID) *fact {

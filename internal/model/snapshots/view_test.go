@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"math/rand/v2"
 	"net/netip"
+	"slices"
 	"testing"
 	"time"
 
@@ -252,7 +253,7 @@ func leaks(packets [][]byte, secret uint64) bool {
 	whole := r.Bits(56)
 	for _, p := range packets {
 		for bit := 0; bit+56 <= len(p)*8; bit++ {
-			padded := append(p[bit/8:len(p):len(p)], 0)
+			padded := append(slices.Clip(p[bit/8:]), 0)
 			if got := binary.LittleEndian.Uint64(padded) >> (bit % 8) & (1<<56 - 1); got == whole || got == secret&(1<<56-1) {
 				return true
 			}
