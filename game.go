@@ -46,7 +46,8 @@ type Game[S, I any] struct {
 // Relevance is what one row is to one player.
 type Relevance struct {
 	// Priority is the row's share of a link that cannot carry every row. One is
-	// ordinary, and zero hides the row: it is never sent to that player.
+	// ordinary, and it counts from 0.001 to 1,000. Zero hides the row: it is never
+	// sent to that player.
 	Priority float64
 	// Predict says whether the player's client simulates the row.
 	Predict Prediction

@@ -21,7 +21,8 @@ type Replication struct {
 	Viewpoint bool
 
 	// Interval, up to 10 s, is the least time between updates of a row that is
-	// not predicted. Such rows are shown that much later, so that they still blend.
+	// not predicted. Without Reckon, such rows are shown that much later, so that
+	// they still blend.
 	Interval time.Duration
 	// Reckon, if positive, turns on dead reckoning: clients move rows on in
 	// straight lines, and a position is sent only once it is this far off.

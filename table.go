@@ -86,7 +86,8 @@ func (t *Table[T]) Simulated() iter.Seq2[Entity, *T] {
 }
 
 func (t *Table[T]) walk(simulated bool, yield func(Entity, *T) bool) {
-	for cursor := t.header.Walk(simulated); ; {
+	cursor := t.header.Walk(simulated) // as a loop variable it would be copied for each row
+	for {
 		if id, row := cursor.Next(); row == nil || !yield(Entity{id}, row) {
 			return
 		}
@@ -125,7 +126,8 @@ func (s Seen[T]) All() iter.Seq2[Entity, T] {
 }
 
 func (s Seen[T]) walk(yield func(Entity, T) bool) {
-	for cursor := s.table.header.WalkSeen(state.Player(s.viewer)); ; {
+	cursor := s.table.header.WalkSeen(state.Player(s.viewer))
+	for {
 		if id, row := cursor.Next(); row == nil || !yield(Entity{id}, *row) {
 			return
 		}

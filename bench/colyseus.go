@@ -68,7 +68,7 @@ func (r *replicationReport) measureColyseus(ctx context.Context, l *launcher, s 
 	}
 	if r.Encoding = []sendReading{medianSend(w.readings)}; theirs != nil {
 		r.Encoding = append(r.Encoding, medianSend(theirs))
-		r.CPUVsColyseus = new(r.Encoding[0].CPU / r.Encoding[1].CPU)
+		r.CPUVsColyseus = new(pairedRatio(r.Encoding[0].Runs, r.Encoding[1].Runs))
 	}
 	return nil
 }

@@ -159,8 +159,6 @@ func (s *settings) parse(name string, args []string) (asJSON bool, err error) {
 		err = fmt.Errorf("--only must be one of %s", strings.Join(parts, ", "))
 	case s.cpuProfile != "" && s.only == "":
 		err = errors.New("--cpuprofile needs --only, to say which part")
-	case s.clients <= fewClients(s.clients) && replicates:
-		err = errors.New("--clients must be at least 2")
 	case s.profiles != "":
 		err = os.MkdirAll(s.profiles, 0o750)
 	}

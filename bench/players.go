@@ -14,9 +14,13 @@ import (
 	"github.com/sametick/sametick/client"
 	"github.com/sametick/sametick/examples/crowd"
 	"github.com/sametick/sametick/internal/bot"
+	"github.com/sametick/sametick/internal/model"
 )
 
 const (
+	// One player in readerShare decodes the rows. The rest only acknowledge them,
+	// so that on one core each can still send a packet on every tick.
+	readerShare = 10
 	// joiners is how many players join at once.
 	joiners = 192
 	// Players who need trialLimit for the frames of trialTime cannot keep up. Short
@@ -113,11 +117,16 @@ func (t troupe) playUntilTold(parent *bufio.Reader) (frames int, err error) {
 
 func joinAll(invite string, count int) ([]player, error) {
 	players, failures := make([]player, count), make([]error, joiners)
-	ctx, off := bot.Light(context.Background())
+	light, off := bot.Light(context.Background())
+	deaf := model.WithThrift(context.Background(), model.Thrift{ViewGap: time.Hour, SkipRows: true})
 	var joining sync.WaitGroup
 	for first := range joiners {
 		joining.Go(func() {
 			for i := first; i < count; i += joiners {
+				ctx := deaf
+				if i%readerShare == 0 {
+					ctx = light
+				}
 				session, err := client.Join(ctx, &crowd.Game, invite, client.Options{Off: off})
 				if err == nil {
 					// Those who have joined would otherwise leave no time for the others' handshakes.
@@ -136,9 +145,9 @@ func joinAll(invite string, count int) ([]player, error) {
 }
 
 func countsOf(players []player) (all []receipts, packetsUp, bytesUp int64) {
-	for _, p := range players {
+	for i, p := range players {
 		stats := p.Stats()
-		all = append(all, receipts{stats.Updates, stats.Rows})
+		all = append(all, receipts{stats.Updates, stats.Rows, i%readerShare == 0})
 		packetsUp += stats.PacketsSent
 		bytesUp += stats.BytesSent
 	}

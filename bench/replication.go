@@ -37,14 +37,13 @@ type replicationReport struct {
 	// FullRate says whether the runs on sockets kept crowd's own tick rate.
 	FullRate *bool `json:"full_rate,omitempty"`
 
-	Clients   int           `json:"clients"`
-	Tick      *tickReading  `json:"tick,omitempty"`
-	Floor     *floorReading `json:"floor,omitempty"`
-	Tick10x   *tickReading  `json:"tick_10x,omitempty"`
-	Encoding  []sendReading `json:"encoding,omitempty"`
-	Scaling   []sendReading `json:"scaling,omitempty"`
-	PerClient []float64     `json:"per_client_us,omitempty"` // in the smaller world and the larger
-	Missing   []string      `json:"missing"`
+	Clients  int           `json:"clients"`
+	Tick     *tickReading  `json:"tick,omitempty"`
+	Floor    *floorReading `json:"floor,omitempty"`
+	Tick10x  *tickReading  `json:"tick_10x,omitempty"`
+	Encoding []sendReading `json:"encoding,omitempty"`
+	Scaling  []sendReading `json:"scaling,omitempty"`
+	Missing  []string      `json:"missing"`
 }
 
 func runReplication(ctx context.Context, l *launcher, s settings) (report, error) {
@@ -104,8 +103,8 @@ func (r *replicationReport) table(w io.Writer) {
 		}
 		fmt.Fprintln(w)
 	}
-	if r.PerClient != nil {
-		fmt.Fprintf(w, "µs for one more client\t%.2f, and %.2f with ten times the rows\n", r.PerClient[0], r.PerClient[1])
+	if r.Scaling != nil {
+		fmt.Fprintf(w, "µs for each client\t%.2f, and %.2f with ten times the rows\n", r.Scaling[0].PerClient, r.Scaling[1].PerClient)
 	}
 	ratio := func(key string, value *float64) {
 		if value != nil {

@@ -37,7 +37,7 @@ func TestPlayersOnSocketsGetTheirRows(t *testing.T) {
 func TestALargerWorldHasAsManyInView(t *testing.T) {
 	profile := filepath.Join(t.TempDir(), "cpu.prof")
 	readings := field[[]sendReading](t, smoke(t, smallReplication+" --only scaling --cpuprofile "+profile, "send_10x_rows"), "scaling")
-	if len(readings) != 4 || readings[3].World < 9*readings[1].World {
+	if len(readings) != 2 || readings[1].World < 9*readings[0].World {
 		t.Fatalf("got %+v", readings)
 	}
 	for _, r := range readings {
@@ -72,10 +72,10 @@ func TestWithoutNodeColyseusIsNamedAsMissing(t *testing.T) {
 
 func TestARunWhoseClientsMissSnapshotsDoesNotCount(t *testing.T) {
 	for got, counts := range map[audience]bool{
-		{Updates: 1000, Rows: 100_000, Slowest: 100}: true,
-		{Updates: 800, Rows: 80_000, Slowest: 80}:    false,
-		{Updates: 960, Rows: 96_000, Slowest: 10}:    false,
-		{Updates: 1000, Rows: 20_000, Slowest: 100}:  false,
+		{Updates: 1000, Rows: 100, Slowest: 100}: true,
+		{Updates: 800, Rows: 100, Slowest: 80}:   false,
+		{Updates: 960, Rows: 100, Slowest: 10}:   false,
+		{Updates: 1000, Rows: 20, Slowest: 100}:  false,
 	} {
 		if err := got.check(10, 100); errors.Is(err, errUndelivered) == counts {
 			t.Errorf("%+v gave %v", got, err)
@@ -85,7 +85,7 @@ func TestARunWhoseClientsMissSnapshotsDoesNotCount(t *testing.T) {
 
 func TestTheFloorMovesThePacketsThatTheServerDid(t *testing.T) {
 	served := matchReading{CPU: time.Second, Elapsed: 4 * time.Second, PacketsDown: 1000, BytesDown: 150_000, BytesUp: 30_000}
-	played := playersReading{audience: audience{Updates: 1000, Rows: 100_000, Slowest: 100}, Elapsed: 4 * time.Second, PacketsUp: 600, BytesUp: 36_000}
+	played := playersReading{audience: audience{Updates: 1000, Rows: 100, Slowest: 100}, Elapsed: 4 * time.Second, PacketsUp: 600, BytesUp: 36_000}
 	r, err := tickReadingOf(job{clients: 10, ticks: 100}, served, played)
 	want := job{clients: 10, traffic: traffic{rate: 25, up: flow{10, 0.5}, down: flow{100, 1}}}
 	if err != nil || r.traffic() != want.traffic {

@@ -73,7 +73,7 @@ func runScene(j job, parent *bufio.Reader) error {
 		err = s.run(j.warmUp)
 	}
 	if err == nil {
-		_, err = s.replay()
+		_, _, err = s.replay()
 	}
 	if err != nil {
 		return err
@@ -134,7 +134,7 @@ func newScene(j job) (s *scene, err error) {
 			return nil, err
 		}
 		v.Client, err = snapshots.NewClient(snapshots.ClientConfig{
-			Rules: rules, Hello: model.Hello{Key: strconv.Itoa(i)}, Off: off, ViewGap: model.ViewGap(light), Dial: func() transport.Link { return v.end },
+			Rules: rules, Hello: model.Hello{Key: strconv.Itoa(i)}, Off: off, Thrift: model.ThriftOf(light), Dial: func() transport.Link { return v.end },
 		})
 		if err != nil {
 			return nil, err
@@ -165,24 +165,26 @@ func (s *scene) run(ticks int) error {
 	return nil
 }
 
-// replay has the twin catch up, and returns its CPU time in Host.Send.
-func (s *scene) replay() (sending time.Duration, err error) {
+// replay has the twin catch up, and returns its CPU time in Host.Publish and in Host.Send.
+func (s *scene) replay() (shared, each time.Duration, err error) {
 	end := s.twinEnd
 	for _, played := range s.script {
 		end.coming, end.polled, end.sent, end.bytes = played.received, end.polled[:0], end.sent[:0], end.bytes[:0]
 		advanceErr := s.twin.Advance(played.now)
 		began := cpuTime()
+		publishErr := s.twin.Publish()
+		published := cpuTime()
 		sendErr := s.twin.Send()
-		sending += cpuTime() - began
-		if err := cmp.Or(advanceErr, sendErr); err != nil {
-			return 0, err
+		shared, each = shared+published-began, each+cpuTime()-published
+		if err := cmp.Or(advanceErr, publishErr, sendErr); err != nil {
+			return 0, 0, err
 		}
 		if crc32.ChecksumIEEE(end.bytes) != played.sent {
-			return 0, fmt.Errorf("at %v the timed host sent other packets than those that the clients decoded", played.now)
+			return 0, 0, fmt.Errorf("at %v the timed host sent other packets than those that the clients decoded", played.now)
 		}
 	}
 	s.script = nil
-	return sending, nil
+	return shared, each, nil
 }
 
 func (s *scene) frame(v *viewer, now time.Duration) error {
@@ -210,13 +212,14 @@ func (s *scene) measure(ticks int) (sendReading, error) {
 		return sendReading{}, err
 	}
 	defer stopProfile()
-	sending, err := s.replay()
+	shared, sending, err := s.replay()
 	if err != nil {
 		return sendReading{}, err
 	}
 	got, each := audienceOf(before, s.receipts()), float64(ticks*len(s.viewers))
 	r := sendReading{
-		CPU: sending.Seconds() * 1e3 / float64(ticks), Rows: got.Rows / each,
+		CPU: (shared + sending).Seconds() * 1e3 / float64(ticks), PerClient: sending.Seconds() * 1e6 / each,
+		Rows:  got.Rows * got.Updates / each,
 		Bytes: float64(s.host.Stats().SnapshotBytes-bytes) / each,
 	}
 	return r, got.check(len(s.viewers), float64(ticks))
@@ -226,7 +229,7 @@ func (s *scene) receipts() []receipts {
 	all := make([]receipts, len(s.viewers))
 	for i, v := range s.viewers {
 		stats := v.Stats()
-		all[i] = receipts{stats.Snapshots, stats.Rows}
+		all[i] = receipts{stats.Snapshots, stats.Rows, true}
 	}
 	return all
 }

@@ -15,8 +15,10 @@ type sendReading struct {
 	Clients int       `json:"clients"`
 	CPU     float64   `json:"cpu_ms_per_tick"`
 	Runs    []float64 `json:"cpu_ms_runs,omitempty"`
-	Rows    float64   `json:"rows_per_client"`
-	Bytes   float64   `json:"bytes_per_client"`
+	// PerClient is the part of CPU that is not done once for all, over the clients.
+	PerClient float64 `json:"per_client_us,omitempty"`
+	Rows      float64 `json:"rows_per_client"`
+	Bytes     float64 `json:"bytes_per_client"`
 }
 
 // sender is a worker that runs a scene. It waits between runs, and so warms up only once.
@@ -55,6 +57,7 @@ func medianSend(runs []sendReading) sendReading {
 	m := runs[0]
 	m.Runs = column(runs, func(r sendReading) float64 { return r.CPU })
 	m.CPU = median(m.Runs)
+	m.PerClient = median(column(runs, func(r sendReading) float64 { return r.PerClient }))
 	m.Rows = median(column(runs, func(r sendReading) float64 { return r.Rows }))
 	m.Bytes = median(column(runs, func(r sendReading) float64 { return r.Bytes }))
 	return m

@@ -21,3 +21,13 @@ func median(values []float64) float64 {
 func percentile(sorted []float64, percent int) float64 {
 	return sorted[(len(sorted)*percent+99)/100-1]
 }
+
+// pairedRatio is the median ratio of runs that were taken one after the other,
+// and so met about the same noise.
+func pairedRatio(ours, theirs []float64) float64 {
+	ratios := make([]float64, len(ours))
+	for i := range ratios {
+		ratios[i] = ours[i] / theirs[i]
+	}
+	return median(ratios)
+}

@@ -94,11 +94,11 @@ func (r *replicationReport) measureTicksAtRate(ctx context.Context, l *launcher,
 	r.Tick = medianTick(small)
 	if floor != nil {
 		r.Floor = &floorReading{median(floor), floor}
-		r.TickVsFloor = new(r.Tick.CPU / r.Floor.CPU)
+		r.TickVsFloor = new(pairedRatio(r.Tick.Runs, floor))
 	}
 	if large != nil {
 		r.Tick10x = medianTick(large)
-		r.Tick10xRows = new(r.Tick10x.CPU / r.Tick.CPU)
+		r.Tick10xRows = new(pairedRatio(r.Tick10x.Runs, r.Tick.Runs))
 	}
 	return nil
 }
@@ -159,7 +159,7 @@ func tickReadingOf(j job, served matchReading, played playersReading) (tickReadi
 	return tickReading{
 		Walkers: j.walkers, CPU: served.CPU.Seconds() * 1e3 / ticks, Cores: served.CPU.Seconds() / served.Elapsed.Seconds(),
 		PeakRSS: float64(served.PeakRSS) / (1 << 20), TickRate: rate, FrameRate: float64(played.Frames) / watched,
-		Slowest: played.Slowest / watched, Rows: played.Rows / played.Updates,
+		Slowest: played.Slowest / watched, Rows: played.Rows,
 		PacketsUp: float64(served.BytesUp) / bytesUp / each, BytesUp: bytesUp,
 		PacketsDown: float64(served.PacketsDown) / each, BytesDown: float64(served.BytesDown) / float64(served.PacketsDown),
 	}, nil

@@ -84,7 +84,7 @@ func Join[S, I any](ctx context.Context, game *sametick.Game[S, I], invite strin
 	s := &Session[S, I]{keeper: keeper{epoch: time.Now(), spec: spec, wake: make(chan struct{}, 1)}}
 	s.dialer = newDialer(to, opts, s.epoch, s.wake)
 	s.core, err = snapshots.NewClient(snapshots.ClientConfig{
-		Rules: rules, Dial: s.dial, Limits: opts.Limits.core(), Off: opts.Off, ViewGap: model.ViewGap(ctx),
+		Rules: rules, Dial: s.dial, Limits: opts.Limits.core(), Off: opts.Off, Thrift: model.ThriftOf(ctx),
 		Hello: model.Hello{Name: opts.Name, Key: cmp.Or(opts.Key, rand.Text()), Credential: opts.Credential},
 	})
 	if err != nil {

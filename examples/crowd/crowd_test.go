@@ -105,7 +105,7 @@ func TestAStrollingPlayerHasAboutAHundredInView(t *testing.T) {
 			}
 		}
 		mean := float64(total) / float64(looks)
-		if t.Logf("%.1f of %s walkers are in view", mean, walkers); mean < 100 || mean > 108 {
+		if t.Logf("%.1f of %s walkers are in view", mean, walkers); mean < 96 || mean > 104 {
 			t.Fail()
 		}
 	}

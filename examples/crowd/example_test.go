@@ -14,5 +14,5 @@ func Example() {
 		log.Fatal(err)
 	}
 	fmt.Println(sim.State().Walkers.Len(), "walkers in a square of", sim.State().Side.Round(), "m")
-	// Output: 10000 walkers in a square of 364 m
+	// Output: 10000 walkers in a square of 372 m
 }

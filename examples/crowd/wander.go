@@ -12,8 +12,8 @@ const Radius = 20 * fixed.One
 
 const (
 	// inRadius walkers are within a Radius of any point, on average. Those who
-	// linger in the margin bring a player's view to about 104.
-	inRadius = 95
+	// linger in the margin bring a player's view to about 100.
+	inRadius = 91
 
 	slowest      = 8 * fixed.One / 10 // a second
 	fastest      = 18 * fixed.One / 10

@@ -91,6 +91,8 @@ func (b *bot[S, I]) leave() {
 		b.Err = errors.New("the server was not answering when the time was up")
 	}
 	b.Stats.Updates -= b.before.Updates
+	b.Stats.Corrections -= b.before.Corrections
+	b.Stats.Resumes -= b.before.Resumes
 	b.Stats.Rows -= b.before.Rows
 	b.Stats.BytesSent -= b.before.BytesSent
 	b.Stats.BytesReceived -= b.before.BytesReceived

@@ -34,7 +34,7 @@ const (
 // Light returns the context to join under, and the techniques to do without, for
 // bots that cost a server as much as players do, and their own machine far less.
 func Light(ctx context.Context) (context.Context, sametick.Techniques) {
-	return model.WithViewGap(ctx, 250*time.Millisecond), sametick.Predict | sametick.Interpolate
+	return model.WithThrift(ctx, model.Thrift{ViewGap: 250 * time.Millisecond}), sametick.Predict | sametick.Interpolate
 }
 
 // Play has a bot join for each of players. They play a frame on every tick, until

@@ -56,8 +56,8 @@ type Book struct {
 	watchers []int32 // by slot
 	busy     []int32 // by page: its watched slots
 	pool     []page
-	indexes  []int32 // scratch
-	pages    int     // in use
+	picks    []state.Pick // scratch
+	pages    int          // in use
 
 	digest digest
 	reckoner
@@ -144,8 +144,7 @@ func (b *Book) Watch(slot Slot) error {
 	clear(e)
 	err := b.pack(slot, e, blobs, blobs)
 	if d := &b.digest; d.rings != nil {
-		d.enter(slot, ringPlace(tick), e, e)
-		d.row(slot)[0][digestTicks] = 0
+		d.start(slot, e, tick)
 	}
 	if e[len(e)-1] = int64(tick); b.paced && b.table.Shape.Reckon > 0 {
 		b.restart(slot, b.locate(slot), tick)
@@ -260,7 +259,7 @@ func (b *Book) fill(next, last *page, first Slot, final bool) (changed bool, err
 }
 
 // fillPlain is fill for page n of a book with a digest, whose rows are nothing but words.
-func (b *Book) fillPlain(next *page, n int) (changed bool) {
+func (b *Book) fillPlain(next *page, n int) bool {
 	t, first, stride := b.table, n<<b.shift, b.stride
 	if n+1 < len(b.now) && len(b.pool) > 0 {
 		state.PrefetchAll(b.now[n+1].words)
@@ -268,29 +267,17 @@ func (b *Book) fillPlain(next *page, n int) (changed bool) {
 		state.PrefetchAll(b.pool[len(b.pool)-1].words)
 	}
 	rows := t.rows[first:min(first+1<<b.shift, len(t.rows))]
-	b.indexes = b.indexes[:0]
+	picks, count := slices.Grow(b.picks[:0], len(rows))[:len(rows)], 0
 	for place, watchers := range b.watchers[first:][:len(rows)] {
 		index := rows[place].index
-		if watchers == 0 {
-			index = gone
-		}
-		b.indexes = append(b.indexes, index)
+		picks[count] = state.Pick{Index: index, Place: int32(place)}
+		count += int(uint32(-watchers&^index) >> 31) // if it is watched and not gone, with no branch to mispredict
 	}
 	// A row that is gone keeps its last entry, and nothing reads one that is not watched.
-	last, meta, at := b.now[n].words, t.Store.Meta(), ringPlace(t.tick)
-	copy(next.words, last)
-	t.Store.PackCoarse(next.words[1:], stride, b.indexes)
-	for place, index := range b.indexes {
-		if index == gone {
-			continue
-		}
-		e := next.words[place*stride:][:stride]
-		e[0] = headingWord(&meta[index])
-		if b.digest.enter(Slot(first+place), at, e, last[place*stride:]) {
-			e[stride-1], changed = int64(t.tick), true
-		}
-	}
-	return changed
+	b.picks = picks[:count]
+	copy(next.words, b.now[n].words)
+	t.Store.PackCoarse(next.words[1:], stride, b.picks)
+	return b.digest.enter(b.digest.rings[first*b.digest.width:], b.picks, t.Store.Meta(), next.words, b.now[n].words, t.tick)
 }
 
 func headingWord(m *state.Meta) int64 { return int64(m.Owner)<<8 | int64(m.Jumps) }

@@ -13,7 +13,7 @@ const (
 	// digestWords is the widest row that has one.
 	digestWords = 8
 	// calmStep keeps the difference between any two ticks of a digest within 16 bits.
-	calmStep = 1 << 15 / digestTicks
+	calmStep = 1 << 15 / (digestTicks + 1)
 )
 
 // digest has the low 16 bits of each row's words on the last few ticks, side by
@@ -32,28 +32,45 @@ func ringPlace(tick uint64) uint8 { return uint8(tick % digestTicks) }
 
 func (d *digest) row(slot Slot) []ring { return d.rings[int(slot)*d.width:][:d.width] }
 
-// enter takes a row's entry at the tick whose place is given, and the one
-// before, and reports whether they differ.
-func (d *digest) enter(slot Slot, place uint8, e, was Entry) (differs bool) {
-	row, changes := d.row(slot), e[0]^was[0]
-	rough := changes != 0
-	e, was = e[1:][:len(row)], was[1:][:len(row)]
+// start gives a row its first entry.
+func (d *digest) start(slot Slot, e Entry, tick uint64) {
+	row := d.row(slot)
 	for i := range row {
-		step := e[i] - was[i]
-		if row[i][place%16], changes = uint16(e[i]), changes|step; uint64(step+calmStep) >= 2*calmStep {
-			rough = true
+		row[i][ringPlace(tick)] = uint16(e[1+i])
+	}
+	row[0][digestTicks] = 0
+}
+
+// enter takes a page whose picked rows have been packed for a tick, and the page
+// of the tick before. It completes their entries, and reports whether any differs.
+func (d *digest) enter(rings []ring, picks []state.Pick, meta []state.Meta, page, last []int64, tick uint64) bool {
+	width, place, anything := d.width, ringPlace(tick), int64(0)
+	last = last[:len(page)]
+	for _, p := range picks {
+		at, first := int(p.Place)*(width+2), int(p.Place)*width
+		heading := headingWord(&meta[p.Index])
+		changes, steps := heading^last[at], int64(0)
+		if page[at] = heading; changes != 0 {
+			steps = -1
 		}
+		for i := 1; i <= width; i++ {
+			v := page[at+i]
+			step := v - last[at+i]
+			rings[first+i-1][place%16], changes, steps = uint16(v), changes|step, steps|(step+calmStep)
+		}
+		ages := &rings[first][digestTicks]
+		calm, still := min(*ages&0xff+1, digestTicks-1), uint16(0)
+		if uint64(steps) >= 2*calmStep {
+			calm = 0
+		}
+		if anything |= changes; changes != 0 {
+			page[at+width+1] = int64(tick)
+		} else {
+			still = min(*ages>>8+1, digestTicks)
+		}
+		*ages = still<<8 | calm
 	}
-	ages := &row[0][digestTicks]
-	calm, still := min(*ages&0xff+1, digestTicks-1), min(*ages>>8+1, digestTicks)
-	if rough {
-		calm = 0
-	}
-	if changes != 0 {
-		still = 0
-	}
-	*ages = still<<8 | calm
-	return changes != 0
+	return anything != 0
 }
 
 // Prefetch asks for the memory that a Trend will read of some rows.
@@ -69,6 +86,9 @@ type Trend struct {
 	age, span              uint16
 	atNow, atBase, atOlder uint8
 	slopes                 [digestWords]codec.Slope
+	// Of the rows in hand: those that have not changed, those that are too rough
+	// for the digest, and those with an error that is not tiny.
+	still, rough, doubtful uint64
 }
 
 // Trend sets t to predict the present from two ticks, which are not before Oldest.
@@ -88,9 +108,13 @@ func (b *Book) Trend(t *Trend, acked, older uint64) {
 func (t *Trend) Predict(rows uint64, slots []Slot, errors []int64) (changed, lines uint64) {
 	b, s := t.book, t.book.table.Shape
 	if b.digest.rings != nil && t.span < digestTicks {
-		still, rough, doubtful := t.predictCalm(rows, slots, errors)
-		changed, rows = rows&^(still|rough), rough
-		lines = changed &^ t.holds(doubtful, slots, errors)
+		if t.still, t.rough, t.doubtful = 0, 0, 0; b.digest.width == 2 {
+			t.predictPairs(rows, slots, errors)
+		} else {
+			t.predictCalm(rows, slots, errors)
+		}
+		changed, rows = rows&^(t.still|t.rough), t.rough
+		lines = changed &^ t.holds(t.doubtful, slots, errors)
 	}
 	// With a loop this short, many rows are on their way from memory at once.
 	for word := rows; word != 0; word &= word - 1 {
@@ -112,34 +136,44 @@ func (t *Trend) Predict(rows uint64, slots []Slot, errors []int64) (changed, lin
 	return changed, lines
 }
 
-// predictCalm is the innermost loop of a host. It skips the rows that are still,
-// or too rough for the digest. The doubtful have an error that is not tiny.
-func (t *Trend) predictCalm(rows uint64, slots []Slot, errors []int64) (still, rough, doubtful uint64) {
+// predictCalm is the innermost loop of a host.
+func (t *Trend) predictCalm(rows uint64, slots []Slot, errors []int64) {
 	rings, width := t.book.digest.rings, t.book.digest.width
 	for ; rows != 0; rows &= rows - 1 {
 		i := bits.TrailingZeros64(rows)
-		at, out := int(slots[i])*width, i*width
-		r := &rings[at]
-		switch ages := r[digestTicks]; {
-		case ages&0xff < t.span:
-			rough |= rows & -rows
-			continue
-		case ages>>8 >= t.age:
-			still |= rows & -rows
-			continue
+		row, out, all := rings[int(slots[i])*width:][:width], errors[i*width:][:width], int64(0)
+		for word := range row {
+			out[word] = t.miss(&row[word], word)
+			all |= out[word] + codec.Tiny
 		}
-		e := t.miss(r, 0)
-		errors[out] = e
-		all := e + codec.Tiny
-		for word := 1; word < width; word++ {
-			e = t.miss(&rings[at+word], word)
-			errors[out+word], all = e, all|(e+codec.Tiny)
-		}
-		if uint64(all) >= 2*codec.Tiny {
-			doubtful |= rows & -rows
-		}
+		t.sort(rows&-rows, row[0][digestTicks], all)
 	}
-	return still, rough, doubtful
+}
+
+// predictPairs is predictCalm for rows of two words, with half the instructions.
+func (t *Trend) predictPairs(rows uint64, slots []Slot, errors []int64) {
+	for ; rows != 0; rows &= rows - 1 {
+		i := bits.TrailingZeros64(rows)
+		rings, at := t.book.digest.rings, 2*int(slots[i])
+		y := t.miss(&rings[at+1], 1)
+		errors[2*i+1] = y
+		first := &rings[at]
+		x := t.miss(first, 0)
+		errors[2*i] = x
+		t.sort(rows&-rows, first[digestTicks], (x+codec.Tiny)|(y+codec.Tiny))
+	}
+}
+
+// sort notes a row that is out of the ordinary, given its errors with Tiny added, all ORed.
+func (t *Trend) sort(row uint64, ages uint16, all int64) {
+	switch {
+	case ages&0xff < t.span:
+		t.rough |= row
+	case ages>>8 >= t.age:
+		t.still |= row
+	case uint64(all) >= 2*codec.Tiny:
+		t.doubtful |= row
+	}
 }
 
 // miss is the error of one word.

@@ -35,9 +35,8 @@ type Table struct {
 	free     []Slot
 	books    [4]Book // by form
 
-	grid    spatial.Grid
-	gridded uint64 // the tick of the grid
-	points  []spatial.Point
+	grid   spatial.Grid
+	points []spatial.Point
 }
 
 // NewTable starts a ledger that can go back so many ticks, a power of two.
@@ -130,13 +129,12 @@ func (t *Table) Release(slot Slot) {
 // Book returns the rows in a form, which is not Hosted.
 func (t *Table) Book(form state.Form) *Book { return &t.books[form%4] }
 
-// Near appends the slots of the rows within a radius of a point. The radius must
-// be the same throughout a tick.
-func (t *Table) Near(dst []spatial.Hit, at spatial.Point, radius float32) []spatial.Hit {
-	if t.gridded != t.tick {
-		t.gridded, t.points = t.tick, slices.Grow(t.points[:0], len(t.slots))[:len(t.slots)]
-		t.Store.Positions(t.points)
-		t.grid.Build(t.points, t.slots, radius)
-	}
-	return t.grid.Near(dst, at)
+// Index sorts the rows by position, for Near.
+func (t *Table) Index(radius float32) {
+	t.points = slices.Grow(t.points[:0], len(t.slots))[:len(t.slots)]
+	t.Store.Positions(t.points)
+	t.grid.Build(t.points, t.slots, radius)
 }
+
+// Near appends the slots of the rows that the last Index had within its radius of a point.
+func (t *Table) Near(dst []spatial.Hit, at spatial.Point) []spatial.Hit { return t.grid.Near(dst, at) }

@@ -158,17 +158,3 @@ const Timeout = 10 * time.Second
 
 // WebPath is where a server takes browsers' WebSockets.
 const WebPath = "/sametick"
-
-type viewGapKey struct{}
-
-// WithViewGap has a session that joins under the context rebuild the rows of its
-// View only so often. It is for bots by the thousand, and no game has a use for it.
-func WithViewGap(ctx context.Context, gap time.Duration) context.Context {
-	return context.WithValue(ctx, viewGapKey{}, gap)
-}
-
-// ViewGap is what WithViewGap set, or zero.
-func ViewGap(ctx context.Context) time.Duration {
-	gap, _ := ctx.Value(viewGapKey{}).(time.Duration)
-	return gap
-}

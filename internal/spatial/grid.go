@@ -41,8 +41,10 @@ func squared(x, y, z float32) float32 { return float32(x*x) + float32(y*y) + flo
 const farthest = 1 << 30
 
 // cell numbers the cells along one dimension, before they wrap.
-func (g *Grid) cell(x float32) uint32 {
-	v := float64(x * g.perCell)
+func (g *Grid) cell(x float32) uint32 { return cellOf(x * g.perCell) }
+
+func cellOf(cells float32) uint32 {
+	v := float64(cells)
 	if v > -farthest && v < farthest {
 		return uint32(int64(v + farthest))
 	}
@@ -61,13 +63,15 @@ func (g *Grid) Build(points []Point, keys []uint32, radius float32) {
 	g.entries = slices.Grow(g.entries[:0], len(points))[:len(points)]
 	clear(g.starts)
 	counts, cells, entries := g.starts[2:], g.cells[:len(points)], g.entries
-	for i := range points {
-		p := &points[i]
-		c := g.cell(p[0])&g.masks[0] | g.cell(p[1])&g.masks[1]<<(g.shifts[1]&31)
-		if g.masks[2] != 0 {
-			c |= g.cell(p[2]) & g.masks[2] << (g.shifts[2] & 31)
+	masks, shifts := g.masks, g.shifts
+	clear(cells)
+	for axis := range masks {
+		mask, shift, perCell := masks[axis], shifts[axis]&31, g.perCell
+		for i := 0; mask != 0 && i < len(cells); i++ {
+			cells[i] |= cellOf(points[i][axis]*perCell) & mask << shift
 		}
-		cells[i] = c
+	}
+	for _, c := range cells {
 		counts[c]++
 	}
 	for c := 1; c < len(counts); c++ {
@@ -75,6 +79,7 @@ func (g *Grid) Build(points []Point, keys []uint32, radius float32) {
 	}
 	// Filling a cell moves its start on to the next cell's, where that belongs.
 	next := g.starts[1:]
+	clear(entries) // brings them into the cache in order, which is quicker than at random
 	for i, c := range cells {
 		entries[next[c]] = entry{points[i], keys[i]}
 		next[c]++

@@ -70,6 +70,9 @@ func (b *builder) gather(g *guest, last bool) error {
 }
 
 func (b *builder) gatherTable(g *guest, t *feedTable) error {
+	if len(g.host.players) >= crowded {
+		t.Book(state.Coarse).Prefetch(t.slots[:min(len(t.slots), 256)]) // which arrive during the survey
+	}
 	d, hits, marks := &t.draft, b.survey(g, t.hostTable), t.marks
 	d.wanted, d.tried, d.lines, d.waits = d.wanted[:0], d.tried[:0], d.lines[:0], 0
 	d.cover(len(t.links), t.Shape.Width)

@@ -22,8 +22,7 @@ type ClientConfig struct {
 	Dial   func() transport.Link
 	Limits Limits
 	Off    sametick.Techniques
-	// ViewGap is the least time between two builds of the View's rows, for a bot.
-	ViewGap time.Duration
+	Thrift model.Thrift
 	// Shown, if set, hears of each row that a View shows late, and the match
 	// time at which the row stands.
 	Shown func(m state.Meta, row state.Ref, at time.Duration)

@@ -83,7 +83,7 @@ func TestAFastLinkTakesSeveralPacketsOfRowsInATick(t *testing.T) {
 			}
 		}), 1)
 		r.scatter(0, make([]int, 900)...)
-		s := r.dial(c.link, ClientConfig{ViewGap: time.Second})
+		s := r.dial(c.link, ClientConfig{Thrift: model.Thrift{ViewGap: time.Second}})
 		r.run(6 * time.Second)
 		before, oldest := s.Stats().BytesReceived, uint64(0)
 		s.onFrame = func() {

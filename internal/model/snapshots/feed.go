@@ -115,7 +115,7 @@ func (g *guest) sendSnapshot(last bool) error {
 	return nil
 }
 
-// encode writes the snapshot of a memo, and changes nothing else, so that it can be done again.
+// encode writes the snapshot of a memo, and can be done again, unless that is the first.
 func (g *guest) encode(m *memo) {
 	b, baseline := &g.host.builder, g.memos.baseline(g.acked[0])
 	if b.Reset(); g.sent == 0 {

@@ -20,9 +20,10 @@ const linger = 2 * time.Second
 
 // guest is one client as its host knows it. It outlives the transport's connections.
 type guest struct {
-	host *Host
-	peer transport.Peer // while conn is attached
-	conn *conn.Conn
+	host   *Host
+	tended time.Duration  // the last tick on which it was sent a snapshot and needed nothing else
+	peer   transport.Peer // while conn is attached
+	conn   *conn.Conn
 	// since is when the client came, and later when it was dismissed.
 	since time.Duration
 
@@ -144,6 +145,9 @@ func (g *guest) checkSent(err error) {
 // tend sends and closes as is due, and reports whether g has been forgotten.
 func (g *guest) tend() bool {
 	h := g.host
+	if g.tended == h.now && g.playing() {
+		return false
+	}
 	silence, waited := g.conn.Silence(h.now), h.now-g.since
 	patience, longest := linger, model.Timeout
 	if g.goodbye != nil && errors.Is(g.goodbye, model.ErrEnded) && g.secret != (model.Secret{}) {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/internal/codec"
 	"github.com/sametick/sametick/internal/conn"
 	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/state"
@@ -233,10 +234,10 @@ func (h *Host) Done() bool { return h.stopped && h.byPeer.Len() == 0 }
 // An error is a fault in the game's State, and has ended the match.
 func (h *Host) Tick(now time.Duration) error {
 	err := h.Advance(now)
-	return cmp.Or(err, h.Send())
+	return cmp.Or(err, h.Publish(), h.Send())
 }
 
-// Advance is the first half of Tick, which takes in what has arrived and steps the game.
+// Advance is the first part of Tick, which takes in what has arrived and steps the game.
 func (h *Host) Advance(now time.Duration) error {
 	h.now = now
 	if h.receive(); h.ended {
@@ -245,7 +246,15 @@ func (h *Host) Advance(now time.Duration) error {
 	return h.failOn(h.step())
 }
 
-// Send is the second half of Tick, which chooses, encodes and sends what is due.
+// Publish is the second, which packs and indexes the rows for all clients at once.
+func (h *Host) Publish() error {
+	if h.ended {
+		return nil
+	}
+	return h.failOn(h.publish(false))
+}
+
+// Send is the last, which chooses, encodes and sends what is due to each client.
 func (h *Host) Send() error {
 	var err error
 	if !h.ended {
@@ -267,6 +276,9 @@ func (h *Host) failOn(err error) error {
 
 // Stop ends the match early. The driver then calls Tick until Done.
 func (h *Host) Stop() {
+	if !h.ended && slices.ContainsFunc(h.format.shapes, (*codec.Shape).Stamped) {
+		h.world.Tick++ // for the values that were held back on the last
+	}
 	h.end(&model.Goodbye{Reason: transport.ErrClosed, Detail: "the server is shutting down"}, true)
 }
 

@@ -63,10 +63,6 @@ func (h *Host) look() {
 			}
 		}
 	}
-	h.places = h.places[:0]
-	for i := 0; h.sightRange > 0 && i < len(h.players); i++ {
-		h.place(h.players[i].viewpoints)
-	}
 }
 
 // survey marks the rows of a table that a player may be sent, and lists them,
@@ -82,7 +78,7 @@ func (b *builder) survey(g *guest, t *hostTable) []spatial.Hit {
 		}
 	default:
 		for i := 0; store.To == state.ToAll && i < len(g.viewpoints); i++ {
-			hits = t.Near(hits, g.viewpoints[i], t.outer)
+			hits = t.Near(hits, g.viewpoints[i])
 		}
 		for _, held := range store.HeldBy(g.seat.Player) {
 			hits = append(hits, spatial.Hit{Key: t.Slots()[held.Index()]})

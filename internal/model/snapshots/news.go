@@ -100,16 +100,12 @@ func (h *Host) announceEvent(ref eventRef) error {
 	if store, i := h.world.Find(e.Source); store != nil {
 		source = h.sighting(store, i)
 	}
-	for _, g := range h.players {
+	for _, g := range h.audience(log, e) {
 		if !g.playing() {
 			continue
 		}
-		sees, predicts := g.knows(e, &source)
-		if e.Private {
-			sees = slices.Contains(log.Recipients(*e), g.seat.Player)
-		}
-		switch {
-		case !sees:
+		switch sees, predicts := g.knows(e, &source); {
+		case !sees && !e.Private:
 		case !log.Unreliable || predicts: // a prediction must learn its fate
 			g.news.add(h.world.Tick, item)
 		case g.rumours.bits.Len()+item.Len() <= maxRumours*8:
@@ -117,6 +113,21 @@ func (h *Host) announceEvent(ref eventRef) error {
 		}
 	}
 	return nil
+}
+
+// audience lists the players who may get an event, each once, until the next call.
+func (h *Host) audience(log *state.Log, e *state.Entry) []*guest {
+	if !e.Private {
+		return h.players
+	}
+	h.round = h.round[:0]
+	for _, p := range log.Recipients(*e) {
+		if g := h.player(p); g != nil {
+			h.round = append(h.round, g)
+		}
+	}
+	slices.SortFunc(h.round, func(a, b *guest) int { return cmp.Compare(a.seat.Player, b.seat.Player) })
+	return slices.Compact(h.round)
 }
 
 // knows reports whether the player sees an event's source, and predicts it.

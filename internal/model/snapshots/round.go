@@ -1,8 +1,8 @@
 package snapshots
 
 import (
-	"math/bits"
 	"slices"
+	"time"
 
 	"github.com/sametick/sametick/internal/spatial"
 	"github.com/sametick/sametick/internal/state"
@@ -10,15 +10,12 @@ import (
 )
 
 // crowded is how many players no longer fit in a processor's own cache.
-const crowded = 48
+const crowded = 128
 
 // sendSnapshots serves each player that is due. In a large match the time goes
 // on waiting for memory, so it serves neighbours together, as they read the same
 // rows, and asks for each player's own memory a few turns ahead.
 func (h *Host) sendSnapshots() error {
-	if err := h.publish(false); err != nil {
-		return err
-	}
 	round := h.players
 	if len(round) >= crowded {
 		round = h.neighbours()
@@ -35,6 +32,10 @@ func (h *Host) sendSnapshots() error {
 			if err := g.sendSnapshot(false); err != nil {
 				return err
 			}
+			if g.playing() && g.conn.Silence(h.now) < time.Second { // as tend would, but while it is in the cache
+				g.conn.Flush(h.now)
+				g.tended = h.now
+			}
 		}
 	}
 	return nil
@@ -42,8 +43,16 @@ func (h *Host) sendSnapshots() error {
 
 // neighbours orders the players along a curve through their first viewpoints.
 func (h *Host) neighbours() []*guest {
-	if len(h.places) == 0 {
+	if h.sightRange == 0 {
 		return h.players
+	}
+	h.places = h.places[:0]
+	for i, g := range h.players {
+		var key uint64
+		if len(g.viewpoints) > 0 {
+			key = spatial.Order(g.viewpoints[0], h.sightRange)
+		}
+		h.places = append(h.places, key*MaxPlayers+uint64(i))
 	}
 	slices.Sort(h.places)
 	h.round = h.round[:0]
@@ -51,15 +60,6 @@ func (h *Host) neighbours() []*guest {
 		h.round = append(h.round, h.players[place%MaxPlayers])
 	}
 	return h.round
-}
-
-// place notes where the next player is, for neighbours.
-func (h *Host) place(viewpoints []spatial.Point) {
-	var key uint64
-	if len(viewpoints) > 0 {
-		key = spatial.Order(viewpoints[0], h.sightRange)
-	}
-	h.places = append(h.places, key<<bits.Len(MaxPlayers-1)|uint64(len(h.places)))
 }
 
 // prefetchParts asks for what the guest points to.
@@ -98,7 +98,6 @@ func (g *guest) prefetchLinks() {
 	}
 	for i := range g.tables {
 		t := &g.tables[i]
-		t.Book(state.Coarse).Prefetch(t.slots[:min(len(t.slots), 256)])
 		for w, used := range t.used[:min(len(t.used), 4)] {
 			for word := used &^ t.steady[w]; word != 0; word &= word - 1 {
 				state.Prefetch(&t.links[lowest(w, word)])

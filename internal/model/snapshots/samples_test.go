@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/state"
 )
 
@@ -59,7 +60,7 @@ func newAudit(t *testing.T, seed uint64, w *warden) *audit {
 }
 
 func (a *audit) seat(link string) {
-	s := a.dial(link, ClientConfig{ViewGap: 200 * time.Millisecond})
+	s := a.dial(link, ClientConfig{Thrift: model.Thrift{ViewGap: 200 * time.Millisecond}})
 	a.overhear(s, wiretap{snapshot: func([]byte) { a.check(s, false) }})
 }
 

@@ -111,7 +111,7 @@ func TestALargeWorldJoinsWithProgressAndIsWholeInTheFirstView(t *testing.T) {
 		}
 		first := r.join("delay=20ms")
 		start, before := r.host.World().Tick, first.Stats().Snapshots
-		s := r.dial("delay=30ms,loss=5%,rate=20Mbit", ClientConfig{ViewGap: time.Hour})
+		s := r.dial("delay=30ms,loss=5%,rate=20Mbit", ClientConfig{Thrift: model.Thrift{ViewGap: time.Hour}})
 		var progress []int
 		r.until("joining", time.Minute, func() bool {
 			if done, total := s.Progress(); total > 0 {

@@ -60,6 +60,9 @@ func (h *Host) publish(final bool) error {
 		if err := t.Update(tick, before(tick, max(h.reach, t.horizon)), final); err != nil {
 			return err
 		}
+		if t.inner > 0 && len(h.players) > 0 {
+			t.Index(t.outer)
+		}
 		t.marks = append(t.marks, make([]nearness, t.Len()-len(t.marks))...)
 	}
 	// A client that is not served on this tick will want as much on a later one.

@@ -85,7 +85,7 @@ func (v *viewer) show(c *Client, elapsed time.Duration) error {
 	c.stats.ViewDelay = max(c.now+c.inputs.offset-c.timing.time(v.moment.time), 0)
 	var err error
 	if c.now >= v.nextBuild {
-		v.nextBuild, err = c.now+c.cfg.ViewGap, v.build(c, c.predictor.head != 0)
+		v.nextBuild, err = c.now+c.cfg.Thrift.ViewGap, v.build(c, c.predictor.head != 0)
 	}
 	reached := rep.history.last(min(v.moment.time/subticks, rep.newest), 0, 0, false)
 	c.events.release(c, reached)

@@ -66,7 +66,7 @@ func (c *Client) readWelcome(r *wire.Reader) error {
 	}
 	c.player, c.newsTick, c.line.window = player, tick, window
 	samples := usualSamples
-	if c.cfg.ViewGap > 0 {
+	if c.cfg.Thrift.ViewGap > 0 {
 		// Bots by the thousand have slow frames, and would be slowed further as all their tracks grew at once.
 		samples *= 4
 	}
