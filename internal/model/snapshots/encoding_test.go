@@ -11,6 +11,7 @@ import (
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/fixed"
 	"github.com/sametick/sametick/internal/conn"
+	"github.com/sametick/sametick/internal/model"
 )
 
 func TestSmoothRowsGoAsLinesAndAbruptOnesAreHeld(t *testing.T) {

@@ -64,7 +64,7 @@ func (g *guest) snapshotDue() bool {
 		return false
 	case g.sent == 0:
 		return true
-	case h.world.Tick-g.sent < g.interval:
+	case h.world.Tick-g.sent < g.interval && g.sent != g.joinedAt: // a join ends with the second
 		return false
 	case g.off&sametick.AdaptRate == 0 && h.world.Tick-g.sent < h.timing.snapshotInterval(g.conn.RTT()):
 		return false

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/fixed"
+	"github.com/sametick/sametick/internal/model"
 )
 
 func TestAPlayerWhoIdlesFor65536TicksMovesWithoutAWarp(t *testing.T) {
