@@ -150,6 +150,8 @@ func (w *warden) moveBody(b *body, h *habit, jumps bool) {
 	switch {
 	case h.pace[1] == 3:
 		b.Count += int32(2170 + 20*h.pace[0])
+	case h.pace[1] == -3:
+		b.Count += int32(1200 * h.pace[0])
 	case w.random.IntN(40) == 0:
 		b.Count, b.Purse = b.Count+w.leap(), b.Purse+1
 	}
@@ -157,6 +159,9 @@ func (w *warden) moveBody(b *body, h *habit, jumps bool) {
 
 func (w *warden) moveFlier(f *flier, h *habit, jumps bool) {
 	f.Pos[0], f.Pos[2] = f.Pos[0]+float32(h.pace[0])/77, f.Pos[2]+float32(h.pace[1])/31
+	if h.pace[1] > 1 { // by up to 2,200 or 12,000 steps a tick
+		f.Pos[1] += float32(h.pace[0]) * []float32{0.22, 1.2}[h.pace[1]-2]
+	}
 	if f.Turn = fixed.AxisAngle(fixed.V3(1, h.pace[1], 2), fixed.Float(float64(f.Pos[0]))); jumps {
 		f.Pos[1], f.Mass = float32(w.random.NormFloat64()*1000), w.random.NormFloat64()
 	}
