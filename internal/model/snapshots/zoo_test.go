@@ -72,12 +72,15 @@ type warden struct {
 	rows    int  // in each table, about
 	calm    int  // the ticks between two upsets of a row, about
 	players int
+	owners  []sametick.Player // nobody, and those who have joined
 	stopped bool
 }
 
 func (w *warden) game() *sametick.Game[zoo, pad] {
+	w.owners = []sametick.Player{0}
 	g := &sametick.Game[zoo, pad]{Name: "zoo", Step: func(s *zoo, t *sametick.Tick[pad]) {
 		for _, p := range t.Joined() {
+			w.owners = append(w.owners, p)
 			w.adopt(s.Keepers.Spawn(p, body{Pos: w.somewhere()}))
 		}
 	}}
@@ -175,7 +178,7 @@ func tend[T any](w *warden, table *sametick.Table[T], rows int, move func(row *T
 		case upset == 0 && rows > 0:
 			table.Remove(id)
 		case upset == 1:
-			table.SetOwner(id, sametick.Player(w.random.IntN(w.players+1)))
+			table.SetOwner(id, w.owners[w.random.IntN(len(w.owners))])
 		case upset == 2:
 			jumps = true
 			table.Teleport(id)
