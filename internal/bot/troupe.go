@@ -86,12 +86,11 @@ func Play[S, I any](ctx context.Context, game *sametick.Game[S, I], invite strin
 // perform runs the frames of the bots that arrive, until the last has left.
 func perform[S, I any](ctx context.Context, arrivals <-chan *bot[S, I], phase *atomic.Int32, length time.Duration) {
 	var bots []*bot[S, I]
-	var frames *time.Ticker
+	frames := time.NewTicker(time.Second)
+	defer frames.Stop()
 	for first := range arrivals {
-		if bots = append(bots, first); frames == nil {
-			frames = time.NewTicker(state.TickLength(first.session.TickRate()))
-			defer frames.Stop()
-		}
+		bots = append(bots, first)
+		frames.Reset(state.TickLength(first.session.TickRate()))
 		for ; len(bots) > 0; <-frames.C {
 			for len(arrivals) > 0 {
 				bots = append(bots, <-arrivals)

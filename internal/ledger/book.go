@@ -199,7 +199,8 @@ func (b *Book) update(needed uint64, final bool) (err error) {
 			b.now[n] = page{}
 			continue
 		}
-		next, changed := b.take(), false
+		next := b.take()
+		var changed bool
 		if b.digest.rings != nil {
 			changed = b.fillPlain(&next, n)
 		} else {

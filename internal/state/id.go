@@ -84,15 +84,16 @@ func ReadID(r *wire.Reader) ID {
 }
 
 func readLow(r *wire.Reader, tick uint64, table int) ID {
-	switch {
-	case tick > MaxTick:
+	if tick > MaxTick {
 		r.Fail()
 		return 0
-	case r.Bool():
+	}
+	if predicted := r.Bool(); predicted {
 		key := r.Within(r.Uint(), 1<<keyBits-1)
 		slot := r.Within(r.Wide(), Slots-1)
 		return makeID(tick, table, predictedID|ID(slot<<keyBits|key))
-	case r.Bool():
+	}
+	if small := r.Bool(); small {
 		return makeID(tick, table, ID(r.Within(r.Uint(), maxCount)))
 	}
 	return makeID(tick, table, ID(r.Within(r.Wide(), maxCount)))
