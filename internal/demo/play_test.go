@@ -77,8 +77,14 @@ func loseFocus(b *tab) {
 	b.steer("KeyA", "KeyD", "the ship fly right after a blur", `mine().x - start > 3 * metre()`)
 }
 
+// shoot flies about as it fires, since the bots may be fighting behind a wall.
 func shoot(b *tab) {
+	keys, began := [...]string{"KeyD", "KeyS", "KeyA", "KeyW"}, time.Now()
 	b.try("a confirmed hit", func() bool {
+		key := keys[int(time.Since(began)/(1700*time.Millisecond))%len(keys)]
+		b.key(key, true)
+		defer b.key(key, false)
+		time.Sleep(100 * time.Millisecond)
 		// A name is drawn above its ship, if that is in sight.
 		at := eval[point](b, `["Zigzag", "Quasar", "Rivet"].map(name => drawn[name] ?? drawn.GUN).map(p => ({x: p.x, y: p.y + (p == drawn.GUN ? 0 : 1.7 * metre())}))
 			.sort((p, q) => Math.hypot(p.x - mine().x, p.y - mine().y) - Math.hypot(q.x - mine().x, q.y - mine().y))[0]`)
