@@ -21,7 +21,7 @@ type contest struct {
 
 // race has two bots grab each pickup 200 to 300 ms after they see it. It counts
 // the wins of each, and then the ties.
-func race(t *testing.T, links [2]string, timeDelay time.Duration, seed uint64) (wins [3]int) {
+func race(t *testing.T, links [2]string, timeDelay time.Duration, frameRate int, seed uint64) (wins [3]int) {
 	const warmUp = 15 * 60
 	var round int32
 	var next uint64 = warmUp
@@ -68,17 +68,19 @@ func race(t *testing.T, links [2]string, timeDelay time.Duration, seed uint64) (
 	// The nearer bot joins first, and so is player 1.
 	run(t, &game, lab.Options[contest]{
 		Players: 2, LinkFor: map[int]string{1: links[0], 2: links[1]}, TimeDelay: timeDelay, For: 6 * time.Minute, Seed: seed,
-		FrameRate: 61, // frames that keep step with ticks would favour one bot by up to a tick throughout
+		FrameRate: frameRate,
 	})
 	return wins
 }
 
 func TestTimeDelayEvensOutARaceThatTheNearPlayerWouldWin(t *testing.T) {
 	const seed = 1
-	for _, links := range [][2]string{
-		{"delay=10ms", "delay=100ms"}, {"delay=20ms", "delay=200ms"}, {"delay=10ms,jitter=1ms", "delay=100ms,jitter=5ms,loss=5%"},
+	for i, links := range [][2]string{
+		{"delay=10ms", "delay=100ms"}, {"delay=20ms", "delay=200ms"}, {"delay=20ms", "delay=200ms"}, {"delay=10ms,jitter=1ms", "delay=100ms,jitter=5ms,loss=5%"},
 	} {
-		off, on := race(t, links, 0, seed), race(t, links, time.Second, seed)
+		// Frames that keep step with ticks can favour one bot by up to a tick throughout.
+		frameRate := []int{60, 60, 144, 61}[i]
+		off, on := race(t, links, 0, frameRate, seed), race(t, links, time.Second, frameRate, seed)
 		t.Logf("%q: near, far and tied are %v without a time delay, and %v with one", links, off, on)
 		if decided := on[0] + on[1]; off[0] < 100 || off[1]+off[2] > 0 || decided < 100 || min(on[0], on[1])*100 < decided*38 {
 			t.Errorf("seed %d: the race over %q is not even with a time delay, or not one-sided without", seed, links)

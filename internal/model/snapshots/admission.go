@@ -99,7 +99,7 @@ func (h *Host) seat(g *guest) {
 	}
 	plan := h.cfg.Rules.Plan
 	g.seated, g.seat.Player, g.seat.Input = true, h.last, h.cfg.Rules.NewInput()
-	g.inputs, g.commands = newInputBuffer(plan, h.timing), newCommandQueue(plan.Commands)
+	g.inputs, g.commands = newInputBuffer(plan, h.format, h.timing), newCommandQueue(plan.Commands)
 	g.feed, g.conn.ChannelsAfter = h.newFeed(), math.MaxUint64
 	// Start has read from the same source, and the system's does not fail.
 	_, _ = io.ReadFull(h.cfg.Random, g.secret[:])

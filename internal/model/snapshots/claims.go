@@ -8,7 +8,8 @@ import (
 )
 
 const (
-	// maxClaimedRows is how many rows one client moves itself. The host moves the rest.
+	// maxClaimedRows is how many rows one client moves itself. For the rest, what the
+	// host's Step does goes through the same checks.
 	maxClaimedRows = 4
 	// A packet has the claims of the ticks since the last, and of spareClaims
 	// before them in case that was lost, up to maxClaimedTicks.
@@ -90,6 +91,7 @@ func (g *guest) readClaims(r *wire.Reader, newest uint64) {
 		m.claimed = m.claimed[:0]
 		return
 	}
+	m.heard = h.world.Tick
 	current := r.Bits(rebukeBits) == g.rebukes&(1<<rebukeBits-1)
 	count := uint64(r.Within(r.Uint(), maxClaimedTicks))
 	head := newest - uint64(r.Int())

@@ -35,10 +35,11 @@ type format struct {
 	shapes   []*codec.Shape // the tables', then the global fields'
 	model    codec.Model    // before any learning
 	claims   bool           // owners move the rows of some table
+	moments  bool           // inputs say what their player saw
 }
 
-func newFormat(p *state.Plan, policies []state.Policy, t timing) *format {
-	f := &format{policies: policies}
+func newFormat(p *state.Plan, policies []state.Policy, moments bool, t timing) *format {
+	f := &format{policies: policies, moments: moments}
 	f.model.Add(headerOdds)
 	for i, policy := range policies {
 		// Rounding up keeps the promise of a least time, and the allowance keeps 100 ms at 6 ticks of 60.
@@ -60,6 +61,7 @@ func (f *format) write(w *wire.Writer) {
 		w.Delta(int64(p.Reckon))
 		w.Bool(p.OwnerSpeed > 0)
 	}
+	w.Bool(f.moments)
 }
 
 func readFormat(r *wire.Reader, p *state.Plan, t timing) *format {
@@ -71,7 +73,7 @@ func readFormat(r *wire.Reader, p *state.Plan, t timing) *format {
 			policies[i] = state.Policy{}
 		}
 	}
-	return newFormat(p, policies, t)
+	return newFormat(p, policies, r.Bool(), t)
 }
 
 // models are the odds that one client's snapshots are coded with. A snapshot

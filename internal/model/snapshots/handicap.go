@@ -17,6 +17,10 @@ const (
 	handicapSlope = 10
 	// handicapGrace is how long a client has to follow, before it is made to.
 	handicapGrace = 2 * time.Second
+	// A trim takes up a difference over trimTime. It rests on the client's word,
+	// so it goes no further than maxTrim, or than a tick if that is longer.
+	trimTime = 4 * time.Second
+	maxTrim  = 25 * time.Millisecond
 )
 
 // handicap is the delay that a host adds to one player's inputs, to bring them
@@ -26,7 +30,9 @@ const (
 // client runs further ahead, and still predicts at once. If it does not, the
 // host holds its inputs back.
 type handicap struct {
-	lag   time.Duration // from a tick on the host to the one that takes the player's answer, without it
+	lag time.Duration // from a tick on the host to the one that takes the player's answer, without it
+	// trim makes up for what lag cannot know, such as how frames fall between ticks.
+	trim  time.Duration
 	asked time.Duration
 	// least is the lowest that was asked in this period of grace, and in the one before.
 	least [2]time.Duration
@@ -38,7 +44,7 @@ func (h *Host) evenOut() {
 		return
 	}
 	tick := h.timing.tick
-	var slowest time.Duration
+	var slowest *guest
 	for _, g := range h.players {
 		if !g.playing() || !connected(g.conn, h.now) || g.acked[0] == 0 {
 			continue
@@ -49,10 +55,16 @@ func (h *Host) evenOut() {
 		} else {
 			g.lag += (lag - g.lag) / max(lagSmoothing/tick, 1)
 		}
-		slowest = max(slowest, g.lag)
+		if slowest == nil || g.lag > slowest.lag {
+			slowest = g
+		}
+	}
+	if slowest == nil {
+		return
 	}
 	for _, g := range h.players {
-		target, step := min(max(slowest-g.lag, 0), h.cfg.TimeDelay), tick/handicapSlope
+		g.level(slowest)
+		target, step := min(max(slowest.lag-g.lag+g.trim, 0), h.cfg.TimeDelay), tick/handicapSlope
 		switch {
 		case g.acked[0] == 0:
 		case g.inputs.received == 0:
@@ -67,6 +79,28 @@ func (h *Host) evenOut() {
 		// A tick is spared for an honest input that is a little late.
 		g.inputs.handicap, g.inputs.hold = g.asked, before(uint64(min(g.least[0], g.least[1])/tick), 1)
 	}
+}
+
+// level moves a player's trim towards the one at which their answers take as long as the slowest player's.
+func (g *guest) level(slowest *guest) {
+	tick := g.host.timing.tick
+	ours, known := g.answerTime()
+	theirs, alsoKnown := slowest.answerTime()
+	switch limit := max(maxTrim, tick); {
+	case g == slowest:
+		g.trim = 0
+	case known && alsoKnown && (theirs-ours).Abs() <= 2*limit: // or the handicap is still on its way
+		g.trim = min(max(g.trim+(theirs-ours)/max(trimTime/tick, 1), -limit), limit)
+	}
+}
+
+// answerTime runs from a change on the host to this tick, if the player gave
+// this tick's input on first being shown it. It reports whether there is such an input.
+func (g *guest) answerTime() (time.Duration, bool) {
+	t, used := g.host.timing, &g.inputs.used
+	ticks := min(before(used.tick, used.saw.time/subticks), t.ticks(2*maxPrediction))
+	waited := time.Duration(t.snapshotInterval(g.conn.RTT())-1) * t.tick / 2 // for a snapshot
+	return time.Duration(ticks)*t.tick + waited, g.inputs.last.tick == g.host.world.Tick
 }
 
 // naturalLag adds to the round trip what the client's buffers add for its link.

@@ -84,3 +84,18 @@ func TestAHandicapComesAndGoesWithoutCorrections(t *testing.T) {
 		t.Errorf("%d corrections as it rose to %v, %d while it stayed, and %d as it fell to %v", rising, asked, steady, falling, g.asked)
 	}
 }
+
+func TestTapsThatABriefOutageBunchesAllCountUnderAHandicap(t *testing.T) {
+	r := newRig(t, walkAnd(nil), 1, withTimeDelay(time.Second))
+	near := r.join("delay=10ms")
+	r.join("delay=150ms")
+	r.run(10 * time.Second)
+	near.link.Set(r.now, r.spec("loss=100%"))
+	for range 4 {
+		r.tap(near)
+	}
+	near.link.Set(r.now, r.spec("delay=10ms"))
+	if r.run(2 * time.Second); r.truth(near).Taps != 4 {
+		t.Errorf("%d of 4 taps counted", r.truth(near).Taps)
+	}
+}

@@ -49,13 +49,3 @@ func readMoment(r *wire.Reader, tick uint64, previous stamp) moment {
 	}
 	return moment{time: previous.saw.time + subticks + uint64(r.Int()), newest: previous.saw.newest + r.Uint()}
 }
-
-// rewinds reports whether inputs need to say what their player saw.
-func rewinds(p *state.Plan) bool {
-	for _, table := range p.Tables {
-		if table.Rewind {
-			return true
-		}
-	}
-	return false
-}

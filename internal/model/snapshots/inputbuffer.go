@@ -16,7 +16,7 @@ const maxLatePresses = 8
 type inputBuffer struct {
 	layout  *state.Layout
 	timing  timing
-	rewinds bool
+	moments bool
 
 	waiting  inputRing
 	received uint64 // the newest tick so far
@@ -42,10 +42,10 @@ type inputBuffer struct {
 	slack    time.Duration
 }
 
-func newInputBuffer(p *state.Plan, t timing) inputBuffer {
+func newInputBuffer(p *state.Plan, f *format, t timing) inputBuffer {
 	l := p.Input
 	return inputBuffer{
-		layout: l, timing: t, rewinds: rewinds(p), waiting: newInputRing(l, t.ring(maxPrediction)),
+		layout: l, timing: t, moments: f.moments, waiting: newInputRing(l, t.ring(maxPrediction)),
 		decoded: l.NewRecord(), lastRecord: l.NewRecord(), late: newInputRing(l, maxLatePresses),
 	}
 }
@@ -65,7 +65,7 @@ func (b *inputBuffer) read(r *wire.Reader, next uint64, at, early time.Duration)
 	for tick := newest + 1 - count; tick <= newest; tick++ {
 		b.layout.ReadDelta(r, b.decoded, b.decoded, b.decoded)
 		saw := moment{time: tick * subticks, newest: tick}
-		if b.rewinds {
+		if b.moments {
 			saw = readMoment(r, tick, s)
 		}
 		s = stamp{tick, saw, at}
@@ -87,13 +87,16 @@ func (b *inputBuffer) keep(s stamp, next uint64) {
 	if b.hold > 0 {
 		s.tick = max(s.tick, next+b.hold)
 	}
-	if s.tick >= next {
-		// Inputs that are held back can fall on one tick. The one with a press has it.
+	// Inputs that are held back can fall on one tick. A press keeps its place, and another takes the next.
+	for ; s.tick >= next; s.tick++ {
 		if slot, record := b.waiting.slot(s.tick); slot.tick != s.tick || !b.layout.Pressed(record) {
 			*slot = s
 			record.Set(b.decoded)
+			return
 		}
-		return
+		if !b.layout.Pressed(b.decoded) || s.tick >= next+b.hold+maxLatePresses {
+			return
+		}
 	}
 	if b.layout.Pressed(b.decoded) && next-s.tick <= b.timing.ticks(inputLife) && b.lateIn-b.lateOut < maxLatePresses {
 		slot, record := b.late.slot(b.lateIn)

@@ -25,7 +25,7 @@ const (
 // that runs just far enough ahead of the host's, and sends them.
 type inputSender struct {
 	layout  *state.Layout
-	rewinds bool
+	moments bool
 	given   inputRing
 
 	// The clock is the local time plus offset, and reads the match time of the
@@ -47,10 +47,10 @@ type inputSender struct {
 	isLatched  bool
 }
 
-func newInputSender(p *state.Plan, t timing) inputSender {
+func newInputSender(p *state.Plan, f *format, t timing) inputSender {
 	l := p.Input
 	return inputSender{
-		layout: l, rewinds: rewinds(p), given: newInputRing(l, t.ring(maxPrediction)), frame: l.NewRecord(), latched: l.NewRecord(),
+		layout: l, moments: f.moments, given: newInputRing(l, t.ring(maxPrediction)), frame: l.NewRecord(), latched: l.NewRecord(),
 		down: make([]bool, len(l.Presses())), presses: make([]int, len(l.Presses())),
 	}
 }
@@ -187,7 +187,7 @@ func (s *inputSender) encode(c *Client, count uint64) {
 	for tick := s.newest + 1 - count; tick <= s.newest; tick++ {
 		slot, record := s.given.slot(tick)
 		s.layout.WriteDelta(w, record, base)
-		if s.rewinds {
+		if s.moments {
 			writeMoment(w, *slot, previous)
 		}
 		previous, base = *slot, record

@@ -13,12 +13,16 @@ import (
 // correction of its other fields or a shove.
 const moveCredit = 250 * time.Millisecond
 
+// longestSilence is the most time that one claim may account for.
+const longestSilence = 2 * time.Second
+
 // movement is a host's part in the rows that one player moves.
 type movement struct {
 	rows, spare []ownedRow // by table, then by id
 	claimed     []state.ID // the rows of the client's newest claims
 	waiting     []waitingClaim
 	received    uint64 // the tick of the newest in it
+	heard       uint64 // the host's tick when claims last came
 }
 
 type waitingClaim struct {
@@ -82,6 +86,10 @@ func (g *guest) moveRows() {
 	for due < len(m.waiting) && m.waiting[due].due <= w.Tick {
 		due++
 	}
+	// Past this a claim could not make up for the silence anyway, and the row should not hang where it is.
+	if w.Tick > m.heard+g.host.timing.ticks(longestSilence) {
+		m.claimed = m.claimed[:0]
+	}
 	for i := range m.rows {
 		row := &m.rows[i]
 		store, index := w.Find(row.id)
@@ -116,7 +124,7 @@ func (g *guest) moveRows() {
 func (g *guest) move(store *state.Store, ref state.Ref, row *ownedRow, to state.Place, tick uint64) bool {
 	h, l, speed := g.host, store.Layout, store.Policy.OwnerSpeed.Float()
 	// Inputs cannot run ahead of the host, so their ticks are a clock that the client cannot hurry.
-	elapsed := min(time.Duration(before(tick, row.tick))*h.timing.tick, inputLife+min(g.conn.RTT()+g.asked, time.Second))
+	elapsed := min(time.Duration(before(tick, row.tick))*h.timing.tick, inputLife+g.conn.RTT()+g.asked, longestSilence)
 	allowed := min(row.credit, speed*moveCredit.Seconds()) + float64(speed*elapsed.Seconds())
 	const all = state.Exact | state.Hosted
 	distance := math.Sqrt(l.Point(to, all).Squared(l.Point(row.place, all)))

@@ -324,3 +324,18 @@ func mangle(random *rand.Rand, data []byte) []byte {
 	}
 	return out
 }
+
+func TestTheRowOfASilentOwnerGoesBackToStep(t *testing.T) {
+	m := newStadium(t, 1, 1)
+	s := m.join("delay=20ms")
+	s.asleep = true
+	m.run(3 * time.Second)
+	if g := m.host.player(s.Player()); len(g.movement.claimed) > 0 {
+		t.Error("the row still waits for its owner's claims")
+	}
+	s.asleep, s.input.Move = false, 1
+	m.run(2 * time.Second)
+	if m.wantRest(s, "after the silence"); m.onHost(s)[0] < 6 {
+		t.Errorf("the owner got only to %v", *m.onHost(s))
+	}
+}

@@ -225,3 +225,16 @@ func TestNothingAllocatesHoweverRowsTravel(t *testing.T) {
 		t.Errorf("the run should have had moves overruled and no error: %v", s.err)
 	}
 }
+
+func TestAMatchThatIsStoppedEndsOnExactRows(t *testing.T) {
+	for _, how := range []sametick.Replication{{Reckon: fixed.One}, {Interval: 2 * time.Second}} {
+		r, id := flight(t, 1, how, func(s float64) float64 { return math.Sin(s) })
+		s := r.join("delay=20ms")
+		r.run(1300 * time.Millisecond)
+		r.host.Stop()
+		r.until("the goodbye", 5*time.Second, func() bool { return s.err != nil })
+		if got, want := s.view.Shells.Get(id).X, r.state.Shells.Get(id).X; (got - want).Abs() > fixed.One/199 {
+			t.Errorf("%+v: the last View has %v, and the host %v", how, got, want)
+		}
+	}
+}

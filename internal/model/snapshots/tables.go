@@ -31,10 +31,11 @@ const baselineLife = 2 * time.Second
 func (h *Host) openTables() {
 	w := h.world
 	var policies []state.Policy
+	moments := h.cfg.TimeDelay > 0
 	for _, store := range w.Tables {
-		policies = append(policies, store.Policy)
+		policies, moments = append(policies, store.Policy), moments || store.Rewind
 	}
-	h.format = newFormat(w.Plan, policies, h.timing)
+	h.format = newFormat(w.Plan, policies, moments, h.timing)
 	for i, store := range append(w.Tables[:len(w.Tables):len(w.Tables)], w.Globals()) {
 		shape, p := h.format.shapes[i], store.Policy
 		t := &hostTable{globals: i == len(w.Tables), inner: float32(p.Radius.Float())}

@@ -70,7 +70,7 @@ func (c *Client) readWelcome(r *wire.Reader) error {
 		// Bots by the thousand have slow frames, and would be slowed further as all their tracks grew at once.
 		samples *= 4
 	}
-	c.replica, c.inputs = newReplica(plan, c.format, c.timing, samples), newInputSender(plan, c.timing)
+	c.replica, c.inputs = newReplica(plan, c.format, c.timing, samples), newInputSender(plan, c.format, c.timing)
 	c.commands, c.events = newCommandQueue(plan.Commands), newEventQueue(plan, c.timing)
 	c.predictor.start(c, players)
 	c.View().Send = c.sendCommand
