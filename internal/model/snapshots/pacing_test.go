@@ -228,7 +228,7 @@ func TestNothingAllocatesHoweverRowsTravel(t *testing.T) {
 
 func TestAMatchThatIsStoppedEndsOnExactRows(t *testing.T) {
 	for _, how := range []sametick.Replication{{Reckon: fixed.One}, {Interval: 2 * time.Second}} {
-		r, id := flight(t, 1, how, func(s float64) float64 { return math.Sin(s) })
+		r, id := flight(t, 1, how, math.Sin)
 		s := r.join("delay=20ms")
 		r.run(1300 * time.Millisecond)
 		r.host.Stop()
