@@ -146,7 +146,7 @@ func (b *Book) Watch(slot Slot) error {
 	if d := &b.digest; d.rings != nil {
 		d.start(slot, e, tick)
 	}
-	if e[len(e)-1] = int64(tick); b.paced && b.table.Shape.Reckon > 0 {
+	if e[len(e)-1] = int64(tick); b.paced {
 		b.restart(slot, b.locate(slot), tick)
 	}
 	return err

@@ -43,7 +43,7 @@ func (s *Store) HeldBy(p Player) []Holding {
 // ownedBy returns the first row that p owns, or zero.
 func (s *Store) ownedBy(p Player) ID {
 	rest := s.meta
-	if s.settled > scannedRows && p != 0 {
+	if s.settled > scannedRows && p != 0 && (s.indexed || !s.traded) {
 		for _, h := range s.HeldBy(p) {
 			if m := &s.meta[h.Index()]; !m.removed {
 				return m.ID

@@ -57,6 +57,7 @@ type Store struct {
 
 	holdings []Holding
 	indexed  bool // holdings is up to date
+	traded   bool // a row has changed hands since the store settled, so others may yet
 
 	// Shuffles counts the times that settled rows have come or gone.
 	Shuffles uint64
@@ -182,7 +183,7 @@ func (s *Store) remove(i int) {
 
 // settle drops the removed rows and merges in the spawned ones.
 func (s *Store) settle() {
-	if s.live == s.settled && len(s.meta) == s.settled {
+	if s.traded = false; s.live == s.settled && len(s.meta) == s.settled {
 		return
 	}
 	before, kept := s.settled, 0

@@ -155,7 +155,7 @@ func (t *Table[T]) SetOwner(id ID, p Player) {
 	if i := t.find(id); i >= 0 {
 		t.rows.touch(i)
 		t.rows.indexed = t.rows.indexed && t.rows.meta[i].Owner == p
-		t.rows.meta[i].Owner = p
+		t.rows.meta[i].Owner, t.rows.traded = p, true
 	}
 }
 

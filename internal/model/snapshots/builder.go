@@ -127,6 +127,10 @@ func (b *builder) meet(g *guest, t *feedTable, slot ledger.Slot) error {
 		return fmt.Errorf("%s: a player can be sent at most %d rows of a table; hide some with a Radius or Relevance", t.Store.Name, maxRows)
 	}
 	t.draft.cover(len(t.links), t.Shape.Width)
+	// What a Radius would have hidden before the player joined is no secret.
+	if g.host.world.Relevance != nil || t.inner > 0 && g.sent != 0 {
+		t.links[index].seen = b.tick
+	}
 	b.offer(g, t, index, t.Book(form).Now(slot), weight)
 	return err
 }
@@ -142,6 +146,9 @@ func (b *builder) review(g *guest, t *feedTable, index int, near nearness) (err 
 	if weight == 0 {
 		b.withdraw(t, index)
 		return nil
+	}
+	if l.presence != present {
+		l.seen = b.tick
 	}
 	if l.presence != present || l.form != form {
 		err = t.change(index, form, present)
@@ -175,8 +182,12 @@ func (b *builder) withdraw(t *feedTable, index int) {
 // offer puts a visible row forward, if the client may lack its value. Once any
 // sample with that value has arrived, a row at rest costs nothing.
 func (b *builder) offer(g *guest, t *feedTable, index int, e ledger.Entry, weight float32) {
-	b.visible++
 	l, changed := &t.links[index], e.Changed()
+	if book := t.Book(l.form); l.seen != 0 && book.Paced() && !book.Current(t.slots[index], l.seen) {
+		return
+	}
+	l.seen = 0
+	b.visible++
 	if changed <= l.acked[0] && !b.whole {
 		return
 	}

@@ -104,7 +104,8 @@ type Host struct {
 	events     []state.Record // scratch, by field
 	order      []eventRef     // scratch
 	relay      relay
-	sightRange float32  // the longest radius
+	sightRange float32 // the longest radius, with its margin
+	viewers    viewers
 	places     []uint64 // by player: its order along a curve, above its index
 	round      []*guest // scratch
 	builder    builder

@@ -78,7 +78,10 @@ func (b *builder) survey(g *guest, t *hostTable) []spatial.Hit {
 		}
 	default:
 		for i := 0; store.To == state.ToAll && i < len(g.viewpoints); i++ {
-			hits = t.Near(hits, g.viewpoints[i])
+			if hits = t.Near(hits, g.viewpoints[i]); len(hits) > 4*len(t.Slots()) {
+				hits = g.scan(t, hits[:0])
+				break
+			}
 		}
 		for _, held := range store.HeldBy(g.seat.Player) {
 			hits = append(hits, spatial.Hit{Key: t.Slots()[held.Index()]})
@@ -94,6 +97,59 @@ func (b *builder) survey(g *guest, t *hostTable) []spatial.Hit {
 	}
 	b.hits = hits
 	return hits
+}
+
+// scan does the index's work for a player whose viewpoints crowd together, as an
+// army's do, and would each find the same rows. It stops at the first that has a
+// row within the radius, and starts from the one that had the last.
+func (g *guest) scan(t *hostTable, hits []spatial.Hit) []spatial.Hit {
+	views, from := g.viewpoints, 0
+	for _, slot := range t.Slots() {
+		at, least := t.Locate(slot), float32(math.Inf(1))
+		for tried := 0; tried < len(views); tried++ {
+			if d := spatial.Squared(&at, &views[from]); d < least {
+				if least = d; d <= t.inner*t.inner {
+					break
+				}
+			}
+			if from++; from == len(views) {
+				from = 0
+			}
+		}
+		if least <= t.outer*t.outer {
+			hits = append(hits, spatial.Hit{Key: slot, Squared: least})
+		}
+	}
+	return hits
+}
+
+// onlookers appends the players who have a viewpoint near enough to a row to
+// see it, some perhaps twice.
+func (h *Host) onlookers(dst []*guest, s *sighting) []*guest {
+	v := &h.viewers
+	if v.tick != h.world.Tick {
+		v.tick, v.points, v.players = h.world.Tick, v.points[:0], v.players[:0]
+		for i, g := range h.players {
+			for _, at := range g.viewpoints {
+				v.points, v.players = append(v.points, at), append(v.players, uint32(i))
+			}
+		}
+		v.grid.Build(v.points, v.players, h.sightRange)
+	}
+	v.hits = v.grid.Near(v.hits[:0], s.at)
+	for _, hit := range v.hits {
+		dst = append(dst, h.players[hit.Key])
+	}
+	return dst
+}
+
+// viewers is an index of every player's viewpoints, made on the ticks that need it.
+type viewers struct {
+	tick    uint64
+	grid    spatial.Grid
+	points  []spatial.Point
+	players []uint32 // by point: the place of its player
+	hits    []spatial.Hit
 }
 
 // relevance gives the priority of a row that survey would list, and the form in which it travels.

@@ -214,3 +214,47 @@ func TestARadiusOutlivesALoadAndARestart(t *testing.T) {
 	r.state.Deck = 1
 	r.wantShells(s, "after a restart", 2)
 }
+
+func TestAnArmyOfViewpointsSeesWhatAFewDo(t *testing.T) {
+	r := newRig(t, nearsighted(0, nil), 1)
+	s := r.join("lan")
+	for i := range 40 {
+		r.state.Movers.Spawn(s.me(), mover{X: fixed.Int(i % 2 * 5)})
+	}
+	r.scatter(0, -11, -9, 0, 14, 16, 100)
+	r.state.Shells.Spawn(0, mover{X: fixed.Float(15.5)}) // in the margin
+	r.wantShells(s, "from 0 and 5", -9, 0, 14)
+}
+
+func TestInACrowdAnEventReachesThoseNearItsSourceAndItsOwner(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it has over a hundred clients")
+	}
+	emit := false
+	r := newRig(t, nearsighted(0, func(s *board, t *tick) {
+		for id := range s.Shells.Simulated() {
+			if emit && t.Decides(id) {
+				s.Notes.Emit(id, note{})
+				emit = false
+			}
+		}
+	}), 1, func(cfg *HostConfig) { cfg.MaxPlayers, cfg.TickRate = crowded, 10 })
+	var heard []*[]sametick.Event[note]
+	for range crowded {
+		s := r.dial("perfect", ClientConfig{Off: sametick.Predict})
+		heard = append(heard, s.record(&s.view.Notes))
+	}
+	r.until("joining", 10*time.Second, func() bool { return !slices.ContainsFunc(r.seats, func(s *seat) bool { return !s.joined }) })
+	for i, s := range r.seats {
+		r.truth(s).X = fixed.Int(3 * i)
+	}
+	r.state.Movers.Spawn(r.seats[50].me(), mover{X: fixed.Int(151)}) // a second viewpoint, which must not double it
+	r.scatter(r.seats[0].me(), 150)
+	emit = true
+	r.run(2 * time.Second)
+	for i, events := range heard {
+		if near := i == 0 || i >= 47 && i <= 53; len(*events) > 1 || len(*events) == 1 != near {
+			t.Errorf("the player at %d got %d events from 150", 3*i, len(*events))
+		}
+	}
+}

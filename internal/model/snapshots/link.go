@@ -32,6 +32,9 @@ type link struct {
 	since, sent uint64
 	// unbroken is the tick since which it has been in every snapshot up to sent.
 	unbroken uint64
+	// seen is the tick at which the row came into view, until the ledger has a
+	// value from no earlier. Zero if any value may be sent.
+	seen uint64
 
 	priority float32 // gathered while it has waited
 	form     state.Form

@@ -100,7 +100,7 @@ func (h *Host) announceEvent(ref eventRef) error {
 	if store, i := h.world.Find(e.Source); store != nil {
 		source = h.sighting(store, i)
 	}
-	for _, g := range h.audience(log, e) {
+	for _, g := range h.audience(log, e, &source) {
 		if !g.playing() {
 			continue
 		}
@@ -116,12 +116,16 @@ func (h *Host) announceEvent(ref eventRef) error {
 }
 
 // audience lists the players who may get an event, each once, until the next call.
-func (h *Host) audience(log *state.Log, e *state.Entry) []*guest {
-	if !e.Private {
+func (h *Host) audience(log *state.Log, e *state.Entry, source *sighting) []*guest {
+	named := log.Recipients(*e)
+	switch h.round = h.round[:0]; {
+	case e.Private:
+	case source.table != nil && source.table.inner > 0 && len(h.players) >= crowded:
+		h.round, named = h.onlookers(h.round, source), []state.Player{source.meta.Owner}
+	default:
 		return h.players
 	}
-	h.round = h.round[:0]
-	for _, p := range log.Recipients(*e) {
+	for _, p := range named {
 		if g := h.player(p); g != nil {
 			h.round = append(h.round, g)
 		}

@@ -238,3 +238,34 @@ func TestAMatchThatIsStoppedEndsOnExactRows(t *testing.T) {
 		}
 	}
 }
+
+func TestAPacedRowThatComesIntoViewShowsNothingFromWhileItWasHidden(t *testing.T) {
+	const secret = 4242
+	for _, how := range []sametick.Replication{{Interval: 3 * time.Second}, reckoned, {Interval: 3 * time.Second, Reckon: fixed.One}} {
+		g := walkAnd(func(s *board, _ *tick) {
+			for _, m := range s.Shells.Simulated() {
+				m.X += stride
+			}
+		})
+		g.Setup = replicating(sametick.Replication{}, how)
+		g.Relevance = func(s *board, viewer sametick.Player, id sametick.Entity) sametick.Relevance {
+			if m := s.Shells.Get(id); m != nil && m.Fate != 0 && viewer == 2 {
+				return sametick.Relevance{}
+			}
+			return sametick.Relevance{Priority: 1}
+		}
+		r := newRig(t, g, 1)
+		id := r.state.Shells.Spawn(0, mover{Fate: 1, Taps: secret})
+		r.join("delay=20ms")
+		s := r.join("delay=20ms")
+		shell, shown := r.state.Shells.Get(id), r.host.world.Tick
+		if shell.Fate = 0; how.Interval > 0 {
+			shell.Taps = 0
+		}
+		r.until("the row", 4*time.Second, func() bool { return s.view.Shells.Get(id) != nil })
+		first := s.replica.track(r.host.world.Tables[1].Meta()[0].ID).words(0)
+		if stamp := r.host.format.shapes[1].Stamp(first); stamp <= shown || s.view.Shells.Get(id).Taps != shell.Taps {
+			t.Errorf("%+v: it came into view after tick %d, as %+v from tick %d", how, shown, s.view.Shells.Get(id), stamp)
+		}
+	}
+}

@@ -41,7 +41,7 @@ func (h *Host) openTables() {
 		t := &hostTable{globals: i == len(w.Tables), inner: float32(p.Radius.Float())}
 		t.pins = t.globals || shape.Blobs > 0
 		t.outer = t.inner + float32(max(cmp.Or(p.Margin, p.Radius/10), 0).Float())
-		h.sightRange = max(h.sightRange, t.inner)
+		h.sightRange = max(h.sightRange, t.outer)
 		if store.Rewind && h.timing.maxRewind > 0 {
 			t.horizon = h.timing.ticks(h.timing.maxRewind+keepMargin) + h.timing.lookback(shape)
 		}
