@@ -45,6 +45,9 @@ func confirmed(r *lab.Report) float64 {
 }
 
 func TestSixteenPlayersPlayWellOnTheWorstCommonLink(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it is slow, and has one goroutine")
+	}
 	t.Parallel()
 	var capture bytes.Buffer
 	r := play(t, options{Players: 16, Link: "bungie", For: 30 * time.Second, Seed: 1, Settings: harmless, Capture: &capture})
@@ -71,6 +74,9 @@ func TestSixteenPlayersPlayWellOnTheWorstCommonLink(t *testing.T) {
 }
 
 func TestEachTechniqueIsWorthSomething(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it is slow, and has one goroutine")
+	}
 	t.Parallel()
 	opts := options{Players: 6, Link: "bungie", For: 20 * time.Second, Seed: 1, Settings: harmless}
 	with := play(t, opts)

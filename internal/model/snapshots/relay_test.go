@@ -170,6 +170,9 @@ func TestALastMessageArrivesBeforeTheGoodbye(t *testing.T) {
 }
 
 func TestAFileToEveryoneHoldsUpNoChatAndHasNobodyDropped(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it is slow, and has one goroutine")
+	}
 	r := newRig(t, walkAnd(nil), 1, postOffice)
 	sender, chatter, slow := r.join("lan"), r.join("lan"), r.join("rate=1Mbit")
 	r.join("rate=1Mbit")
@@ -190,6 +193,9 @@ func TestAFileToEveryoneHoldsUpNoChatAndHasNobodyDropped(t *testing.T) {
 }
 
 func TestNobodyCanFillTheMailboxOfAPlayerWhoIsLoading(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it is slow, and has one goroutine")
+	}
 	r := newRig(t, walkAnd(nil), 1, postOffice)
 	s, loading := r.join("lan"), r.join("lan")
 	notices, zeros := s.inbox(), make([]byte, sametick.MaxReliable)

@@ -185,6 +185,9 @@ func TestTheHostKeepsToAClientsLimits(t *testing.T) {
 }
 
 func TestAMatchSurvivesPlayersComingAndGoingInEveryWay(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it is slow, and has one goroutine")
+	}
 	links := []string{"lan", "delay=60ms,loss=20%,burst=3", "delay=150ms,jitter=30ms,reorder=10%,dup=10%"}
 	for seed := range uint64(6) {
 		random, admits, leaves := rand.New(rand.NewPCG(seed, 0)), 0, 0

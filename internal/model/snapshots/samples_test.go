@@ -241,6 +241,9 @@ func TestEverySampleIsWhatTheHostHadThroughEveryTrouble(t *testing.T) {
 }
 
 func TestEverySampleIsWhatTheHostHadInACrowdedMatch(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it is slow, and has one goroutine")
+	}
 	for seed := range seeds(2) {
 		a := newAudit(t, seed, &warden{judges: seed == 1, rows: 2, calm: 60, players: crowded + 2})
 		for i := range a.players {
