@@ -19,6 +19,10 @@ type Game[S, I any] struct {
 	// TickRate is the number of Steps in a second, from 1 to 1,000. Zero means 60.
 	TickRate int
 
+	// Models lists the models that the game can run under, the best first.
+	// Empty means all of them, with Snapshots first.
+	Models []Model
+
 	// Setup, if set, builds the first State of a match. It runs on the host.
 	Setup func(s *S, setup *Setup) error
 
@@ -79,6 +83,11 @@ func (g *Game[S, I]) compile() (*state.Plan, error) {
 		return nil, fmt.Errorf("a Game's Name and Version have at most %d bytes each; shorten them", state.MaxGameName)
 	case g.Step == nil:
 		return nil, fmt.Errorf("the Game %q has no Step; give it one", g.Name)
+	}
+	for _, m := range g.Models {
+		if !m.known() {
+			return nil, fmt.Errorf("the Models of the Game %q hold the number %d, which is no model", g.Name, m)
+		}
 	}
 	if err := state.CheckTickRate(g.tickRate()); err != nil {
 		return nil, err

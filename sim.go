@@ -127,7 +127,8 @@ func (sim *Sim[S, I]) SetInput(p Player, input I) {
 // As returns the State, on which Commands.Send now sends as p, with no limit on the rate.
 func (sim *Sim[S, I]) As(p Player) *S {
 	sim.world.Settle()
-	sim.world.Send = func(field *state.Field, value state.Ref) error {
+	sim.world.Send = func(sender state.Player, field *state.Field, value state.Ref) error {
+		p := cmp.Or(Player(sender), p)
 		if sim.seat(p) == nil {
 			return fmt.Errorf("player %d is not in the match", p)
 		}

@@ -93,10 +93,10 @@ func (k *keeper) join(ctx context.Context, progress func(done, total int)) error
 	// These are the View's two ways into the session.
 	view := k.core.View()
 	send, wasRemoved := view.Send, view.WasRemoved
-	view.Send = func(field *state.Field, value state.Ref) error {
+	view.Send = func(sender state.Player, field *state.Field, value state.Ref) error {
 		k.mu.Lock()
 		defer k.mu.Unlock()
-		return send(field, value)
+		return send(sender, field, value)
 	}
 	view.WasRemoved = func(table int, id state.ID) bool {
 		k.mu.Lock()

@@ -21,7 +21,7 @@ type Entry struct {
 	Source ID
 	Player Player // a command's sender, or the owner of an event's source
 	Tick   uint64
-	Serial uint64
+	Serial uint64 // of a command, zero unless it is one that a View's player sent
 	Status Status
 	First  bool
 	// Foreseen says that a client predicts the source.
@@ -173,14 +173,14 @@ type Commands[T any] struct{ journal[T] }
 
 func (*Commands[T]) describe() (kind, reflect.Type) { return kindCommands, reflect.TypeFor[T]() }
 
-// Send hands value to whoever sends this World's commands.
-func (c *Commands[T]) Send(value T) error {
+// Send hands value to whoever sends this World's commands. A zero sender is its first player.
+func (c *Commands[T]) Send(sender Player, value T) error {
 	l := c.log
 	if l == nil || l.world == nil || l.world.Send == nil {
 		return errors.New("this State belongs to no player; send commands through a Session's View, a bot's, or Sim.As")
 	}
 	l.spare = value
-	err := l.world.Send(l.Field, RefTo(&l.spare))
+	err := l.world.Send(sender, l.Field, RefTo(&l.spare))
 	l.spare = *new(T)
 	return err
 }

@@ -77,7 +77,7 @@ type World struct {
 	Sight         func(p Player, table int) Sight
 	Sees          func(p Player, s *Store, index int) bool
 	WasRemoved    func(table int, id ID) bool
-	Send          func(field *Field, value Ref) error
+	Send          func(sender Player, field *Field, value Ref) error
 	PredictSpawns bool
 
 	root       Ref

@@ -261,9 +261,12 @@ func (c *Client) message(kind uint64) *wire.Writer {
 }
 
 // sendCommand serves Commands.Send.
-func (c *Client) sendCommand(field *state.Field, value state.Ref) error {
+func (c *Client) sendCommand(sender state.Player, field *state.Field, value state.Ref) error {
 	if c.err != nil {
 		return c.err
+	}
+	if sender != 0 && sender != c.player {
+		return fmt.Errorf("player %d does not play on this session", sender)
 	}
 	q, l := &c.commands, field.Layout
 	if err := l.PackCommand(q.scratch[field.Index], value); err != nil {
