@@ -7,6 +7,8 @@ import (
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/examples/arena"
 	"github.com/sametick/sametick/examples/crowd"
+	"github.com/sametick/sametick/examples/duel"
+	"github.com/sametick/sametick/examples/skirmish"
 	"github.com/sametick/sametick/internal/commands"
 	"github.com/sametick/sametick/internal/demo"
 )
@@ -14,7 +16,9 @@ import (
 func main() {
 	root := commands.Root("sametick", "Multiplayer netcode for Go",
 		commands.For(&arena.Game, sametick.Hooks[arena.State]{}),
-		commands.For(&crowd.Game, sametick.Hooks[crowd.State]{}))
+		commands.For(&crowd.Game, sametick.Hooks[crowd.State]{}),
+		commands.For(&duel.Game, sametick.Hooks[duel.State]{}),
+		commands.For(&skirmish.Game, sametick.Hooks[skirmish.State]{}))
 	root.AddCommand(demo.Command(), commands.Proxy())
 	commands.Main(root)
 }
