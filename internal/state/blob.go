@@ -93,9 +93,10 @@ func (n *node) checkLength(length int) error {
 	return fmt.Errorf("%s: a length of %d is past its max=%d; shorten it or raise the max", n.path, length, n.length)
 }
 
+// appendBytes gives the same bytes on every machine, even for a NaN.
 func (n *node) appendBytes(out []byte, p unsafe.Pointer) ([]byte, error) {
-	if n.raw {
-		return append(out, memory(p, n.size)...), nil
+	if n.flat {
+		return n.packing().append(out, p, 1), nil
 	}
 	var err error
 	switch n.kind {
@@ -110,8 +111,8 @@ func (n *node) appendBytes(out []byte, p unsafe.Pointer) ([]byte, error) {
 		if n.kind == kindSlice {
 			out, err = binary.AppendUvarint(out, uint64(count)), n.checkLength(count)
 		}
-		if n.elem.raw {
-			return append(out, memory(data, uintptr(count)*n.elem.size)...), err
+		if n.elem.flat {
+			return n.elem.packing().append(out, data, count), err
 		}
 		for i := 0; i < count && err == nil; i++ {
 			out, err = n.elem.appendBytes(out, n.item(data, i))
@@ -130,8 +131,6 @@ func (n *node) appendBytes(out []byte, p unsafe.Pointer) ([]byte, error) {
 		}
 		binary.LittleEndian.PutUint32(grown[start-4:], uint32(len(grown)-start))
 		return grown, n.checkLength(len(grown) - start)
-	default:
-		out = binary.LittleEndian.AppendUint64(out, uint64(n.word.load(p)))[:len(out)+int(n.least)]
 	}
 	return out, err
 }

@@ -45,7 +45,7 @@ func (l *Layout) addChunks(n *node, offset uintptr, size int64) {
 // run describes count neighbouring elements of the flat array n. It has no typ.
 func (n *node) run(elem *node, count int) *node {
 	r := *n
-	r.typ, r.elem, r.length = nil, elem, count
+	r.typ, r.elem, r.length, r.packed = nil, elem, count, nil
 	r.size, r.words = elem.size*uintptr(count), elem.words*count
 	r.least, r.most = elem.least*int64(count), elem.most*int64(count)
 	return &r

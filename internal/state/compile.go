@@ -149,7 +149,7 @@ func (n *node) compileMarshaler(sc scope) (*node, option, error) {
 			}
 		}
 	}
-	n.kind, n.holds, n.length = kindBinary, 1<<kindBinary, MaxBlob
+	n.kind, n.holds, n.length, n.deep = kindBinary, 1<<kindBinary, MaxBlob, true
 	// A few bytes from a client could otherwise cost the host MaxBlob.
 	if n.tags.has(optMax) || sc.place == inCommand {
 		if err := n.compileLimit(); err != nil {
@@ -169,7 +169,7 @@ func (n *node) compileSlice(sc scope) (*node, option, error) {
 	if err != nil {
 		return nil, 0, err
 	}
-	n.kind, n.elem, n.holds = kindSlice, elem, elem.holds
+	n.kind, n.elem, n.holds, n.deep = kindSlice, elem, elem.holds, true
 	n.least, n.most = 1, min(binary.MaxVarintLen32+int64(n.length)*elem.most, MaxBlob)
 	return n, optMax, nil
 }
@@ -188,7 +188,7 @@ func (n *node) compileArray(sc scope) (*node, option, error) {
 	if n.least > MaxBlob {
 		return nil, 0, fmt.Errorf("%s: an array of %d bytes is past the limit of %d; split it", n.path, n.least, MaxBlob)
 	}
-	n.words, n.flat, n.raw = elem.words*n.length, elem.flat, elem.raw
+	n.words, n.flat, n.raw, n.deep = elem.words*n.length, elem.flat, elem.raw, elem.deep
 	return n, used, nil
 }
 
@@ -210,7 +210,7 @@ func (n *node) compileStruct(sc scope) (*node, option, error) {
 		n.words += child.words
 		n.holds |= child.holds
 		n.least, n.most = n.least+child.least, min(n.most+child.most, MaxBlob)
-		n.flat, n.raw = n.flat && child.flat, n.raw && child.raw
+		n.flat, n.raw, n.deep = n.flat && child.flat, n.raw && child.raw, n.deep || child.deep
 	}
 	n.raw = n.raw && filled == n.size
 	return n, used, nil

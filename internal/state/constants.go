@@ -11,7 +11,7 @@ const constantsPerTick = 16 << 10
 
 // Freeze fixes the const fields at their present values.
 func (w *World) Freeze() error {
-	w.frozen = true
+	w.frozen, w.sums.constant = true, sum{}
 	return w.Plan.Const.Pack(w.constants, w.root, Exact|Hosted, w.constants)
 }
 

@@ -2,28 +2,123 @@ package state
 
 import (
 	"encoding/binary"
+	"slices"
+	"unsafe"
 
 	"github.com/zeebo/xxh3"
 )
 
-// Hash sums up a settled World's State, alike on every machine. The one
-// exception is a NaN within a blob, whose sign depends on the machine.
-func (w *World) Hash() uint64 {
-	h := xxh3.New()
-	var buf []byte
-	add := func(l *Layout, v Ref, m Meta) {
-		buf = binary.LittleEndian.AppendUint64(buf[:0], uint64(m.ID))
-		buf = binary.LittleEndian.AppendUint32(buf, uint32(m.Owner))
-		for i := range l.words {
-			buf = binary.LittleEndian.AppendUint64(buf, uint64(l.words[i].canonical(l.words[i].load(v.p))))
-		}
-		for i := range l.blobs {
-			data, _ := l.blobs[i].encode(v.p, &l.scratch) // Check reports such faults
-			buf = append(binary.LittleEndian.AppendUint32(buf, uint32(len(data))), data...)
-		}
-		_, _ = h.Write(buf)
+// sum is a hash that may not have been worked out.
+type sum struct {
+	value uint64
+	known bool
+}
+
+// sums is what a World keeps of its last hash. Each store has its chunks' own.
+type sums struct {
+	constant sum
+	parts    []uint64
+	current  bool // the World has not settled or been overwritten since
+	list     []byte
+}
+
+// Hash sums up a settled World's State, with its rows' ids and owners, alike on
+// every machine. The one exception is a NaN within a marshaler's bytes.
+func (w *World) Hash() uint64 { return w.HashAfter(nil) }
+
+// HashAfter is Hash, but quicker where w is like prev. If prev was hashed, its
+// State must not have been written since without a Settle. It may be nil.
+func (w *World) HashAfter(prev *World) uint64 {
+	if prev == w || prev != nil && !prev.sums.current {
+		prev = nil
 	}
-	add(w.Plan.Const, w.root, Meta{})
-	w.rowsOf(add)
-	return h.Sum64()
+	p, own := w.Plan, &w.sums
+	own.list = binary.LittleEndian.AppendUint64(own.list[:0], w.constantSum())
+	own.parts = own.parts[:0]
+	for i, t := range p.variable {
+		if prev != nil && t.node.identical(t.in(w.root.p), t.in(prev.root.p), 1) {
+			own.parts = append(own.parts, prev.sums.parts[i])
+		} else {
+			own.parts = append(own.parts, p.sum(t.node, t.in(w.root.p), 1))
+		}
+	}
+	own.add(own.parts...)
+	for i, s := range w.Tables {
+		var before *Store
+		if prev != nil {
+			before = prev.Tables[i]
+		}
+		s.sumRows(before)
+		own.add(s.metaSum())
+		own.add(s.sums...)
+	}
+	own.current = true
+	return xxh3.Hash(own.list)
+}
+
+func (s *sums) add(values ...uint64) {
+	for _, v := range values {
+		s.list = binary.LittleEndian.AppendUint64(s.list, v)
+	}
+}
+
+func (w *World) constantSum() uint64 {
+	if c := &w.sums.constant; !c.known {
+		var pair [16]byte
+		for _, t := range w.Plan.constant {
+			binary.LittleEndian.PutUint64(pair[8:], w.Plan.sum(t.node, t.in(w.root.p), 1))
+			binary.LittleEndian.PutUint64(pair[:], xxh3.Hash(pair[:]))
+		}
+		*c = sum{binary.LittleEndian.Uint64(pair[:]), w.frozen}
+	}
+	return w.sums.constant.value
+}
+
+// sum hashes count neighbouring values: their flat fields, and then the rest.
+func (p *Plan) sum(n *node, first unsafe.Pointer, count int) uint64 {
+	k := n.packing()
+	if k.verbatim {
+		return xxh3.Hash(memory(first, n.size*uintptr(count)))
+	}
+	data := k.append(p.scratch[0][:0], first, count)
+	for _, t := range k.loose {
+		for i := range uintptr(count) {
+			data, _ = t.node.appendBytes(data, unsafe.Add(t.in(first), i*n.size)) // Check reports such faults
+		}
+	}
+	p.scratch[0] = data
+	return xxh3.Hash(data)
+}
+
+// chunkRows is how many rows are hashed together.
+func (s *Store) chunkRows() int { return int(max(1, chunkSize/max(1, s.row.least))) }
+
+func (s *Store) sumRows(prev *Store) {
+	s.sums = s.sums[:0]
+	for first, each := 0, s.chunkRows(); first < s.settled; first += each {
+		count, rows := min(each, s.settled-first), s.rows.at(first)
+		if prev != nil && count == min(each, prev.settled-first) && s.row.identical(rows, prev.rows.at(first), count) {
+			s.sums = append(s.sums, prev.sums[len(s.sums)])
+		} else {
+			s.sums = append(s.sums, s.world.Plan.sum(s.row, rows, count))
+		}
+	}
+}
+
+// metaSum hashes the rows' ids and owners.
+func (s *Store) metaSum() uint64 {
+	if !s.edition.sum.known {
+		const width = 12
+		var block [8 + 512*width]byte // the sum so far, and the next rows
+		for rows := range slices.Chunk(s.meta, 512) {
+			for i := range rows {
+				entry := block[8+i*width:][:width]
+				binary.LittleEndian.PutUint64(entry, uint64(rows[i].ID))
+				binary.LittleEndian.PutUint32(entry[8:], uint32(rows[i].Owner))
+			}
+			binary.LittleEndian.PutUint64(block[:], xxh3.Hash(block[:8+len(rows)*width]))
+		}
+		s.edition.sum = sum{binary.LittleEndian.Uint64(block[:]), true}
+	}
+	return s.edition.sum.value
 }

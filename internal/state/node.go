@@ -56,11 +56,13 @@ type node struct {
 	holds    kinds   // of the leaves at or under it
 	constant bool    // tagged const, or inside a field that is
 	flat     bool    // holds no pointer, so that a shallow copy is a deep one
+	deep     bool    // holds a slice or a marshaler, whose memory no copy may share
 	// raw says that on this machine its memory is its encoding. The encoding
 	// itself is the same on every machine.
 	raw bool
 	// The fewest and the most bytes in its encoding. The most stops at MaxBlob.
 	least, most int64
+	packed      *packing // made on first use
 }
 
 type field struct {

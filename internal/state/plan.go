@@ -28,6 +28,7 @@ type Field struct {
 
 	offset uintptr
 	node   *node
+	parts  []part // of a row
 }
 
 // DefaultCommandRate is how many commands a second a field takes from each
@@ -46,6 +47,9 @@ type Plan struct {
 	Schema         uint64 // a hash of everything that shapes the wire
 
 	root *node
+	// The global fields that can change, and the const ones.
+	variable, constant []part
+	scratch            [2][]byte
 }
 
 // Compile makes the plan for a State S and an Input I.
@@ -66,6 +70,7 @@ func Compile[S, I any]() (*Plan, error) {
 		Globals: newLayout(root, false, ToOwner), Whole: newLayout(root, false, ToHost), Const: newLayout(root, true, ToHost),
 		Input: newLayout(input, false, ToHost), root: root,
 	}
+	p.variable, p.constant = root.parts(nil, 0, false), root.parts(nil, 0, true)
 	if blobs := p.Input.blobs; len(blobs) > 0 {
 		return nil, fmt.Errorf("%s: an Input travels on every tick, so it holds no string, slice, marshaler or large array; "+
 			"send this in a Commands field", blobs[0].node.path)
@@ -112,7 +117,7 @@ func (p *Plan) findFields(n *node, name string, offset uintptr) {
 	f := &Field{
 		Name: name, Index: len(*list), Layout: newLayout(n.elem, false, ToOwner), To: n.tags.to,
 		Rewind: n.tags.has(optRewind), Unreliable: n.tags.has(optUnreliable), Rate: n.rate(),
-		offset: offset, node: n,
+		offset: offset, node: n, parts: n.elem.parts(nil, 0, false),
 	}
 	if f.Whole = f.Layout; len(f.Layout.omitted) > 0 {
 		f.Whole = newLayout(n.elem, false, ToHost)

@@ -11,6 +11,7 @@ import (
 // World takes over whatever is there now.
 func (w *World) Settle() {
 	w.settles++
+	w.sums.current = false
 	w.addressLastEvents()
 	var renamed map[ID]ID
 	for i, s := range w.Tables {

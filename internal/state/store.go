@@ -34,6 +34,8 @@ type column interface {
 	// forget zeroes the first n spawned rows.
 	forget(n int)
 	scratch() unsafe.Pointer
+	// take copies n settled rows shallowly from another column of the same type.
+	take(dst int, from column, src, n int)
 }
 
 // Store holds a table's rows in order of id. Spawned rows wait apart, and
@@ -54,6 +56,10 @@ type Store struct {
 	order     []int
 	space     *idSpace
 	viewer    Player // whose Sight the model was last asked for
+
+	edition edition
+	edits   uint64 // how many editions began here
+	sums    []uint64
 
 	holdings []Holding
 	indexed  bool // holdings is up to date
@@ -168,7 +174,7 @@ func (s *Store) foreseeableID(owner Player, key uint8) ID {
 func (s *Store) add(m Meta) int {
 	i := len(s.meta)
 	s.jumbled = s.jumbled || i > s.settled && m.ID < s.meta[i-1].ID
-	s.meta = append(s.meta, m)
+	s.meta, s.edition = append(s.meta, m), edition{}
 	s.rows.spawn(i)
 	s.live++
 	s.touch(i)
@@ -177,7 +183,7 @@ func (s *Store) add(m Meta) int {
 
 func (s *Store) remove(i int) {
 	s.touch(i)
-	s.meta[i].removed = true
+	s.meta[i].removed, s.edition = true, edition{}
 	s.live--
 }
 
@@ -223,6 +229,7 @@ func (s *Store) settle() {
 	s.rows.forget(len(spawned))
 	s.settled, s.jumbled, s.indexed = s.live, false, false
 	s.Shuffles++
+	s.edition = edition{}
 }
 
 // Rewriter makes a store hold the rows that are Put, in order of id, and no
@@ -260,7 +267,7 @@ func (r *Rewriter) Put(m Meta) (row Ref, current bool) {
 	} else {
 		i = s.add(m)
 	}
-	s.meta[i] = m
+	s.meta[i], s.edition = m, edition{}
 	return s.Row(i), current
 }
 

@@ -30,6 +30,10 @@ func (r *rows[T]) scratch() unsafe.Pointer { return unsafe.Pointer(&r.spare) }
 func (r *rows[T]) move(dst, src, n int)    { copy(r.main[dst:dst+n], r.main[src:]) }
 func (r *rows[T]) settle(dst, i int)       { r.main[dst] = *r.waiting(i) }
 
+func (r *rows[T]) take(dst int, from column, src, n int) {
+	copy(r.main[dst:dst+n], from.(*rows[T]).main[src:])
+}
+
 func (r *rows[T]) spawn(i int) {
 	if i-r.settled >= len(r.pages)*pageSize {
 		r.pages = append(r.pages, new([pageSize]T))
@@ -155,7 +159,7 @@ func (t *Table[T]) SetOwner(id ID, p Player) {
 	if i := t.find(id); i >= 0 {
 		t.rows.touch(i)
 		t.rows.indexed = t.rows.indexed && t.rows.meta[i].Owner == p
-		t.rows.meta[i].Owner, t.rows.traded = p, true
+		t.rows.meta[i].Owner, t.rows.traded, t.rows.edition = p, true, edition{}
 	}
 }
 
@@ -164,6 +168,7 @@ func (t *Table[T]) Teleport(id ID) {
 	if i := t.find(id); i >= 0 {
 		t.rows.touch(i)
 		t.rows.meta[i].Jumps++
+		t.rows.edition = edition{}
 	}
 }
 
@@ -201,9 +206,8 @@ func (t *Table[T]) Walk(simulated bool) Cursor[T] {
 		return Cursor[T]{}
 	}
 	r := t.rows
-	return Cursor[T]{
-		table: t, rows: r, end: len(r.meta), predicted: simulated && r.world != nil && r.world.Role != Deciding, touches: r.predicting(),
-	}
+	partial := r.world != nil && r.world.Role != Deciding && !r.world.complete
+	return Cursor[T]{table: t, rows: r, end: len(r.meta), predicted: simulated && partial, touches: r.predicting()}
 }
 
 // Next returns the next row, or nil at the end.

@@ -276,7 +276,7 @@ func TestHashCoversFieldsRowsAndOwners(t *testing.T) {
 		}
 		seen[w.Hash()] = true
 	}
-	if w.Hash() != 0x39438d8b717e1fa1 {
+	if w.Hash() != 0x124c6db44e00263b {
 		t.Errorf("the hash on this machine is %#x", w.Hash())
 	}
 }

@@ -136,15 +136,17 @@ func (w *word) store(base unsafe.Pointer, v int64) {
 	}
 }
 
+const nan32, nan64 = 0x7fc00000, 0x7ff8 << 48
+
 // canonical gives every NaN the same bits, since machines make different ones.
 func (w *word) canonical(v int64) int64 {
 	switch {
 	case w.kind != kindFloat || !math.IsNaN(w.number(v)):
 		return v
 	case w.size == 4:
-		return 0x7fc00000
+		return nan32
 	}
-	return 0x7ff8 << 48
+	return nan64
 }
 
 // number gives a fixed or float value as a float64.

@@ -26,9 +26,10 @@ type Seat struct {
 	Input         Ref    // a value of the game's Input type, or nil
 	InputTick     uint64 // the tick that the player gave the input for
 
-	// The tick in the ids of the player's last predicted spawns, and the World's
-	// tick and count of settles when they were made.
-	spawnStamp, spawnedIn, spawnedAfter uint64
+	// The tick in the ids of the player's last predicted spawns, the World's
+	// tick when they were made, and the number of the settle that followed.
+	spawnStamp, spawnedIn, spawnedBefore uint64
+	pooled                               bool
 }
 
 // Departure is a player who left, with the public LeaveReason's value.
@@ -91,6 +92,11 @@ type World struct {
 	spawned    []Meta
 	secret     rand.ChaCha8
 	secretTick uint64 // one more than the tick that secret was seeded for
+
+	spare    []*Seat // the pool
+	slices   arena
+	complete bool // a Viewing World is a copy of a whole one, so it simulates every row
+	sums     sums
 }
 
 // NewWorld makes a World around a zero State, which must be the plan's type.
@@ -164,6 +170,7 @@ func (w *World) Seat(p Player) *Seat {
 
 // Join seats a player, who is in Joined until EndTick.
 func (w *World) Join(s *Seat) {
+	s.pooled = false
 	i, _ := w.seatIndex(s.Player)
 	w.seats = slices.Insert(w.seats, i, s)
 	i, _ = slices.BinarySearch(w.Players, s.Player) // this tick's leavers have seats, and are not in Players
@@ -184,8 +191,9 @@ func (w *World) Leave(p Player, reason uint8) {
 // EndTick forgets what lasts for one tick: joins, leaves, kicks, events and commands.
 func (w *World) EndTick() {
 	for _, d := range w.Left {
-		i, _ := w.seatIndex(d.Player)
-		w.seats = slices.Delete(w.seats, i, i+1)
+		if i, ok := w.seatIndex(d.Player); ok {
+			w.unseat(i, i+1)
+		}
 	}
 	w.Joined, w.Left, w.Kicks = w.Joined[:0], w.Left[:0], w.Kicks[:0]
 	for _, l := range w.Events {
@@ -213,7 +221,7 @@ func (w *World) spawnTick(p Player) (uint64, bool) {
 		return 0, false
 	case w.Role != Deciding:
 		return s.InputTick, true
-	case s.spawnedIn == w.Tick && s.spawnedAfter == w.settles:
+	case s.spawnedIn == w.Tick && s.spawnedBefore == w.settles+1:
 	case s.InputTick > s.spawnStamp:
 		s.spawnStamp = s.InputTick
 	case w.Tick > s.spawnStamp:
@@ -221,7 +229,7 @@ func (w *World) spawnTick(p Player) (uint64, bool) {
 	default:
 		return 0, false
 	}
-	s.spawnedIn, s.spawnedAfter = w.Tick, w.settles
+	s.spawnedIn, s.spawnedBefore = w.Tick, w.settles+1
 	return s.spawnStamp, true
 }
 
