@@ -26,10 +26,10 @@ func (w *World) ShowBetween(from, to *World, share float64) error {
 }
 
 func (s *Store) showBetween(from, to *Store, t fixed.Num) (err error) {
-	alike, block := from.sameEdition(to), 2*s.chunkRows()
+	block := 2 * s.chunkRows()
 	for i, j := 0, 0; i < from.settled && j < to.settled; {
 		limit, count := min(from.settled-i, to.settled-j, block), 0
-		if alike {
+		if i == j && from.shares(to, i, limit) {
 			count = limit
 		}
 		for count < limit && from.meta[i+count].ID == to.meta[j+count].ID && from.meta[i+count].Jumps == to.meta[j+count].Jumps {

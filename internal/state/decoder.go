@@ -123,7 +123,8 @@ func (d *decoder) rows(s *Store) {
 			s.remove(next)
 		default:
 			if m := d.meta(s.meta[next]); m != s.meta[next] {
-				s.meta[next], s.indexed, s.edition = m, false, edition{}
+				s.meta[next], s.indexed = m, false
+				s.edit(next)
 			}
 			d.changes(s.parts, s.rows.at(next))
 		}

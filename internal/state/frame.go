@@ -2,28 +2,6 @@ package state
 
 import "cmp"
 
-// edition names the contents of a store's Meta, so that two stores with the same
-// one need not copy, compare or hash it. Any change makes it zero.
-type edition struct {
-	origin *Store
-	number uint64
-	sum    sum
-}
-
-// publish gives the store an edition, unless its Meta changes unseen.
-func (s *Store) publish() {
-	if s.predicting() {
-		s.edition = edition{}
-	} else if s.edition.origin == nil {
-		s.edits++
-		s.edition.origin, s.edition.number = s, s.edits
-	}
-}
-
-func (s *Store) sameEdition(o *Store) bool {
-	return s.edition.origin != nil && s.edition.origin == o.edition.origin && s.edition.number == o.edition.number
-}
-
 // CopyFrom makes w a deep copy of src, as src would be after EndTick, with no
 // Seat.Input. Both are settled and of one State type. w keeps its Role and what
 // the model plugged in, and reuses the memory of the slices that it held.
@@ -73,8 +51,7 @@ func (w *World) copyConstants(src *World) (err error) {
 
 func (s *Store) copyFrom(src *Store) error {
 	s.spawned, s.spawnTick, s.Policy, s.asked = src.spawned, src.spawnTick, src.Policy, src.asked
-	if src.publish(); s.predicting() || !s.sameEdition(src) {
-		s.meta = append(s.meta[:0], src.meta...)
+	if s.copyMeta(src) {
 		s.rows.resize(src.settled)
 		s.settled, s.live = src.settled, src.settled
 		if s.indexed = src.indexed; s.indexed {
@@ -82,7 +59,6 @@ func (s *Store) copyFrom(src *Store) error {
 		}
 		s.Shuffles++
 	}
-	s.edition = src.edition
 	return s.copyRows(0, src, 0, s.settled)
 }
 

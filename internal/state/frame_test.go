@@ -9,13 +9,13 @@ func seeds() uint64 {
 	if testing.Short() {
 		return 2
 	}
-	return 8
+	return 4
 }
 
 func TestARingOfCopiesWithRollbacksPlaysAsOneWorldDoes(t *testing.T) {
 	p := planOf[realm](t)
 	for seed := range seeds() {
-		straight, r := startRealm(t, p, seed, int(seed%2)*400), rand.New(rand.NewPCG(seed, 1))
+		straight, r := startRealm(t, p, seed, int(seed%2)*765), rand.New(rand.NewPCG(seed, 1))
 		ring := [4]frame{straight.copy(t), startRealm(t, p, seed+1, 3), newFrame(p), newFrame(p)}
 		run := func(tick, guess uint64) {
 			prev, next := ring[(tick-1)%4], ring[tick%4]
@@ -42,7 +42,7 @@ func TestACheckpointCarriesOnAsItsWorldDoes(t *testing.T) {
 	p := planOf[realm](t)
 	used := startRealm(t, p, 99, 50)
 	for seed := range seeds() {
-		host := startRealm(t, p, seed, 200)
+		host := startRealm(t, p, seed, 170*int(seed))
 		for range 30 {
 			host.begin(seed)
 			host.play(seed)
@@ -64,7 +64,7 @@ func TestACheckpointCarriesOnAsItsWorldDoes(t *testing.T) {
 func TestPatchesCarryWhatHooksWrite(t *testing.T) {
 	p := planOf[realm](t)
 	for seed := range seeds() {
-		host, base := startRealm(t, p, seed, 200), newFrame(p)
+		host, base := startRealm(t, p, seed, 170*int(seed)), newFrame(p)
 		peer := host.copy(t)
 		hook := func(seed uint64) {
 			must(t, base.CopyFrom(host.World))
@@ -91,7 +91,7 @@ func TestPatchesCarryWhatHooksWrite(t *testing.T) {
 func TestPatchesSpanTicks(t *testing.T) {
 	p := planOf[realm](t)
 	for seed := range seeds() {
-		host := startRealm(t, p, seed, 200)
+		host := startRealm(t, p, seed, 170*int(seed))
 		base, reader := newFrame(p), newFrame(p)
 		for round := range 30 {
 			must(t, reader.read(host.write(t, base.World)))

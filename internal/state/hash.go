@@ -2,7 +2,6 @@ package state
 
 import (
 	"encoding/binary"
-	"slices"
 	"unsafe"
 
 	"github.com/zeebo/xxh3"
@@ -49,7 +48,10 @@ func (w *World) HashAfter(prev *World) uint64 {
 			before = prev.Tables[i]
 		}
 		s.sumRows(before)
-		own.add(s.metaSum())
+		own.add(uint64(s.settled))
+		for block := range s.publish() {
+			own.add(s.metaSum(block))
+		}
 		own.add(s.sums...)
 	}
 	own.current = true
@@ -105,20 +107,19 @@ func (s *Store) sumRows(prev *Store) {
 	}
 }
 
-// metaSum hashes the rows' ids and owners.
-func (s *Store) metaSum() uint64 {
-	if !s.edition.sum.known {
+// metaSum hashes the ids and owners in a published block.
+func (s *Store) metaSum(block int) uint64 {
+	own := &s.editions[block].sum
+	if !own.known {
 		const width = 12
-		var block [8 + 512*width]byte // the sum so far, and the next rows
-		for rows := range slices.Chunk(s.meta, 512) {
-			for i := range rows {
-				entry := block[8+i*width:][:width]
-				binary.LittleEndian.PutUint64(entry, uint64(rows[i].ID))
-				binary.LittleEndian.PutUint32(entry[8:], uint32(rows[i].Owner))
-			}
-			binary.LittleEndian.PutUint64(block[:], xxh3.Hash(block[:8+len(rows)*width]))
+		var data [blockRows * width]byte
+		rows := s.block(block)
+		for i := range rows {
+			entry := data[i*width:][:width]
+			binary.LittleEndian.PutUint64(entry, uint64(rows[i].ID))
+			binary.LittleEndian.PutUint32(entry[8:], uint32(rows[i].Owner))
 		}
-		s.edition.sum = sum{binary.LittleEndian.Uint64(block[:]), true}
+		*own = sum{xxh3.Hash(data[:len(rows)*width]), true}
 	}
-	return s.edition.sum.value
+	return own.value
 }

@@ -34,13 +34,12 @@ func sameTable(a, b *Store) bool {
 // sameRows counts the equal rows from a's row i and b's row j on.
 func sameRows(a *Store, i int, b *Store, j int) int {
 	limit, count := min(a.settled-i, b.settled-j), 0
-	sameMeta := i == j && a.sameEdition(b)
 	// The stride doubles, so that a short run costs little and a long one few calls.
 	for stride := 1; count < limit; {
 		stride = min(stride, limit-count)
 		x, y := a.rows.at(i+count), b.rows.at(j+count)
 		switch {
-		case (sameMeta || slices.EqualFunc(a.meta[i+count:][:stride], b.meta[j+count:][:stride], Meta.same)) &&
+		case (i == j && a.shares(b, i+count, stride) || slices.EqualFunc(a.meta[i+count:][:stride], b.meta[j+count:][:stride], Meta.same)) &&
 			(a.row.identical(x, y, stride) || stride == 1 && a.world.Plan.same(a.row, x, y)):
 			if count += stride; !a.row.deep {
 				stride *= 2

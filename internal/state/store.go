@@ -57,9 +57,9 @@ type Store struct {
 	space     *idSpace
 	viewer    Player // whose Sight the model was last asked for
 
-	edition edition
-	edits   uint64 // how many editions began here
-	sums    []uint64
+	editions  []edition // of the first blocks of meta
+	published uint64    // how many editions began here
+	sums      []uint64  // of the chunks of rows
 
 	holdings []Holding
 	indexed  bool // holdings is up to date
@@ -174,7 +174,7 @@ func (s *Store) foreseeableID(owner Player, key uint8) ID {
 func (s *Store) add(m Meta) int {
 	i := len(s.meta)
 	s.jumbled = s.jumbled || i > s.settled && m.ID < s.meta[i-1].ID
-	s.meta, s.edition = append(s.meta, m), edition{}
+	s.meta = append(s.meta, m)
 	s.rows.spawn(i)
 	s.live++
 	s.touch(i)
@@ -183,7 +183,8 @@ func (s *Store) add(m Meta) int {
 
 func (s *Store) remove(i int) {
 	s.touch(i)
-	s.meta[i].removed, s.edition = true, edition{}
+	s.meta[i].removed = true
+	s.editFrom(i)
 	s.live--
 }
 
@@ -229,7 +230,7 @@ func (s *Store) settle() {
 	s.rows.forget(len(spawned))
 	s.settled, s.jumbled, s.indexed = s.live, false, false
 	s.Shuffles++
-	s.edition = edition{}
+	s.editFrom(kept)
 }
 
 // Rewriter makes a store hold the rows that are Put, in order of id, and no
@@ -267,7 +268,8 @@ func (r *Rewriter) Put(m Meta) (row Ref, current bool) {
 	} else {
 		i = s.add(m)
 	}
-	s.meta[i], s.edition = m, edition{}
+	s.meta[i] = m
+	s.edit(i)
 	return s.Row(i), current
 }
 

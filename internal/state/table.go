@@ -159,7 +159,8 @@ func (t *Table[T]) SetOwner(id ID, p Player) {
 	if i := t.find(id); i >= 0 {
 		t.rows.touch(i)
 		t.rows.indexed = t.rows.indexed && t.rows.meta[i].Owner == p
-		t.rows.meta[i].Owner, t.rows.traded, t.rows.edition = p, true, edition{}
+		t.rows.meta[i].Owner, t.rows.traded = p, true
+		t.rows.edit(i)
 	}
 }
 
@@ -168,7 +169,7 @@ func (t *Table[T]) Teleport(id ID) {
 	if i := t.find(id); i >= 0 {
 		t.rows.touch(i)
 		t.rows.meta[i].Jumps++
-		t.rows.edition = edition{}
+		t.rows.edit(i)
 	}
 }
 

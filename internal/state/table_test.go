@@ -276,7 +276,7 @@ func TestHashCoversFieldsRowsAndOwners(t *testing.T) {
 		}
 		seen[w.Hash()] = true
 	}
-	if w.Hash() != 0x124c6db44e00263b {
+	if w.Hash() != 0x6f02e1a98fef7b03 {
 		t.Errorf("the hash on this machine is %#x", w.Hash())
 	}
 }
