@@ -35,7 +35,9 @@ func (c *Commands[T]) walk(yield func(Player, T) bool) {
 func (c *Commands[T]) Send(command T) error { return c.header.Send(0, command) }
 
 // SendAs is Send for one of several players who share a session.
-func (c *Commands[T]) SendAs(p Player, command T) error { return c.header.Send(state.Player(p), command) }
+func (c *Commands[T]) SendAs(p Player, command T) error {
+	return c.header.Send(state.Player(p), command)
+}
 
 // Sent is a command that was given through a View.
 type Sent[T any] struct {

@@ -26,6 +26,11 @@ type Game[S, I any] struct {
 	// Setup, if set, builds the first State of a match. It runs on the host.
 	Setup func(s *S, setup *Setup) error
 
+	// PureSetup promises that Setup depends on nothing but its arguments, and is
+	// safe with any settings. Under the input models, early joiners are then sent
+	// the settings and run it themselves, in place of downloading the State.
+	PureSetup bool
+
 	// Step advances s by one tick. It runs on the host, and again on clients to
 	// predict, so it does no I/O and keeps nothing outside s.
 	Step func(s *S, t *Tick[I])

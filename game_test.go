@@ -142,7 +142,7 @@ func TestTechniquesSurviveText(t *testing.T) {
 }
 
 func TestEveryLeaveReasonHasText(t *testing.T) {
-	for reason, want := range map[sametick.LeaveReason]string{0: "reason 0", sametick.TimedOut: "timed out", 8: "reason 8"} {
+	for reason, want := range map[sametick.LeaveReason]string{0: "reason 0", sametick.TimedOut: "timed out", 9: "reason 9"} {
 		if reason.String() != want {
 			t.Errorf("got %q, want %q", reason, want)
 		}

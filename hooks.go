@@ -15,7 +15,8 @@ type Hooks[S any] struct {
 	// ctx ends. The player is shown the text of an error. The function that it
 	// returns, if any, runs right after the Step in which the player joins.
 	//
-	// Unless the match ends first, Leave follows every Admit that succeeds.
+	// Unless the match ends first, Leave follows every Admit that succeeds. Both
+	// run for each player of a session, and for a spectator, who is player zero.
 	Admit func(ctx context.Context, who Identity, credential string) (seated func(s *S, p Player), err error)
 
 	// Leave runs just before the Step that learns of it, or when the match
@@ -31,6 +32,10 @@ type Hooks[S any] struct {
 
 	// AfterTick runs after each Step, and sees that tick's events and commands.
 	AfterTick func(s *S, tick uint64)
+
+	// Desync runs when a client's State has been found to differ from the
+	// host's, under an input model.
+	Desync func(d Desync[S])
 
 	// Stop runs last, once all that runs off the tick has finished.
 	// The results are those given to Tick.End, if it was called.

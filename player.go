@@ -11,11 +11,14 @@ const MaxName = 32
 // Identity is who sits in a seat.
 type Identity struct {
 	// Account is the same whenever the same person joins. Without a lobby it
-	// is a hash of the client's secret key, which others cannot claim.
+	// is a hash of the client's secret key, which others cannot claim. Those
+	// who share that client's session have "+2", "+3" or "+4" after it.
 	Account string
 	// Name is what the player calls themselves: printable UTF-8 of at most
 	// MaxName bytes, perhaps empty, and neither unique nor checked.
 	Name string
+	// Spectator says that they only watch. Hooks see spectators, and Step does not.
+	Spectator bool
 }
 
 // LeaveReason says why a player left.
@@ -30,11 +33,12 @@ const (
 	Misbehaved LeaveReason = 5 // the client broke the protocol or a limit
 	TooSlow    LeaveReason = 6 // the client's link could not carry its reliable data
 	MatchEnded LeaveReason = 7 // only the Leave hook sees this
+	Desynced   LeaveReason = 8 // the client's State differed from the host's, and Turns.DropDesynced is set
 )
 
 var leaveReasons = [...]string{
 	Quit: "quit", TimedOut: "timed out", Kicked: "kicked", Replaced: "replaced",
-	Misbehaved: "misbehaved", TooSlow: "too slow", MatchEnded: "match ended",
+	Misbehaved: "misbehaved", TooSlow: "too slow", MatchEnded: "match ended", Desynced: "desynced",
 }
 
 // String gives the reason in a word or two.

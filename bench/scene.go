@@ -20,6 +20,8 @@ import (
 	"github.com/sametick/sametick/fixed"
 	"github.com/sametick/sametick/internal/bot"
 	"github.com/sametick/sametick/internal/model"
+	"github.com/sametick/sametick/internal/model/engine"
+	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/model/snapshots"
 	"github.com/sametick/sametick/internal/state"
 	"github.com/sametick/sametick/internal/transport"
@@ -53,7 +55,7 @@ type playedTick struct {
 }
 
 type viewer struct {
-	*snapshots.Client
+	*session.Client
 	end   *memoryEnd
 	bot   func(*crowd.State, time.Duration) crowd.Input // nil until it has joined
 	input crowd.Input
@@ -110,7 +112,7 @@ func newSceneHost(j job, end *memoryEnd) (*snapshots.Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	return snapshots.NewHost(snapshots.HostConfig{
+	return snapshots.NewHost(session.HostConfig{
 		Rules: rules, Hooks: model.BindHooks(sametick.Hooks[crowd.State]{}), Settings: crowdSettings(j), MaxPlayers: j.clients,
 		Endpoint: end, Random: rand.NewChaCha8([32]byte{}), Log: slog.New(slog.DiscardHandler),
 		Go: func(job func(context.Context)) { job(context.Background()) },
@@ -133,7 +135,7 @@ func newScene(j job) (s *scene, err error) {
 		if err != nil {
 			return nil, err
 		}
-		v.Client, err = snapshots.NewClient(snapshots.ClientConfig{
+		v.Client, err = engine.NewClient(session.ClientConfig{
 			Rules: rules, Hello: model.Hello{Key: strconv.Itoa(i)}, Off: off, Thrift: model.ThriftOf(light), Dial: func() transport.Link { return v.end },
 		})
 		if err != nil {

@@ -10,7 +10,8 @@ import (
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/internal/model"
-	"github.com/sametick/sametick/internal/model/snapshots"
+	"github.com/sametick/sametick/internal/model/engine"
+	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/netsim"
 	"github.com/sametick/sametick/internal/state"
 )
@@ -25,6 +26,14 @@ type Options struct {
 	Key string
 	// Credential goes to the server's Admit hook, and has up to 4,096 bytes.
 	Credential string
+
+	// Companions are the names of up to three more players at this machine, and
+	// Spectator asks to watch without a seat. Both need an input model.
+	Companions []string
+	Spectator  bool
+	// InputDelay holds inputs back under Rollback, so that less is guessed. It
+	// is at most 1.5 s. Zero means automatic, and a negative value none.
+	InputDelay time.Duration
 
 	// Progress, if set, is called on Join's goroutine as the first state arrives,
 	// with the bytes so far and in all. Its last call has them equal.
@@ -52,17 +61,18 @@ type Limits struct {
 	Bitrate int
 }
 
-func (l Limits) core() snapshots.Limits {
-	return snapshots.Limits{Updates: l.UpdateRate, Bits: l.Bitrate}
+func (l Limits) core() session.Limits {
+	return session.Limits{Updates: l.UpdateRate, Bits: l.Bitrate}
 }
 
-// Session is one player's place in a match. It outlives its connections: after
+// Session is one machine's place in a match. It outlives its connections: after
 // an outage or a change of address it takes the same seat back by itself.
 //
 // One goroutine at a time uses it and its View.
 type Session[S, I any] struct {
 	keeper
-	input I
+	inputs [sametick.MaxLocal]I
+	refs   [sametick.MaxLocal]state.Ref
 }
 
 // Join connects to a server, and returns once there is a View, which holds all
@@ -83,31 +93,38 @@ func Join[S, I any](ctx context.Context, game *sametick.Game[S, I], invite strin
 	}
 	s := &Session[S, I]{keeper: keeper{epoch: time.Now(), spec: spec, wake: make(chan struct{}, 1)}}
 	s.dialer = newDialer(to, opts, s.epoch, s.wake)
-	s.core, err = snapshots.NewClient(snapshots.ClientConfig{
+	live, err := engine.NewClient(session.ClientConfig{
 		Rules: rules, Dial: s.dial, Limits: opts.Limits.core(), Off: opts.Off, Thrift: model.ThriftOf(ctx),
-		Hello: model.Hello{Name: opts.Name, Key: cmp.Or(opts.Key, rand.Text()), Credential: opts.Credential},
+		Hello:      model.Hello{Name: opts.Name, Key: cmp.Or(opts.Key, rand.Text()), Credential: opts.Credential, Companions: opts.Companions, Spectator: opts.Spectator},
+		InputDelay: opts.InputDelay,
 	})
 	if err != nil {
 		return nil, err
 	}
-	if err := s.join(ctx, opts.Progress); err != nil {
+	if err := s.join(ctx, live, opts.Progress); err != nil {
 		return nil, fmt.Errorf("joining %s: %w", to.address, err)
 	}
 	return s, nil
 }
 
-// Update takes the player's input, exchanges packets and rebuilds the View. Call
+// Update takes an input for each of Players, exchanges packets and rebuilds the
+// View. Inputs that are left out are zero, and extra ones are ignored. Call
 // it once for each frame, at any rate, with time.Now. While it is not called,
 // the session keeps its seat, and keeps reliable events and messages for the
 // next call.
 //
 // An error is final. The View then has the last State that is known, and this
 // one time, the last events.
-func (s *Session[S, I]) Update(now time.Time, input I) error {
+func (s *Session[S, I]) Update(now time.Time, inputs ...I) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.input, s.updated = input, now.Sub(s.epoch)
-	return s.core.Update(s.updated, state.RefTo(&s.input))
+	clear(s.inputs[copy(s.inputs[:], inputs):])
+	refs := s.refs[:len(s.core.Players())]
+	for i := range refs {
+		refs[i] = state.RefTo(&s.inputs[i])
+	}
+	s.updated = now.Sub(s.epoch)
+	return s.core.Update(s.updated, refs...)
 }
 
 // Send sends a message outside Step, on the next Update. A reliable one that
@@ -122,13 +139,46 @@ func (s *Session[S, I]) Send(m sametick.Message) error {
 // until the next.
 func (s *Session[S, I]) Messages() []sametick.Message { return s.core.Messages() }
 
-// View is the State to draw: the player's own rows predicted, the others
-// interpolated, and the global fields as the host last sent them. The pointer
-// never changes. Only read through it, and send commands.
+// View is the State to draw. Under Snapshots it has the player's own rows
+// predicted, the others interpolated, and the global fields as the host last
+// sent them. Under an input model it is the whole State at one moment. The
+// pointer never changes. Only read through it, and send commands.
 func (s *Session[S, I]) View() *S { return state.As[S](s.core.View().Root()) }
 
-// Player is the player's seat.
-func (s *Session[S, I]) Player() sametick.Player { return sametick.Player(s.core.Player()) }
+// Player is the first of Players, or zero for a spectator.
+func (s *Session[S, I]) Player() sametick.Player {
+	if players := s.core.Players(); len(players) > 0 {
+		return sametick.Player(players[0])
+	}
+	return 0
+}
+
+// Players are the seats of Options.Name and then of Options.Companions. Do not change the slice.
+func (s *Session[S, I]) Players() []sametick.Player {
+	return state.Retype[sametick.Player](s.core.Players())
+}
+
+// Model is the one that the host chose.
+func (s *Session[S, I]) Model() sametick.Model { return s.core.Model() }
+
+// Desync returns the last time that the State here differed from the host's, if
+// it ever did. Stats.Desyncs counts them. Unless the host drops it, the session
+// takes the host's State and plays on.
+func (s *Session[S, I]) Desync() (d sametick.Desync[S], ok bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if last := s.core.LastDesync(); last != nil {
+		return model.TypedDesync[S](last), true
+	}
+	return d, false
+}
+
+// SetInputDelay replaces Options.InputDelay.
+func (s *Session[S, I]) SetInputDelay(d time.Duration) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.core.SetInputDelay(d)
+}
 
 // TickRate is the match's ticks in a second.
 func (s *Session[S, I]) TickRate() int { return s.core.TickRate() }
@@ -167,41 +217,3 @@ func (s *Session[S, I]) SetLink(spec string) error {
 // commands and messages; to be sure of them, wait for Stats.Queued to reach zero. Call it also after an error:
 // a session that is dropped without it keeps its seat. Further calls do nothing.
 func (s *Session[S, I]) Close() { s.close() }
-
-// Stats are a session's present delays, and its counts since it began.
-type Stats struct {
-	// Connected is false while the server does not answer, and the session tries to reach it.
-	Connected bool
-	// Resumes counts the times that it took its seat back over a new connection.
-	Resumes int
-	// Transport is "udp", "webtransport" or "websocket".
-	Transport string
-
-	// RTT is the smoothed round trip, and Jitter its mean deviation.
-	RTT, Jitter time.Duration
-	// ViewDelay is how far other rows are shown behind the player's own.
-	ViewDelay time.Duration
-
-	// BytesSent and BytesReceived count each packet's headers as UDP over IPv4 has them.
-	BytesSent, BytesReceived int64
-	PacketsSent, PacketsLost int64
-	// Queued is how many reliable bytes the server has not yet acknowledged.
-	Queued int
-	// Updates counts snapshots received, and Rows the changed rows in them.
-	Updates, Rows int64
-	// Corrections counts the snapshots that proved a predicted row wrong.
-	Corrections int64
-}
-
-// Stats returns the figures so far.
-func (s *Session[S, I]) Stats() Stats {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	c := s.core.Stats()
-	return Stats{
-		Connected: c.Connected, Resumes: c.Resumes, Transport: s.dialer.transport(), Queued: c.Queued,
-		RTT: c.RTT, Jitter: c.Jitter, ViewDelay: c.ViewDelay,
-		BytesSent: c.BytesSent, BytesReceived: c.BytesReceived, PacketsSent: c.PacketsSent, PacketsLost: c.PacketsLost,
-		Updates: c.Snapshots, Rows: c.Rows, Corrections: c.Corrections,
-	}
-}

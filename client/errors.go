@@ -41,6 +41,9 @@ var (
 	// ErrTooSlow says that more reliable data piled up for this player than a
 	// link, or a game that does not call Update, could take.
 	ErrTooSlow = model.ErrTooSlow
+	// ErrDesynced says that the State here differed from the host's, under
+	// Turns.DropDesynced. See Session.Desync.
+	ErrDesynced = model.ErrDesynced
 	// ErrClosed says that the server stopped or hung up, or that Close was called.
 	ErrClosed = transport.ErrClosed
 	// ErrProtocol says that one side sent what the other cannot accept.

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/sametick/sametick/internal/model/snapshots"
+	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/netsim"
 	"github.com/sametick/sametick/internal/state"
 	"github.com/sametick/sametick/internal/transport"
@@ -30,7 +30,7 @@ type keeper struct {
 	wake   chan struct{} // a packet has come; a hidden tab's timers may not fire for a minute
 
 	mu             sync.Mutex
-	core           *snapshots.Client
+	core           core
 	spec           netsim.Spec
 	links          []*link // that are open
 	updated, idled time.Duration
@@ -68,13 +68,14 @@ func (k *keeper) setLink(spec netsim.Spec) {
 }
 
 // join waits for the first View, and then starts to keep the session.
-func (k *keeper) join(ctx context.Context, progress func(done, total int)) error {
+func (k *keeper) join(ctx context.Context, live *session.Client, progress func(done, total int)) error {
+	k.core = live
 	poll := time.NewTicker(joinInterval)
 	defer poll.Stop()
 	for reported := -1; ; {
 		k.updated = time.Since(k.epoch)
-		joined, err := k.core.Join(k.updated)
-		if done, total := k.core.Progress(); progress != nil && total > 0 && done > reported {
+		joined, err := live.Join(k.updated)
+		if done, total := live.Progress(); progress != nil && total > 0 && done > reported {
 			progress(done, total)
 			reported = done
 		}
@@ -98,10 +99,12 @@ func (k *keeper) join(ctx context.Context, progress func(done, total int)) error
 		defer k.mu.Unlock()
 		return send(sender, field, value)
 	}
-	view.WasRemoved = func(table int, id state.ID) bool {
-		k.mu.Lock()
-		defer k.mu.Unlock()
-		return wasRemoved(table, id)
+	if wasRemoved != nil {
+		view.WasRemoved = func(table int, id state.ID) bool {
+			k.mu.Lock()
+			defer k.mu.Unlock()
+			return wasRemoved(table, id)
+		}
 	}
 	k.stop = make(chan struct{})
 	go k.keep()

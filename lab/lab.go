@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/sametick/sametick"
-	"github.com/sametick/sametick/internal/model/snapshots"
+	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/netsim"
 	"github.com/sametick/sametick/internal/state"
 )
@@ -64,7 +64,7 @@ func Run[S, I any](game *sametick.Game[S, I], opts Options[S]) (*Report, error) 
 	opts.Players = cmp.Or(opts.Players, 4)
 	opts.TickRate = cmp.Or(opts.TickRate, game.TickRate, state.DefaultTickRate)
 	opts.FrameRate = cmp.Or(opts.FrameRate, opts.TickRate)
-	if err := cmp.Or(snapshots.CheckPlayers(opts.Players), state.CheckTickRate(opts.TickRate)); err != nil {
+	if err := cmp.Or(session.CheckPlayers(opts.Players), state.CheckTickRate(opts.TickRate)); err != nil {
 		return nil, err
 	}
 	switch {

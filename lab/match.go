@@ -13,7 +13,8 @@ import (
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/internal/model"
-	"github.com/sametick/sametick/internal/model/snapshots"
+	"github.com/sametick/sametick/internal/model/engine"
+	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/netsim"
 	"github.com/sametick/sametick/internal/netsim/capture"
 	"github.com/sametick/sametick/internal/state"
@@ -48,7 +49,7 @@ type match struct {
 	socket   *netsim.Socket // the host's
 	endpoint *netcode.Server
 	capture  *capture.Writer
-	host     *snapshots.Host
+	host     engine.Host
 	players  []*player
 
 	now      time.Duration
@@ -59,7 +60,7 @@ type match struct {
 
 	truth     truth
 	played    time.Duration
-	hostStats snapshots.HostStats
+	hostStats session.HostStats
 	events    []EventCounts
 }
 
@@ -90,7 +91,7 @@ func newMatch[S, I any](game *sametick.Game[S, I], opts *Options[S], l links) (*
 	if err != nil {
 		return nil, err
 	}
-	m.host, err = snapshots.NewHost(snapshots.HostConfig{
+	m.host, err = engine.NewHost(session.HostConfig{
 		Rules: rules, Hooks: model.BindHooks(hooks), Settings: opts.Settings, MaxPlayers: opts.Players,
 		TickRate: opts.TickRate, MaxRewind: opts.MaxRewind, TimeDelay: opts.TimeDelay, ResumeWindow: opts.ResumeWindow, Debug: true,
 		Endpoint: m.endpoint, Random: random,
@@ -222,7 +223,7 @@ func (m *match) converged() bool {
 	return true
 }
 
-func (m *match) agrees(c *snapshots.Client) bool {
+func (m *match) agrees(c *session.Client) bool {
 	host, want := m.host.World(), m.expected
 	carry := func(l *state.Layout, to, from state.Ref, form state.Form) bool {
 		record := l.NewRecord()

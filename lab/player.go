@@ -8,14 +8,15 @@ import (
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/internal/model"
-	"github.com/sametick/sametick/internal/model/snapshots"
+	"github.com/sametick/sametick/internal/model/engine"
+	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/state"
 )
 
 // player is one bot, its client and its link, and what it has been shown.
 type player struct {
 	match  *match
-	client *snapshots.Client
+	client *session.Client
 	path   path
 	newBot func() bot
 	bot    bot // nil until the player has joined
@@ -34,7 +35,7 @@ type handedInput struct {
 	tick uint64 // the first that can take it
 }
 
-func bindBot[S, I any](game *sametick.Game[S, I], c *snapshots.Client, seed uint64) func() bot {
+func bindBot[S, I any](game *sametick.Game[S, I], c *session.Client, seed uint64) func() bot {
 	return func() bot {
 		play, view, input := game.Bot(sametick.Player(c.Player()), seed), state.As[S](c.View().Root()), new(I)
 		return func(elapsed time.Duration, playing bool) state.Ref {
@@ -52,7 +53,7 @@ func (m *match) newPlayer(number int, off sametick.Techniques) (*player, error) 
 		p.path.spec = own
 	}
 	var err error
-	p.client, err = snapshots.NewClient(snapshots.ClientConfig{
+	p.client, err = engine.NewClient(session.ClientConfig{
 		Rules: m.rules, Hello: model.Hello{Name: name, Key: name}, Dial: p.path.dial, Off: off, Shown: p.shown,
 	})
 	return p, err

@@ -57,7 +57,12 @@ type Options[S any] struct {
 	// Name is the match's part of the invite: up to 64 ASCII letters, digits,
 	// hyphens and underscores. Empty means the next free number, from 1.
 	Name string
-	// MaxPlayers is the number of seats, up to 4,096. Zero means 64.
+	// Sync is the model. Zero means the first of Game.Models, or else Snapshots.
+	Sync sametick.Model
+	// Turns are the options of the input models. MaxRewind, TimeDelay and Debug
+	// are those of Snapshots.
+	Turns sametick.Turns
+	// MaxPlayers is the number of seats, up to 4,096, or 256 under an input model. Zero means 64.
 	MaxPlayers int
 	// TickRate replaces the Game's, unless it is zero. Clients learn it when they join.
 	TickRate int

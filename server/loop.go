@@ -39,7 +39,7 @@ func (m *Match) run() {
 		}
 		now := m.server.now()
 		m.server.metrics.ticks.Observe((now - began).Seconds())
-		if next += m.host.TickLength(); now-next > maxLag {
+		if next += m.host.Interval(); now-next > maxLag {
 			next = now
 		}
 		timer.Reset(next - now)

@@ -12,7 +12,8 @@ import (
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/internal/model"
-	"github.com/sametick/sametick/internal/model/snapshots"
+	"github.com/sametick/sametick/internal/model/engine"
+	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/transport"
 	"github.com/sametick/sametick/internal/transport/netcode"
 	"github.com/sametick/sametick/internal/transport/web"
@@ -27,7 +28,7 @@ type Match struct {
 	server   *Server
 	name     string
 	log      *slog.Logger
-	host     *snapshots.Host
+	host     engine.Host
 	native   *netcode.Server
 	browsers *web.Room
 
@@ -41,7 +42,7 @@ type Match struct {
 
 	mu          sync.Mutex
 	latest      status
-	connections []snapshots.Connection
+	connections []session.Connection
 	err         error
 }
 
@@ -52,15 +53,15 @@ func Host[S, I any](s *Server, game *sametick.Game[S, I], opts Options[S]) (*Mat
 	if err != nil {
 		return nil, err
 	}
-	return s.host(opts.Name, snapshots.HostConfig{
+	return s.host(opts.Name, session.HostConfig{
 		Rules: rules, Hooks: model.BindHooks(opts.Hooks), Settings: opts.Settings, MaxPlayers: cmp.Or(opts.MaxPlayers, 64),
 		TickRate: opts.TickRate, MaxRewind: opts.MaxRewind, ResumeWindow: opts.ResumeWindow, MaxMessage: opts.MaxMessage,
-		TimeDelay: opts.TimeDelay, Debug: opts.Debug,
+		TimeDelay: opts.TimeDelay, Sync: opts.Sync, Turns: opts.Turns, Debug: opts.Debug,
 	})
 }
 
-func (s *Server) host(name string, cfg snapshots.HostConfig) (*Match, error) {
-	if err := snapshots.CheckPlayers(cfg.MaxPlayers); err != nil {
+func (s *Server) host(name string, cfg session.HostConfig) (*Match, error) {
+	if err := session.CheckPlayers(cfg.MaxPlayers); err != nil {
 		return nil, err
 	}
 	if err := transport.CheckMatchName(name); name != "" && err != nil {
@@ -83,9 +84,9 @@ func (s *Server) host(name string, cfg snapshots.HostConfig) (*Match, error) {
 	return m, nil
 }
 
-func (m *Match) open(cfg snapshots.HostConfig) (err error) {
-	p, connections := m.server.ports, 2*cfg.MaxPlayers+spareConnections
-	m.native, err = p.native.NewServer(p.udp.NewWriter(cfg.MaxPlayers+spareConnections), netcode.ServerConfig{
+func (m *Match) open(cfg session.HostConfig) (err error) {
+	p, connections := m.server.ports, 2*(cfg.MaxPlayers+min(max(cfg.Turns.MaxSpectators, 0), session.MaxPlayers))+spareConnections
+	m.native, err = p.native.NewServer(p.udp.NewWriter((connections+spareConnections)/2), netcode.ServerConfig{
 		Random: rand.Reader, MaxClients: connections, Timeout: model.Timeout,
 	})
 	if err != nil {
@@ -94,7 +95,7 @@ func (m *Match) open(cfg snapshots.HostConfig) (err error) {
 	m.browsers = p.browsers.Open(m.name, connections)
 	cfg.Endpoint, cfg.Random, cfg.Go, cfg.Log = transport.Merge(m.native, m.browsers), rand.Reader, m.runJob, m.log
 	cfg.Hooks.Admit = m.guardAdmit(cfg.Hooks)
-	if panicked := m.guard(func() { m.host, err = snapshots.NewHost(cfg) }); panicked != nil {
+	if panicked := m.guard(func() { m.host, err = engine.NewHost(cfg) }); panicked != nil {
 		return panicked
 	}
 	return err

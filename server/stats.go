@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/sametick/sametick"
-	"github.com/sametick/sametick/internal/model/snapshots"
+	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/transport/netcode"
 )
 
@@ -18,7 +18,7 @@ type Stats struct {
 	Tick uint64
 	// Players counts the seats that are taken, those that await a resume included.
 	Players int
-	// Connections has an entry for each player.
+	// Connections has an entry for each player, and one whose Player is zero for each spectator.
 	Connections []Connection
 }
 
@@ -65,7 +65,7 @@ type status struct {
 
 // totals are counts that only grow.
 type totals struct {
-	host  snapshots.HostStats
+	host  session.HostStats
 	drops netcode.Drops
 }
 
@@ -73,6 +73,7 @@ func (t *totals) add(other totals) {
 	sum, h := &t.host, &other.host
 	sum.Joins += h.Joins
 	sum.Resumes += h.Resumes
+	sum.Desyncs += h.Desyncs
 	for reason, count := range h.Leaves {
 		sum.Leaves[reason] += count
 	}

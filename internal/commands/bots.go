@@ -14,7 +14,7 @@ import (
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/client"
 	"github.com/sametick/sametick/internal/bot"
-	"github.com/sametick/sametick/internal/model/snapshots"
+	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/netsim"
 	"github.com/sametick/sametick/internal/tally"
 	"github.com/sametick/sametick/lab"
@@ -68,7 +68,7 @@ func botsCommand(program string, games []Game) *cobra.Command {
 		}
 		g, err := game()
 		_, linkErr := netsim.Parse(f.link)
-		if err = cmp.Or(err, linkErr, positive("count", f.count), snapshots.CheckPlayers(f.count), positive("for", f.length)); err != nil {
+		if err = cmp.Or(err, linkErr, positive("count", f.count), session.CheckPlayers(f.count), positive("for", f.length)); err != nil {
 			return err
 		}
 		if !cmd.Flags().Changed("light") {

@@ -23,7 +23,7 @@ import (
 	"github.com/sametick/sametick/client"
 	"github.com/sametick/sametick/examples/arena"
 	"github.com/sametick/sametick/internal/model"
-	"github.com/sametick/sametick/internal/model/snapshots"
+	"github.com/sametick/sametick/internal/model/session"
 )
 
 var harmless = map[string]string{"harmless": "true"}
@@ -143,7 +143,7 @@ func TestFrozenTabKeepsItsSeatAndAClosedOneFreesIt(t *testing.T) {
 	left := time.Now()
 	b.do(chromedp.Navigate("about:blank"))
 	b.try("the seat freed", func() bool {
-		if time.Since(left) >= snapshots.DefaultResumeWindow {
+		if time.Since(left) >= session.DefaultResumeWindow {
 			t.Fatal("the host held the seat for a resume")
 		}
 		return witness.Update(time.Now(), arena.Input{}) == nil && witness.View().Pilots.Len() == 1

@@ -24,6 +24,7 @@ var (
 	ErrEnded         = errors.New("the match has ended")
 	ErrTooSlow       = errors.New("the link is too slow for the game")
 	ErrDraining      = errors.New("the server is shutting down, and takes no new players")
+	ErrDesynced      = errors.New("the State here differs from the host's")
 	ErrProtocol      = errors.New("protocol violation")
 )
 
@@ -33,7 +34,7 @@ var ErrRateLimited = errors.New("too much was sent too fast")
 // reasons is indexed by the code on the wire, so it only ever grows at its end.
 var reasons = [...]error{
 	ErrWrongProtocol, ErrWrongGame, ErrWrongVersion, ErrWrongSchema, transport.ErrFull, ErrRefused,
-	ErrKicked, ErrReplaced, ErrEnded, ErrProtocol, transport.ErrClosed, ErrTooSlow, ErrDraining, transport.ErrTimedOut,
+	ErrKicked, ErrReplaced, ErrEnded, ErrProtocol, transport.ErrClosed, ErrTooSlow, ErrDraining, transport.ErrTimedOut, ErrDesynced,
 }
 
 // maxDetail is the most bytes of a goodbye's text; the rest is cut off.

@@ -3,7 +3,9 @@ package model
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -27,15 +29,25 @@ type Hello struct {
 	Name       string // the player's
 	Key        string // the secret behind the player's account; never empty
 	Credential string
+	Companions []string // the names of the others at this machine
+	Spectator  bool
 }
 
 // Validate reports what a host would refuse.
 func (h Hello) Validate() error {
+	for _, name := range append([]string{h.Name}, h.Companions...) {
+		if len(name) > sametick.MaxName {
+			return fmt.Errorf("the player's name has %d bytes, and the limit is %d", len(name), sametick.MaxName)
+		}
+		if !utf8.ValidString(name) || strings.ContainsFunc(name, unprintable) {
+			return fmt.Errorf("the player's name %q holds a character that cannot be shown", name)
+		}
+	}
 	switch {
-	case len(h.Name) > sametick.MaxName:
-		return fmt.Errorf("the player's name has %d bytes, and the limit is %d", len(h.Name), sametick.MaxName)
-	case !utf8.ValidString(h.Name) || strings.ContainsFunc(h.Name, unprintable):
-		return fmt.Errorf("the player's name %q holds a character that cannot be shown", h.Name)
+	case len(h.Companions) >= sametick.MaxLocal:
+		return fmt.Errorf("a session has up to %d players, and %d were asked for", sametick.MaxLocal, 1+len(h.Companions))
+	case h.Spectator && len(h.Companions) > 0:
+		return errors.New("a spectator has no companions")
 	case h.Key == "" || len(h.Key) > MaxKey:
 		return fmt.Errorf("the player's key has %d bytes, and must have 1 to %d", len(h.Key), MaxKey)
 	case len(h.Credential) > MaxCredential:
@@ -47,10 +59,22 @@ func (h Hello) Validate() error {
 // unprintable lets the joiners through, which emoji and several scripts need.
 func unprintable(r rune) bool { return !unicode.IsGraphic(r) && r != '\u200c' && r != '\u200d' }
 
-// Identity derives who the player is.
-func (h Hello) Identity() sametick.Identity {
+// Seats is how many the client asks for.
+func (h Hello) Seats() int {
+	if h.Spectator {
+		return 0
+	}
+	return 1 + len(h.Companions)
+}
+
+// People derives who the players are, or the spectator.
+func (h Hello) People() []sametick.Identity {
 	sum := sha256.Sum256([]byte(h.Key))
-	return sametick.Identity{Account: hex.EncodeToString(sum[:16]), Name: h.Name}
+	people := []sametick.Identity{{Account: hex.EncodeToString(sum[:16]), Name: h.Name, Spectator: h.Spectator}}
+	for i, name := range h.Companions {
+		people = append(people, sametick.Identity{Account: people[0].Account + "+" + strconv.Itoa(i+2), Name: name})
+	}
+	return people
 }
 
 // Write encodes h as a client of the game r.
@@ -62,6 +86,11 @@ func (h Hello) Write(w *wire.Writer, r *Rules) {
 	w.String(h.Name)
 	w.String(h.Key)
 	w.String(h.Credential)
+	w.Bool(h.Spectator)
+	w.Uint(uint64(len(h.Companions)))
+	for _, name := range h.Companions {
+		w.String(name)
+	}
 }
 
 // ReadHello decodes a Hello for a host of the game rules, or says why not.
@@ -70,7 +99,10 @@ func ReadHello(r *wire.Reader, rules *Rules) (Hello, *Goodbye) {
 		return Hello{}, Because(ErrWrongProtocol, "the server speaks version %d and this client %d", protocol, theirs)
 	}
 	name, version, schema := r.String(state.MaxGameName), r.String(state.MaxGameName), r.Bits(64)
-	h := Hello{Name: r.String(sametick.MaxName), Key: r.String(MaxKey), Credential: r.String(MaxCredential)}
+	h := Hello{Name: r.String(sametick.MaxName), Key: r.String(MaxKey), Credential: r.String(MaxCredential), Spectator: r.Bool()}
+	for range r.Within(r.Uint(), sametick.MaxLocal-1) {
+		h.Companions = append(h.Companions, r.String(sametick.MaxName))
+	}
 	switch {
 	case !r.OK():
 		return h, Because(ErrProtocol, "the first message is malformed")

@@ -5,6 +5,7 @@ package model
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/sametick/sametick"
@@ -17,6 +18,8 @@ type Rules struct {
 	Name, Version string
 	TickRate      int
 	Plan          *state.Plan
+	Models        []sametick.Model
+	PureSetup     bool
 	// NewWorld makes a zero State.
 	NewWorld func(role state.Role) *World
 	// NewInput makes a zero Input.
@@ -45,6 +48,7 @@ func Bind[S, I any](game *sametick.Game[S, I]) (*Rules, error) {
 	g := *game
 	return &Rules{
 		Name: g.Name, Version: g.Version, TickRate: cmp.Or(g.TickRate, state.DefaultTickRate), Plan: plan,
+		Models: slices.Clone(g.Models), PureSetup: g.PureSetup,
 		NewWorld: func(role state.Role) *World { return newWorld(&g, plan, role) },
 		NewInput: func() state.Ref { return state.RefTo(new(I)) },
 	}, nil
@@ -82,10 +86,13 @@ func newWorld[S, I any](g *sametick.Game[S, I], plan *state.Plan, role state.Rol
 type Hooks struct {
 	Start     func(w *state.World) error
 	Admit     func(ctx context.Context, who sametick.Identity, credential string) (Seated, error)
-	Leave     func(w *state.World, seat *state.Seat, why sametick.LeaveReason) func(context.Context)
+	Leave     func(w *state.World, p state.Player, who sametick.Identity, why sametick.LeaveReason) func(context.Context)
 	Message   func(w *state.World, m sametick.Message, send func(sametick.Message) error) bool
 	AfterTick func(w *state.World)
+	Desync    func(d *Desync)
 	Stop      func(w *state.World)
+	// Write says that a hook may change the State during the match.
+	Write bool
 }
 
 // Seated is what Admit leaves to do once the player has joined. It may be nil.
@@ -103,6 +110,12 @@ func BindHooks[S any](h sametick.Hooks[S]) Hooks {
 	}
 	return Hooks{
 		Message: message,
+		Write:   h.Admit != nil || h.Leave != nil || h.Message != nil || h.AfterTick != nil,
+		Desync: func(d *Desync) {
+			if h.Desync != nil {
+				h.Desync(TypedDesync[S](d))
+			}
+		},
 		Start: func(w *state.World) error {
 			if h.Start == nil {
 				return nil
@@ -123,12 +136,12 @@ func BindHooks[S any](h sametick.Hooks[S]) Hooks {
 				w.Settle()
 			}, err
 		},
-		Leave: func(w *state.World, seat *state.Seat, why sametick.LeaveReason) func(context.Context) {
+		Leave: func(w *state.World, p state.Player, who sametick.Identity, why sametick.LeaveReason) func(context.Context) {
 			if h.Leave == nil {
 				return nil
 			}
 			defer w.Settle()
-			return h.Leave(root(w), sametick.Player(seat.Player), sametick.Identity{Account: seat.Account, Name: seat.Name}, why)
+			return h.Leave(root(w), sametick.Player(p), who, why)
 		},
 		AfterTick: func(w *state.World) {
 			if h.AfterTick != nil {

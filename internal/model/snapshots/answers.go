@@ -10,10 +10,10 @@ import (
 // Delivered implements conn.Handler.
 func (g *guest) Delivered(tick uint64) {
 	i := slices.IndexFunc(g.memos.list, func(m *memo) bool { return m.tick == tick })
-	if !g.playing() || i < 0 {
+	if !g.Playing() || i < 0 {
 		return
 	}
-	if blind := g.conn.Blind(); blind != g.blind {
+	if blind := g.Conn.Blind(); blind != g.blind {
 		g.blind = blind
 		for j := i - 1; j >= 0 && g.memos.list[j].fate == unanswered; j-- {
 			g.memos.list[j].fate = unknowable

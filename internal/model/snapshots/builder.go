@@ -196,7 +196,7 @@ func (b *builder) offer(g *guest, t *feedTable, index int, e ledger.Entry, weigh
 	if t.Book(l.form).Paced() && !b.insistent && !b.whole {
 		if changed > l.sent {
 			l.sends = 0
-		} else if l.sent > g.answered && (l.sends > 1 || !g.conn.Lossy()) {
+		} else if l.sent > g.answered && (l.sends > 1 || !g.Conn.Lossy()) {
 			return
 		}
 	}

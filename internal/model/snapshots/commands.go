@@ -1,12 +1,10 @@
 package snapshots
 
 import (
-	"math"
 	"slices"
-	"time"
 
+	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/state"
-	"github.com/sametick/sametick/internal/wire"
 )
 
 // command is a queued command, whose encoded value lies in its queue's bytes.
@@ -22,23 +20,20 @@ type commandQueue struct {
 	list    []command
 	bytes   []byte
 	done    uint64 // commands that have left the queue
-	fields  []*state.Field
 	scratch []state.Record
-	// paidUntil is, for each field, when the commands so far are within its rate.
-	paidUntil []time.Duration
+	session.Rates
 }
 
 func newCommandQueue(fields []*state.Field) commandQueue {
-	q := commandQueue{fields: fields, paidUntil: make([]time.Duration, len(fields))}
-	for i, f := range fields {
+	q := commandQueue{Rates: session.NewRates(fields)}
+	for _, f := range fields {
 		q.scratch = append(q.scratch, f.Layout.NewRecord())
-		q.paidUntil[i] = math.MinInt64
 	}
 	return q
 }
 
 func (q *commandQueue) hasRoom(size int) bool {
-	return len(q.list) < maxCommands && len(q.bytes)+size <= maxCommandBytes
+	return len(q.list) < session.MaxCommands && len(q.bytes)+size <= session.MaxCommandBytes
 }
 
 func (q *commandQueue) push(tick uint64, field int, value []byte) {
@@ -58,35 +53,7 @@ func (q *commandQueue) hasten() {
 	}
 }
 
-// allow charges one command to a field's rate, if that has room.
-func (q *commandQueue) allow(field int, now time.Duration) bool {
-	cost := time.Duration(float64(time.Second) / q.fields[field].Rate)
-	paid := max(q.paidUntil[field], now) + cost
-	if paid > now+max(time.Second, cost) {
-		return false
-	}
-	q.paidUntil[field] = paid
-	return true
-}
-
-// run hands Step the command whose value starts at the byte from, once it has
-// proved to be one that a client could have sent. No player is above last.
+// run hands Step the command whose value starts at the byte from. No player is above last.
 func (q *commandQueue) run(w *state.World, sender, last state.Player, c command, from int) error {
-	l, record, log := q.fields[c.field].Layout, q.scratch[c.field], w.Commands[c.field]
-	r := wire.NewReader(q.bytes[from : from+c.size])
-	l.ReadDelta(&r, record, l.Zero(), record)
-	if !r.OK() {
-		return r.Err()
-	}
-	value := log.Add(state.Entry{Player: sender})
-	err := l.Accept(value, record)
-	if err == nil {
-		err = l.Validate(value)
-	}
-	if err != nil {
-		log.Retract()
-		return err
-	}
-	l.ForgetPlayersAbove(value, last)
-	return nil
+	return session.Deliver(w.Commands[c.field], q.scratch[c.field], sender, last, q.bytes[from:from+c.size])
 }

@@ -146,7 +146,7 @@ func (b *builder) encodeBlobs(t *feedTable, index int) {
 // commit notes that the encoded snapshot is sent, and fills its memo. It returns
 // a bit for each table of which no row waits.
 func (b *builder) commit(g *guest, m *memo) (complete uint64) {
-	stats := &g.host.stats
+	stats := &g.host.Counts
 	for i := range g.tables {
 		t := &g.tables[i]
 		d := &t.draft

@@ -10,8 +10,9 @@ import (
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/fixed"
-	"github.com/sametick/sametick/internal/conn"
 	"github.com/sametick/sametick/internal/model"
+	"github.com/sametick/sametick/internal/model/session"
+	"github.com/sametick/sametick/internal/state"
 )
 
 func TestSmoothRowsGoAsLinesAndAbruptOnesAreHeld(t *testing.T) {
@@ -59,10 +60,10 @@ func TestOneCellOfALargeArrayCostsBytes(t *testing.T) {
 	s := r.join("delay=20ms,loss=10%")
 	view := viewOf[terrain](s)
 	cost := func(change func()) int64 {
-		before := r.host.stats.SnapshotBytes
+		before := r.host.Counts.SnapshotBytes
 		change()
 		r.run(3 * time.Second) // which is longer than the ledger remembers
-		return r.host.stats.SnapshotBytes - before
+		return r.host.Counts.SnapshotBytes - before
 	}
 	idle := cost(func() {})
 	global, inRow := cost(func() { host.Cells[300][7]++ })-idle, cost(func() { host.Chunks.Get(row).Cells[7][300]++ })-idle
@@ -84,7 +85,7 @@ func TestAFastLinkTakesSeveralPacketsOfRowsInATick(t *testing.T) {
 			}
 		}), 1)
 		r.scatter(0, make([]int, 900)...)
-		s := r.dial(c.link, ClientConfig{Thrift: model.Thrift{ViewGap: time.Second}})
+		s := r.dial(c.link, session.ClientConfig{Thrift: model.Thrift{ViewGap: time.Second}})
 		r.run(6 * time.Second)
 		before, oldest := s.Stats().BytesReceived, uint64(0)
 		s.onFrame = func() {
@@ -103,7 +104,7 @@ func TestAFastLinkTakesSeveralPacketsOfRowsInATick(t *testing.T) {
 func zooStream(t testing.TB) (r *rig, snapshots [][]byte) {
 	w := &warden{random: rand.New(rand.NewPCG(1, 1)), judges: true, rows: 2, calm: 5, players: 1}
 	r, _ = newRigOf(t, w.game(), 1, withHooks(sametick.Hooks[zoo]{AfterTick: w.stir}))
-	r.overhear(r.dial("delay=10ms", ClientConfig{}), wiretap{snapshot: func(data []byte) { snapshots = append(snapshots, bytes.Clone(data)) }})
+	r.overhear(r.dial("delay=10ms", session.ClientConfig{}), wiretap{snapshot: func(data []byte) { snapshots = append(snapshots, bytes.Clone(data)) }})
 	r.until("16 snapshots", time.Second, func() bool { return len(snapshots) >= 16 })
 	return r, snapshots
 }
@@ -112,19 +113,21 @@ func zooStream(t testing.TB) (r *rig, snapshots [][]byte) {
 func withstand(t *testing.T, r *rig, snapshots [][]byte, at int, forged []byte) {
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	h := r.bareClient(t)
-	c, input := (*Client)(h), h.cfg.Rules.NewInput()
-	c.conn = conn.New(nil, linkPeer, h, upstream, downstream, 0)
-	c.conn.Detach()
-	c.line.retryAt = time.Hour
+	c := r.bareClient(t, r.seats[0].Terms)
+	input := c.Config.Rules.NewInput()
 	for i, data := range snapshots {
 		if i == at {
 			data = forged
 		}
 		now := time.Duration(i) * r.host.TickLength()
-		if h.Update(data, now) != nil || c.Update(now, input) != nil {
+		c.Now = now
+		if c.Fail(c.Arrived(data, now)); c.Err == nil {
+			c.View().EndTick()
+			c.Play([]state.Ref{input}, r.host.TickLength())
+		}
+		if c.Err != nil {
 			if i < at {
-				t.Fatalf("snapshot %d was refused, and is sound: %v", i, c.err)
+				t.Fatalf("snapshot %d was refused, and is sound: %v", i, c.Err)
 			}
 			break
 		}

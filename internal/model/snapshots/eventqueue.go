@@ -35,29 +35,11 @@ type prediction struct {
 // confirmations are the host's events, in order, waiting for their moment.
 type confirmations []event
 
-// valueStore holds the values of one field's events.
-type valueStore struct {
-	records state.Records
-	used    int
-	free    []int
-}
-
-func (s *valueStore) take() int {
-	if n := len(s.free); n > 0 {
-		slot := s.free[n-1]
-		s.free = s.free[:n-1]
-		return slot
-	}
-	s.used++
-	s.records.Grow(s.used)
-	return s.used - 1
-}
-
 // eventQueue shows each event once, on its source's timeline, and pairs
 // predictions with their confirmations.
 type eventQueue struct {
 	fields               []*state.Field
-	values               []valueStore
+	values               []model.Values
 	window               uint64 // in ticks
 	predictions          []prediction
 	reliable, unreliable confirmations
@@ -68,20 +50,18 @@ type eventQueue struct {
 func newEventQueue(p *state.Plan, t timing) eventQueue {
 	const room = 64
 	q := eventQueue{fields: p.Events, window: t.ticks(eventWindow)}
-	for _, f := range p.Events {
-		q.values = append(q.values, valueStore{records: f.Layout.NewRecords(room), free: make([]int, 0, room)})
-	}
+	q.values = model.NewValues(p.Events, room)
 	q.predictions, q.reliable, q.unreliable = make([]prediction, 0, room), make(confirmations, 0, room), make(confirmations, 0, room)
 	return q
 }
 
 func (q *eventQueue) newEvent(field int, source state.ID, tick uint64, status state.Status) (event, state.Record) {
 	q.serial++
-	e := event{state.Entry{Source: source, Tick: tick, Serial: q.serial, Status: status, First: true}, field, q.values[field].take()}
-	return e, q.values[field].records.At(e.slot)
+	e := event{state.Entry{Source: source, Tick: tick, Serial: q.serial, Status: status, First: true}, field, q.values[field].Take()}
+	return e, q.values[field].At(e.slot)
 }
 
-func (q *eventQueue) free(e event) { q.values[e.field].free = append(q.values[e.field].free, e.slot) }
+func (q *eventQueue) free(e event) { q.values[e.field].Free(e.slot) }
 
 // nearest finds the prediction closest to tick, within the window, among those
 // of a field and a source for which open is true.
@@ -102,7 +82,7 @@ func (q *eventQueue) nearest(field int, source state.ID, tick uint64, open func(
 // show adds an event to the View.
 func (q *eventQueue) show(c *Client, e event) {
 	log := c.View().Events[e.field]
-	c.fail(log.Layout.Unpack(log.Add(e.Entry), q.values[e.field].records.At(e.slot), state.Coarse))
+	c.Fail(log.Layout.Unpack(log.Add(e.Entry), q.values[e.field].At(e.slot), state.Coarse))
 }
 
 // rerun notes that Step is about to run again from the tick after base. What it
@@ -177,7 +157,7 @@ func (q *eventQueue) read(r *wire.Reader, field int, tick uint64, into *confirma
 	} else if source != 0 {
 		// Should Step come to foresee this event yet, it is not a new one.
 		marker := prediction{event: e, confirmedAt: max(tick, 1)}
-		marker.slot = q.values[field].take()
+		marker.slot = q.values[field].Take()
 		q.predictions = append(q.predictions, marker)
 	}
 	*into = append(*into, e)

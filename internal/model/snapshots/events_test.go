@@ -138,15 +138,15 @@ func TestSendRefusesBadAndHastyCommands(t *testing.T) {
 
 // forge sends a command that skips the client's own checks.
 func (s *seat) forge(t *testing.T, n int64, text string) {
-	l := s.commands.fields[0].Layout
+	l := s.View().Commands[0].Layout
 	record := l.NewRecord()
 	record.Words[0], record.Blobs[0] = n, text
-	w := s.message(msgCommand)
+	w := s.Message(msgCommand)
 	w.Uint(0)
 	w.Bits(s.replica.newest, tickBits)
 	w.Bits(0, uint(-w.Len()&7))
 	l.WriteDelta(w, record, l.Zero())
-	must(t, s.conn.Send(w.Bytes()))
+	must(t, s.Conn.Send(w.Bytes()))
 	s.commands.push(1<<40, 0, nil)
 }
 

@@ -60,16 +60,16 @@ func (h *Host) newFeed() feed {
 func (g *guest) snapshotDue() bool {
 	h := g.host
 	switch {
-	case !g.playing():
+	case !g.Playing():
 		return false
 	case g.sent == 0:
 		return true
-	case h.world.Tick-g.sent < g.interval && g.sent != g.joinedAt: // a join ends with the second
+	case h.world.Tick-g.sent < g.Interval && g.sent != g.joinedAt: // a join ends with the second
 		return false
-	case g.off&sametick.AdaptRate == 0 && h.world.Tick-g.sent < h.timing.snapshotInterval(g.conn.RTT()):
+	case g.off&sametick.AdaptRate == 0 && h.world.Tick-g.sent < h.timing.snapshotInterval(g.Conn.RTT()):
 		return false
 	}
-	return g.conn.Ready(h.now)
+	return g.Conn.Ready(h.Now)
 }
 
 // sendSnapshot sends the present tick. A player's first snapshot, which follows
@@ -77,10 +77,10 @@ func (g *guest) snapshotDue() bool {
 func (g *guest) sendSnapshot(last bool) error {
 	h, b := g.host, &g.host.builder
 	tick, first := h.world.Tick, g.sent == 0
-	if g.flushNews(); !g.playing() {
+	if g.flushNews(); !g.Playing() {
 		return nil
 	}
-	if !first && tick-g.sent > max(g.interval, h.timing.ticks(time.Second)) {
+	if !first && tick-g.sent > max(g.Interval, h.timing.ticks(time.Second)) {
 		g.rumours.bits.Reset() // they are from before an outage
 	}
 	g.settle()
@@ -90,11 +90,11 @@ func (g *guest) sendSnapshot(last bool) error {
 	m := g.memos.next(tick)
 	g.learning = g.lesson <= g.answered && (g.lessons < earlyLessons || tick-g.lesson >= lessonGap)
 	reach := 2*(tick-g.acked[0]) + 3*h.timing.ticks(g.gap) + 4
-	switch room := g.conn.Room(g.gap); {
+	switch room := g.Conn.Room(g.gap); {
 	case first || last:
 		g.encode(m)
 	case b.fit(g, m, 8*(room-2)):
-		g.conn.WantMore(g.gap)
+		g.Conn.WantMore(g.gap)
 		reach = math.MaxUint64
 	}
 	if !first {
@@ -102,14 +102,14 @@ func (g *guest) sendSnapshot(last bool) error {
 	}
 	data := b.Finish()
 	g.commit(m)
-	h.stats.SnapshotBytes += int64(len(data))
-	h.stats.RowsUpToDate += int64(b.visible)
+	h.Counts.SnapshotBytes += int64(len(data))
+	h.Counts.RowsUpToDate += int64(b.visible)
 	if !first && !last {
-		g.checkSent(g.conn.Update(h.now, tick, data))
+		g.CheckSent(g.Conn.Update(h.Now, tick, data))
 		return nil
 	}
-	if g.checkSent(g.conn.UpdateReliably(tick, data)); first {
-		g.conn.ChannelsAfter, h.joinSize = g.conn.Mark(), len(data)
+	if g.CheckSent(g.Conn.UpdateReliably(tick, data)); first {
+		g.Conn.ChannelsAfter, h.JoinSize = g.Conn.Mark(), len(data)
 		g.flushNews()
 	}
 	return nil

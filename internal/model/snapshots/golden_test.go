@@ -11,6 +11,7 @@ import (
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/internal/model"
+	"github.com/sametick/sametick/internal/model/session"
 )
 
 var rewriteGolden = flag.Bool("rewrite-golden", false, "rewrite testdata/session.txt, after a change to docs/protocol.md")
@@ -37,7 +38,7 @@ func TestASessionsPacketsAreTheGoldenOnes(t *testing.T) {
 	r.network.Tap = func(at time.Duration, from, _ netip.AddrPort, payload []byte) {
 		fmt.Fprintf(&got, "%5d %s %x\n", at.Milliseconds(), map[bool]string{true: "down", false: "up  "}[from.Port() == 1], payload)
 	}
-	s := r.dial("delay=20ms", ClientConfig{Hello: model.Hello{Name: "Ace", Credential: "open"}, Limits: Limits{Bits: 72000}})
+	s := r.dial("delay=20ms", session.ClientConfig{Hello: model.Hello{Name: "Ace", Credential: "open"}, Limits: session.Limits{Bits: 72000}})
 	r.until("joining", time.Second, func() bool { return s.joined })
 	box := s.inbox()
 	s.input.Move = 1

@@ -1,207 +1,84 @@
 package snapshots
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
+	"slices"
 	"time"
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/internal/conn"
 	"github.com/sametick/sametick/internal/model"
+	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/state"
-	"github.com/sametick/sametick/internal/transport"
 	"github.com/sametick/sametick/internal/wire"
 )
 
-// linger is how long a host waits for a goodbye to be acknowledged, once that
-// is all there is to wait for. Clients get up to model.Timeout for a backlog.
-const linger = 2 * time.Second
-
-// guest is one client as its host knows it. It outlives the transport's connections.
+// guest is one client as a host of snapshots knows it.
 type guest struct {
-	host   *Host
-	tended time.Duration  // the last tick on which it was sent a snapshot and needed nothing else
-	peer   transport.Peer // while conn is attached
-	conn   *conn.Conn
-	// since is when the client came, and later when it was dismissed.
-	since time.Duration
-
-	secret  model.Secret
-	attempt uint64 // of the last resume
-	resumes int
-
-	hello     *model.Hello
-	admission *admission
-	seat      state.Seat
-	seated    bool
-	leaving   sametick.LeaveReason // set once there is no way back
-	cause     error
-	goodbye   *model.Goodbye
-	said      bool // the goodbye is in the stream
-	told      bool // the client has said that it is gone
-	closed    bool // nothing more will be sent
+	session.Guest
+	host *Host
+	seat state.Seat
 
 	off      sametick.Techniques
-	interval uint64 // the fewest ticks between snapshots, as the client asked
 	inputs   inputBuffer
 	commands commandQueue
 	movement movement
 	handicap
 	feed
-	postage
 }
 
-func (g *guest) playing() bool { return g.seated && g.leaving == 0 }
+func (h *Host) newGuest() (session.Visitor, *session.Guest) {
+	g := &guest{host: h}
+	return g, &g.Guest
+}
 
-func (g *guest) receive(e transport.Event) {
-	switch {
-	case !conn.IsControl(e.Data):
-		if err := g.conn.Receive(e.Data, e.At); err != nil {
-			g.dismiss(sametick.Misbehaved, model.Because(model.ErrProtocol, "%v", err))
-		}
-	case e.Data[0] == model.ControlQuit:
-		g.told = true
-		g.abandon(sametick.Quit, transport.ErrClosed)
+func asGuest(g *session.Guest) *guest {
+	if g == nil {
+		return nil
 	}
+	return g.Visitor.(*guest)
 }
 
-// detach notes that the transport's connection is gone.
-func (g *guest) detach() {
-	if g.conn.Attached() {
-		g.conn.Detach()
-		g.host.byPeer.Set(g.peer, nil)
-	}
+// Enter implements session.Visitor.
+func (g *guest) Enter() {
+	h, plan := g.host, g.host.world.Plan
+	g.seat = g.Seats[0]
+	g.seat.Input = h.Config.Rules.NewInput()
+	g.inputs, g.commands, g.feed = newInputBuffer(plan, h.format, h.timing), newCommandQueue(plan.Commands), h.newFeed()
+	h.players = append(h.players, g)
+	h.world.Join(&g.seat)
 }
 
-// hangUp closes the transport's connection, if there is one.
-func (g *guest) hangUp() {
-	if g.conn.Attached() {
-		g.host.cfg.Endpoint.Disconnect(g.peer)
-		g.detach()
-	}
-}
-
-// abandon ends the visit with no more said.
-func (g *guest) abandon(reason sametick.LeaveReason, cause error) {
-	if g.leaving == 0 {
-		g.leaving, g.cause = reason, cause
-	}
-	g.closed = true
-	g.hangUp()
-}
-
-// drop is dismiss for a client whose stream cannot be waited for.
-func (g *guest) drop(reason sametick.LeaveReason, goodbye *model.Goodbye) {
-	if g.goodbye = cmp.Or(g.goodbye, goodbye); g.conn.Attached() {
-		g.host.turnAway(g.peer, g.goodbye)
-		g.detach()
-	}
-	g.abandon(reason, goodbye)
-}
-
-// dismiss says goodbye, after whatever else the client is owed.
-func (g *guest) dismiss(reason sametick.LeaveReason, goodbye *model.Goodbye) {
-	if g.leaving != 0 {
+// Exit implements session.Visitor.
+func (g *guest) Exit() {
+	h := g.host
+	h.players = slices.DeleteFunc(h.players, func(other *guest) bool { return other == g })
+	if h.world.Leave(g.seat.Player, uint8(g.Leaving)); h.Ended() {
+		h.departed[g.seat.Player] = g
 		return
 	}
-	owed := g.playing()
-	g.leaving, g.cause, g.goodbye, g.since = reason, goodbye, goodbye, g.host.now
-	if !g.seated {
-		g.host.cfg.Log.Info("player refused", "reason", goodbye.Error())
+	for i := range g.tables {
+		g.tables[i].closeAll()
 	}
-	if owed {
-		g.flushNews()
-	}
-	if reason == sametick.Misbehaved || g.conn.QueuedOnChannels() == 0 {
-		g.sayGoodbye()
-	}
+	g.feed = feed{}
 }
 
-// sayGoodbye waits for the channels, as a client reads nothing after it.
-func (g *guest) sayGoodbye() {
-	w := g.host.message(msgGoodbye)
-	g.goodbye.Write(w)
-	g.send(w)
-	g.said = true
-}
+// Part implements session.Visitor.
+func (g *guest) Part() { g.flushNews() }
 
-func (h *Host) message(kind uint64) *wire.Writer {
-	h.out.Reset()
-	h.out.Bits(kind, 8)
-	return &h.out
-}
+// Lingers implements session.Visitor.
+func (g *guest) Lingers() bool { return len(g.commands.list) > 0 }
 
-func (g *guest) send(message *wire.Writer) { g.checkSent(g.conn.Send(message.Bytes())) }
-
-// checkSent has a client dropped whose reliable data is past its limits.
-func (g *guest) checkSent(err error) {
-	if err != nil && g.leaving == 0 {
-		g.goodbye = model.Because(model.ErrTooSlow, "%v", err)
-		g.leaving, g.cause, g.since = sametick.TooSlow, g.goodbye, g.host.now-model.Timeout
+// Request implements session.Visitor.
+func (g *guest) Request(kind uint64, r *wire.Reader) error {
+	if kind != msgCommand {
+		return session.OutOfPlace(kind)
 	}
-}
-
-// tend sends and closes as is due, and reports whether g has been forgotten.
-func (g *guest) tend() bool {
-	h := g.host
-	if g.tended == h.now && g.playing() {
-		return false
-	}
-	silence, waited := g.conn.Silence(h.now), h.now-g.since
-	patience, longest := linger, model.Timeout
-	if g.goodbye != nil && errors.Is(g.goodbye, model.ErrEnded) && g.secret != (model.Secret{}) {
-		patience, longest = h.cfg.ResumeWindow, h.cfg.ResumeWindow // the results are worth a resume
-	}
-	if g.goodbye != nil && !g.said && !g.closed && g.leaving != sametick.TooSlow && (g.conn.QueuedOnChannels() == 0 || waited > longest/2) {
-		g.sayGoodbye()
-	}
-	switch {
-	case g.closed:
-	case g.said && g.conn.Drained():
-		g.told = true
-		g.abandon(g.leaving, g.cause)
-	case g.leaving != 0 && (min(silence, waited) > patience || waited >= longest):
-		g.drop(g.leaving, g.goodbye)
-	case silence > h.cfg.ResumeWindow && g.seated, g.leaving == 0 && !g.seated && (silence > model.Timeout || g.hello == nil && waited > model.Timeout):
-		g.drop(sametick.TimedOut, model.Because(transport.ErrTimedOut, "the server heard nothing from this client for too long"))
-	default:
-		g.conn.Flush(h.now)
-	}
-	done := g.closed && !g.seated && (!g.admitting() || h.ended)
-	if done {
-		h.forget(g)
-	}
-	return done
-}
-
-// Message implements conn.Handler.
-func (g *guest) Message(data []byte) error {
-	r := wire.NewReader(data)
-	switch kind := r.Bits(8); {
-	case g.leaving != 0:
-	case kind == msgHello && g.hello == nil:
-		g.greet(&r)
-	case kind == msgCommand && g.seated:
-		return g.queueCommand(&r)
-	case kind == msgMailbox && g.seated:
-		g.full = r.Bool()
-	case kind == msgLimits && g.hello != nil:
-		updates, bytes := r.Within(r.Wide(), state.MaxTickRate), r.Within(r.Wide(), maxRequestedRate)
-		if g.interval = 0; updates > 0 {
-			g.interval = uint64((g.host.cfg.TickRate + updates - 1) / updates)
-		}
-		g.conn.Limit(bytes)
-		return r.Err()
-	default:
-		return fmt.Errorf("a message of kind %d is out of place", kind)
-	}
-	return nil
+	return g.queueCommand(r)
 }
 
 // Update implements conn.Handler.
 func (g *guest) Update(data []byte, at time.Duration) error {
-	if !g.playing() {
+	if !g.Playing() {
 		return nil
 	}
 	r := wire.NewReader(data)
@@ -209,11 +86,11 @@ func (g *guest) Update(data []byte, at time.Duration) error {
 	if r.Bool() {
 		g.off = sametick.Techniques(r.Bits(techniqueBits))
 	}
-	if !g.host.cfg.Debug {
+	if !g.host.Config.Debug {
 		g.off &^= sametick.SendDeltas | sametick.AdaptRate
 	}
-	g.conn.Unpaced = g.off&sametick.AdaptRate != 0
-	newest, afresh := g.inputs.read(&r, g.host.world.Tick+1, at, g.host.now-at)
+	g.Conn.Unpaced = g.off&sametick.AdaptRate != 0
+	newest, afresh := g.inputs.read(&r, g.host.world.Tick+1, at, g.host.Now-at)
 	if afresh {
 		g.commands.hasten()
 		g.movement.waiting, g.movement.received = g.movement.waiting[:0], 0
@@ -247,14 +124,14 @@ func (g *guest) queueCommand(r *wire.Reader) error {
 // quit stays for one more tick, in which their last commands run.
 func (g *guest) runCommands() {
 	h, q := g.host, &g.commands
-	quitting := g.leaving == sametick.Quit
-	for len(q.list) > 0 && (g.leaving == 0 || quitting) {
+	quitting := g.Leaving == sametick.Quit
+	for len(q.list) > 0 && (g.Leaving == 0 || quitting) {
 		c := q.list[0]
-		if c.tick > h.world.Tick && !quitting || !q.allow(c.field, h.now) {
+		if c.tick > h.world.Tick && !quitting || !q.Allow(c.field, h.Now) {
 			break
 		}
-		if err := q.run(h.world.World, g.seat.Player, h.last, c, 0); err != nil {
-			g.dismiss(sametick.Misbehaved, model.Because(model.ErrProtocol, "a bad command: %v", err))
+		if err := q.run(h.world.World, g.seat.Player, h.Last, c, 0); err != nil {
+			g.Dismiss(sametick.Misbehaved, model.Because(model.ErrProtocol, "a bad command: %v", err))
 		}
 		q.pop()
 	}

@@ -40,13 +40,13 @@ type handicap struct {
 
 // evenOut moves each player's handicap towards the slowest player's lag.
 func (h *Host) evenOut() {
-	if h.cfg.TimeDelay == 0 {
+	if h.Config.TimeDelay == 0 {
 		return
 	}
 	tick := h.timing.tick
 	var slowest *guest
 	for _, g := range h.players {
-		if !g.playing() || !connected(g.conn, h.now) || g.acked[0] == 0 {
+		if !g.Playing() || !g.Connected() || g.acked[0] == 0 {
 			continue
 		}
 		// Until the first input, nothing rests on the old value.
@@ -64,7 +64,7 @@ func (h *Host) evenOut() {
 	}
 	for _, g := range h.players {
 		g.level(slowest)
-		target, step := min(max(slowest.lag-g.lag+g.trim, 0), h.cfg.TimeDelay), tick/handicapSlope
+		target, step := min(max(slowest.lag-g.lag+g.trim, 0), h.Config.TimeDelay), tick/handicapSlope
 		switch {
 		case g.acked[0] == 0:
 		case g.inputs.received == 0:
@@ -99,7 +99,7 @@ func (g *guest) level(slowest *guest) {
 func (g *guest) answerTime() (time.Duration, bool) {
 	t, used := g.host.timing, &g.inputs.used
 	ticks := min(before(used.tick, used.saw.time/subticks), t.ticks(2*maxPrediction))
-	waited := time.Duration(t.snapshotInterval(g.conn.RTT())-1) * t.tick / 2 // for a snapshot
+	waited := time.Duration(t.snapshotInterval(g.Conn.RTT())-1) * t.tick / 2 // for a snapshot
 	return time.Duration(ticks)*t.tick + waited, g.inputs.last.tick == g.host.world.Tick
 }
 
@@ -108,9 +108,9 @@ func (g *guest) answerTime() (time.Duration, bool) {
 // The buffers cover one lost packet each way once a few in a hundred are lost,
 // and that room also takes up some of the jitter.
 func (g *guest) naturalLag() time.Duration {
-	t, rtt := g.host.timing, g.conn.RTT()
+	t, rtt := g.host.timing, g.Conn.RTT()
 	snapshots, inputs := time.Duration(t.snapshotInterval(rtt))*t.tick, time.Duration(t.inputInterval(rtt))*t.tick
 	const ignored, covered = 0.01, 0.05
-	repeats, jitter := float64(snapshots+inputs)*min(max(g.conn.Loss()-ignored, 0)/(covered-ignored), 1), float64(4*g.conn.Jitter())
+	repeats, jitter := float64(snapshots+inputs)*min(max(g.Conn.Loss()-ignored, 0)/(covered-ignored), 1), float64(4*g.Conn.Jitter())
 	return rtt + snapshots*3/2 + inputs + time.Duration(math.Sqrt(float64(repeats*repeats)+float64(jitter*jitter)))
 }

@@ -5,10 +5,11 @@ import (
 	"time"
 
 	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/internal/model/session"
 )
 
-func withTimeDelay(limit time.Duration) func(*HostConfig) {
-	return func(cfg *HostConfig) { cfg.TimeDelay = limit }
+func withTimeDelay(limit time.Duration) func(*session.HostConfig) {
+	return func(cfg *session.HostConfig) { cfg.TimeDelay = limit }
 }
 
 // answerTimes has each seat answer every cue, a new Shells row, as soon as it is

@@ -71,7 +71,7 @@ func (s *inputSender) report(c *Client, tick uint64, slack time.Duration) {
 		c.startAfresh()
 		return
 	}
-	s.needed.add(needed, c.now)
+	s.needed.add(needed, c.Now)
 }
 
 // delivered takes the tag of an update that has arrived.
@@ -83,11 +83,11 @@ func (s *inputSender) delivered(tag uint64) {
 
 // target is the offset that the clock should have.
 func (s *inputSender) target(c *Client) time.Duration {
-	tick, rtt := c.timing.tick, c.conn.RTT()
+	tick, rtt := c.timing.tick, c.Conn.RTT()
 	interval := time.Duration(c.timing.inputInterval(rtt)) * tick
-	caution := s.needed.doubt(interval + 4*c.conn.Jitter() + 10*time.Millisecond)
+	caution := s.needed.doubt(interval + 4*c.Conn.Jitter() + 10*time.Millisecond)
 	switch {
-	case !c.on(sametick.SyncClock):
+	case !c.On(sametick.SyncClock):
 		return c.viewer.freshest() + tick
 	case len(s.needed.sorted) == 0:
 		return c.viewer.freshest() + rtt + interval + tick + caution
@@ -103,13 +103,13 @@ func (s *inputSender) give(c *Client, input state.Ref, elapsed time.Duration) {
 	if s.offset = inputSteering.steer(s.offset, target, elapsed); s.newest == 0 {
 		s.offset = target
 	}
-	due := uint64(max(c.now+s.offset, 0) / c.timing.tick)
+	due := uint64(max(c.Now+s.offset, 0) / c.timing.tick)
 	if due > s.newest+c.timing.ticks(maxCatchUp) || s.newest == 0 && due > 0 {
 		s.first, s.newest = due, due-1
 	}
 	for s.newest < due {
 		s.newest++
-		c.stats.Ticks++
+		c.Counts.Ticks++
 		slot, record := s.given.slot(s.newest)
 		*slot = stamp{s.newest, c.viewer.moment, s.offset}
 		if record.Set(s.frame); s.isLatched {
@@ -140,20 +140,20 @@ func (s *inputSender) take(input state.Ref, saw moment) {
 
 // fraction is how far the clock is past the newest input's tick, in subticks.
 func (s *inputSender) fraction(c *Client) uint64 {
-	return min(before(c.timing.subticks(max(c.now+s.offset, 0)), s.newest*subticks), subticks)
+	return min(before(c.timing.subticks(max(c.Now+s.offset, 0)), s.newest*subticks), subticks)
 }
 
 // send sends every input that the host may lack, if it is time to.
 func (s *inputSender) send(c *Client) {
-	interval := c.timing.inputInterval(c.conn.RTT())
-	if !c.on(sametick.AdaptRate) {
+	interval := c.timing.inputInterval(c.Conn.RTT())
+	if !c.On(sametick.AdaptRate) {
 		interval = 1
 	}
-	if s.newest < s.sent+interval || !c.conn.Ready(c.now) {
+	if s.newest < s.sent+interval || !c.Conn.Ready(c.Now) {
 		return
 	}
 	known := s.acked
-	if !c.on(sametick.RepeatInputs) {
+	if !c.On(sametick.RepeatInputs) {
 		known = s.sent
 	}
 	count := min(s.newest-max(known, s.first-1), c.timing.ticks(inputLife))
@@ -164,21 +164,21 @@ func (s *inputSender) send(c *Client) {
 			needed = back + 1
 		}
 	}
-	for s.encode(c, count); count > needed && c.out.Len() > 8*c.conn.Budget(); s.encode(c, count) {
+	for s.encode(c, count); count > needed && c.Out.Len() > 8*c.Conn.Budget(); s.encode(c, count) {
 		count = max(count*3/4, needed)
 	}
-	for ; c.out.Len() > 8*conn.UpdateRoom && count > 1; s.encode(c, count) {
+	for ; c.Out.Len() > 8*conn.UpdateRoom && count > 1; s.encode(c, count) {
 		count = count * 3 / 4
 	}
 	s.sent = s.newest
-	c.fail(c.conn.Update(c.now, s.run<<runShift|s.newest, c.out.Bytes()))
+	c.Fail(c.Conn.Update(c.Now, s.run<<runShift|s.newest, c.Out.Bytes()))
 }
 
 func (s *inputSender) encode(c *Client, count uint64) {
-	w := &c.out
+	w := &c.Out
 	w.Reset()
-	if w.Bool(c.cfg.Off != 0) {
-		w.Bits(uint64(c.cfg.Off), techniqueBits)
+	if w.Bool(c.Config.Off != 0) {
+		w.Bits(uint64(c.Config.Off), techniqueBits)
 	}
 	w.Bits(s.run, runBits)
 	w.Bits(s.newest, tickBits)

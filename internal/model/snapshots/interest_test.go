@@ -9,6 +9,7 @@ import (
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/fixed"
 	"github.com/sametick/sametick/internal/model"
+	"github.com/sametick/sametick/internal/model/session"
 )
 
 // replicating is a Setup that gives Movers and Shells their Replication.
@@ -173,7 +174,7 @@ func TestAReplicationThatDoesNotSuitItsTableIsNamed(t *testing.T) {
 		rules, err := model.Bind(&sametick.Game[misfits, pad]{Name: "misfits", Step: func(*misfits, *sametick.Tick[pad]) {}})
 		must(t, err)
 		hooks := model.BindHooks(sametick.Hooks[misfits]{Start: func(s *misfits) error { ask(s); return nil }})
-		if _, err = NewHost(HostConfig{Rules: rules, Hooks: hooks, MaxPlayers: 1, Random: strings.NewReader(string(noise(256)))}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err = NewHost(session.HostConfig{Rules: rules, Hooks: hooks, MaxPlayers: 1, Random: strings.NewReader(string(noise(256)))}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, not %q", err, want)
 		}
 	}
@@ -238,10 +239,10 @@ func TestInACrowdAnEventReachesThoseNearItsSourceAndItsOwner(t *testing.T) {
 				emit = false
 			}
 		}
-	}), 1, func(cfg *HostConfig) { cfg.MaxPlayers, cfg.TickRate = crowded, 10 })
+	}), 1, func(cfg *session.HostConfig) { cfg.MaxPlayers, cfg.TickRate = crowded, 10 })
 	var heard []*[]sametick.Event[note]
 	for range crowded {
-		s := r.dial("perfect", ClientConfig{Off: sametick.Predict})
+		s := r.dial("perfect", session.ClientConfig{Off: sametick.Predict})
 		heard = append(heard, s.record(&s.view.Notes))
 	}
 	r.until("joining", 10*time.Second, func() bool { return !slices.ContainsFunc(r.seats, func(s *seat) bool { return !s.joined }) })

@@ -12,7 +12,9 @@ import (
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/internal/model"
+	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/transport"
+	"github.com/sametick/sametick/internal/wire"
 )
 
 // diary is hooks that note their calls.
@@ -55,10 +57,10 @@ func (r *rig) finishJobs() {
 func TestAnAccountsLeaveFinishesBeforeItsNextAdmit(t *testing.T) {
 	var calls []string
 	r := newRig(t, walkAnd(nil), 1, withHooks(diary(&calls)))
-	first := r.dial("lan", ClientConfig{Hello: model.Hello{Name: "first", Key: "same"}})
+	first := r.dial("lan", session.ClientConfig{Hello: model.Hello{Name: "first", Key: "same"}})
 	r.run(time.Second)
 	r.jobs = []func(context.Context){}
-	second := r.dial("lan", ClientConfig{Hello: model.Hello{Name: "second", Key: "same"}})
+	second := r.dial("lan", session.ClientConfig{Hello: model.Hello{Name: "second", Key: "same"}})
 	if r.run(15 * time.Second); !errors.Is(first.err, model.ErrReplaced) || second.err != nil || second.joined {
 		t.Fatalf("the first client got %v and the second %v", first.err, second.err)
 	}
@@ -75,13 +77,14 @@ func TestLeaveFollowsAnAdmitWhoseClientHasGone(t *testing.T) {
 	var calls []string
 	r := newRig(t, walkAnd(nil), 1, withHooks(diary(&calls)))
 	r.jobs = []func(context.Context){}
-	s := r.dial("lan", ClientConfig{Hello: model.Hello{Name: "gone"}})
+	s := r.dial("lan", session.ClientConfig{Hello: model.Hello{Name: "gone"}})
 	r.run(time.Second)
 	s.asleep = true
 	r.run(12 * time.Second)
 	r.finishJobs()
 	r.finishJobs()
-	if wantCalls(t, calls, "admit gone", "leave gone timed out", "save gone"); len(r.host.guests)+len(r.host.saves) != 0 {
+	wantCalls(t, calls, "admit gone", "leave gone timed out", "save gone")
+	if guests, _ := r.host.Remembers(); guests != 0 {
 		t.Error("the host still remembers the player")
 	}
 }
@@ -97,20 +100,20 @@ func TestARefusalNamesItsCause(t *testing.T) {
 	patched := bind("rig", "")
 	patched.Plan.Schema++
 	var calls []string
-	r := newRig(t, walkAnd(nil), 1, withHooks(diary(&calls)), func(cfg *HostConfig) { cfg.MaxPlayers = 1 })
-	refused := func(cfg ClientConfig, reason error, text string) {
+	r := newRig(t, walkAnd(nil), 1, withHooks(diary(&calls)), func(cfg *session.HostConfig) { cfg.MaxPlayers = 1 })
+	refused := func(cfg session.ClientConfig, reason error, text string) {
 		t.Helper()
 		s := r.dial("delay=30ms,loss=30%", cfg)
 		if r.run(5 * time.Second); !errors.Is(s.err, reason) || !strings.Contains(s.err.Error(), text) {
 			t.Errorf("got %v, not %v with %q", s.err, reason, text)
 		}
 	}
-	refused(ClientConfig{Rules: bind("other", "")}, model.ErrWrongGame, `runs "rig" and this client "other"`)
-	refused(ClientConfig{Rules: bind("rig", "2")}, model.ErrWrongVersion, `this client "2"`)
-	refused(ClientConfig{Rules: patched}, model.ErrWrongSchema, "fields or tags")
-	refused(ClientConfig{Hello: model.Hello{Credential: "wrong"}}, model.ErrRefused, "wrong\ufffdpassword")
+	refused(session.ClientConfig{Rules: bind("other", "")}, model.ErrWrongGame, `runs "rig" and this client "other"`)
+	refused(session.ClientConfig{Rules: bind("rig", "2")}, model.ErrWrongVersion, `this client "2"`)
+	refused(session.ClientConfig{Rules: patched}, model.ErrWrongSchema, "fields or tags")
+	refused(session.ClientConfig{Hello: model.Hello{Credential: "wrong"}}, model.ErrRefused, "wrong\ufffdpassword")
 	r.join("lan")
-	refused(ClientConfig{}, transport.ErrFull, "all 1 seats")
+	refused(session.ClientConfig{}, transport.ErrFull, "all 1 seats")
 }
 
 func TestEveryPlayerGetsTheEndOfAMatch(t *testing.T) {
@@ -164,7 +167,7 @@ func TestAPlayerWhoCannotKeepUpIsDroppedAlone(t *testing.T) {
 		}
 	}), 1)
 	s := r.join("lan")
-	slow := r.dial("rate=64kbit", ClientConfig{})
+	slow := r.dial("rate=64kbit", session.ClientConfig{})
 	before := s.Stats().Snapshots
 	if r.run(5 * time.Second); left != sametick.TooSlow || !errors.Is(slow.err, model.ErrTooSlow) || s.Stats().Snapshots-before < 295 {
 		t.Errorf("the slow player left as %v, and the other got %d snapshots", left, s.Stats().Snapshots-before)
@@ -252,11 +255,11 @@ func FuzzHostInput(f *testing.F) {
 	r := newRig(f, busy(), 1)
 	s := r.joinBusy("lan")
 	r.run(time.Second)
-	f.Add(bytes.Clone(s.out.Bytes()), []byte{msgCommand, 1, 0, 0, 3})
-	f.Add([]byte{0}, []byte{msgHello, 1, 0})
+	f.Add(bytes.Clone(s.Out.Bytes()), []byte{msgCommand, 1, 0, 0, 3})
+	f.Add([]byte{0}, []byte{1, 1, 0})
 	f.Fuzz(func(t *testing.T, update, message []byte) {
 		r := newRig(t, busy(), 1)
-		s, other := r.joinBusy("lan"), r.dial("lan", ClientConfig{})
+		s, other := r.joinBusy("lan"), r.dial("lan", session.ClientConfig{})
 		g := r.host.player(s.Player())
 		_, _ = g.Update(update, r.now), g.Message(message)
 		if r.run(300 * time.Millisecond); r.hostErr != nil || other.err != nil {
@@ -269,14 +272,14 @@ func FuzzClientInput(f *testing.F) {
 	r := newRig(f, busy(), 1)
 	r.joinBusy("lan")
 	r.run(r.host.TickLength())
-	f.Add(bytes.Clone(r.host.out.Bytes()), []byte{msgNews, 0x1b, 0})
-	f.Add([]byte{0}, []byte{msgGoodbye, 3, 0})
+	f.Add(bytes.Clone(r.host.Out.Bytes()), []byte{msgNews, 0x1b, 0})
+	f.Add([]byte{0}, []byte{msgNews, 3, 0})
 	f.Fuzz(func(t *testing.T, update, message []byte) {
 		r := newRig(t, busy(), 1)
 		s := r.joinBusy("lan")
-		h := (*clientHandler)(s.Client)
-		s.fail(h.Update(update, r.now))
-		s.fail(h.Message(message))
+		s.Fail(s.Arrived(update, r.now))
+		reader := wire.NewReader(message)
+		s.Fail(s.Told(reader.Bits(8), &reader))
 		if r.run(300 * time.Millisecond); r.hostErr != nil {
 			t.Fatal(r.hostErr)
 		}
@@ -300,7 +303,7 @@ func TestAClientThatNeverAcknowledgesIsDropped(t *testing.T) {
 	s.asleep = true
 	for range 120 {
 		r.run(100 * time.Millisecond)
-		s.conn.Flush(r.now)
+		s.Conn.Flush(r.now)
 		s.endpoint.Flush(r.now)
 	}
 	if r.host.Players() != 0 {

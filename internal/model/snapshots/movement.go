@@ -124,7 +124,7 @@ func (g *guest) moveRows() {
 func (g *guest) move(store *state.Store, ref state.Ref, row *ownedRow, to state.Place, tick uint64) bool {
 	h, l, speed := g.host, store.Layout, store.Policy.OwnerSpeed.Float()
 	// Inputs cannot run ahead of the host, so their ticks are a clock that the client cannot hurry.
-	elapsed := min(time.Duration(before(tick, row.tick))*h.timing.tick, inputLife+g.conn.RTT()+g.asked, longestSilence)
+	elapsed := min(time.Duration(before(tick, row.tick))*h.timing.tick, inputLife+g.Conn.RTT()+g.asked, longestSilence)
 	allowed := min(row.credit, speed*moveCredit.Seconds()) + float64(speed*elapsed.Seconds())
 	const all = state.Exact | state.Hosted
 	distance := math.Sqrt(l.Point(to, all).Squared(l.Point(row.place, all)))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/fixed"
+	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/state"
 	"github.com/sametick/sametick/internal/wire"
 )
@@ -33,7 +34,7 @@ type stadium struct {
 	wall     float64 // that AllowMove keeps rows short of, if it is not zero
 }
 
-func newStadium(t testing.TB, seed uint64, rows int, configure ...func(*HostConfig)) *stadium {
+func newStadium(t testing.TB, seed uint64, rows int, configure ...func(*session.HostConfig)) *stadium {
 	m := &stadium{}
 	g := &sametick.Game[field, pad]{Name: "stadium", Step: func(s *field, t *sametick.Tick[pad]) {
 		for _, p := range t.Joined() {

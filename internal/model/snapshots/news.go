@@ -59,7 +59,7 @@ func (h *Host) announce() error {
 		}
 	}
 	for _, g := range h.players {
-		if g.playing() && g.news.bits.Len() > newsBatch*8 {
+		if g.Playing() && g.news.bits.Len() > newsBatch*8 {
 			g.flushNews()
 		}
 	}
@@ -74,18 +74,18 @@ type eventRef struct {
 func (e eventRef) entry() *state.Entry { return &e.log.Entries[e.index] }
 
 func (h *Host) announcePlayer(kind uint64, p state.Player) {
-	h.out.Reset()
-	h.out.Uint(kind)
-	h.out.Wide(uint64(p))
+	h.Out.Reset()
+	h.Out.Uint(kind)
+	h.Out.Wide(uint64(p))
 	for _, g := range h.players {
-		if g.playing() && g.joinedAt < h.world.Tick { // a newcomer's welcome has this
-			g.news.add(h.world.Tick, &h.out)
+		if g.Playing() && g.joinedAt < h.world.Tick { // a newcomer's welcome has this
+			g.news.add(h.world.Tick, &h.Out)
 		}
 	}
 }
 
 func (h *Host) announceEvent(ref eventRef) error {
-	log, e, item := ref.log, ref.entry(), &h.out
+	log, e, item := ref.log, ref.entry(), &h.Out
 	record := h.events[log.Index]
 	if err := log.Layout.Pack(record, log.Value(ref.index), state.Coarse, record); err != nil {
 		return err
@@ -101,7 +101,7 @@ func (h *Host) announceEvent(ref eventRef) error {
 		source = h.sighting(store, i)
 	}
 	for _, g := range h.audience(log, e, &source) {
-		if !g.playing() {
+		if !g.Playing() {
 			continue
 		}
 		switch sees, predicts := g.knows(e, &source); {
@@ -160,10 +160,10 @@ func (g *guest) knows(e *state.Entry, source *sighting) (sees, predicts bool) {
 // flushNews queues the gathered reliable news as one message, once the welcome has gone.
 func (g *guest) flushNews() {
 	if g.news.bits.Len() > 0 && g.sent != 0 {
-		w := g.host.message(msgNews)
+		w := g.host.Message(msgNews)
 		g.news.write(w)
 		g.news.bits.Reset()
 		g.batches++
-		g.send(w)
+		g.Send(w)
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/fixed"
+	"github.com/sametick/sametick/internal/model/session"
 )
 
 // flight is a match with one shell, which is at path(seconds) and travels as asked.
@@ -159,9 +160,9 @@ func TestRewindShowsExactlyWhatThePlayerSawHoweverRowsTravel(t *testing.T) {
 				}
 			})
 			g.Setup = replicating(c.how, sametick.Replication{})
-			r := newRig(t, g, seed, func(cfg *HostConfig) { cfg.MaxRewind = LongestRewind })
+			r := newRig(t, g, seed, func(cfg *session.HostConfig) { cfg.MaxRewind = LongestRewind })
 			s := r.join([]string{"delay=50ms,jitter=10ms,loss=10%,reorder=3%", "delay=20ms", "delay=150ms,loss=3%"}[seed%3])
-			must(t, s.SetLimits(Limits{Bits: c.bits}))
+			must(t, s.SetLimits(session.Limits{Bits: c.bits}))
 			s.frame = time.Second / time.Duration(50+23*(seed%4))
 			r.run(4 * time.Second)
 			var saw []sight
@@ -189,9 +190,9 @@ func TestRewindShowsExactlyWhatThePlayerSawHoweverRowsTravel(t *testing.T) {
 					wrong++
 				}
 			}
-			if squeezed := r.host.stats.RowsPostponed > 0; wrong > 0 || judged < rows/3 || c.bits > 0 && !squeezed {
+			if squeezed := r.host.Counts.RowsPostponed > 0; wrong > 0 || judged < rows/3 || c.bits > 0 && !squeezed {
 				t.Errorf("%s, seed %d: %d of %d rewinds differ from what was shown, over %d of %d rows, with %d postponed",
-					name, seed, wrong, len(saw), judged, rows, r.host.stats.RowsPostponed)
+					name, seed, wrong, len(saw), judged, rows, r.host.Counts.RowsPostponed)
 			}
 		}
 	}

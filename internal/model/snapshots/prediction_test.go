@@ -7,11 +7,12 @@ import (
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/fixed"
+	"github.com/sametick/sametick/internal/model/session"
 )
 
 func TestOwnInputShowsAtOnceAndIsNeverCorrectedOnASteadyLink(t *testing.T) {
 	r := newRig(t, walkAnd(func(s *board, _ *tick) { s.Clock++ }), 1)
-	s := r.dial("delay=100ms", ClientConfig{})
+	s := r.dial("delay=100ms", session.ClientConfig{})
 	random := rand.New(rand.NewPCG(1, 1))
 	s.onFrame = func() { s.input.Move = int8(random.IntN(3) - 1) }
 	r.run(10 * time.Second)

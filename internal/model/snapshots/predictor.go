@@ -27,7 +27,7 @@ type predictor struct {
 }
 
 func (p *predictor) start(c *Client, players []state.Player) {
-	rules := c.cfg.Rules
+	rules := c.Config.Rules
 	p.world = rules.NewWorld(state.Predicting)
 	p.seat = state.Seat{Player: c.player, Input: rules.NewInput()}
 	p.world.Join(&p.seat)
@@ -48,7 +48,7 @@ func (p *predictor) frame(tick uint64) *frame { return &p.frames[tick&uint64(len
 // advance checks the prediction against the newest snapshot, and takes it on
 // to the newest input.
 func (p *predictor) advance(c *Client) error {
-	if !c.on(sametick.Predict) {
+	if !c.On(sametick.Predict) {
 		p.head, p.base = 0, 0
 		return nil
 	}
@@ -58,7 +58,7 @@ func (p *predictor) advance(c *Client) error {
 			p.frames[i] = newFrame(p.world.Plan)
 		}
 	}
-	p.world.PredictSpawns = c.on(sametick.PredictSpawns)
+	p.world.PredictSpawns = c.On(sametick.PredictSpawns)
 	if p.base != c.replica.newest {
 		if err := p.reconcile(c); err != nil {
 			return err
@@ -66,7 +66,7 @@ func (p *predictor) advance(c *Client) error {
 	}
 	limit := p.base + c.timing.ticks(maxPrediction)
 	if c.inputs.newest > limit {
-		c.stats.Stalls += int64(before(c.inputs.newest, max(limit, p.stalled, c.inputs.first-1)))
+		c.Counts.Stalls += int64(before(c.inputs.newest, max(limit, p.stalled, c.inputs.first-1)))
 		p.stalled = c.inputs.newest
 	}
 	return p.run(c, min(c.inputs.newest, limit))
@@ -89,7 +89,7 @@ func (p *predictor) reconcile(c *Client) error {
 	if foreseen {
 		same, wrong := guess.compare(&p.truth)
 		if wrong {
-			c.stats.Corrections++
+			c.Counts.Corrections++
 		}
 		if same {
 			return p.load(c, p.frame(head), false)
@@ -99,7 +99,7 @@ func (p *predictor) reconcile(c *Client) error {
 		p.old.set(p.frame(head))
 	}
 	p.head = p.base
-	if head > p.base && !c.on(sametick.Reconcile) {
+	if head > p.base && !c.On(sametick.Reconcile) {
 		p.head = head // the inputs since the snapshot are simply lost
 	}
 	p.frame(p.head - 1).tick = 0
@@ -112,7 +112,7 @@ func (p *predictor) reconcile(c *Client) error {
 	if err := p.run(c, head); err != nil {
 		return err
 	}
-	if head != 0 && p.head == head && c.on(sametick.Smooth) {
+	if head != 0 && p.head == head && c.On(sametick.Smooth) {
 		c.viewer.absorb(&p.old, p.frame(head))
 	}
 	return nil
@@ -128,7 +128,7 @@ func (p *predictor) run(c *Client, last uint64) error {
 		if p.saw = given.saw; given.tick != p.head {
 			input, p.saw = w.Plan.Input.Zero(), c.viewer.moment
 		}
-		if earliest := before(p.head*subticks, c.timing.subticks(c.timing.maxRewind)); p.saw.time < earliest && c.on(sametick.Rewind) {
+		if earliest := before(p.head*subticks, c.timing.subticks(c.timing.maxRewind)); p.saw.time < earliest && c.On(sametick.Rewind) {
 			p.saw = moment{time: earliest, newest: c.replica.newest} // as the host will
 		}
 		w.Plan.Input.UnpackInput(p.seat.Input, input)

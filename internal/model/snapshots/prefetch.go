@@ -7,7 +7,7 @@ import (
 
 // prefetchParts asks for what the guest points to.
 func (g *guest) prefetchParts() {
-	state.Prefetch(g.conn)
+	state.Prefetch(g.Conn)
 	state.PrefetchAll(g.tables)
 	state.PrefetchAll(g.viewpoints)
 	state.PrefetchAll(g.memos.list)
@@ -31,7 +31,7 @@ func (g *guest) prefetchDetails() {
 	}
 	model := g.models[g.model]
 	state.PrefetchAll(model[:min(len(model), 64)])
-	g.conn.Prefetch()
+	g.Conn.Prefetch()
 }
 
 // prefetchLinks asks for what those point to in turn.
@@ -73,15 +73,18 @@ func (h *Host) prefetchEvents(ahead []transport.Event) {
 	if len(ahead) < crowded {
 		return
 	}
-	if g := h.byPeer.Get(ahead[6].Peer); g != nil {
+	if g := h.At(ahead[8].Peer); g != nil {
+		state.Prefetch(&g.Visitor)
+	}
+	if g := asGuest(h.At(ahead[6].Peer)); g != nil {
 		state.Prefetch(g)
 	}
-	if g := h.byPeer.Get(ahead[4].Peer); g != nil {
-		state.Prefetch(g.conn)
+	if g := asGuest(h.At(ahead[4].Peer)); g != nil {
+		state.Prefetch(g.Conn)
 		state.PrefetchAll(g.memos.list)
 	}
-	if g := h.byPeer.Get(ahead[2].Peer); g != nil && g.playing() {
-		g.conn.Prefetch()
+	if g := asGuest(h.At(ahead[2].Peer)); g != nil && g.Playing() {
+		g.Conn.Prefetch()
 		g.inputs.prefetch(g.inputs.received + 1)
 		state.PrefetchAll(g.inputs.decoded.Words)
 		for _, m := range g.memos.list[:min(len(g.memos.list), 4)] {

@@ -10,18 +10,14 @@ import (
 	"time"
 
 	"github.com/sametick/sametick/internal/codec"
-	"github.com/sametick/sametick/internal/conn"
+	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/state"
 )
 
 // The first byte of a reliable message.
 const (
-	msgHello   = 1 // from the client
-	msgCommand = 2
-	msgGoodbye = 3 // from the host
-	msgNews    = 4 // reliable events, joins and leaves
-	msgLimits  = 5 // from the client
-	msgMailbox = 6
+	msgCommand = session.ModelMessages     // from the client
+	msgNews    = session.ModelMessages + 1 // from the host: reliable events, joins and leaves
 )
 
 // What an item of news is. Higher values are Events fields, in order.
@@ -44,12 +40,6 @@ const (
 	// LongestRewind is the most that a host may allow.
 	LongestRewind = 1500 * time.Millisecond
 
-	// DefaultResumeWindow outlasts a change of network, or a tunnel.
-	DefaultResumeWindow = 30 * time.Second
-	// A resume window lies between these. A longer one would let tick numbers wrap on the wire.
-	shortestResumeWindow = 3 * time.Second
-	longestResumeWindow  = 5 * time.Minute
-
 	maxExtrapolation = 150 * time.Millisecond
 	// convergence is the time in which a reckoned row glides onto a new line.
 	convergence = 200 * time.Millisecond
@@ -70,19 +60,8 @@ const (
 	// subticks is the grain of a view time.
 	subticks = 64
 
-	// maxRequestedRate is more bytes a second than any connection sends.
-	maxRequestedRate = 1 << 30
 	// maxRows bounds the rows of one table that one client is sent.
 	maxRows = 1 << indexBits
-	// maxCommands and maxCommandBytes bound one player's commands that have not yet run.
-	maxCommands     = 256
-	maxCommandBytes = 256 << 10
-)
-
-// The limits of the reliable stream each way.
-var (
-	upstream   = conn.Limits{Message: 64 << 10, Window: 64 << 10, Queue: 2 * maxCommandBytes}
-	downstream = conn.Limits{Message: 64 << 20, Window: 1 << 20, Queue: 4 << 20}
 )
 
 // timing converts between a match's ticks and time.

@@ -1,50 +1,37 @@
 package snapshots
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
 	"math/bits"
 	"slices"
 	"time"
 
-	"github.com/sametick/sametick/internal/model"
+	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/state"
 	"github.com/sametick/sametick/internal/wire"
 )
 
-// clientHandler is a Client as its connection sees it.
-type clientHandler Client
+// Delivered implements session.Side.
+func (c *Client) Delivered(tag uint64) { c.inputs.delivered(tag) }
 
-// Delivered implements conn.Handler.
-func (h *clientHandler) Delivered(tag uint64) { h.inputs.delivered(tag) }
-
-// Message implements conn.Handler.
-func (h *clientHandler) Message(data []byte) error {
-	c, r := (*Client)(h), wire.NewReader(data)
-	switch kind := r.Bits(8); {
-	case kind == msgGoodbye:
-		goodbye := model.ReadGoodbye(&r)
-		c.results = goodbye.Results
-		return cmp.Or(r.Err(), error(goodbye))
-	case kind == msgNews && c.player != 0:
-		c.newsTick = c.readNews(&r, c.newsTick, &c.events.reliable)
-		c.batches++
-		if c.awaited.tick != 0 && c.batches >= c.awaited.batches {
-			c.events.complete, c.awaited.tick = max(c.events.complete, c.awaited.tick), 0
-		}
-		return r.Err()
-	default:
-		return fmt.Errorf("a message of kind %d is out of place", kind)
+// Told implements session.Side.
+func (c *Client) Told(kind uint64, r *wire.Reader) error {
+	if kind != msgNews {
+		return session.OutOfPlace(kind)
 	}
+	c.newsTick = c.readNews(r, c.newsTick, &c.events.reliable)
+	c.batches++
+	if c.awaited.tick != 0 && c.batches >= c.awaited.batches {
+		c.events.complete, c.awaited.tick = max(c.events.complete, c.awaited.tick), 0
+	}
+	return r.Err()
 }
 
-// Update implements conn.Handler.
-func (h *clientHandler) Update(data []byte, at time.Duration) error {
-	c, rep := (*Client)(h), &h.replica
+// Arrived implements session.Side.
+func (c *Client) Arrived(data []byte, at time.Duration) error {
+	rep := &c.replica
 	d, first := wire.NewDecoder(data), c.player == 0
 	if first {
-		c.joinSize = cmp.Or(c.joinSize, len(data))
 		if err := c.readWelcome(&d.Plain); err != nil {
 			return err
 		}
@@ -68,7 +55,7 @@ func (h *clientHandler) Update(data []byte, at time.Duration) error {
 	rep.memos.drop(stale)
 	m := rep.memos.next(tick)
 	baseline, applied := c.readHeader(m)
-	if first || !c.cfg.Thrift.SkipRows {
+	if first || !c.Config.Thrift.SkipRows {
 		rep.read(baseline, m)
 	} else {
 		rep.newest = tick
@@ -79,7 +66,7 @@ func (h *clientHandler) Update(data []byte, at time.Duration) error {
 	// The first may have been long on its way, so it says nothing of the link's delay.
 	if !first {
 		c.viewer.arrived(c, previous, at)
-		c.stats.Snapshots++
+		c.Counts.Snapshots++
 	}
 	c.sound = r.OK()
 	return r.Err()
@@ -115,6 +102,7 @@ func (c *Client) readCounters(tick uint64, host counters) {
 	q := &c.commands
 	for done := c.replica.Plain.Within(host.commands-q.done, len(q.list)); done > 0; done-- {
 		q.pop()
+		c.Ran(c.player)
 	}
 	c.events.postpone(q.done, tick)
 	if c.rebukes = host.rebukes; host.batches <= c.batches {

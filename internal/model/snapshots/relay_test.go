@@ -13,6 +13,7 @@ import (
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/internal/conn"
 	"github.com/sametick/sametick/internal/model"
+	"github.com/sametick/sametick/internal/model/session"
 )
 
 type message = sametick.Message
@@ -113,14 +114,14 @@ func TestAMessagePastALimitIsRefusedAndTheChannelGoesOn(t *testing.T) {
 }
 
 func TestANewcomerGetsNothingThatWaitedForALeaver(t *testing.T) {
-	r := newRig(t, walkAnd(nil), 1, postOffice, func(cfg *HostConfig) { cfg.MaxPlayers = 1 })
-	first := r.dial("rate=64kbit", ClientConfig{Hello: model.Hello{Key: "same"}})
+	r := newRig(t, walkAnd(nil), 1, postOffice, func(cfg *session.HostConfig) { cfg.MaxPlayers = 1 })
+	first := r.dial("rate=64kbit", session.ClientConfig{Hello: model.Hello{Key: "same"}})
 	r.run(2 * time.Second)
 	must(t, r.host.Post(message{To: first.me(), Data: noise(100_000)}))
 	r.run(time.Second)
 	first.Close()
 	r.run(2 * time.Second)
-	next := r.dial("lan", ClientConfig{Hello: model.Hello{Key: "same"}})
+	next := r.dial("lan", session.ClientConfig{Hello: model.Hello{Key: "same"}})
 	box := next.inbox()
 	if r.run(5 * time.Second); !next.joined || len(*box) != 0 || r.host.Stats().Leaves[sametick.Quit] != 1 {
 		t.Errorf("the newcomer got %v and %d messages; leaves: %v", next.err, len(*box), r.host.Stats().Leaves)
@@ -205,7 +206,7 @@ func TestNobodyCanFillTheMailboxOfAPlayerWhoIsLoading(t *testing.T) {
 		r.run(4 * time.Second)
 	}
 	if !loading.Stats().Connected || len(*notices) < 9 || !errors.Is((*notices)[0].Err, conn.ErrOverloaded) {
-		t.Fatalf("the loading player got %v, and the sender %d notices", loading.Client.err, len(*notices))
+		t.Fatalf("the loading player got %v, and the sender %d notices", loading.Err, len(*notices))
 	}
 	// The host's own messages have no way to be refused.
 	for range 9 {
@@ -229,7 +230,7 @@ func TestAPlayerPastTheRateGetsANoticeAndAHostCanLowerTheSize(t *testing.T) {
 	if r.run(8 * time.Second); s.err != nil || len(*notices) == 0 || !errors.Is((*notices)[0].Err, model.ErrRateLimited) {
 		t.Errorf("got %v and %d notices", s.err, len(*notices))
 	}
-	s = newRig(t, walkAnd(nil), 1, postOffice, func(cfg *HostConfig) { cfg.MaxMessage = 500 }).join("lan")
+	s = newRig(t, walkAnd(nil), 1, postOffice, func(cfg *session.HostConfig) { cfg.MaxMessage = 500 }).join("lan")
 	if err := s.Send(message{Data: make([]byte, 501)}); !errors.Is(err, conn.ErrTooLarge) || !strings.Contains(err.Error(), "500") {
 		t.Errorf("got %v", err)
 	}

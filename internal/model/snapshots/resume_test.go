@@ -11,11 +11,12 @@ import (
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/internal/model"
+	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/netsim/plain"
 	"github.com/sametick/sametick/internal/transport"
 )
 
-func patient(cfg *HostConfig) { cfg.ResumeWindow = 0 }
+func patient(cfg *session.HostConfig) { cfg.ResumeWindow = 0 }
 
 // cut kills the seat's link for good, and lets it dial again after a time.
 func (r *rig) cut(s *seat, outage time.Duration, link string) {
@@ -87,7 +88,9 @@ func TestALinkThatComesBackNeedsNoResume(t *testing.T) {
 		t.Error("the outage does not show")
 	}
 	s.link.Set(r.now, r.spec("delay=20ms"))
-	if r.run(time.Second); !s.Stats().Connected || s.Stats().Resumes != 0 || s.line.next != nil {
+	r.run(time.Second)
+	dials := r.endpoints
+	if r.run(10 * time.Second); !s.Stats().Connected || s.Stats().Resumes != 0 || r.endpoints != dials {
 		t.Errorf("%+v", s.Stats())
 	}
 }
@@ -95,7 +98,7 @@ func TestALinkThatComesBackNeedsNoResume(t *testing.T) {
 func TestAResumeNeedsTheSecret(t *testing.T) {
 	r := newRig(t, walkAnd(nil), 1, patient)
 	s, victim := r.join("lan"), r.join("lan")
-	s.line.secret[0]++
+	s.Terms.Secret[0]++
 	r.cut(s, 0, "lan")
 	if r.run(3 * time.Second); !errors.Is(s.err, transport.ErrTimedOut) || victim.err != nil || r.host.Stats().Resumes != 0 {
 		t.Errorf("the client got %v, and the other player %v", s.err, victim.err)
@@ -115,7 +118,8 @@ func TestAPlayerWhoWasKickedWhileAwayIsToldOnReturning(t *testing.T) {
 	if r.run(8 * time.Second); !errors.Is(s.err, model.ErrKicked) {
 		t.Errorf("got %v", s.err)
 	}
-	if r.run(30 * time.Second); len(r.host.guests)+len(r.host.bySecret)+r.host.byPeer.Len()+len(r.host.farewells)+len(r.host.strangers) != 0 {
+	r.run(30 * time.Second)
+	if guests, others := r.host.Remembers(); guests+others != 0 {
 		t.Error("the host still remembers the player")
 	}
 }
@@ -148,7 +152,7 @@ func TestAHostThatDrainsTakesResumesAndNoJoins(t *testing.T) {
 	r := newRig(t, walkAnd(nil), 1, patient)
 	s := r.join("lan")
 	r.host.Drain()
-	late := r.dial("lan", ClientConfig{})
+	late := r.dial("lan", session.ClientConfig{})
 	r.cut(s, 0, "lan")
 	if r.run(3 * time.Second); !errors.Is(late.err, model.ErrDraining) || s.err != nil || s.Stats().Resumes != 1 {
 		t.Errorf("the newcomer got %v, and the player %v", late.err, s.err)
@@ -166,20 +170,20 @@ func TestTheHostKeepsToAClientsLimits(t *testing.T) {
 		r.state.Shells.Spawn(0, mover{})
 	}
 	s := r.join("delay=20ms")
-	measure := func(l Limits) (updates, bytes int64) {
+	measure := func(l session.Limits) (updates, bytes int64) {
 		must(t, s.SetLimits(l))
 		r.run(5 * time.Second)
 		before := s.Stats()
 		r.run(10 * time.Second)
 		return (s.Stats().Snapshots - before.Snapshots) / 10, (s.Stats().BytesReceived - before.BytesReceived) / 10
 	}
-	if updates, _ := measure(Limits{Updates: 25}); updates != 20 {
+	if updates, _ := measure(session.Limits{Updates: 25}); updates != 20 {
 		t.Errorf("%d updates a second for a limit of 25", updates)
 	}
-	if _, bytes := measure(Limits{Bits: 32000}); bytes > 4050 || bytes < 3600 {
+	if _, bytes := measure(session.Limits{Bits: 32000}); bytes > 4050 || bytes < 3600 {
 		t.Errorf("%d bytes a second for a limit of 4000", bytes)
 	}
-	if updates, bytes := measure(Limits{}); updates < 59 || bytes < 12000 {
+	if updates, bytes := measure(session.Limits{}); updates < 59 || bytes < 12000 {
 		t.Errorf("%d updates and %d bytes a second with no limit", updates, bytes)
 	}
 }
@@ -214,7 +218,7 @@ func TestAMatchSurvivesPlayersComingAndGoingInEveryWay(t *testing.T) {
 		for range 250 {
 			link := links[random.IntN(len(links))]
 			if len(r.seats) == 0 || random.IntN(4) == 0 {
-				r.dial(link, ClientConfig{Hello: model.Hello{Key: strconv.Itoa(random.IntN(12))}}).redials = new(r.spec(link))
+				r.dial(link, session.ClientConfig{Hello: model.Hello{Key: strconv.Itoa(random.IntN(12))}}).redials = new(r.spec(link))
 			}
 			switch s := r.seats[len(r.seats)-1-random.IntN(min(len(r.seats), 8))]; random.IntN(10) {
 			case 0:
@@ -247,9 +251,10 @@ func TestAMatchSurvivesPlayersComingAndGoingInEveryWay(t *testing.T) {
 				}
 			}
 		}
-		if r.hostErr != nil || playing != r.host.Players() || admits-leaves != playing || len(r.host.guests) != playing || leaves < 10 {
+		guests, _ := r.host.Remembers()
+		if r.hostErr != nil || playing != r.host.Players() || admits-leaves != playing || guests != playing || leaves < 10 {
 			t.Fatalf("seed %d: %v; %d clients play, and the host has %d players and %d guests after %d admits and %d leaves",
-				seed, r.hostErr, playing, r.host.Players(), len(r.host.guests), admits, leaves)
+				seed, r.hostErr, playing, r.host.Players(), guests, admits, leaves)
 		}
 	}
 }
@@ -276,7 +281,7 @@ func TestAnOldAttemptCannotTakeBackASeat(t *testing.T) {
 	r.run(3 * time.Second)
 	late := plain.New(r.network, 999)
 	plain.Connect(r.network, late, r.endpoint, r.spec("lan"))
-	late.Send(1, model.Control{Kind: model.ControlResume, Secret: s.line.secret, Attempt: 1}.Write(&s.out))
+	late.Send(1, model.Control{Kind: model.ControlResume, Secret: s.Terms.Secret, Attempt: 1}.Write(&s.Out))
 	late.Flush(r.now)
 	if r.run(3 * time.Second); r.host.Stats().Resumes != 1 {
 		t.Errorf("%d resumes", r.host.Stats().Resumes)

@@ -76,11 +76,11 @@ func (h *Host) sight(p state.Player, table int) state.Sight {
 // allowedRewind is as far back as the player's link explains, and the match allows.
 func (g *guest) allowedRewind() time.Duration {
 	h := g.host
-	rtt, waited := g.conn.RTT(), h.now-g.inputs.used.at
+	rtt, waited := g.Conn.RTT(), h.Now-g.inputs.used.at
 	interval := time.Duration(h.timing.snapshotInterval(rtt)) * h.timing.tick
 	// What a client's own buffers add: frames, and the waits for packets, some of them lost.
 	buffers := 6*interval + 3*g.gap + 100*time.Millisecond
-	return min(rtt+4*g.conn.Jitter()+waited+buffers, h.timing.maxRewind)
+	return min(rtt+4*g.Conn.Jitter()+waited+buffers, h.timing.maxRewind)
 }
 
 func (s *hostSight) clamped() moment {

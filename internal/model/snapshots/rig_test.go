@@ -12,6 +12,7 @@ import (
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/fixed"
 	"github.com/sametick/sametick/internal/model"
+	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/netsim"
 	"github.com/sametick/sametick/internal/netsim/plain"
 	"github.com/sametick/sametick/internal/state"
@@ -107,6 +108,7 @@ type rig struct {
 // seat is one client of a rig.
 type seat struct {
 	*Client
+	wiretap  wiretap
 	endpoint *plain.Endpoint
 	link     *netsim.Link
 	// redials lets the client connect again, over a link of this spec.
@@ -144,7 +146,7 @@ func must(t testing.TB, err error) {
 	}
 }
 
-func newRig(t testing.TB, g *game, seed uint64, configure ...func(*HostConfig)) *rig {
+func newRig(t testing.TB, g *game, seed uint64, configure ...func(*session.HostConfig)) *rig {
 	t.Helper()
 	r, s := newRigOf(t, g, seed, configure...)
 	r.state = s
@@ -152,13 +154,13 @@ func newRig(t testing.TB, g *game, seed uint64, configure ...func(*HostConfig)) 
 }
 
 // newRigOf is newRig for any State, and also returns the host's.
-func newRigOf[S any](t testing.TB, g *sametick.Game[S, pad], seed uint64, configure ...func(*HostConfig)) (*rig, *S) {
+func newRigOf[S any](t testing.TB, g *sametick.Game[S, pad], seed uint64, configure ...func(*session.HostConfig)) (*rig, *S) {
 	t.Helper()
 	r := &rig{t: t, bind: func() (*model.Rules, error) { return model.Bind(g) }, network: netsim.NewNetwork(seed)}
 	r.endpoint = plain.New(r.network, 0)
 	rules, err := r.bind()
 	must(t, err)
-	cfg := HostConfig{
+	cfg := session.HostConfig{
 		Rules: rules, Hooks: model.BindHooks(sametick.Hooks[S]{}), MaxPlayers: 8, ResumeWindow: 10 * time.Second, Debug: true, Endpoint: r.endpoint,
 		Random: rand.NewChaCha8([32]byte{byte(seed)}), Log: slog.New(slog.DiscardHandler),
 		Go: func(job func(context.Context)) {
@@ -187,8 +189,8 @@ func seeds(n uint64) uint64 {
 	return n
 }
 
-func withHooks[S any](h sametick.Hooks[S]) func(*HostConfig) {
-	return func(cfg *HostConfig) { cfg.Hooks = model.BindHooks(h) }
+func withHooks[S any](h sametick.Hooks[S]) func(*session.HostConfig) {
+	return func(cfg *session.HostConfig) { cfg.Hooks = model.BindHooks(h) }
 }
 
 func (r *rig) spec(link string) netsim.Spec {
@@ -199,7 +201,7 @@ func (r *rig) spec(link string) netsim.Spec {
 }
 
 // dial starts a client, whose config's zero fields get defaults.
-func (r *rig) dial(link string, cfg ClientConfig) *seat {
+func (r *rig) dial(link string, cfg session.ClientConfig) *seat {
 	r.t.Helper()
 	number := len(r.seats) + 1
 	s := &seat{frame: r.host.TickLength(), next: r.now + time.Duration(number)*time.Millisecond}
@@ -220,7 +222,12 @@ func (r *rig) dial(link string, cfg ClientConfig) *seat {
 		must(r.t, err)
 	}
 	cfg.Hello.Key = cmp.Or(cfg.Hello.Key, "key "+strconv.Itoa(number))
-	s.Client, err = NewClient(cfg)
+	s.Client = new(Client)
+	s.Client.Client, err = session.NewClient(cfg, func(c *session.Client) (session.Side, error) {
+		s.Client = NewClient(c)
+		s.wiretap.Client = s.Client
+		return &s.wiretap, nil
+	})
 	must(r.t, err)
 	if r.seats = append(r.seats, s); r.state != nil {
 		s.view = viewOf[board](s)
@@ -231,7 +238,7 @@ func (r *rig) dial(link string, cfg ClientConfig) *seat {
 // join returns a client that has joined and found its pace.
 func (r *rig) join(link string) *seat {
 	r.t.Helper()
-	s := r.dial(link, ClientConfig{})
+	s := r.dial(link, session.ClientConfig{})
 	r.until("joining", 2*time.Minute, func() bool { return s.joined })
 	r.run(2 * time.Second)
 	return s

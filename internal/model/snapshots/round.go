@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/spatial"
 	"github.com/sametick/sametick/internal/state"
 )
@@ -31,9 +32,9 @@ func (h *Host) sendSnapshots() error {
 			if err := g.sendSnapshot(false); err != nil {
 				return err
 			}
-			if g.playing() && g.conn.Silence(h.now) < time.Second { // as tend would, but while it is in the cache
-				g.conn.Flush(h.now)
-				g.tended = h.now
+			if g.Playing() && g.Conn.Silence(h.Now) < time.Second { // as tend would, but while it is in the cache
+				g.Conn.Flush(h.Now)
+				g.Tended = h.Now
 			}
 		}
 	}
@@ -51,12 +52,12 @@ func (h *Host) neighbours() []*guest {
 		if len(g.viewpoints) > 0 {
 			key = spatial.Order(g.viewpoints[0], h.sightRange)
 		}
-		h.places = append(h.places, key*MaxPlayers+uint64(i))
+		h.places = append(h.places, key*session.MaxPlayers+uint64(i))
 	}
 	slices.Sort(h.places)
 	h.round = h.round[:0]
 	for _, place := range h.places {
-		h.round = append(h.round, h.players[place%MaxPlayers])
+		h.round = append(h.round, h.players[place%session.MaxPlayers])
 	}
 	return h.round
 }

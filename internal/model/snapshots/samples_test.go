@@ -11,6 +11,7 @@ import (
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/internal/model"
+	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/state"
 )
 
@@ -41,7 +42,7 @@ type audit struct {
 
 func newAudit(t *testing.T, seed uint64, w *warden) *audit {
 	w.random = rand.New(rand.NewPCG(seed, 1))
-	r, s := newRigOf(t, w.game(), seed, withHooks(sametick.Hooks[zoo]{AfterTick: w.stir}), func(cfg *HostConfig) {
+	r, s := newRigOf(t, w.game(), seed, withHooks(sametick.Hooks[zoo]{AfterTick: w.stir}), func(cfg *session.HostConfig) {
 		cfg.MaxPlayers, cfg.ResumeWindow = w.players, time.Minute
 	})
 	a, stores := &audit{rig: r, warden: w, seed: seed, facts: map[uint64][][]fact{}}, r.host.World().Tables
@@ -60,7 +61,7 @@ func newAudit(t *testing.T, seed uint64, w *warden) *audit {
 }
 
 func (a *audit) seat(link string) {
-	s := a.dial(link, ClientConfig{Thrift: model.Thrift{ViewGap: 200 * time.Millisecond}})
+	s := a.dial(link, session.ClientConfig{Thrift: model.Thrift{ViewGap: 200 * time.Millisecond}})
 	a.overhear(s, wiretap{snapshot: func([]byte) { a.check(s, false) }})
 }
 
@@ -175,9 +176,9 @@ func (a *audit) settle() {
 		if a.host.World().Tick%30 != 0 {
 			return false
 		}
-		rows := a.host.stats.RowsSent
+		rows := a.host.Counts.RowsSent
 		a.run(time.Second / 2)
-		return rows == a.host.stats.RowsSent && !slices.ContainsFunc(a.seats, func(s *seat) bool { return s.replica.newest+10 < a.host.World().Tick })
+		return rows == a.host.Counts.RowsSent && !slices.ContainsFunc(a.seats, func(s *seat) bool { return s.replica.newest+10 < a.host.World().Tick })
 	})
 	for _, s := range a.seats {
 		if a.check(s, true); s.err != nil || a.hostErr != nil {
@@ -213,7 +214,7 @@ func (a *audit) trouble(s *seat) time.Duration {
 
 func TestEverySampleIsWhatTheHostHadThroughEveryTrouble(t *testing.T) {
 	var blind uint64
-	var total HostStats
+	var total session.HostStats
 	for seed := range seeds(6) {
 		a := newAudit(t, seed, &warden{judges: seed%2 == 0, rows: 8, calm: []int{20, 150, 600}[seed%3], players: 4})
 		next := make([]time.Duration, a.players)
@@ -231,9 +232,9 @@ func TestEverySampleIsWhatTheHostHadThroughEveryTrouble(t *testing.T) {
 		}
 		a.settle()
 		for _, g := range a.host.players {
-			blind += g.conn.Blind()
+			blind += g.Conn.Blind()
 		}
-		total.Resumes, total.RowsPostponed = total.Resumes+a.host.stats.Resumes, total.RowsPostponed+a.host.stats.RowsPostponed
+		total.Resumes, total.RowsPostponed = total.Resumes+a.host.Counts.Resumes, total.RowsPostponed+a.host.Counts.RowsPostponed
 	}
 	if !testing.Short() && (blind == 0 || total.Resumes == 0 || total.RowsPostponed == 0) {
 		t.Errorf("too little went wrong: %d gaps in acks, %d resumes, %d rows postponed", blind, total.Resumes, total.RowsPostponed)

@@ -10,6 +10,7 @@ import (
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/fixed"
 	"github.com/sametick/sametick/internal/model"
+	"github.com/sametick/sametick/internal/model/session"
 )
 
 func TestAPlayerWhoIdlesFor65536TicksMovesWithoutAWarp(t *testing.T) {
@@ -112,7 +113,7 @@ func TestALargeWorldJoinsWithProgressAndIsWholeInTheFirstView(t *testing.T) {
 		}
 		first := r.join("delay=20ms")
 		start, before := r.host.World().Tick, first.Stats().Snapshots
-		s := r.dial("delay=30ms,loss=5%,rate=20Mbit", ClientConfig{Thrift: model.Thrift{ViewGap: time.Hour}})
+		s := r.dial("delay=30ms,loss=5%,rate=20Mbit", session.ClientConfig{Thrift: model.Thrift{ViewGap: time.Hour}})
 		var progress []int
 		r.until("joining", time.Minute, func() bool {
 			if done, total := s.Progress(); total > 0 {
@@ -151,7 +152,7 @@ func TestInputsArriveJustInTimeThroughAnHourOfAFastClock(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it plays an hour")
 	}
-	r := newRig(t, walkAnd(nil), 1, func(cfg *HostConfig) { cfg.TickRate = 10 })
+	r := newRig(t, walkAnd(nil), 1, func(cfg *session.HostConfig) { cfg.TickRate = 10 })
 	s := r.join("delay=50ms,jitter=2ms")
 	s.frame = time.Second / 30
 	s.onFrame = func() { s.input.Move = int8(r.now/r.host.TickLength()%3) - 1 } // so that any late input shows

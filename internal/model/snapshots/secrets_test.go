@@ -10,7 +10,9 @@ import (
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/fixed"
+	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/state"
+	"github.com/sametick/sametick/internal/wire"
 )
 
 // A label travels with each value, so that whoever decodes one can tell what it is.
@@ -129,7 +131,7 @@ func intrigue(twist int) *sametick.Game[embassy, pad] {
 
 // haul is all that a second replica made of one player's stream.
 type haul struct {
-	spy                   *clientHandler
+	spy                   *Client
 	fields, events        map[label]bool
 	diary, place, heading bool // of a drone, the last two
 }
@@ -162,7 +164,7 @@ func (h *haul) search(t *testing.T) {
 	}
 	q := &h.spy.events
 	for _, e := range slices.Concat(q.reliable, q.unreliable) {
-		h.events[label(q.values[e.field].records.At(e.slot).Words[0])] = true
+		h.events[label(q.values[e.field].At(e.slot).Words[0])] = true
 		q.free(e)
 	}
 	q.reliable, q.unreliable = nil, nil
@@ -170,10 +172,18 @@ func (h *haul) search(t *testing.T) {
 }
 
 func (r *rig) eavesdrop(t *testing.T, s *seat) *haul {
-	h := &haul{spy: r.bareClient(t), fields: map[label]bool{}, events: map[label]bool{}}
+	h := &haul{spy: r.bareClient(t, session.Terms{}), fields: map[label]bool{}, events: map[label]bool{}}
 	r.overhear(s, wiretap{
-		snapshot: func(data []byte) { must(t, h.spy.Update(data, r.now)); h.search(t) },
-		message:  func(data []byte) { must(t, h.spy.Message(data)); h.search(t) },
+		snapshot: func(data []byte) {
+			h.spy.Terms = s.Terms
+			must(t, h.spy.Arrived(data, r.now))
+			h.search(t)
+		},
+		news: func(data []byte) {
+			reader := wire.NewReader(data)
+			must(t, h.spy.Told(msgNews, &reader))
+			h.search(t)
+		},
 	})
 	return h
 }
@@ -183,9 +193,9 @@ func TestEverythingSentToAPlayerHoldsNoHiddenRowAndNoSecret(t *testing.T) {
 	var sent int64
 	r.endpoint.Tap = func([]byte) { sent++ }
 	r.run(100 * time.Millisecond)
-	outsider := r.eavesdrop(t, r.dial("perfect", ClientConfig{}))
+	outsider := r.eavesdrop(t, r.dial("perfect", session.ClientConfig{}))
 	r.run(100 * time.Millisecond)
-	insider := r.eavesdrop(t, r.dial("perfect", ClientConfig{}))
+	insider := r.eavesdrop(t, r.dial("perfect", session.ClientConfig{}))
 	r.run(6 * time.Second)
 	r.host.Stop()
 	r.until("the end", 5*time.Second, func() bool { return r.seats[0].err != nil && r.seats[1].err != nil })

@@ -31,7 +31,7 @@ const baselineLife = 2 * time.Second
 func (h *Host) openTables() {
 	w := h.world
 	var policies []state.Policy
-	moments := h.cfg.TimeDelay > 0
+	moments := h.Config.TimeDelay > 0
 	for _, store := range w.Tables {
 		policies, moments = append(policies, store.Policy), moments || store.Rewind
 	}

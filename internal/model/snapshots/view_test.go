@@ -11,6 +11,7 @@ import (
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/fixed"
+	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/wire"
 )
 
@@ -73,7 +74,7 @@ func TestRewindIsBoundedByTheLinkAndByTheMaximum(t *testing.T) {
 				seen, _ := s.Movers.SeenBy(1).Get(id)
 				age = time.Duration((now.X - seen.X).Div(stride).Float() * float64(time.Second) / 60)
 			}
-		}), 1, func(cfg *HostConfig) { cfg.MaxRewind = c.limit })
+		}), 1, func(cfg *session.HostConfig) { cfg.MaxRewind = c.limit })
 		s, target := r.join(c.link), r.join("lan")
 		target.input.Move = 1
 		s.onFrame = func() {

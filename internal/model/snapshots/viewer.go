@@ -5,14 +5,13 @@ import (
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/fixed"
-	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/state"
 )
 
 // viewer builds the View: predicted rows in the present, and the others far
 // enough in the past that the snapshot after them has nearly always arrived.
 type viewer struct {
-	world  *model.World
+	world  *state.World
 	moment moment // that the View shows
 	final  bool   // the session is over, and the View stays as it is
 
@@ -25,7 +24,7 @@ type viewer struct {
 	wait delay
 	// transit is the local time at which a snapshot came, less its own match time.
 	transit time.Duration
-	heard   bool // a snapshot has come in this Update
+	heard   time.Duration // one more than the time of the last Update that brought a snapshot
 
 	nextBuild time.Duration
 	globals   uint64 // the tick of the globals in the View
@@ -37,16 +36,16 @@ type viewer struct {
 // arrived notes a snapshot that came at the time at, after that of the tick previous.
 func (v *viewer) arrived(c *Client, previous uint64, at time.Duration) {
 	transit := at - time.Duration(c.replica.newest)*c.timing.tick
-	if c.stats.Snapshots == 0 {
+	if c.Counts.Snapshots == 0 {
 		previous = 0
 	}
 	if previous == 0 || v.lost {
-		v.transit, v.started, v.lost, v.heard = transit, false, false, true
+		v.transit, v.started, v.lost, v.heard = transit, false, false, c.Now+1
 	}
 	v.transit += (transit - v.transit) / 8
-	if !v.heard { // a burst after an outage counts once
-		v.wait.add(at-time.Duration(previous)*c.timing.tick, c.now)
-		v.heard = true
+	if v.heard != c.Now+1 { // a burst after an outage counts once
+		v.wait.add(at-time.Duration(previous)*c.timing.tick, c.Now)
+		v.heard = c.Now + 1
 	}
 }
 
@@ -54,11 +53,11 @@ func (v *viewer) arrived(c *Client, previous uint64, at time.Duration) {
 func (v *viewer) freshest() time.Duration { return -v.transit }
 
 func (v *viewer) target(c *Client) time.Duration {
-	interval := time.Duration(c.timing.snapshotInterval(c.conn.RTT())) * c.timing.tick
+	interval := time.Duration(c.timing.snapshotInterval(c.Conn.RTT())) * c.timing.tick
 	switch {
 	case len(v.wait.sorted) == 0:
 		return v.freshest() - 2*interval
-	case !c.on(sametick.AbsorbJitter):
+	case !c.On(sametick.AbsorbJitter):
 		return -v.wait.usual()
 	}
 	return -(v.wait.usual() + max(v.wait.spread(), v.wait.doubt(interval)) + time.Millisecond)
@@ -71,25 +70,25 @@ func (v *viewer) show(c *Client, elapsed time.Duration) error {
 		v.offset, v.started = target, true
 	}
 	rep := &c.replica
-	at, latest := c.timing.subticks(max(c.now+v.offset, 0)), rep.newest*subticks
+	at, latest := c.timing.subticks(max(c.Now+v.offset, 0)), rep.newest*subticks
 	switch {
-	case !c.on(sametick.Interpolate):
+	case !c.On(sametick.Interpolate):
 		at = latest
-	case c.on(sametick.Extrapolate):
+	case c.On(sametick.Extrapolate):
 		at = min(at, latest+rep.history.reach)
 	default:
 		at = min(at, latest)
 	}
 	v.moment = moment{time: max(at, v.moment.time), newest: rep.newest}
 	v.fade(elapsed)
-	c.stats.ViewDelay = max(c.now+c.inputs.offset-c.timing.time(v.moment.time), 0)
+	c.Counts.ViewDelay = max(c.Now+c.inputs.offset-c.timing.time(v.moment.time), 0)
 	var err error
-	if c.now >= v.nextBuild {
-		v.nextBuild, err = c.now+c.cfg.Thrift.ViewGap, v.build(c, c.predictor.head != 0)
+	if c.Now >= v.nextBuild {
+		v.nextBuild, err = c.Now+c.Config.Thrift.ViewGap, v.build(c, c.predictor.head != 0)
 	}
 	reached := rep.history.last(min(v.moment.time/subticks, rep.newest), 0, 0, false)
 	c.events.release(c, reached)
-	c.stats.Included = min(v.included(c, reached), c.inputs.newest)
+	c.Counts.Included = min(v.included(c, reached), c.inputs.newest)
 	v.prune(c, v.moment.time/subticks)
 	return err
 }
@@ -200,8 +199,8 @@ func (v *viewer) putLate(c *Client, rewriter *state.Rewriter, store *state.Store
 	if handedOver || len(v.corrections) > 0 {
 		v.smooth(store.Field, p.meta, dst, handedOver)
 	}
-	if c.cfg.Shown != nil {
-		c.cfg.Shown(p.meta, dst, c.timing.time(p.time))
+	if c.Config.Shown != nil {
+		c.Config.Shown(p.meta, dst, c.timing.time(p.time))
 	}
 	return err
 }
@@ -211,7 +210,7 @@ func (v *viewer) putLate(c *Client, rewriter *state.Rewriter, store *state.Store
 func (v *viewer) put(c *Client, rewriter *state.Rewriter, store *state.Store, m state.Meta) (dst state.Ref, handedOver bool) {
 	was, shown := rewriter.Peek(m.ID)
 	dst, _ = rewriter.Put(m)
-	if handedOver = shown && was.Predicted != m.Predicted && was.Jumps == m.Jumps && !v.final && c.on(sametick.Smooth); handedOver {
+	if handedOver = shown && was.Predicted != m.Predicted && was.Jumps == m.Jumps && !v.final && c.On(sametick.Smooth); handedOver {
 		v.leaving(store.Field, dst)
 	}
 	return dst, handedOver

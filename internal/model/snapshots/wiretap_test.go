@@ -5,47 +5,48 @@ import (
 	"time"
 
 	"github.com/sametick/sametick/internal/conn"
+	"github.com/sametick/sametick/internal/model/session"
+	"github.com/sametick/sametick/internal/netsim/plain"
 	"github.com/sametick/sametick/internal/transport"
+	"github.com/sametick/sametick/internal/wire"
 )
 
-// wiretap stands between a client and its connection.
+// wiretap stands between a session and its side.
 type wiretap struct {
-	*clientHandler
+	*Client
 	// Each is called, if it is set, once the client has read the data.
-	snapshot, message func(data []byte)
+	snapshot, news func(data []byte)
 }
 
-func (w wiretap) Update(data []byte, at time.Duration) error {
-	err := w.clientHandler.Update(data, at)
+func (w *wiretap) Arrived(data []byte, at time.Duration) error {
+	err := w.Client.Arrived(data, at)
 	if err == nil && w.snapshot != nil {
 		w.snapshot(data)
 	}
 	return err
 }
 
-func (w wiretap) Message(data []byte) error {
-	err := w.clientHandler.Message(data)
-	if err == nil && w.message != nil {
-		w.message(data)
+func (w *wiretap) Told(kind uint64, r *wire.Reader) error {
+	whole := *r
+	err := w.Client.Told(kind, r)
+	if err == nil && w.news != nil {
+		w.news(whole.Rest())
 	}
 	return err
 }
 
-// overhear opens the connection of a seat that has just dialled, through a wiretap.
-func (r *rig) overhear(s *seat, w wiretap) {
-	s.line.link.Poll(r.now) // the news that it is open
-	w.clientHandler = (*clientHandler)(s.Client)
-	s.conn = conn.New(s.line.link, linkPeer, w, upstream, downstream, r.now)
-	hello := s.message(msgHello)
-	s.cfg.Hello.Write(hello, s.cfg.Rules)
-	must(r.t, s.conn.Send(hello.Bytes()))
-}
+// overhear puts a wiretap on a seat that has just dialled.
+func (r *rig) overhear(s *seat, w wiretap) { s.wiretap = w }
 
-// bareClient has no connection, and builds no View. It reads what it is handed.
-func (r *rig) bareClient(t *testing.T) *clientHandler {
+// bareClient has the terms of a player, and no connection. It reads what it is handed.
+func (r *rig) bareClient(t *testing.T, terms session.Terms) *Client {
 	rules, err := r.bind()
 	must(t, err)
-	c, err := NewClient(ClientConfig{Rules: rules, Hello: r.seats[0].cfg.Hello, Dial: func() transport.Link { return nil }})
+	s, err := session.NewClient(session.ClientConfig{
+		Rules: rules, Hello: r.seats[0].Config.Hello, Dial: func() transport.Link { return plain.New(r.network, 999) },
+	}, nil)
 	must(t, err)
-	return (*clientHandler)(c)
+	s.Terms, s.Conn = terms, conn.New(nil, 1, nil, session.Upstream, session.Downstream, 0)
+	s.Conn.Detach()
+	return NewClient(s)
 }

@@ -1,4 +1,4 @@
-package snapshots
+package session
 
 import (
 	"cmp"
@@ -28,8 +28,6 @@ const (
 // while it still listens to the old link, and goes on with whichever works first.
 type line struct {
 	link, next transport.Link // each may be nil
-	secret     model.Secret
-	window     time.Duration // how long the host holds the seat; zero before the welcome
 
 	resuming          bool // link is new, and the host has not yet answered on it
 	attempt           uint64
@@ -45,33 +43,33 @@ func (c *Client) poll() {
 		c.pollNext()
 	}
 	if l.link != nil {
-		for _, e := range l.link.Poll(c.now) {
-			if c.err == nil && l.link != nil {
+		for _, e := range l.link.Poll(c.Now) {
+			if c.Err == nil && l.link != nil {
 				c.take(e)
 			}
 		}
 	}
-	if c.err != nil || c.conn == nil {
+	if c.Err != nil || c.Conn == nil {
 		return
 	}
-	if limit := cmp.Or(l.window, model.Timeout); c.conn.Silence(c.now) > limit {
+	if limit := cmp.Or(c.Terms.window, model.Timeout); c.Conn.Silence(c.Now) > limit {
 		err := fmt.Errorf("%w: the server has not answered for %v", transport.ErrTimedOut, limit)
 		if l.lastFailure != nil {
 			err = fmt.Errorf("%w; the last attempt to reconnect failed: %s", err, l.lastFailure.Error())
 		}
-		c.fail(err)
+		c.Fail(err)
 		return
 	}
-	overdue := c.now-l.since > attemptTime+8*c.conn.RTT()
+	overdue := c.Now-l.since > attemptTime+8*c.Conn.RTT()
 	switch {
-	case l.window == 0:
-	case connected(c.conn, c.now):
+	case c.Terms.window == 0:
+	case connected(c.Conn, c.Now):
 		closeLink(&l.next)
 		l.retry, l.lastFailure = 0, nil
 	case l.next != nil && overdue:
 		closeLink(&l.next)
-	case l.next == nil && c.now >= l.retryAt && (!l.resuming || overdue):
-		l.next, l.since = c.cfg.Dial(), c.now
+	case l.next == nil && c.Now >= l.retryAt && (!l.resuming || overdue):
+		l.next, l.since = c.Config.Dial(), c.Now
 	}
 }
 
@@ -84,18 +82,18 @@ func closeLink(link *transport.Link) {
 
 func (c *Client) pollNext() {
 	l := &c.line
-	for _, e := range l.next.Poll(c.now) {
+	for _, e := range l.next.Poll(c.Now) {
 		switch {
 		case e.Kind == transport.Opened:
 			closeLink(&l.link)
-			c.conn.Detach()
-			l.link, l.next, l.resuming, l.lastResume = l.next, nil, true, c.now-resumeInterval
+			c.Conn.Detach()
+			l.link, l.next, l.resuming, l.lastResume = l.next, nil, true, c.Now-resumeInterval
 			l.attempt++
 		case e.Kind != transport.Closed:
 		case l.next == nil:
 			c.take(e)
 		case errors.Is(e.Err, transport.ErrFingerprint) || errors.Is(e.Err, transport.ErrNoMatch):
-			c.fail(fmt.Errorf("%w: the match is gone: %w", transport.ErrClosed, e.Err))
+			c.Fail(fmt.Errorf("%w: the match is gone: %w", transport.ErrClosed, e.Err))
 			return
 		default:
 			closeLink(&l.next)
@@ -107,7 +105,7 @@ func (c *Client) pollNext() {
 
 func (c *Client) retryLater(cause error) {
 	l := &c.line
-	l.retryAt, l.lastFailure = c.now+l.retry, cause
+	l.retryAt, l.lastFailure = c.Now+l.retry, cause
 	l.retry = min(max(2*l.retry, shortestRetry), longestRetry)
 }
 
@@ -117,38 +115,38 @@ func (c *Client) take(e transport.Event) {
 	switch {
 	case e.Kind == transport.Opened:
 		c.greet()
-	case e.Kind == transport.Closed && l.window == 0:
-		c.fail(e.Err)
+	case e.Kind == transport.Closed && c.Terms.window == 0:
+		c.Fail(e.Err)
 	case e.Kind == transport.Closed:
 		closeLink(&l.link)
-		c.conn.Detach()
+		c.Conn.Detach()
 		l.resuming = false
 		c.retryLater(e.Err)
 	case conn.IsControl(e.Data):
 		if control := model.ReadControl(e.Data); control.Kind == model.ControlGoodbye {
-			c.fail(control.Goodbye)
+			c.Fail(control.Goodbye)
 		}
 	default:
 		if l.resuming {
 			l.resuming = false
-			c.conn.Attach(l.link, linkPeer, c.now)
-			c.stats.Resumes++
+			c.Conn.Attach(l.link, linkPeer, c.Now)
+			c.Counts.Resumes++
 		}
-		err := c.conn.Receive(e.Data, e.At)
+		err := c.Conn.Receive(e.Data, e.At)
 		if _, orderly := errors.AsType[*model.Goodbye](err); err != nil && !orderly {
 			err = fmt.Errorf("%w by the server: %w", model.ErrProtocol, err)
 		}
-		c.fail(err)
+		c.Fail(err)
 	}
 }
 
 func (c *Client) greet() {
-	c.conn = conn.New(c.line.link, linkPeer, (*clientHandler)(c), upstream, downstream, c.now)
-	w := c.message(msgHello)
-	c.cfg.Hello.Write(w, c.cfg.Rules)
-	c.fail(c.conn.Send(w.Bytes()))
-	if c.cfg.Limits != (Limits{}) {
-		c.fail(c.SetLimits(c.cfg.Limits))
+	c.Conn = conn.New(c.line.link, linkPeer, (*clientHandler)(c), Upstream, Downstream, c.Now)
+	w := c.Message(msgHello)
+	c.Config.Hello.Write(w, c.Config.Rules)
+	c.Fail(c.Conn.Send(w.Bytes()))
+	if c.Config.Limits != (Limits{}) {
+		c.Fail(c.SetLimits(c.Config.Limits))
 	}
 }
 
@@ -157,27 +155,27 @@ func (c *Client) flush() {
 	c.reportMailbox()
 	l := &c.line
 	switch {
-	case l.link == nil || c.conn == nil:
-	case c.err != nil:
+	case l.link == nil || c.Conn == nil:
+	case c.Err != nil:
 		// Closing the link alone would leave the seat waiting for a resume.
 		for range model.ControlCopies {
-			l.link.Send(linkPeer, model.Control{Kind: model.ControlQuit}.Write(&c.out))
+			l.link.Send(linkPeer, model.Control{Kind: model.ControlQuit}.Write(&c.Out))
 		}
 	case !l.resuming:
-		c.conn.Unpaced = !c.on(sametick.AdaptRate)
-		c.conn.Flush(c.now)
-	case c.now-l.lastResume >= resumeInterval:
-		l.lastResume = c.now
-		l.link.Send(linkPeer, model.Control{Kind: model.ControlResume, Secret: l.secret, Attempt: l.attempt}.Write(&c.out))
+		c.Conn.Unpaced = !c.On(sametick.AdaptRate)
+		c.Conn.Flush(c.Now)
+	case c.Now-l.lastResume >= resumeInterval:
+		l.lastResume = c.Now
+		l.link.Send(linkPeer, model.Control{Kind: model.ControlResume, Secret: c.Terms.Secret, Attempt: l.attempt}.Write(&c.Out))
 	}
 	for _, link := range [...]*transport.Link{&l.link, &l.next} {
 		if *link == nil {
 			continue
 		}
-		if c.err != nil {
+		if c.Err != nil {
 			(*link).Disconnect(linkPeer)
 		}
-		if (*link).Flush(c.now); c.err != nil {
+		if (*link).Flush(c.Now); c.Err != nil {
 			closeLink(link)
 		}
 	}

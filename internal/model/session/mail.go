@@ -1,6 +1,28 @@
-package snapshots
+package session
 
-import "github.com/sametick/sametick/internal/model"
+import (
+	"cmp"
+
+	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/internal/model"
+)
+
+// Send queues a message.
+func (c *Client) Send(m sametick.Message) error {
+	if c.Terms.maxMessage == 0 {
+		return model.ErrNoMessages
+	}
+	if err := cmp.Or(model.CheckMessage(m, c.Terms.maxMessage), c.Err); err != nil {
+		return err
+	}
+	m.From, m.Err = 0, nil // the host knows who sends
+	c.envelope.Seal(m)
+	defer c.envelope.Release()
+	return c.envelope.Send(c.Conn, c.Now)
+}
+
+// Messages are those that the last Update brought.
+func (c *Client) Messages() []sametick.Message { return c.arrived.Messages() }
 
 // Reliable implements conn.ChannelHandler.
 func (h *clientHandler) Reliable(_ int, data []byte) error { return (*Client)(h).mail(data, true) }
@@ -24,10 +46,10 @@ func (c *Client) mail(data []byte, reliable bool) error {
 
 // reportMailbox tells the host when messages have piled up, and when they have been taken.
 func (c *Client) reportMailbox() {
-	if full := c.arriving.Size() > fullMail; full != c.mailboxFull && c.err == nil {
+	if full := c.arriving.Size() > fullMail; full != c.mailboxFull && c.Err == nil {
 		c.mailboxFull = full
-		w := c.message(msgMailbox)
+		w := c.Message(msgMailbox)
 		w.Bool(full)
-		c.fail(c.conn.Send(w.Bytes()))
+		c.Fail(c.Conn.Send(w.Bytes()))
 	}
 }

@@ -1,4 +1,4 @@
-package snapshots
+package session
 
 import (
 	"slices"
@@ -7,6 +7,7 @@ import (
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/internal/conn"
 	"github.com/sametick/sametick/internal/model"
+	"github.com/sametick/sametick/internal/state"
 	"github.com/sametick/sametick/internal/transport"
 )
 
@@ -15,8 +16,8 @@ const maxFarewells = 4096
 
 // door ties the transport's connections, which come and go, to guests.
 type door struct {
-	byPeer    transport.ByPeer[guest]
-	bySecret  map[model.Secret]*guest
+	byPeer    transport.ByPeer[Guest]
+	bySecret  map[model.Secret]*Guest
 	strangers []stranger // oldest first
 	farewells []farewell // likewise
 	scratch   conn.Scratch
@@ -35,7 +36,7 @@ type farewell struct {
 }
 
 func newDoor() door {
-	return door{bySecret: map[model.Secret]*guest{}}
+	return door{bySecret: map[model.Secret]*Guest{}}
 }
 
 // connected reports whether a peer has answered lately.
@@ -43,14 +44,21 @@ func connected(c *conn.Conn, now time.Duration) bool {
 	return c.Attached() && c.Unanswered(now) < time.Second+2*c.RTT()
 }
 
-func (h *Host) receive() {
-	events := h.cfg.Endpoint.Poll(h.now)
+// At returns the guest on a connection, or nil.
+func (h *Host) At(peer transport.Peer) *Guest { return h.byPeer.Get(peer) }
+
+// Receive takes in what has arrived. It starts each Tick.
+func (h *Host) Receive(now time.Duration) {
+	h.Now = now
+	events := h.Config.Endpoint.Poll(h.Now)
 	for i, e := range events {
-		h.prefetchEvents(events[i:])
+		if h.Ahead != nil {
+			h.Ahead(events[i:])
+		}
 		g := h.byPeer.Get(e.Peer)
 		switch {
 		case e.Kind == transport.Opened:
-			h.strangers = append(h.strangers, stranger{e.Peer, h.now})
+			h.strangers = append(h.strangers, stranger{e.Peer, h.Now})
 		case g == nil:
 			h.meet(e)
 		case e.Kind == transport.Closed:
@@ -75,12 +83,13 @@ func (h *Host) meet(e transport.Event) {
 	case conn.IsControl(e.Data):
 		h.resume(e.Peer, model.ReadControl(e.Data))
 	default:
-		g := &guest{host: h, peer: e.Peer, since: h.now}
-		g.conn = conn.New(h.cfg.Endpoint, e.Peer, g, downstream, upstream, h.now)
-		g.conn.ShareScratch(&h.scratch)
+		visitor, g := h.newVisitor()
+		*g = Guest{Visitor: visitor, Seats: make([]state.Seat, 0, 1), host: h, peer: e.Peer, since: h.Now}
+		g.Conn = conn.New(h.Config.Endpoint, e.Peer, visitor, Downstream, Upstream, h.Now)
+		g.Conn.ShareScratch(&h.scratch)
 		h.byPeer.Set(e.Peer, g)
 		if h.guests = append(h.guests, g); h.ended {
-			g.dismiss(sametick.MatchEnded, &model.Goodbye{Reason: model.ErrEnded})
+			g.Dismiss(sametick.MatchEnded, &model.Goodbye{Reason: model.ErrEnded})
 		}
 		g.receive(e)
 	}
@@ -91,7 +100,7 @@ func (h *Host) resume(peer transport.Peer, c model.Control) {
 	g := h.bySecret[c.Secret]
 	switch {
 	case c.Kind != model.ControlResume || g != nil && c.Attempt <= g.attempt: // a later attempt got here first
-		h.cfg.Endpoint.Disconnect(peer)
+		h.Config.Endpoint.Disconnect(peer)
 	case g == nil:
 		goodbye := model.Because(transport.ErrTimedOut, "the server no longer holds this player's seat")
 		if i := slices.IndexFunc(h.farewells, func(f farewell) bool { return f.secret == c.Secret }); i >= 0 {
@@ -102,25 +111,25 @@ func (h *Host) resume(peer transport.Peer, c model.Control) {
 		g.hangUp()
 		g.peer, g.attempt = peer, c.Attempt
 		h.byPeer.Set(peer, g)
-		g.conn.Attach(h.cfg.Endpoint, peer, h.now)
+		g.Conn.Attach(h.Config.Endpoint, peer, h.Now)
 		g.resumes++
-		h.stats.Resumes++
-		h.cfg.Log.Info("player resumed", "player", g.seat.Player, "silence", g.conn.Silence(h.now))
+		h.Counts.Resumes++
+		h.Config.Log.Info("player resumed", "player", g.Player(), "silence", g.Conn.Silence(h.Now))
 	}
 }
 
 // turnAway says goodbye outside the stream, and closes the connection.
 func (h *Host) turnAway(peer transport.Peer, goodbye *model.Goodbye) {
-	packet := model.Control{Kind: model.ControlGoodbye, Goodbye: goodbye}.Write(&h.out)
+	packet := model.Control{Kind: model.ControlGoodbye, Goodbye: goodbye}.Write(&h.Out)
 	for range model.ControlCopies {
-		h.cfg.Endpoint.Send(peer, packet)
+		h.Config.Endpoint.Send(peer, packet)
 	}
-	h.cfg.Endpoint.Disconnect(peer)
+	h.Config.Endpoint.Disconnect(peer)
 }
 
 // forget lets go of a guest, and keeps its goodbye in case it comes asking.
-func (h *Host) forget(g *guest) {
-	h.stats.Add(g.conn.Stats())
+func (h *Host) forget(g *Guest) {
+	h.Counts.Add(g.Conn.Stats())
 	if h.bySecret[g.secret] != g {
 		return
 	}
@@ -129,16 +138,16 @@ func (h *Host) forget(g *guest) {
 		if len(h.farewells) == maxFarewells {
 			h.farewells = slices.Delete(h.farewells, 0, 1)
 		}
-		h.farewells = append(h.farewells, farewell{g.secret, g.goodbye, h.now + h.cfg.ResumeWindow})
+		h.farewells = append(h.farewells, farewell{g.secret, g.goodbye, h.Now + h.Config.ResumeWindow})
 	}
 }
 
 func (h *Host) tendDoor() {
-	for len(h.strangers) > 0 && h.now-h.strangers[0].since > model.Timeout/2 {
-		h.cfg.Endpoint.Disconnect(h.strangers[0].peer)
+	for len(h.strangers) > 0 && h.Now-h.strangers[0].since > model.Timeout/2 {
+		h.Config.Endpoint.Disconnect(h.strangers[0].peer)
 		h.strangers = slices.Delete(h.strangers, 0, 1)
 	}
-	for len(h.farewells) > 0 && h.now > h.farewells[0].until {
+	for len(h.farewells) > 0 && h.Now > h.farewells[0].until {
 		h.farewells = slices.Delete(h.farewells, 0, 1)
 	}
 }

@@ -1,4 +1,4 @@
-package snapshots
+package session
 
 import (
 	"errors"
@@ -58,7 +58,7 @@ type relayed struct {
 // relay is a host's part in messages.
 type relay struct {
 	envelope   model.Envelope
-	recipients []*guest
+	recipients []*Guest
 	post       func(sametick.Message) error // Host.Post, bound once
 
 	mu              sync.Mutex
@@ -68,10 +68,10 @@ type relay struct {
 // Post sends a message from the host on its next tick. Unlike the other
 // methods, it may be called from any goroutine.
 func (h *Host) Post(m sametick.Message) error {
-	switch err := model.CheckMessage(m, h.cfg.MaxMessage); {
+	switch err := model.CheckMessage(m, h.Config.MaxMessage); {
 	case err != nil:
 		return err
-	case h.cfg.Hooks.Message == nil:
+	case h.Config.Hooks.Message == nil:
 		return model.ErrNoMessages
 	case m.To == sametick.Host:
 		return errors.New("the host's message is for nobody; set To to a player or to Everyone")
@@ -90,7 +90,7 @@ func (h *Host) Post(m sametick.Message) error {
 // sendPosted sends the host's own messages. A player who has no room for a
 // reliable one is too slow for the game.
 func (h *Host) sendPosted() {
-	if h.cfg.Hooks.Message == nil {
+	if h.Config.Hooks.Message == nil {
 		return
 	}
 	r := &h.relay
@@ -100,7 +100,7 @@ func (h *Host) sendPosted() {
 	for _, m := range r.sending.Messages() {
 		r.envelope.Seal(m)
 		for _, g := range h.recipients(m) {
-			g.checkSent(g.post(m))
+			g.CheckSent(g.post(m))
 		}
 	}
 	r.envelope.Release()
@@ -109,10 +109,10 @@ func (h *Host) sendPosted() {
 
 // post queues the host's sealed message. What other players sent does not count
 // against it, so that nobody can have a player dropped by filling their queue.
-func (g *guest) post(m sametick.Message) error {
+func (g *Guest) post(m sametick.Message) error {
 	h := g.host
-	if limit := model.ChannelLimits(h.cfg.MaxMessage, waitingPosted).Queue; m.Delivery == sametick.Reliable && g.conn.QueuedOnChannels() > limit {
-		own := g.conn.QueuedOnChannels()
+	if limit := model.ChannelLimits(h.Config.MaxMessage, waitingPosted).Queue; m.Delivery == sametick.Reliable && g.Conn.QueuedOnChannels() > limit {
+		own := g.Conn.QueuedOnChannels()
 		for _, r := range g.waitingFromPlayers() {
 			own -= r.queued
 		}
@@ -120,22 +120,22 @@ func (g *guest) post(m sametick.Message) error {
 			return fmt.Errorf("%w: over %d bytes", conn.ErrOverloaded, limit)
 		}
 	}
-	return h.relay.envelope.Send(g.conn, h.now)
+	return h.relay.envelope.Send(g.Conn, h.Now)
 }
 
-func (g *guest) waitingFromPlayers() []relayed {
+func (g *Guest) waitingFromPlayers() []relayed {
 	g.relayed = slices.DeleteFunc(g.relayed, func(r relayed) bool {
-		_, reached := g.conn.Progress(r.channel)
+		_, reached := g.Conn.Progress(r.channel)
 		return reached >= r.mark
 	})
 	return g.relayed
 }
 
 // accept queues another player's sealed message, if there is room for it.
-func (g *guest) accept(m sametick.Message) bool {
+func (g *Guest) accept(m sametick.Message) bool {
 	h, e := g.host, &g.host.relay.envelope
 	if m.Delivery != sametick.Reliable {
-		return e.Send(g.conn, h.now) == nil
+		return e.Send(g.Conn, h.Now) == nil
 	}
 	size, small, large := max(len(m.Data), minMessageCost), 0, 0
 	for _, r := range g.waitingFromPlayers() {
@@ -147,14 +147,14 @@ func (g *guest) accept(m sametick.Message) bool {
 	}
 	fits := small+size <= smallQueue
 	if size > smallMessage {
-		fits = large+size <= model.ChannelLimits(h.cfg.MaxMessage, waitingRelayed).Queue
+		fits = large+size <= model.ChannelLimits(h.Config.MaxMessage, waitingRelayed).Queue
 	}
-	before := g.conn.QueuedOnChannels()
-	if g.full || !fits || len(g.relayed) >= maxRelayed || e.Send(g.conn, h.now) != nil {
+	before := g.Conn.QueuedOnChannels()
+	if g.full || !fits || len(g.relayed) >= maxRelayed || e.Send(g.Conn, h.Now) != nil {
 		return false
 	}
-	mark, _ := g.conn.Progress(m.Channel)
-	g.relayed = append(g.relayed, relayed{state.Player(m.From), m.Channel, mark, size, g.conn.QueuedOnChannels() - before})
+	mark, _ := g.Conn.Progress(m.Channel)
+	g.relayed = append(g.relayed, relayed{state.Player(m.From), m.Channel, mark, size, g.Conn.QueuedOnChannels() - before})
 	return true
 }
 
@@ -162,15 +162,15 @@ func (g *guest) accept(m sametick.Message) bool {
 const maxRelayed = 1024
 
 // recipients lists the players that m is for, until the next call.
-func (h *Host) recipients(m sametick.Message) []*guest {
+func (h *Host) recipients(m sametick.Message) []*Guest {
 	list := h.relay.recipients[:0]
 	if m.To == sametick.Everyone {
-		for _, g := range h.players {
-			if g.playing() && sametick.Player(g.seat.Player) != m.From {
+		for _, g := range h.seated {
+			if g.Playing() && len(g.Seats) > 0 && sametick.Player(g.Player()) != m.From {
 				list = append(list, g)
 			}
 		}
-	} else if g := h.player(state.Player(m.To)); g != nil && g.playing() {
+	} else if g := h.Guest(state.Player(m.To)); g != nil && g.Playing() {
 		list = append(list, g)
 	}
 	h.relay.recipients = list
@@ -178,23 +178,23 @@ func (h *Host) recipients(m sametick.Message) []*guest {
 }
 
 // Reliable implements conn.ChannelHandler.
-func (g *guest) Reliable(_ int, data []byte) error { return g.relay(data, true) }
+func (g *Guest) Reliable(_ int, data []byte) error { return g.relay(data, true) }
 
 // Unreliable implements conn.ChannelHandler.
-func (g *guest) Unreliable(data []byte) error { return g.relay(data, false) }
+func (g *Guest) Unreliable(data []byte) error { return g.relay(data, false) }
 
-func (g *guest) relay(data []byte, reliable bool) error {
+func (g *Guest) relay(data []byte, reliable bool) error {
 	h := g.host
 	m, err := model.OpenMessage(data, reliable)
 	if err != nil {
 		return err
 	}
-	m.From, m.Err = sametick.Player(g.seat.Player), nil
+	m.From, m.Err = sametick.Player(g.Player()), nil
 	cost := time.Duration(max(len(data), minMessageCost)) * time.Second / messageRate
-	if g.received = max(g.received, h.now) + cost; g.received > h.now+4*messageBurst {
+	if g.received = max(g.received, h.Now) + cost; g.received > h.Now+4*messageBurst {
 		return model.ErrRateLimited
 	}
-	if !g.playing() {
+	if !g.Playing() {
 		return nil
 	}
 	to, paid := h.recipients(m), &g.passed[0]
@@ -202,13 +202,13 @@ func (g *guest) relay(data []byte, reliable bool) error {
 		paid = &g.passed[1]
 	}
 	switch {
-	case max(g.received, *paid) > h.now+messageBurst:
+	case max(g.received, *paid) > h.Now+messageBurst:
 		g.notify(m, model.ErrRateLimited)
 	case len(to) == 0 && m.To != sametick.Host && m.To != sametick.Everyone:
 		g.notify(m, model.ErrNoSuchPlayer)
-	case h.cfg.Hooks.Message(h.world.World, m, h.relay.post):
+	case h.Config.Hooks.Message(h.World(), m, h.relay.post):
 		// Any one message may go to everyone. The next waits until it is paid for.
-		*paid = max(*paid, h.now) + cost*time.Duration(len(to))
+		*paid = max(*paid, h.Now) + cost*time.Duration(len(to))
 		g.pass(m, to)
 	case m.To != sametick.Host:
 		g.notify(m, model.ErrNotPassed)
@@ -216,24 +216,24 @@ func (g *guest) relay(data []byte, reliable bool) error {
 	return nil
 }
 
-func (g *guest) pass(m sametick.Message, to []*guest) {
+func (g *Guest) pass(m sametick.Message, to []*Guest) {
 	if len(to) == 0 {
 		return
 	}
 	g.host.relay.envelope.Seal(m)
-	to = slices.DeleteFunc(to, func(other *guest) bool { return other.accept(m) })
+	to = slices.DeleteFunc(to, func(other *Guest) bool { return other.accept(m) })
 	g.host.relay.envelope.Release()
 	for _, missed := range to {
-		m.To = sametick.Player(missed.seat.Player)
+		m.To = sametick.Player(missed.Player())
 		g.notify(m, conn.ErrOverloaded)
 	}
 }
 
 // notify tells a player why their reliable message went no further.
-func (g *guest) notify(m sametick.Message, why error) {
-	if m.Delivery == sametick.Reliable && g.playing() {
+func (g *Guest) notify(m sametick.Message, why error) {
+	if m.Delivery == sametick.Reliable && g.Playing() {
 		m.From, m.Data, m.Err = sametick.Host, nil, why
 		g.host.relay.envelope.Seal(m)
-		g.checkSent(g.post(m))
+		g.CheckSent(g.post(m))
 	}
 }

@@ -1,0 +1,185 @@
+package session
+
+import (
+	"context"
+	"io"
+	"math"
+	"slices"
+	"sync/atomic"
+
+	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/internal/model"
+	"github.com/sametick/sametick/internal/state"
+	"github.com/sametick/sametick/internal/transport"
+	"github.com/sametick/sametick/internal/wire"
+)
+
+// admission is a run of the Admit hook for each of a guest's people, up to the
+// first whom it refuses. Its job sets the results, then done.
+type admission struct {
+	seated []model.Seated // of those who passed
+	err    error
+	done   atomic.Bool
+	spent  bool // the host has acted on it
+}
+
+// save is a run of what the Leave hook left to do off the tick.
+type save struct {
+	account string // the guest's
+	done    atomic.Bool
+}
+
+func (g *Guest) greet(r *wire.Reader) {
+	h := g.host
+	hello, goodbye := model.ReadHello(r, h.Config.Rules)
+	switch {
+	case goodbye != nil:
+		g.Dismiss(sametick.Misbehaved, goodbye)
+		return
+	case h.draining:
+		g.Dismiss(sametick.Quit, &model.Goodbye{Reason: model.ErrDraining})
+		return
+	case h.Config.Sync == sametick.Snapshots && hello.Seats() != 1:
+		g.Dismiss(sametick.Quit, model.Because(model.ErrRefused, "under snapshots a session has one player, and no companions or spectators"))
+		return
+	}
+	people := hello.People()
+	if goodbye := h.makeRoom(people); goodbye != nil {
+		g.Dismiss(sametick.Quit, goodbye)
+		return
+	}
+	g.hello, g.people, g.account = &hello, people, people[0].Account
+}
+
+// makeRoom ends the newcomer's earlier visit, and says if there is still no room.
+func (h *Host) makeRoom(people []sametick.Identity) *model.Goodbye {
+	who, taken := people[0], 0
+	for _, other := range h.guests {
+		switch {
+		case other.hello == nil:
+		case other.account == who.Account:
+			other.Dismiss(sametick.Replaced, &model.Goodbye{Reason: model.ErrReplaced})
+		case other.hello.Spectator == who.Spectator && (other.Leaving == 0 || other.admitting()):
+			taken += len(other.people)
+		}
+	}
+	switch seats, places := h.Config.MaxPlayers, h.Config.Turns.MaxSpectators; {
+	case who.Spectator && taken >= places:
+		return model.Because(transport.ErrFull, "the match takes %d spectators", places)
+	case who.Spectator:
+	case taken >= seats:
+		return model.Because(transport.ErrFull, "all %d seats are taken", seats)
+	case taken+len(people) > seats:
+		return model.Because(transport.ErrFull, "%d players asked for seats, and %d are free", len(people), seats-taken)
+	}
+	return nil
+}
+
+func (g *Guest) admitting() bool { return g.admission != nil && !g.admission.spent }
+
+// joinBytes is about how much a host encodes for newcomers in one tick.
+const joinBytes = 256 << 10
+
+// Admit starts the Admit hook for newcomers, and seats those whom it has passed.
+func (h *Host) Admit() {
+	h.saves = slices.DeleteFunc(h.saves, func(s *save) bool { return s.done.Load() })
+	// Encoding a large world for many at once would hold up the tick.
+	seats := max(joinBytes/max(h.JoinSize, 1), 1)
+	for _, g := range h.guests {
+		if g.hello != nil && g.admission == nil && g.Leaving == 0 && !h.busy(g.account) {
+			g.ask()
+		}
+		if !g.admitting() || !g.admission.done.Load() || seats == 0 {
+			continue
+		}
+		g.admission.spent = true
+		if err := g.admission.err; err != nil {
+			g.Dismiss(sametick.Quit, model.Because(model.ErrRefused, "%v", err))
+		}
+		// Even if the client has gone, so that Leave follows Admit.
+		if g.people = g.people[:len(g.admission.seated)]; len(g.people) > 0 {
+			h.seat(g)
+			seats--
+		}
+	}
+}
+
+func (g *Guest) ask() {
+	a, people, credential, admit := new(admission), g.people, g.hello.Credential, g.host.Config.Hooks.Admit
+	g.admission = a
+	g.host.offTick(&a.done, func(ctx context.Context) {
+		for _, who := range people {
+			var seated model.Seated
+			if seated, a.err = admit(ctx, who, credential); a.err != nil {
+				return
+			}
+			a.seated = append(a.seated, seated)
+		}
+	})
+}
+
+// busy reports whether an account's last visit is still under way.
+func (h *Host) busy(account string) bool {
+	return slices.ContainsFunc(h.saves, func(s *save) bool { return s.account == account }) ||
+		slices.ContainsFunc(h.guests, func(g *Guest) bool { return g.account == account && (g.seated || g.admitting()) })
+}
+
+func (h *Host) seat(g *Guest) {
+	terms := Terms{Model: h.Config.Sync, TickRate: h.Config.TickRate, window: h.Config.ResumeWindow}
+	for _, who := range g.people[:min(len(g.people), g.hello.Seats())] {
+		p := h.nextPlayer()
+		g.Seats = append(g.Seats, state.Seat{Player: p, Account: who.Account, Name: who.Name})
+		h.seats, terms.Players = append(h.seats, place{p, g}), append(terms.Players, p)
+		h.Counts.Joins++
+		h.Config.Log.Info("player joined", "player", p, "name", who.Name)
+	}
+	g.seated, h.seated, h.joiners = true, append(h.seated, g), append(h.joiners, g)
+	if g.Leaving == 0 {
+		// Start has read from the same source, and the system's does not fail.
+		_, _ = io.ReadFull(h.Config.Random, g.secret[:])
+		h.bySecret[g.secret], terms.Secret, g.Conn.ChannelsAfter = g, g.secret, math.MaxUint64
+		if largest := h.Config.MaxMessage; h.Config.Hooks.Message != nil && len(g.Seats) > 0 {
+			g.Conn.OpenChannels(g, model.ChannelLimits(largest, waitingDown), model.ChannelLimits(largest, waitingUp))
+			terms.maxMessage = largest
+		}
+		w := h.Message(msgTerms)
+		terms.write(w)
+		g.Send(w)
+	}
+	g.Visitor.Enter()
+}
+
+func (h *Host) nextPlayer() state.Player {
+	sharesSlot := func(other place) bool { return other.player%state.Slots == h.Last%state.Slots }
+	// A hook may have loaded a save since the last player came.
+	for h.Last = max(h.Last, h.Live.HighestPlayer()) + 1; slices.ContainsFunc(h.seats, sharesSlot); {
+		h.Last++
+	}
+	return h.Last
+}
+
+// Unseat takes those who are leaving out of the match.
+func (h *Host) Unseat() { h.seated = slices.DeleteFunc(h.seated, (*Guest).unseat) }
+
+func (g *Guest) unseat() bool {
+	h := g.host
+	if g.Leaving == 0 || g.Leaving == sametick.Quit && !h.ended && g.Visitor.Lingers() {
+		return false
+	}
+	for i, who := range g.people {
+		var p state.Player
+		if !who.Spectator {
+			p = g.Seats[i].Player
+			h.Counts.Leaves[g.Leaving]++
+			h.Config.Log.Info("player left", "player", p, "reason", g.Leaving.String(), "cause", g.cause)
+		}
+		if job := h.Config.Hooks.Leave(h.World(), p, who, g.Leaving); job != nil {
+			s := &save{account: g.account}
+			h.saves = append(h.saves, s)
+			h.offTick(&s.done, job)
+		}
+	}
+	g.seated, h.seats = false, slices.DeleteFunc(h.seats, func(s place) bool { return s.guest == g })
+	g.Visitor.Exit()
+	return true
+}

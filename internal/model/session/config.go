@@ -1,0 +1,125 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"time"
+
+	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/internal/conn"
+	"github.com/sametick/sametick/internal/model"
+	"github.com/sametick/sametick/internal/state"
+	"github.com/sametick/sametick/internal/transport"
+)
+
+// HostConfig describes a match. Only the fields with a default may be zero.
+type HostConfig struct {
+	Rules      *model.Rules
+	Hooks      model.Hooks
+	Settings   map[string]string
+	Sync       sametick.Model // default: the game's first
+	MaxPlayers int
+	TickRate   int // default: the game's
+	// ResumeWindow is how long a silent player keeps their seat. Default: DefaultResumeWindow.
+	ResumeWindow time.Duration
+	// MaxMessage is the most bytes in a reliable message. Default: sametick.MaxReliable.
+	MaxMessage int
+	Recorder   model.Recorder // default: none
+
+	// These three are for snapshots.
+	MaxRewind time.Duration // default: the model's; negative for none
+	// TimeDelay is the most that a player's inputs are delayed, to match the slowest player's.
+	TimeDelay time.Duration
+	// Debug lets clients switch off deltas and pacing, which costs the host bandwidth.
+	Debug bool
+
+	// These two are for the input models.
+	Turns sametick.Turns
+	// Mesh says that players also send their inputs straight to each other.
+	Mesh bool
+
+	Endpoint transport.Endpoint
+	Random   io.Reader
+	// Go runs a job off the tick. It may also run it before it returns.
+	Go  func(job func(ctx context.Context))
+	Log *slog.Logger
+}
+
+// complete fills in the defaults that every model shares, and checks those fields.
+func (cfg *HostConfig) complete() error {
+	cfg.TickRate = cmp.Or(cfg.TickRate, cfg.Rules.TickRate)
+	cfg.ResumeWindow = cmp.Or(cfg.ResumeWindow, DefaultResumeWindow)
+	cfg.MaxMessage = cmp.Or(cfg.MaxMessage, sametick.MaxReliable)
+	if cfg.Recorder == nil {
+		cfg.Recorder = model.NoRecorder{}
+	}
+	switch {
+	case cfg.ResumeWindow < shortestResumeWindow || cfg.ResumeWindow > longestResumeWindow:
+		return fmt.Errorf("a resume window of %v is out of range; use %v to %v", cfg.ResumeWindow, shortestResumeWindow, longestResumeWindow)
+	case cfg.MaxMessage < 0 || cfg.MaxMessage > sametick.MaxReliable:
+		return fmt.Errorf("a largest message of %d bytes is out of range; use 1 to %d", cfg.MaxMessage, sametick.MaxReliable)
+	case cfg.Turns.MaxSpectators < 0 || cfg.Turns.MaxSpectators > MaxPlayers:
+		return fmt.Errorf("%d spectators is out of range; use 0 to %d", cfg.Turns.MaxSpectators, MaxPlayers)
+	}
+	return cmp.Or(state.CheckTickRate(cfg.TickRate), CheckPlayers(cfg.MaxPlayers))
+}
+
+// CheckPlayers reports a number of players that a match cannot be sized for.
+func CheckPlayers(n int) error {
+	if n < 1 || n > MaxPlayers {
+		return fmt.Errorf("%d players is out of range; a match holds 1 to %d", n, MaxPlayers)
+	}
+	return nil
+}
+
+// ClientConfig describes a session.
+type ClientConfig struct {
+	Rules *model.Rules
+	Hello model.Hello
+	// Dial starts an attempt to connect, without blocking. The session closes what it returns.
+	Dial   func() transport.Link
+	Limits Limits
+	Off    sametick.Techniques
+	Thrift model.Thrift
+	// InputDelay is the one under rollback. Zero means automatic, and a negative one none.
+	InputDelay time.Duration
+
+	// The rest may be nil.
+
+	// DialPeer is Dial for the session of another player in a mesh, who does the
+	// same. It returns nil if the way to them is through the host.
+	DialPeer func(p state.Player) transport.Link
+	// Shown hears of each row that a View shows late, and the match time at
+	// which the row stands.
+	Shown func(m state.Meta, row state.Ref, at time.Duration)
+	// Tamper is given the World after each Step under an input model, to plant a desync.
+	Tamper func(w *state.World)
+}
+
+// Limits are the most that a client wants to be sent in a second. Zero is no limit.
+type Limits struct{ Updates, Bits int }
+
+// Check reports limits that cannot be asked for.
+func (l Limits) Check() error {
+	switch {
+	case l.Updates < 0:
+		return fmt.Errorf("an update rate of %d is negative", l.Updates)
+	case l.Bits < 0 || l.Bits > 0 && l.Bits < 8*conn.MinRate:
+		return fmt.Errorf("a bitrate of %d is too low; a session needs %d bits a second", l.Bits, 8*conn.MinRate)
+	}
+	return nil
+}
+
+// MaxInputDelay is the longest that an input model holds an input back.
+const MaxInputDelay = 1500 * time.Millisecond
+
+// CheckInputDelay reports one that cannot be asked for.
+func CheckInputDelay(d time.Duration) error {
+	if d > MaxInputDelay {
+		return fmt.Errorf("an input delay of %v is past the limit of %v", d, MaxInputDelay)
+	}
+	return nil
+}

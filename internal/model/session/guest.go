@@ -1,0 +1,217 @@
+package session
+
+import (
+	"cmp"
+	"errors"
+	"time"
+
+	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/internal/conn"
+	"github.com/sametick/sametick/internal/model"
+	"github.com/sametick/sametick/internal/state"
+	"github.com/sametick/sametick/internal/transport"
+	"github.com/sametick/sametick/internal/wire"
+)
+
+// linger is how long a host waits for a goodbye to be acknowledged, once that
+// is all there is to wait for. Clients get up to model.Timeout for a backlog.
+const linger = 2 * time.Second
+
+// Visitor is a model's side of a Guest, which it embeds.
+type Visitor interface {
+	conn.Handler
+	// Request takes a reliable message of the model's own, from a guest who plays.
+	Request(kind uint64, r *wire.Reader) error
+	// Enter follows the giving of seats, and Exit their taking back. The model
+	// sends a first update reliably, and then lets the connection's channels go.
+	Enter()
+	Exit()
+	// Part is the last chance to send a guest what it is owed before its goodbye.
+	Part()
+	// Lingers reports that a guest who has quit has commands yet to run.
+	Lingers() bool
+}
+
+// Guest is one client as its host knows it. It outlives the transport's connections.
+type Guest struct {
+	Visitor Visitor
+	Conn    *conn.Conn
+	// Seats are set just before Enter. A spectator has none, and room for a zero one.
+	Seats   []state.Seat
+	Leaving sametick.LeaveReason // set once there is no way back
+	seated  bool
+	// Tended is when the model last flushed Conn, and found it in good health.
+	Tended time.Duration
+	// Interval is the fewest ticks between updates, as the client asked.
+	Interval uint64
+
+	host *Host
+	peer transport.Peer // while Conn is attached
+	// since is when the client came, and later when it was dismissed.
+	since time.Duration
+
+	secret  model.Secret
+	attempt uint64 // of the last resume
+	resumes int
+
+	hello     *model.Hello
+	people    []sametick.Identity
+	account   string
+	admission *admission
+	cause     error
+	goodbye   *model.Goodbye
+	said      bool // the goodbye is in the stream
+	told      bool // the client has said that it is gone
+	closed    bool // nothing more will be sent
+	postage
+}
+
+// Playing reports that the guest is in the match, and not on the way out.
+func (g *Guest) Playing() bool { return g.seated && g.Leaving == 0 }
+
+func (g *Guest) receive(e transport.Event) {
+	switch {
+	case !conn.IsControl(e.Data):
+		if err := g.Conn.Receive(e.Data, e.At); err != nil {
+			g.Dismiss(sametick.Misbehaved, model.Because(model.ErrProtocol, "%v", err))
+		}
+	case e.Data[0] == model.ControlQuit:
+		g.told = true
+		g.abandon(sametick.Quit, transport.ErrClosed)
+	}
+}
+
+// detach notes that the transport's connection is gone.
+func (g *Guest) detach() {
+	if g.Conn.Attached() {
+		g.Conn.Detach()
+		g.host.byPeer.Set(g.peer, nil)
+	}
+}
+
+// hangUp closes the transport's connection, if there is one.
+func (g *Guest) hangUp() {
+	if g.Conn.Attached() {
+		g.host.Config.Endpoint.Disconnect(g.peer)
+		g.detach()
+	}
+}
+
+// abandon ends the visit with no more said.
+func (g *Guest) abandon(reason sametick.LeaveReason, cause error) {
+	if g.Leaving == 0 {
+		g.Leaving, g.cause = reason, cause
+	}
+	g.closed = true
+	g.hangUp()
+}
+
+// drop is Dismiss for a client whose stream cannot be waited for.
+func (g *Guest) drop(reason sametick.LeaveReason, goodbye *model.Goodbye) {
+	if g.goodbye = cmp.Or(g.goodbye, goodbye); g.Conn.Attached() {
+		g.host.turnAway(g.peer, g.goodbye)
+		g.detach()
+	}
+	g.abandon(reason, goodbye)
+}
+
+// Dismiss says goodbye, after whatever else the client is owed.
+func (g *Guest) Dismiss(reason sametick.LeaveReason, goodbye *model.Goodbye) {
+	if g.Leaving != 0 {
+		return
+	}
+	owed := g.Playing()
+	g.Leaving, g.cause, g.goodbye, g.since = reason, goodbye, goodbye, g.host.Now
+	if !g.seated {
+		g.host.Config.Log.Info("player refused", "reason", goodbye.Error())
+	}
+	if owed {
+		g.Visitor.Part()
+	}
+	if reason == sametick.Misbehaved || g.Conn.QueuedOnChannels() == 0 {
+		g.sayGoodbye()
+	}
+}
+
+// sayGoodbye waits for the channels, as a client reads nothing after it.
+func (g *Guest) sayGoodbye() {
+	w := g.host.Message(msgGoodbye)
+	g.goodbye.Write(w)
+	g.Send(w)
+	g.said = true
+}
+
+// Send queues a reliable message.
+func (g *Guest) Send(message *wire.Writer) { g.CheckSent(g.Conn.Send(message.Bytes())) }
+
+// CheckSent has a client dropped whose reliable data is past its limits.
+func (g *Guest) CheckSent(err error) {
+	if err != nil && g.Leaving == 0 {
+		g.goodbye = model.Because(model.ErrTooSlow, "%v", err)
+		g.Leaving, g.cause, g.since = sametick.TooSlow, g.goodbye, g.host.Now-model.Timeout
+	}
+}
+
+// tend sends and closes as is due, and reports whether g has been forgotten.
+func (g *Guest) tend() bool {
+	h := g.host
+	if g.Tended == h.Now && g.Playing() {
+		return false
+	}
+	silence, waited := g.Conn.Silence(h.Now), h.Now-g.since
+	patience, longest := linger, model.Timeout
+	if g.goodbye != nil && errors.Is(g.goodbye, model.ErrEnded) && g.secret != (model.Secret{}) {
+		patience, longest = h.Config.ResumeWindow, h.Config.ResumeWindow // the results are worth a resume
+	}
+	if g.goodbye != nil && !g.said && !g.closed && g.Leaving != sametick.TooSlow && (g.Conn.QueuedOnChannels() == 0 || waited > longest/2) {
+		g.sayGoodbye()
+	}
+	switch {
+	case g.closed:
+	case g.said && g.Conn.Drained():
+		g.told = true
+		g.abandon(g.Leaving, g.cause)
+	case g.Leaving != 0 && (min(silence, waited) > patience || waited >= longest):
+		g.drop(g.Leaving, g.goodbye)
+	case silence > h.Config.ResumeWindow && g.seated, g.Leaving == 0 && !g.seated && (silence > model.Timeout || g.hello == nil && waited > model.Timeout):
+		g.drop(sametick.TimedOut, model.Because(transport.ErrTimedOut, "the server heard nothing from this client for too long"))
+	default:
+		g.Conn.Flush(h.Now)
+	}
+	done := g.closed && !g.seated && (!g.admitting() || h.ended)
+	if done {
+		h.forget(g)
+	}
+	return done
+}
+
+// Message implements conn.Handler.
+func (g *Guest) Message(data []byte) error {
+	r := wire.NewReader(data)
+	switch kind := r.Bits(8); {
+	case g.Leaving != 0:
+	case kind == msgHello && g.hello == nil:
+		g.greet(&r)
+	case kind >= ModelMessages && g.seated:
+		g.host.reader = r // the one on the stack would escape
+		return g.Visitor.Request(kind, &g.host.reader)
+	case kind == msgMailbox && g.seated:
+		g.full = r.Bool()
+	case kind == msgLimits && g.hello != nil:
+		updates, bytes := r.Within(r.Wide(), state.MaxTickRate), r.Within(r.Wide(), maxRequestedRate)
+		if g.Interval = 0; updates > 0 {
+			g.Interval = uint64((g.host.Config.TickRate + updates - 1) / updates)
+		}
+		g.Conn.Limit(bytes)
+		return r.Err()
+	default:
+		return OutOfPlace(kind)
+	}
+	return nil
+}
+
+// Player is the guest's first, who speaks for them all, or zero.
+func (g *Guest) Player() state.Player { return g.Seats[:1][0].Player }
+
+// Connected reports whether the client has answered lately.
+func (g *Guest) Connected() bool { return connected(g.Conn, g.host.Now) }
