@@ -8,8 +8,9 @@ import (
 	"github.com/sametick/sametick/internal/state"
 )
 
-// Rand is a stream of random numbers that is the same on every machine. It is
-// a math/rand/v2 Source.
+// Rand is a stream of random numbers that is the same on every machine, and in
+// every release. It is a math/rand/v2 Source, but that package's NormFloat64,
+// ExpFloat64 and Zipf compute with floats, and are not safe in Step.
 type Rand struct {
 	state  uint64
 	secret *rand.ChaCha8
@@ -46,6 +47,14 @@ func (r *Rand) Between(low, high fixed.Num) fixed.Num {
 		return low
 	}
 	return low + fixed.Num(r.below(uint64(high-low)))
+}
+
+// Shuffle puts n things in a random order, with every order equally likely. It
+// calls swap to exchange two of them.
+func (r *Rand) Shuffle(n int, swap func(i, j int)) {
+	for ; n > 1; n-- {
+		swap(n-1, r.IntN(n))
+	}
 }
 
 // below has no bias: it draws again rather than favour some results.
