@@ -8,6 +8,13 @@
 //
 // Nothing here panics. A result that does not fit saturates at [Min] or [Max],
 // except that Go's operators wrap as they do for any int64, and so do a vector's
-// Add and Sub, and [Quat.Conjugate]. All rounding but that of [Num.Floor] is
-// symmetric about zero, so a mirrored game plays out as the exact mirror image.
+// Add, Sub, Neg and Perp, and [Quat.Conjugate]. Only wrapping and [Parse] can make
+// the lowest int64, one step below Min, and every function takes it as -2³¹.
+//
+// Rounding is symmetric about zero, but for Floor, Ceil and Mod, so a mirrored
+// game plays out as the exact mirror image. The exception is an angle computed
+// from mirrored coordinates: Atan2(y, -x) and Pi-Atan2(y, x) may be a step apart.
+//
+// A function's worst error is measured against math/big, in steps. Its results
+// never change from one release to the next, since replays depend on every bit.
 package fixed

@@ -12,6 +12,17 @@ func (a Num) String() string {
 	return string(appendDecimal(buf[:0], a))
 }
 
+// MarshalText gives the text of [Num.String].
+func (a Num) MarshalText() ([]byte, error) {
+	return appendDecimal(nil, a), nil
+}
+
+// MarshalJSON gives the text of [Num.String], as a JSON number. A reader that
+// holds it in a float64 may lose digits of a Num beyond ±100,000.
+func (a Num) MarshalJSON() ([]byte, error) {
+	return a.MarshalText()
+}
+
 // String returns v as "(x, y)".
 func (v Vec2) String() string {
 	return "(" + v.X.String() + ", " + v.Y.String() + ")"

@@ -32,12 +32,7 @@ func Int(n int) Num {
 // Ratio returns the Num nearest to n/d, with ties away from zero. It saturates,
 // also when d is zero, and Ratio(0, 0) is 0.
 func Ratio(n, d int) Num {
-	divisor := magnitude(Num(d))
-	q, rem := divide(magnitude(Num(n)), divisor)
-	if q < Max && rem > 0 && rem >= divisor-rem {
-		q++
-	}
-	return negateIf((n < 0) != (d < 0), q)
+	return negateIf((n < 0) != (d < 0), divideNearest(magnitude(Num(n)), magnitude(Num(d))))
 }
 
 // Float returns the Num nearest to f, with ties away from zero. It saturates,
@@ -101,19 +96,6 @@ func (a Num) Sqrt() Num {
 	return root
 }
 
-// Floor returns the greatest integer that is not above a, such as the index of
-// the tile that holds a position.
-func (a Num) Floor() int {
-	return int(a >> 32)
-}
-
-// Round returns the nearest integer, with ties away from zero. It saturates at
-// ±(2³¹-1), so that the result fits an int on every platform.
-func (a Num) Round() int {
-	n := min((magnitude(a)+uint64(Half))>>32, math.MaxInt32)
-	return int(negateIf(a < 0, Num(n)))
-}
-
 // Float returns the nearest float64, which is exact between -2²¹ and 2²¹.
 func (a Num) Float() float64 {
 	return float64(a) / (1 << 32)
@@ -122,6 +104,14 @@ func (a Num) Float() float64 {
 // Clamp returns a limited to [lo, hi]. If lo is above hi, it returns hi.
 func (a Num) Clamp(lo, hi Num) Num {
 	return min(max(a, lo), hi)
+}
+
+// Lerp returns the number the share t of the way from a to b, with t limited to
+// [0, One]. Only the exact result is truncated toward zero, so it reaches both
+// ends, and stays between them however far apart they are.
+func (a Num) Lerp(b, t Num) Num {
+	t = t.Clamp(0, One)
+	return Vec2{a, b}.Dot(Vec2{One - t, t})
 }
 
 // divide returns n×2³²/d, saturated, and its remainder.
@@ -134,6 +124,20 @@ func divide(n, d uint64) (Num, uint64) {
 	}
 	q, rem := bits.Div64(n>>32, n<<32, d)
 	return Num(q), rem
+}
+
+// divideNearest is divide, rounded to the nearest with ties upward.
+func divideNearest(n, d uint64) Num {
+	q, rem := divide(n, d)
+	if q < Max && rem > 0 && rem >= d-rem {
+		q++
+	}
+	return q
+}
+
+// gap is the distance between a and b, which may be too large for a Num.
+func gap(a, b Num) uint64 {
+	return uint64(max(a, b) - min(a, b))
 }
 
 // magnitude is exact even for the lowest int64.

@@ -11,6 +11,7 @@ import (
 	"github.com/sametick/sametick/fixed"
 )
 
+// The golden tests draw from edges too, so a new one changes their hashes.
 var edges = []fixed.Num{
 	0, 1, -1, 2, -2, fixed.Half, -fixed.Half, fixed.One - 1, fixed.One, -fixed.One, fixed.One + 1,
 	fixed.Pi, -fixed.Pi, 46341 * fixed.One, 1 << 62, fixed.Max - 1, fixed.Max, fixed.Min, math.MinInt64,
@@ -192,6 +193,18 @@ func TestStringIsTheShortestDecimalThatIdentifies(t *testing.T) {
 				if shorter := big.NewRat(int64(n), 1<<32).FloatString(len(digits) - 1); identifies(shorter) {
 					t.Fatalf("%d steps print as %s, but %s would do", n, text, shorter)
 				}
+			}
+		}
+	})
+}
+
+func TestLerpRoundsOnlyItsResult(t *testing.T) {
+	forPairs(t, func(t rapid.TB, a, b fixed.Num) {
+		for _, share := range []fixed.Num{0, fixed.One, a, b & (fixed.One - 1)} {
+			limited := min(max(share, 0), fixed.One)
+			want := truncated(sum(times(a, fixed.One), times(b, limited), minus(a, limited)))
+			if got := a.Lerp(b, share); got != want {
+				t.Fatalf("%v.Lerp(%v, %v) = %v, want %v", a, b, share, got, want)
 			}
 		}
 	})

@@ -86,3 +86,25 @@ func TestNlerpTakesTheShorterTurnAtNearlyEvenPace(t *testing.T) {
 		}
 	}
 }
+
+func TestFromToTurnsOppositeAxesAround(t *testing.T) {
+	for _, v := range []fixed.Vec3{{X: fixed.One}, {Y: fixed.One}, {Z: -fixed.One}} {
+		if got := fixed.FromTo(v, v.Neg()).Rotate(v); got != v.Neg() {
+			t.Errorf("%v turned to %v", v, got)
+		}
+		if got := fixed.FromTo(v, v.Scale(fixed.Pi)); got != (fixed.Quat{W: fixed.One}) {
+			t.Errorf("%v to itself is the rotation %v", v, got)
+		}
+	}
+}
+
+func TestTurningAtALimitedRateArrivesExactly(t *testing.T) {
+	goal, rate := fixed.AxisAngle(fixed.V3(1, 2, 3), fixed.Float(2.05)), fixed.Ratio(1, 10)
+	var facing fixed.Quat // as in a new row
+	for tick := range 25 {
+		if arrived := facing == goal; arrived != (tick >= 21) {
+			t.Fatalf("on tick %d it faces %v, and the goal is %v", tick, facing, goal)
+		}
+		facing = facing.Slerp(goal, rate.Div(facing.AngleTo(goal)))
+	}
+}

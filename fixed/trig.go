@@ -35,9 +35,9 @@ func WrapAngle(a Num) Num {
 	return a
 }
 
-// Sin returns the sine of a radians. In [-Pi, Pi] it is within one step of the
-// true value, and it is exactly 0 or ±One at the quarter turns. Its period is
-// exactly 2*Pi, which is one step more than 2π.
+// Sin returns the sine of a radians. In [-Pi, Pi] its worst error is 0.98 step,
+// and it is exactly 0 or ±One at the quarter turns. Its period is exactly 2*Pi,
+// which is one step more than 2π, so each further turn adds up to a step.
 func (a Num) Sin() Num {
 	a = WrapAngle(a)
 	return negateIf(a < 0, quarterSin(acute(a)))
@@ -49,28 +49,24 @@ func (a Num) Cos() Num {
 	return negateIf(a.Abs() > Pi/2, quarterSin(pi62/2-acute(a)))
 }
 
+// Tan returns the tangent of a radians. In [-Pi/2, Pi/2] its worst error is 0.51
+// step for results up to ±1,000, and 2⁻³² of any larger result. It saturates at
+// ±Pi/2, and its period is exactly Pi.
+func (a Num) Tan() Num {
+	a = WrapAngle(a)
+	angle := acute(a)
+	x := min(angle, pi62/2-angle) << 2
+	rise, run := sinFraction(x)>>1, 1<<63-series(x, cosTerms[:])>>1
+	if angle > pi62/4 {
+		rise, run = run, rise
+	}
+	return negateIf((a < 0) != (a.Abs() > Pi/2), divideNearest(rise, run))
+}
+
 // Dir returns the vector (angle.Cos(), angle.Sin()). Zero points along +X, and
 // Pi/2 along +Y.
 func Dir(angle Num) Vec2 {
 	return Vec2{angle.Cos(), angle.Sin()}
-}
-
-// Atan2 returns the angle in [-Pi, Pi] from +X to the point (x, y), within one
-// step of the true value. Atan2(0, 0) is 0, and the -X axis gives +Pi.
-func Atan2(y, x Num) Num {
-	if x == 0 && y == 0 {
-		return 0
-	}
-	var angle uint64
-	if rise, run := uint64(y.Abs()), uint64(x.Abs()); rise <= run {
-		angle = octantAtan(rise, run)
-	} else {
-		angle = pi62/2 - octantAtan(run, rise)
-	}
-	if x < 0 {
-		angle = pi62 - angle
-	}
-	return negateIf(y < 0, nearest(angle, angleShift))
 }
 
 // acute returns the angle between a wrapped a and the X axis, with 62 bits after
@@ -83,25 +79,14 @@ func acute(a Num) uint64 {
 // quarterSin returns the sine of an angle in [0, π/2].
 func quarterSin(angle uint64) Num {
 	if angle <= pi62/4 {
-		x := angle << 2
-		return nearest(x-mulFraction(x, series(x, sinTerms[:])), 32)
+		return nearest(sinFraction(angle<<2), 32)
 	}
 	x := (pi62/2 - angle) << 2
 	return One - nearest(series(x, cosTerms[:]), 32)
 }
 
-// octantAtan returns the angle whose tangent is rise/run, for a rise of at most
-// run. Steep slopes are measured from the diagonal, where the series is short.
-func octantAtan(rise, run uint64) uint64 {
-	if rise > mulFraction(run, tanEighth) {
-		return pi62/4 - shallowAtan(run-rise, run+rise)
-	}
-	return shallowAtan(rise, run)
-}
-
-func shallowAtan(rise, run uint64) uint64 {
-	x, _ := bits.Div64(rise, 0, run)
-	return (x - mulFraction(x, series(x, atanTerms[:]))) >> 2
+func sinFraction(x uint64) uint64 {
+	return x - mulFraction(x, series(x, sinTerms[:]))
 }
 
 // series returns terms[0]×x² - terms[1]×x⁴ + terms[2]×x⁶ and so on.

@@ -71,3 +71,50 @@ func TestAtan2IsWithinOneStep(t *testing.T) {
 		check(t, a.Sin(), a.Cos())
 	}
 }
+
+func TestTanAndTheInversesAtTheirEdges(t *testing.T) {
+	const one, pi, lowest = fixed.One, fixed.Pi, fixed.Num(math.MinInt64)
+	for name, c := range map[string][2]fixed.Num{
+		"tan 0": {fixed.Num(0).Tan(), 0}, "tan π": {pi.Tan(), 0}, "tan π/4": {(pi / 4).Tan(), one},
+		"tan π/2": {(pi / 2).Tan(), fixed.Max}, "tan -π/2": {(-pi / 2).Tan(), fixed.Min},
+		"asin 0": {fixed.Num(0).Asin(), 0}, "asin 1": {one.Asin(), pi / 2}, "asin lowest": {lowest.Asin(), -pi / 2},
+		"acos 0": {fixed.Num(0).Acos(), pi / 2}, "acos -1": {(-one).Acos(), pi}, "acos past 1": {(one + 1).Acos(), 0},
+		"atan 1": {one.Atan(), pi / 4}, "atan2 0 0": {fixed.Atan2(0, 0), 0},
+	} {
+		if c[0] != c[1] {
+			t.Errorf("%s = %v, want %v", name, c[0], c[1])
+		}
+	}
+}
+
+func TestTanRepeatsEachHalfTurnAndOddFunctionsAreOdd(t *testing.T) {
+	forPairs(t, func(t rapid.TB, a, _ fixed.Num) {
+		a /= 2
+		if a.Tan() != (a+fixed.Pi).Tan() || (-a).Tan() != -a.Tan() || (-a).Asin() != -a.Asin() || (-a).Atan() != -a.Atan() {
+			t.Fatalf("the symmetry breaks at %v", a)
+		}
+	})
+}
+
+func TestSinDriftsByUnderAStepForEachTurn(t *testing.T) {
+	for seed := range uint64(200) {
+		a := newSource(seed).within(20 * fixed.Pi)
+		sin, cos := value(a).sinCos()
+		if miss := max(off(a.Sin(), sin), off(a.Cos(), cos)); miss > 1+a.Abs().Div(2*fixed.Pi).Float() {
+			t.Errorf("seed %d: Dir(%v) is %v steps off", seed, a, miss)
+		}
+	}
+}
+
+func TestAnglesOfMirroredPointsAreAtMostAStepApart(t *testing.T) {
+	var worst fixed.Num
+	for seed := range uint64(2000) {
+		v := newSource(seed).vec2()
+		if x, y := v.X.Abs(), v.Y.Abs(); x != 0 || y != 0 {
+			worst = max(worst, (fixed.Pi - fixed.Atan2(y, x) - fixed.Atan2(y, -x)).Abs())
+		}
+	}
+	if worst != 1 {
+		t.Errorf("they are up to %d steps apart", worst)
+	}
+}

@@ -20,9 +20,25 @@ func (v Vec2) Sub(w Vec2) Vec2 {
 	return Vec2{v.X - w.X, v.Y - w.Y}
 }
 
+// Neg returns -v.
+func (v Vec2) Neg() Vec2 {
+	return Vec2{-v.X, -v.Y}
+}
+
 // Scale multiplies each coordinate by k, as [Num.Mul] does.
 func (v Vec2) Scale(k Num) Vec2 {
 	return Vec2{v.X.Mul(k), v.Y.Mul(k)}
+}
+
+// Div divides each coordinate by k, as [Num.Div] does. That is more accurate
+// than scaling by 1/k.
+func (v Vec2) Div(k Num) Vec2 {
+	return Vec2{v.X.Div(k), v.Y.Div(k)}
+}
+
+// Lerp blends each coordinate, as [Num.Lerp] does.
+func (v Vec2) Lerp(w Vec2, t Num) Vec2 {
+	return Vec2{v.X.Lerp(w.X, t), v.Y.Lerp(w.Y, t)}
 }
 
 // Dot returns v.X×w.X + v.Y×w.Y. Only the exact sum is truncated toward zero and
@@ -49,9 +65,16 @@ func (v Vec2) Len() Num {
 	return saturate(sumOfSquares(magnitude(v.X), magnitude(v.Y)).sqrt())
 }
 
+// Within reports whether v is at most radius away from w. It is exact for any
+// two points, and takes no square root.
+func (v Vec2) Within(w Vec2, radius Num) bool {
+	x, y, r := gap(v.X, w.X), gap(v.Y, w.Y), uint64(radius)
+	return radius >= 0 && max(x, y) <= r && !product(r, r).less(sumOfSquares(x, y))
+}
+
 // Unit returns the vector of length one that points like v, however short or long
-// v is. Its coordinates are rounded toward zero, so it is never longer than one.
-// The zero vector stays zero.
+// v is. Its coordinates are rounded toward zero, with a worst error of 1.01 steps,
+// so it is never longer than one. The zero vector stays zero.
 func (v Vec2) Unit() Vec2 {
 	if v == (Vec2{}) {
 		return v
@@ -60,8 +83,8 @@ func (v Vec2) Unit() Vec2 {
 }
 
 // Limit returns v if it is no longer than maxLen, and otherwise v shortened to
-// that length, with its coordinates rounded toward zero. A negative maxLen
-// counts as 0.
+// that length, or just under it. The worst error of a coordinate is 2 steps. A
+// negative maxLen counts as 0.
 func (v Vec2) Limit(maxLen Num) Vec2 {
 	length := uint64(max(maxLen, 0))
 	if product(length, length).less(sumOfSquares(magnitude(v.X), magnitude(v.Y))) {
@@ -73,6 +96,19 @@ func (v Vec2) Limit(maxLen Num) Vec2 {
 // Angle returns the direction of v in radians: Atan2(v.Y, v.X).
 func (v Vec2) Angle() Num {
 	return Atan2(v.Y, v.X)
+}
+
+// Perp returns v after an exact quarter turn, the way from +X to +Y.
+func (v Vec2) Perp() Vec2 {
+	return Vec2{-v.Y, v.X}
+}
+
+// Rotate returns v turned by angle radians, the way from +X to +Y. In [-Pi, Pi]
+// the worst error of a coordinate is one step, and 1.2 more for each unit of
+// length. Quarter turns are exact. It saturates.
+func (v Vec2) Rotate(angle Num) Vec2 {
+	d := Dir(angle)
+	return Vec2{v.Dot(Vec2{d.X, -d.Y}), v.Dot(Vec2{d.Y, d.X})}
 }
 
 // resize gives a non-zero v the length asked for, or just under it.

@@ -81,3 +81,17 @@ func TestLimitShortensOnlyWhatIsTooLong(t *testing.T) {
 		}
 	})
 }
+
+func TestQuarterTurnsOfAVectorAreExact(t *testing.T) {
+	if got := fixed.V(3, 1).Perp(); got != fixed.V(-1, 3) {
+		t.Errorf("(3, 1) turned to %v", got)
+	}
+	forPairs(t, func(t rapid.TB, a, b fixed.Num) {
+		v := fixed.Vec2{X: max(a, fixed.Min), Y: max(b, fixed.Min)}
+		for quarter, want := range []fixed.Vec2{v, v.Perp(), v.Neg(), v.Perp().Neg()} {
+			if got := v.Rotate(fixed.Num(quarter) * fixed.Pi / 2); got != want {
+				t.Fatalf("%v after %d quarter turns is %v, want %v", v, quarter, got, want)
+			}
+		}
+	})
+}

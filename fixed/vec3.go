@@ -20,9 +20,24 @@ func (v Vec3) Sub(w Vec3) Vec3 {
 	return Vec3{v.X - w.X, v.Y - w.Y, v.Z - w.Z}
 }
 
+// Neg returns -v.
+func (v Vec3) Neg() Vec3 {
+	return Vec3{-v.X, -v.Y, -v.Z}
+}
+
 // Scale multiplies each coordinate by k, as [Num.Mul] does.
 func (v Vec3) Scale(k Num) Vec3 {
 	return Vec3{v.X.Mul(k), v.Y.Mul(k), v.Z.Mul(k)}
+}
+
+// Div divides each coordinate by k, as [Num.Div] does.
+func (v Vec3) Div(k Num) Vec3 {
+	return Vec3{v.X.Div(k), v.Y.Div(k), v.Z.Div(k)}
+}
+
+// Lerp blends each coordinate, as [Num.Lerp] does.
+func (v Vec3) Lerp(w Vec3, t Num) Vec3 {
+	return Vec3{v.X.Lerp(w.X, t), v.Y.Lerp(w.Y, t), v.Z.Lerp(w.Z, t)}
 }
 
 // Dot returns v.X×w.X + v.Y×w.Y + v.Z×w.Z, rounded like [Vec2.Dot].
@@ -50,6 +65,12 @@ func (v Vec3) Len() Num {
 	return Num(square.sqrt())
 }
 
+// Within reports whether v is at most radius away from w, like [Vec2.Within].
+func (v Vec3) Within(w Vec3, radius Num) bool {
+	x, y, z, r := gap(v.X, w.X), gap(v.Y, w.Y), gap(v.Z, w.Z), uint64(radius)
+	return radius >= 0 && max(x, y, z) <= r && !product(r, r).less(sumOfSquares(x, y).add(product(z, z)))
+}
+
 // Unit returns the vector of length one that points like v, rounded like
 // [Vec2.Unit]. The zero vector stays zero.
 func (v Vec3) Unit() Vec3 {
@@ -57,8 +78,8 @@ func (v Vec3) Unit() Vec3 {
 }
 
 // Limit returns v if it is no longer than maxLen, and otherwise v shortened to
-// that length, with its coordinates rounded toward zero. A negative maxLen
-// counts as 0.
+// that length, or just under it. The worst error of a coordinate is 5 steps. A
+// negative maxLen counts as 0.
 func (v Vec3) Limit(maxLen Num) Vec3 {
 	length := uint64(max(maxLen, 0))
 	if product(length, length).less(v.lenSquared()) {

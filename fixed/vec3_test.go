@@ -86,3 +86,26 @@ func TestUnitAndLimitKeepADirectionInSpace(t *testing.T) {
 		}
 	})
 }
+
+func TestNegDivAndLerpActOnEachCoordinate(t *testing.T) {
+	flat := fixed.V(3, -6).Neg().Div(3*fixed.One).Lerp(fixed.V(3, 10), fixed.One/4)
+	deep := fixed.V3(3, -6, 9).Neg().Div(3*fixed.One).Lerp(fixed.V3(3, 10, 17), fixed.One/4)
+	if flat != fixed.V(0, 4) || deep != fixed.V3(0, 4, 2) {
+		t.Errorf("got %v and %v", flat, deep)
+	}
+}
+
+func TestWithinIsExactAtAnyDistance(t *testing.T) {
+	squaredGap := func(a, b fixed.Num) *big.Int { return sum(times(a, a), times(b, b), minus(a, b), minus(a, b)) }
+	forVectors(t, func(t rapid.TB, v, w fixed.Vec3) {
+		flat := sum(squaredGap(v.X, w.X), squaredGap(v.Y, w.Y))
+		deep := sum(flat, squaredGap(v.Z, w.Z))
+		across, through := saturated(new(big.Int).Sqrt(flat)), saturated(new(big.Int).Sqrt(deep))
+		for _, r := range []fixed.Num{across - 1, across, across + 1, through - 1, through, through + 1, -1, fixed.Max} {
+			want := [2]bool{r >= 0 && flat.Cmp(times(r, r)) <= 0, r >= 0 && deep.Cmp(times(r, r)) <= 0}
+			if got := [2]bool{fixed.Vec2{X: v.X, Y: v.Y}.Within(fixed.Vec2{X: w.X, Y: w.Y}, r), v.Within(w, r)}; got != want {
+				t.Fatalf("%v within %v of %v, in the plane and in space: %v, want %v", v, r, w, got, want)
+			}
+		}
+	})
+}

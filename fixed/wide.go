@@ -28,6 +28,30 @@ func (w wide) less(x wide) bool {
 	return w.hi < x.hi || w.hi == x.hi && w.lo < x.lo
 }
 
+// shiftUp and shiftDown move w by at most 64 bits.
+func (w wide) shiftUp(n uint) wide {
+	return wide{w.hi<<n | w.lo>>(64-n), w.lo << n}
+}
+
+func (w wide) shiftDown(n uint) wide {
+	return wide{w.hi >> n, w.lo>>n | w.hi<<(64-n)}
+}
+
+// times returns w×n, which must fit.
+func (w wide) times(n uint64) wide {
+	return product(w.lo, n).add(wide{hi: w.hi * n})
+}
+
+// scale returns w×x/2⁶⁴, rounded down.
+func (w wide) scale(x uint64) wide {
+	return product(w.hi, x).add(wide{lo: mulFraction(w.lo, x)})
+}
+
+// mulFraction returns w×x/2¹²⁸, rounded down by less than 3.
+func (w wide) mulFraction(x wide) wide {
+	return w.scale(x.hi).add(wide{lo: mulFraction(w.hi, x.lo)})
+}
+
 // narrow turns a product back into a Num, truncated and saturated.
 func (w wide) narrow() Num {
 	if w.hi >= 1<<31 {
