@@ -45,6 +45,8 @@ type settings struct {
 	rate       int    // ticks a second on sockets
 	only       string // a part, or empty
 	cpuProfile string // a file, or empty
+
+	rows int // of the rollback benchmark, which has no clients
 }
 
 // serverEnv is for a Go worker whose CPU is measured. Its profile has the name.
@@ -71,6 +73,7 @@ var benchmarks = map[string]struct {
 	"transport":   {runTransport, settings{runs: 7, clients: 256, length: 1200 * time.Millisecond, procs: 1}},
 	"reliable":    {runReliable, settings{runs: 3, clients: 12, length: 8 * time.Second}},
 	"replication": {runReplication, settings{runs: 3, clients: 1000, length: 2 * time.Second, procs: 1, walkers: 10_000, rate: crowd.Game.TickRate}},
+	"rollback":    {runRollback, settings{runs: 5, length: 500 * time.Millisecond, rows: 10_000}},
 }
 
 func main() {
@@ -95,13 +98,15 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	if err != nil {
 		return err
 	}
-	l, err := newLauncher(ctx)
-	if err != nil {
-		return err
-	}
-	defer l.close()
-	if l.noENet != nil && !s.replicates() {
-		fmt.Fprintln(stderr, "enet is missing:", l.noENet)
+	var l *launcher
+	if s.clients > 0 {
+		if l, err = newLauncher(ctx); err != nil {
+			return err
+		}
+		defer l.close()
+		if l.noENet != nil && !s.replicates() {
+			fmt.Fprintln(stderr, "enet is missing:", l.noENet)
+		}
 	}
 	r, err := benchmark.run(ctx, l, s)
 	if err != nil {
@@ -122,7 +127,12 @@ func (s *settings) parse(name string, args []string) (asJSON bool, err error) {
 	flags.SetOutput(io.Discard)
 	flags.BoolVar(&asJSON, "json", false, "print one JSON object")
 	flags.IntVar(&s.runs, "runs", s.runs, "how many times to run each contender")
-	flags.IntVar(&s.clients, "clients", s.clients, "connections at once")
+	connects := s.clients > 0
+	if connects {
+		flags.IntVar(&s.clients, "clients", s.clients, "connections at once")
+	} else {
+		flags.IntVar(&s.rows, "rows", s.rows, "rows in the table")
+	}
 	flags.DurationVar(&s.length, "for", s.length, "how long each run measures")
 	measuresCPU := s.procs > 0
 	if measuresCPU {
@@ -145,7 +155,9 @@ func (s *settings) parse(name string, args []string) (asJSON bool, err error) {
 		err = fmt.Errorf("unexpected argument %q", flags.Arg(0))
 	case s.runs < 1:
 		err = errors.New("--runs must be at least 1")
-	case s.clients < 1 || s.clients > maxClients:
+	case !connects && (s.rows < fewestSoldiers || s.rows > mostSoldiers):
+		err = fmt.Errorf("--rows must be from %d to %d", fewestSoldiers, mostSoldiers)
+	case connects && (s.clients < 1 || s.clients > maxClients):
 		err = fmt.Errorf("--clients must be from 1 to %d", maxClients)
 	case s.length < minLength:
 		err = fmt.Errorf("--for must be at least %v", minLength)

@@ -81,7 +81,7 @@ func (l *Layout) advance(values, goals unsafe.Pointer, count uintptr, t fixed.Nu
 // advanceUsual gives word.blend's bits, from the value i on, and returns the
 // first that it has no shortcut for.
 func (w *word) advanceUsual(dst, to strided, i, count uintptr, t fixed.Num) uintptr {
-	dst.first, to.first = unsafe.Add(dst.first, w.offset), unsafe.Add(to.first, w.offset)
+	dst, to = dst.plus(w.offset), to.plus(w.offset)
 	switch {
 	case w.kind == kindFixed:
 		reach := int64(maxRounded)

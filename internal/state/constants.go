@@ -30,8 +30,12 @@ func (w *World) refillConstants() {
 	}
 }
 
+// CheckConstants is the part of Check that looks at const fields, without
+// waiting for a large one's turn.
+func (w *World) CheckConstants() error { return w.checkConstants(0) }
+
 // checkConstants reports a const field that clients hold another value for.
-func (w *World) checkConstants() error {
+func (w *World) checkConstants(tick uint64) error {
 	l := w.Plan.Const
 	if !w.frozen {
 		return l.check(w.root)
@@ -42,7 +46,7 @@ func (w *World) checkConstants() error {
 		}
 	}
 	for i, data := range w.constants.Blobs {
-		if w.Tick%uint64(1+len(data)/constantsPerTick) != 0 {
+		if tick%uint64(1+len(data)/constantsPerTick) != 0 {
 			continue
 		}
 		if held, err := l.blobs[i].encode(w.root.p, &l.scratch); err != nil || held != data {

@@ -117,6 +117,7 @@ type strided struct {
 }
 
 func (s strided) at(i uintptr) unsafe.Pointer { return unsafe.Add(s.first, i*s.stride) }
+func (s strided) plus(offset uintptr) strided { return strided{unsafe.Add(s.first, offset), s.stride} }
 
 func (m *move) run(dst, src strided, count uintptr) {
 	switch m.kind {
@@ -153,12 +154,13 @@ func (m *move) run(dst, src strided, count uintptr) {
 
 func moveColumn(dst, src strided, count uintptr, size int) {
 	switch {
-	case size > 64:
+	case size > 96:
 		for i := range count {
 			copy(memory(dst.at(i), uintptr(size)), memory(src.at(i), uintptr(size)))
 		}
-	case size >= 32:
-		moveEnds[[32]byte](dst, src, count, size)
+	case size > 32: // a wider B would be moved by a call
+		moveEnds[[16]byte](dst, src, count, 32)
+		moveColumn(dst.plus(32), src.plus(32), count, size-32)
 	case size >= 16:
 		moveEnds[[16]byte](dst, src, count, size)
 	case size >= 8:

@@ -257,7 +257,7 @@ func (w *World) rowsOf(visit func(l *Layout, v Ref, m Meta)) {
 // Check reports a field of a settled World, or of one of its events, that is too
 // long or fails to marshal, a const field that has changed, and a bad Policy.
 func (w *World) Check() error {
-	err := cmp.Or(w.checkConstants(), w.takePolicies(), w.checkPolicies(), w.Plan.Whole.check(w.root))
+	err := cmp.Or(w.checkConstants(w.Tick), w.takePolicies(), w.checkPolicies(), w.Plan.Whole.check(w.root))
 	for _, s := range w.Tables {
 		for i := 0; !s.row.flat && i < len(s.meta) && err == nil; i++ {
 			err = s.Whole.check(s.Row(i))

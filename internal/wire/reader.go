@@ -127,6 +127,9 @@ func (r *Reader) Raw(dst []byte) {
 	case r.at&7 == 0:
 		r.at += 8 * copy(dst, r.buf[r.at>>3:])
 	default:
+		for ; len(dst) >= 8; dst = dst[7:] {
+			binary.LittleEndian.PutUint64(dst, r.Bits(56))
+		}
 		for i := range dst {
 			dst[i] = byte(r.Bits(8))
 		}

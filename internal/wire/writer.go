@@ -95,6 +95,9 @@ func Raw[B ~string | ~[]byte](w *Writer, b B) {
 		w.buf = append(w.buf, b...)
 		return
 	}
+	for ; len(b) >= 8; b = b[7:] {
+		w.Bits(binary.LittleEndian.Uint64([]byte(b[:8])), 56)
+	}
 	for i := range len(b) {
 		w.Bits(uint64(b[i]), 8)
 	}
