@@ -72,7 +72,7 @@ func TestDemoServesUntilSIGTERM(t *testing.T) {
 	if url == "" {
 		t.Fatalf("no address in %q\n%s", line, terminate(t, cmd, stdout, stderr))
 	}
-	for path, want := range map[string]string{"/": "<canvas", "/arena.wasm": "\x00asm", "/wasm_exec.js": "globalThis.Go", "/healthz": "ok"} {
+	for path, want := range map[string]string{"/": "<canvas", "/client.wasm": "\x00asm", "/wasm_exec.js": "globalThis.Go", "/healthz": "ok"} {
 		response, err := http.Get(url + path)
 		if err != nil {
 			t.Fatal(err)

@@ -5,13 +5,10 @@ package demo
 import (
 	"context"
 	"log/slog"
-	"math"
 	"strconv"
 	"time"
 
 	"github.com/sametick/sametick/client"
-	"github.com/sametick/sametick/examples/arena"
-	"github.com/sametick/sametick/internal/bot"
 )
 
 const (
@@ -31,13 +28,13 @@ func callSign(i int) string {
 }
 
 // keepBot plays until ctx ends. It rejoins, since a laptop's sleep times every bot out.
-func keepBot(ctx context.Context, invite, name string, log *slog.Logger) {
+func keepBot(ctx context.Context, g game, invite, name string, log *slog.Logger) {
 	for ctx.Err() == nil {
-		outcome := bot.Play(ctx, &arena.Game, invite, []client.Options{{Name: name}}, math.MaxInt64)[0]
+		err := g.play(ctx, invite, client.Options{Name: name, Credential: botCredential})
 		select {
 		case <-ctx.Done():
 		case <-time.After(botRestTime):
-			log.Warn("a bot dropped out, and is rejoining", "name", name, "error", outcome.Err)
+			log.Warn("a bot dropped out, and is rejoining", "name", name, "error", err)
 		}
 	}
 }

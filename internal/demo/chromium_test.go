@@ -31,7 +31,7 @@ const spy = `
 	window.$ = (id) => document.getElementById(id);
 	const {clearRect, fillText} = CanvasRenderingContext2D.prototype;
 	CanvasRenderingContext2D.prototype.clearRect = function (...args) {
-		if (this.canvas.id == "arena") drawn = {};
+		if (this.canvas.id == "screen") drawn = {};
 		clearRect.apply(this, args);
 	};
 	CanvasRenderingContext2D.prototype.fillText = function (text, x, y) {
@@ -40,7 +40,7 @@ const spy = `
 		fillText.call(this, text, x, y);
 	};
 	window.mine = () => drawn[$("name").placeholder];
-	window.metre = () => $("arena").clientWidth / 40;
+	window.metre = () => $("screen").clientWidth / 40;
 `
 
 type point struct {

@@ -14,12 +14,12 @@ import (
 func Command() *cobra.Command {
 	var opts options
 	cmd := &cobra.Command{
-		Use: "demo", Short: "Play the arena in a browser, on a link as bad as you like", Args: cobra.NoArgs,
-		Example: "  sametick demo --bots 3 --set harmless=true",
+		Use: "demo", Short: "Play the examples in a browser, under any model, on a link as bad as you like", Args: cobra.NoArgs,
+		Example: "  sametick demo --bots 3 --set harmless=true --set units=1000",
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&opts.addr, "addr", "127.0.0.1:7777", "the `HOST:PORT` to listen on, for TCP and UDP")
-	flags.IntVar(&opts.bots, "bots", 5, fmt.Sprintf("the number of bots, up to %d", maxBots))
+	flags.IntVar(&opts.bots, "bots", 5, fmt.Sprintf("the number of bots in a match, up to %d; the duel has one", maxBots))
 	settings := commands.SettingsFlag(cmd)
 	flags.StringVar(&opts.source, "source", "", "the `DIR` of Sametick's source, if the demo cannot find it to build the browser client")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {

@@ -22,6 +22,7 @@ import (
 
 	"github.com/sametick/sametick/client"
 	"github.com/sametick/sametick/examples/arena"
+	"github.com/sametick/sametick/examples/web/menu"
 	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/model/session"
 )
@@ -51,7 +52,7 @@ func newFirewall(t *testing.T, demo string) *firewall {
 		if r.StatusCode == http.StatusSwitchingProtocols {
 			f.sockets <- r.Body
 		}
-		if r.Request.Method != http.MethodPost {
+		if r.Request.Method != http.MethodPost || strings.HasPrefix(r.Request.URL.Path, menu.StartPath) {
 			return nil
 		}
 		defer r.Body.Close()

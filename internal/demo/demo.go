@@ -1,21 +1,20 @@
 //go:build !js
 
-// Package demo hosts the arena with bots, and serves the page that plays it in a browser.
+// Package demo hosts the examples with bots, and serves the page that plays them in a browser.
 package demo
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"log/slog"
 	"net"
 	"net/http"
-	"sync"
 	"time"
 
-	"github.com/sametick/sametick"
-	"github.com/sametick/sametick/examples/arena"
 	"github.com/sametick/sametick/examples/arena/scene"
+	"github.com/sametick/sametick/examples/web/menu"
 	"github.com/sametick/sametick/internal/demo/wasm"
 	"github.com/sametick/sametick/server"
 )
@@ -23,13 +22,15 @@ import (
 const (
 	seats = 64
 	// clientPackage is relative to the module's root.
-	clientPackage = "./examples/arena/web"
+	clientPackage = "./examples/web"
 )
 
 type options struct {
 	addr, source string
 	bots         int
 	settings     map[string]string
+	// linger replaces defaultLinger, unless it is zero.
+	linger time.Duration
 }
 
 // run returns nil once ctx ends, whatever it was doing.
@@ -37,6 +38,11 @@ func run(ctx context.Context, opts options, stdout, stderr io.Writer) error {
 	log := slog.New(slog.NewTextHandler(stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
 	mux, ghosts := http.NewServeMux(), newGhosts(seats)
 	defer ghosts.close()
+	games := newGames(ghosts)
+	if err := games.check(opts.settings); err != nil {
+		return err
+	}
+	opts.linger = cmp.Or(opts.linger, defaultLinger)
 	mux.Handle("GET "+scene.GhostsPath, ghosts)
 	built := make(chan struct{})
 	handler := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -46,18 +52,12 @@ func run(ctx context.Context, opts options, stdout, stderr io.Writer) error {
 		case <-r.Context().Done():
 		}
 	})
-	// Hosting comes first, so that a busy port or a bad setting does not wait for the build.
+	// Listening comes first, so that a busy port does not wait for the build.
 	s, err := server.Listen(server.Config{Addr: opts.addr, Handler: handler, Logger: log})
 	if err != nil {
 		return err
 	}
 	defer s.Close()
-	match, err := server.Host(s, &arena.Game, server.Options[arena.State]{
-		MaxPlayers: seats, Settings: opts.settings, Debug: true, Hooks: sametick.Hooks[arena.State]{AfterTick: ghosts.publish},
-	})
-	if err != nil {
-		return err
-	}
 	page, err := buildSite(ctx, opts.source, stderr)
 	if ctx.Err() != nil {
 		return nil
@@ -65,19 +65,23 @@ func run(ctx context.Context, opts options, stdout, stderr io.Writer) error {
 	if err != nil {
 		return err
 	}
+
+	playing, stop := context.WithCancel(ctx)
+	all := &matches{ctx: playing, server: s, games: games, opts: opts, log: log, running: map[menu.Choice]*match{}}
+	defer all.wait()
+	defer stop()
+	first, err := all.start(menu.Games[0].Best())
+	if ctx.Err() != nil {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	mux.Handle("POST "+menu.StartPath+"{name}", http.NewCrossOriginProtection().Handler(all))
 	mux.Handle("GET /", page)
 	close(built)
-
-	var bots sync.WaitGroup
-	defer bots.Wait()
-	playing, stop := context.WithCancel(ctx)
-	defer stop()
-	context.AfterFunc(playing, match.Stop)
-	for i := range opts.bots {
-		bots.Go(func() { keepBot(playing, match.Invite(), callSign(i), log) })
-	}
 	fmt.Fprintf(stdout, "play at %s\n", browserURL(s.Addr()))
-	return match.Wait()
+	return first.Wait()
 }
 
 func buildSite(ctx context.Context, source string, progress io.Writer) (site, error) {

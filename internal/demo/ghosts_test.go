@@ -13,6 +13,7 @@ import (
 
 	"github.com/sametick/sametick/examples/arena"
 	"github.com/sametick/sametick/examples/arena/scene"
+	"github.com/sametick/sametick/examples/draw"
 	"github.com/sametick/sametick/fixed"
 )
 
@@ -44,7 +45,7 @@ func TestSlowViewerSkipsToTheNewestGhosts(t *testing.T) {
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
-	for want := (scene.Ghost{Player: 7, At: scene.Point{X: ticks, Y: 3}}); ; {
+	for want := (scene.Ghost{Player: 7, At: draw.Point{X: ticks, Y: 3}}); ; {
 		_, frame, err := conn.Read(ctx)
 		got := scene.DecodeGhosts(nil, frame)
 		if err != nil || len(got) != 1 {

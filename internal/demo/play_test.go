@@ -40,9 +40,9 @@ func TestPlayInABrowser(t *testing.T) {
 }
 
 func checkPicture(b *tab) {
-	colours := eval[int](b, `new Set(new Uint32Array($("arena").getContext("2d").getImageData(0, 0, $("arena").width, $("arena").height).data.buffer)).size`)
+	colours := eval[int](b, `new Set(new Uint32Array($("screen").getContext("2d").getImageData(0, 0, $("screen").width, $("screen").height).data.buffer)).size`)
 	if colours < 100 {
-		b.t.Errorf("the arena has only %d colours", colours)
+		b.t.Errorf("the drawing has only %d colours", colours)
 	}
 	if !b.holds(`document.documentElement.scrollHeight <= innerHeight && document.documentElement.scrollWidth <= innerWidth`) {
 		b.t.Error("the page scrolls at 1024 by 640")
@@ -144,6 +144,6 @@ func rename(b *tab) {
 	b.click("name")
 	b.write("<i>" + strings.Repeat("é", 20))
 	b.do(chromedp.KeyEvent(kb.Enter))
-	b.await(fmt.Sprintf(`$("notice").hidden && $("scores").querySelector(".own td").textContent == %q`, "<i>"+strings.Repeat("é", 14)))
+	b.await(fmt.Sprintf(`$("notice").hidden && $("scores").querySelector(".own td")?.textContent == %q`, "<i>"+strings.Repeat("é", 14)))
 	b.await(`$("scores").rows.length == 4`)
 }

@@ -16,11 +16,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sametick/sametick/examples/arena/web/page"
+	"github.com/sametick/sametick/examples/web/page"
 	"github.com/sametick/sametick/internal/demo/wasm"
 )
 
-const clientPath = "/arena.wasm"
+const clientPath = "/client.wasm"
 
 // plainHost matches what a policy can name, which leaves out IPv6 addresses.
 var plainHost = regexp.MustCompile(`^[A-Za-z0-9.-]+$`)

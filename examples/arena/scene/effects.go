@@ -2,11 +2,11 @@ package scene
 
 import (
 	"image/color"
-	"math"
 	"slices"
 	"time"
 
 	"github.com/sametick/sametick/examples/arena"
+	"github.com/sametick/sametick/examples/draw"
 )
 
 type effectKind uint8
@@ -23,7 +23,7 @@ var effectLives = [...]time.Duration{tracer: 200 * time.Millisecond, blast: 450 
 type effect struct {
 	kind  effectKind
 	born  time.Duration
-	at    Point
+	at    draw.Point
 	paint color.NRGBA
 	// A tracer's direction and length.
 	aim, length float64
@@ -39,14 +39,14 @@ func (s *Scene) observeEffects(view *arena.State) {
 	for shot := range view.Shots.All() {
 		if ship := view.Ships.Get(shot.Source); shot.First && ship != nil {
 			s.add(effect{
-				kind: tracer, at: at(ship.Pos), paint: s.Colour(view.Ships.Owner(shot.Source)),
+				kind: tracer, at: draw.At(ship.Pos), paint: s.colour(view.Ships.Owner(shot.Source)),
 				aim: shot.Value.Aim.Float(), length: shot.Value.Length.Float(),
 			})
 		}
 	}
 	for event := range view.Blasts.All() {
 		if event.First {
-			s.add(effect{kind: blast, at: at(event.Value.At), paint: flame})
+			s.add(effect{kind: blast, at: draw.At(event.Value.At), paint: draw.Flame})
 		}
 	}
 }
@@ -58,30 +58,21 @@ func (s *Scene) drawEffects() {
 		spread := 1 - left*left*left
 		switch e.kind {
 		case tracer:
-			muzzle, end := e.at.towards(e.aim, min(0.85, e.length)), e.at.towards(e.aim, e.length)
-			p.line(0.22*left, Faded(e.paint, 0.45*left), muzzle, end)
-			p.line(0.05, Faded(white, left*left), muzzle, end)
-			p.Glow(muzzle, 0.7, Faded(e.paint, left))
-			p.Glow(end, 0.4+0.5*spread, Faded(e.paint, left))
+			muzzle, end := e.at.Towards(e.aim, min(0.85, e.length)), e.at.Towards(e.aim, e.length)
+			p.Line(0.22*left, draw.Faded(e.paint, 0.45*left), muzzle, end)
+			p.Line(0.05, draw.Faded(draw.White, left*left), muzzle, end)
+			p.Glow(muzzle, 0.7, draw.Faded(e.paint, left))
+			p.Glow(end, 0.4+0.5*spread, draw.Faded(e.paint, left))
 		case blast:
 			radius := arena.BlastRadius.Float()
-			p.Glow(e.at, radius*(0.7+0.5*spread), Faded(flame, 0.9*left))
-			p.Glow(e.at, radius*0.5, Faded(white, left*left))
-			p.ring(e.at, radius*spread, 0.03+0.2*left, Faded(flame, left))
-			p.sparks(e, radius*spread, left)
+			p.Glow(e.at, radius*(0.7+0.5*spread), draw.Faded(draw.Flame, 0.9*left))
+			p.Glow(e.at, radius*0.5, draw.Faded(draw.White, left*left))
+			p.Ring(e.at, radius*spread, 0.03+0.2*left, draw.Faded(draw.Flame, left))
+			p.Sparks(e.at, radius*spread, left, e.paint)
 		case wreck:
-			p.Glow(e.at, 2.4, Faded(e.paint, 0.8*left*left))
-			p.ring(e.at, shipRadius+1.4*spread, 0.02+0.12*left, Faded(white, left*left))
-			p.sparks(e, 3*spread, left)
+			p.Glow(e.at, 2.4, draw.Faded(e.paint, 0.8*left*left))
+			p.Ring(e.at, shipRadius+1.4*spread, 0.02+0.12*left, draw.Faded(draw.White, left*left))
+			p.Sparks(e.at, 3*spread, left, e.paint)
 		}
-	}
-}
-
-// sparks scatters lines by the golden ratio, which looks random and needs no state.
-func (p *pen) sparks(e effect, radius, left float64) {
-	for i := range 14 {
-		angle := e.at.X + float64(i)*fullTurn/14
-		reach := radius * (0.45 + 0.55*math.Mod(float64(i)*math.Phi, 1))
-		p.line(0.09, Faded(e.paint, left), e.at.towards(angle, reach), e.at.towards(angle, reach+0.5*left))
 	}
 }

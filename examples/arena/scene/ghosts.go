@@ -6,12 +6,13 @@ import (
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/examples/arena"
+	"github.com/sametick/sametick/examples/draw"
 )
 
 // Ghost is where the host has a player's ship at this moment.
 type Ghost struct {
 	Player sametick.Player
-	At     Point
+	At     draw.Point
 }
 
 // GhostsPath is where the demo has a WebSocket that sends EncodeGhosts after each tick.
@@ -36,29 +37,25 @@ func EncodeGhosts(b []byte, host *arena.State) []byte {
 func DecodeGhosts(ghosts []Ghost, b []byte) []Ghost {
 	coordinate := func(b []byte) float64 { return float64(math.Float32frombits(binary.LittleEndian.Uint32(b))) }
 	for ; len(b) >= ghostBytes; b = b[ghostBytes:] {
-		ghosts = append(ghosts, Ghost{sametick.Player(binary.LittleEndian.Uint32(b)), Point{coordinate(b[4:]), coordinate(b[8:])}})
+		ghosts = append(ghosts, Ghost{sametick.Player(binary.LittleEndian.Uint32(b)), draw.Point{X: coordinate(b[4:]), Y: coordinate(b[8:])}})
 	}
 	return ghosts
 }
 
 func (s *Scene) drawGhosts(view *arena.State) {
-	const dashes = 8
 	p := &s.pen
 	for _, g := range s.Ghosts {
-		paint := s.Colour(g.Player)
+		paint := s.colour(g.Player)
 		if _, ship := view.Ships.OwnedBy(g.Player); ship != nil && ship.Health > 0 {
-			p.line(0.04, Faded(paint, 0.35), g.At, at(ship.Pos))
+			p.Line(0.04, draw.Faded(paint, 0.35), g.At, draw.At(ship.Pos))
 		} else if ship == nil {
-			paint = Faded(paint, 0.5)
-			p.Text(g.At.plus(0, 1.1), 0.44, Centre, "not sent", Faded(grey, 0.7))
+			paint = draw.Faded(paint, 0.5)
+			p.Text(g.At.Plus(0, 1.1), 0.44, draw.Centre, "not sent", draw.Faded(draw.Grey, 0.7))
 		}
-		p.ring(g.At, shipRadius/2, shipRadius, Faded(paint, 0.13))
-		for dash := range dashes {
-			from := float64(dash) * fullTurn / dashes
-			p.Arc(g.At, shipRadius, from, from+fullTurn/dashes/2, 0.07, Faded(paint, 0.85))
-		}
+		p.Ring(g.At, shipRadius/2, shipRadius, draw.Faded(paint, 0.13))
+		p.DashedRing(g.At, shipRadius, 0, 0.07, draw.Faded(paint, 0.85))
 		if g.Player == s.me {
-			p.Text(g.At.plus(0, 1.1), 0.44, Centre, "on host", Faded(paint, 0.8))
+			p.Text(g.At.Plus(0, 1.1), 0.44, draw.Centre, "on host", draw.Faded(paint, 0.8))
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/examples/arena"
+	"github.com/sametick/sametick/examples/draw"
 )
 
 const (
@@ -20,7 +21,7 @@ const (
 // changes its look when the host confirms or cancels it.
 type marker struct {
 	event  uint64
-	at     Point
+	at     draw.Point
 	status sametick.EventStatus
 	since  time.Duration
 }
@@ -34,7 +35,7 @@ func (s *Scene) observeHits(view *arena.State) {
 			continue
 		}
 		if target := view.Ships.Get(hit.Value.Target); hit.First && target != nil {
-			s.markers = append(s.markers, marker{hit.ID, at(target.Pos), hit.Status, s.now})
+			s.markers = append(s.markers, marker{hit.ID, draw.At(target.Pos), hit.Status, s.now})
 		} else if i := slices.IndexFunc(s.markers, func(m marker) bool { return m.event == hit.ID }); i >= 0 {
 			s.markers[i].status, s.markers[i].since = hit.Status, s.now
 		}
@@ -51,15 +52,14 @@ func (s *Scene) drawMarkers() {
 		case sametick.Predicted:
 			for corner := range 4 {
 				angle := (float64(corner) + 0.5) * math.Pi / 2
-				p.line(0.09, Faded(white, max(1-age, 0.55)), m.at.towards(angle, 0.25), m.at.towards(angle, 0.6))
+				p.Line(0.09, draw.Faded(draw.White, max(1-age, 0.55)), m.at.Towards(angle, 0.25), m.at.Towards(angle, 0.6))
 			}
 		case sametick.Confirmed:
-			c := m.at.plus(0, -0.5*age)
-			p.line(0.28, Faded(black, 0.6*left), c.plus(-0.38, 0), c.plus(-0.1, 0.3), c.plus(0.42, -0.34))
-			p.line(0.15, Faded(green, left), c.plus(-0.38, 0), c.plus(-0.1, 0.3), c.plus(0.42, -0.34))
+			c := m.at.Plus(0, -0.5*age)
+			p.Line(0.28, draw.Faded(draw.Black, 0.6*left), c.Plus(-0.38, 0), c.Plus(-0.1, 0.3), c.Plus(0.42, -0.34))
+			p.Line(0.15, draw.Faded(draw.Green, left), c.Plus(-0.38, 0), c.Plus(-0.1, 0.3), c.Plus(0.42, -0.34))
 		case sametick.Cancelled:
-			p.ring(m.at, 0.42, 0.12, Faded(red, left))
-			p.line(0.12, Faded(red, left), m.at.plus(-0.29, 0.29), m.at.plus(0.29, -0.29))
+			p.Refusal(m.at, draw.Faded(draw.Red, left))
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/examples/arena"
+	"github.com/sametick/sametick/examples/draw"
 )
 
 const (
@@ -47,15 +48,14 @@ func (s *Scene) observeKills(view *arena.State) {
 func (s *Scene) drawNews() {
 	p := &s.pen
 	for i, k := range s.news.feed {
-		left, arrow := 6*(1-s.progress(k.time, feedLife)), Point{Width - 4.6, 0.9 + 0.8*float64(i)}
-		p.Text(arrow.plus(-0.55, 0), 0.54, Right, k.killer, Faded(s.Colour(k.Killer), left))
-		p.polygon(Faded(grey, left), arrow.plus(0.25, 0), arrow.plus(-0.25, 0.2), arrow.plus(-0.12, 0), arrow.plus(-0.25, -0.2))
-		p.Text(arrow.plus(0.55, 0), 0.54, Left, k.victim, Faded(s.Colour(k.Victim), left))
+		left, arrow := 6*(1-s.progress(k.time, feedLife)), draw.Point{X: Width - 4.6, Y: 0.9 + 0.8*float64(i)}
+		p.Text(arrow.Plus(-0.55, 0), 0.54, draw.Right, k.killer, draw.Faded(s.colour(k.Killer), left))
+		p.Polygon(draw.Faded(draw.Grey, left), arrow.Plus(0.25, 0), arrow.Plus(-0.25, 0.2), arrow.Plus(-0.12, 0), arrow.Plus(-0.25, -0.2))
+		p.Text(arrow.Plus(0.55, 0), 0.54, draw.Left, k.victim, draw.Faded(s.colour(k.Victim), left))
 	}
 	if k := s.news.winning; k != nil {
 		left := 5 * (1 - s.progress(k.time, bannerLife))
-		p.box(Faded(Faded(black, 0.5), left), Point{0, 5.2}, Point{Width, 7.8})
-		p.Text(Point{Width / 2, 6.5}, 1.3, Centre, s.victory(k.Killer, k.killer), Faded(s.Colour(k.Killer), left))
+		p.Banner(6.5, s.victory(k.Killer, k.killer), s.colour(k.Killer), left)
 	}
 }
 

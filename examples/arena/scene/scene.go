@@ -1,18 +1,22 @@
-// Package scene draws one player's View of the arena on any Canvas.
+// Package scene draws one player's View of the arena on any Canvas, and reads their controls.
 package scene
 
 import (
+	"image/color"
 	"time"
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/examples/arena"
-	"github.com/sametick/sametick/fixed"
+	"github.com/sametick/sametick/examples/draw"
 )
 
-// The size of a drawing, in the arena's metres.
-const (
-	Width  = float64(arena.Width) / float64(fixed.One)
-	Height = float64(arena.Height) / float64(fixed.One)
+// Width and Height are the size of a drawing, whose unit is the arena's metre.
+const Width, Height = draw.Width, draw.Height
+
+var (
+	shadow   = color.NRGBA{6, 9, 16, 255}
+	wallTop  = color.NRGBA{33, 45, 71, 255}
+	wallEdge = color.NRGBA{78, 101, 148, 255}
 )
 
 // Scene remembers what outlasts a tick: trails, tracers, markers and news.
@@ -23,7 +27,7 @@ type Scene struct {
 	me   sametick.Player
 	tick time.Duration
 	now  time.Duration
-	pen  pen
+	pen  draw.Pen
 	eye  eye
 	veil veil
 
@@ -31,6 +35,7 @@ type Scene struct {
 	effects []effect
 	markers []marker
 	news    news
+	ribbon  []draw.Point // scratch
 }
 
 // New makes the Scene of one player in one match.
@@ -49,7 +54,7 @@ func (s *Scene) Observe(view *arena.State, now time.Duration) {
 }
 
 // Draw paints all of the area from zero to Width and Height, as of the last Observe.
-func (s *Scene) Draw(c Canvas, view *arena.State) {
+func (s *Scene) Draw(c draw.Canvas, view *arena.State) {
 	s.pen.Canvas = c
 	s.drawFloor(view)
 	s.drawTrails()
@@ -69,28 +74,23 @@ func (s *Scene) progress(since, life time.Duration) float64 {
 }
 
 func (s *Scene) drawFloor(view *arena.State) {
-	s.pen.box(floor, Point{}, Point{Width, Height})
+	s.pen.Box(draw.Floor, draw.Point{}, draw.Point{X: Width, Y: Height})
 	s.drawShadows(view)
-	for x := 2.0; x < Width; x += 2 {
-		s.pen.box(gridLine, Point{x - 0.02, 0}, Point{x + 0.02, Height})
-	}
-	for y := 2.0; y < Height; y += 2 {
-		s.pen.box(gridLine, Point{0, y - 0.02}, Point{Width, y + 0.02})
-	}
-	s.pen.ring(Point{Width / 2, Height / 2}, 5, 0.08, gridLine)
+	s.pen.Grid()
+	s.pen.Ring(draw.Point{X: Width / 2, Y: Height / 2}, 5, 0.08, draw.GridLine)
 }
 
 // drawWalls paints in layers, so that walls that touch look like one.
 func (s *Scene) drawWalls(view *arena.State) {
 	const edge = 0.07
 	for _, w := range view.Walls {
-		s.pen.box(Faded(black, 0.7), at(w.Min).plus(0.15, 0.25), at(w.Max).plus(0.2, 0.3))
+		s.pen.Box(draw.Faded(draw.Black, 0.7), draw.At(w.Min).Plus(0.15, 0.25), draw.At(w.Max).Plus(0.2, 0.3))
 	}
 	for _, w := range view.Walls {
-		s.pen.box(wallEdge, at(w.Min).plus(-edge, -edge), at(w.Max).plus(edge, edge))
+		s.pen.Box(wallEdge, draw.At(w.Min).Plus(-edge, -edge), draw.At(w.Max).Plus(edge, edge))
 	}
 	for _, w := range view.Walls {
-		s.pen.box(wallTop, at(w.Min).plus(-edge/4, -edge/4), at(w.Max).plus(edge/4, edge/4))
+		s.pen.Box(wallTop, draw.At(w.Min).Plus(-edge/4, -edge/4), draw.At(w.Max).Plus(edge/4, edge/4))
 	}
 }
 
@@ -102,14 +102,6 @@ func Name(view *arena.State, p sametick.Player) string {
 	return "Someone"
 }
 
-// label is a Name that is short enough to leave the arena visible.
-func label(view *arena.State, p sametick.Player) string {
-	const most = 14
-	name, count := Name(view, p), 0
-	for i := range name {
-		if count++; count > most {
-			return name[:i] + "…"
-		}
-	}
-	return name
-}
+func label(view *arena.State, p sametick.Player) string { return draw.Short(Name(view, p)) }
+
+func (s *Scene) colour(p sametick.Player) color.NRGBA { return draw.Colour(s.me, p) }

@@ -1,8 +1,6 @@
 package scene
 
 import (
-	"image/color"
-	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -10,35 +8,9 @@ import (
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/examples/arena"
+	"github.com/sametick/sametick/examples/draw/drawtest"
 	"github.com/sametick/sametick/fixed"
 )
-
-// recorder keeps a drawing's texts, and fails on a shape that no canvas could paint.
-type recorder struct {
-	t     *testing.T
-	texts []string
-}
-
-func (r *recorder) check(size float64, points ...Point) {
-	for _, p := range points {
-		if sum := p.X + p.Y + size; math.IsNaN(sum) || math.IsInf(sum, 0) || size < 0 {
-			r.t.Fatalf("a shape of size %g at %v", size, p)
-		}
-	}
-}
-
-func (r *recorder) Fill(corners []Point, _ color.NRGBA)                 { r.check(0, corners...) }
-func (r *recorder) Stroke(points []Point, width float64, _ color.NRGBA) { r.check(width, points...) }
-func (r *recorder) Glow(centre Point, radius float64, _ color.NRGBA)    { r.check(radius, centre) }
-
-func (r *recorder) Arc(centre Point, radius, _, _, width float64, _ color.NRGBA) {
-	r.check(min(radius, width), centre)
-}
-
-func (r *recorder) Text(at Point, height float64, _ Align, text string, _ color.NRGBA) {
-	r.check(height, at)
-	r.texts = append(r.texts, text)
-}
 
 func TestARoundIsDrawnAndThenForgotten(t *testing.T) {
 	sim, err := sametick.NewSim(&arena.Game, sametick.SimOptions{Seed: 1})
@@ -51,18 +23,18 @@ func TestARoundIsDrawnAndThenForgotten(t *testing.T) {
 		p := sim.Join(sametick.Identity{})
 		bots[p] = arena.Game.Bot(p, 1)
 	}
-	s, r := New(me, 60), &recorder{t: t}
+	s, r := New(me, 60), &drawtest.Recorder{T: t}
 	wanted := map[string]bool{"A name that is…": true, "Respawning in": true, "wins the round": true, "on host": true}
 	for len(wanted) > 0 {
 		now := s.now + s.tick
 		if err := sim.Step(); err != nil || now > 20*time.Minute {
 			t.Fatalf("never drew %v: %v", wanted, err)
 		}
-		s.Ghosts, r.texts = DecodeGhosts(s.Ghosts[:0], EncodeGhosts(nil, sim.State())), r.texts[:0]
+		s.Ghosts, r.Texts = DecodeGhosts(s.Ghosts[:0], EncodeGhosts(nil, sim.State())), r.Texts[:0]
 		s.Observe(sim.State(), now)
 		s.Draw(r, sim.State())
 		for text := range wanted {
-			if strings.Contains(strings.Join(r.texts, "\n"), text) {
+			if strings.Contains(strings.Join(r.Texts, "\n"), text) {
 				delete(wanted, text)
 			}
 		}
@@ -82,9 +54,9 @@ func TestAShipThatComesBackWoundedDoesNotFlash(t *testing.T) {
 	s.Observe(&view, s.tick)
 	s.Ghosts = []Ghost{{Player: 2}}
 	s.Observe(&arena.State{}, 2*s.tick)
-	r := &recorder{t: t}
-	if s.Draw(r, &arena.State{}); !slices.Contains(r.texts, "not sent") {
-		t.Errorf("the ghost of an absent ship has the labels %q", r.texts)
+	r := &drawtest.Recorder{T: t}
+	if s.Draw(r, &arena.State{}); !slices.Contains(r.Texts, "not sent") {
+		t.Errorf("the ghost of an absent ship has the labels %q", r.Texts)
 	}
 	view.Ships.Get(id).Health = 0
 	if s.Observe(&view, 3*s.tick); s.tracks[id].flashEnds != 0 || len(s.effects) > 0 {
@@ -102,10 +74,10 @@ func TestAShipFadesBehindAWallEvenIfItIsSent(t *testing.T) {
 		drawn bool
 	}{{9, false}, {4, true}, {9, true}, {9, false}} {
 		view.Ships.Get(id).Pos = fixed.V(frame.x, 2)
-		r := &recorder{t: t}
+		r := &drawtest.Recorder{T: t}
 		s.Observe(&view, time.Duration(i)*fadeLife*2/3)
-		if s.Draw(r, &view); slices.Contains(r.texts, "Rival") != frame.drawn {
-			t.Errorf("frame %d drew %q", i, r.texts)
+		if s.Draw(r, &view); slices.Contains(r.Texts, "Rival") != frame.drawn {
+			t.Errorf("frame %d drew %q", i, r.Texts)
 		}
 	}
 }

@@ -1,12 +1,11 @@
 package scene
 
 import (
-	"image/color"
-	"math"
 	"time"
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/examples/arena"
+	"github.com/sametick/sametick/examples/draw"
 	"github.com/sametick/sametick/fixed"
 )
 
@@ -36,49 +35,25 @@ func (s *Scene) drawShadows(view *arena.State) {
 	if !s.eye.alive {
 		return
 	}
-	from := at(s.eye.pos)
-	beyond := func(p Point) Point { return p.towards(math.Atan2(p.Y-from.Y, p.X-from.X), 10*Width) }
+	from := draw.At(s.eye.pos)
+	beyond := func(p draw.Point) draw.Point { return p.Towards(from.Bearing(p), 10*Width) }
 	for _, w := range view.Walls {
-		low, high := at(w.Min), at(w.Max)
+		low, high := draw.At(w.Min), draw.At(w.Max)
 		// Together the diagonals cast the whole wall's shadow.
-		for _, ends := range [...][2]Point{{low, high}, {{low.X, high.Y}, {high.X, low.Y}}} {
-			s.pen.polygon(shadow, ends[0], ends[1], beyond(ends[1]), beyond(ends[0]))
+		for _, ends := range [...][2]draw.Point{{low, high}, {{X: low.X, Y: high.Y}, {X: high.X, Y: low.Y}}} {
+			s.pen.Polygon(shadow, ends[0], ends[1], beyond(ends[1]), beyond(ends[0]))
 		}
 	}
 }
 
-// whileInSight lets draw paint a ship or a rocket as strongly as it still shows.
-func (s *Scene) whileInSight(id sametick.Entity, draw func()) {
+// whileInSight lets paint draw a ship or a rocket as strongly as it still shows.
+func (s *Scene) whileInSight(id sametick.Entity, paint func()) {
 	t := s.tracks[id]
 	if t == nil || t.fadeEnds <= s.now {
 		return
 	}
 	s.veil = veil{s.pen.Canvas, float64(t.fadeEnds-s.now) / float64(fadeLife)}
 	s.pen.Canvas = &s.veil
-	draw()
+	paint()
 	s.pen.Canvas = s.veil.under
-}
-
-// veil is a Canvas that passes on a share of each paint's opacity.
-type veil struct {
-	under Canvas
-	share float64
-}
-
-func (v *veil) Fill(corners []Point, paint color.NRGBA) { v.under.Fill(corners, Faded(paint, v.share)) }
-
-func (v *veil) Stroke(points []Point, width float64, paint color.NRGBA) {
-	v.under.Stroke(points, width, Faded(paint, v.share))
-}
-
-func (v *veil) Arc(centre Point, radius, from, to, width float64, paint color.NRGBA) {
-	v.under.Arc(centre, radius, from, to, width, Faded(paint, v.share))
-}
-
-func (v *veil) Glow(centre Point, radius float64, paint color.NRGBA) {
-	v.under.Glow(centre, radius, Faded(paint, v.share))
-}
-
-func (v *veil) Text(at Point, height float64, align Align, text string, paint color.NRGBA) {
-	v.under.Text(at, height, align, text, Faded(paint, v.share))
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/examples/arena"
+	"github.com/sametick/sametick/examples/draw"
 )
 
 const (
@@ -34,27 +35,27 @@ type track struct {
 }
 
 type crumb struct {
-	at   Point
+	at   draw.Point
 	time time.Duration
 }
 
 func (s *Scene) follow(view *arena.State) {
 	s.placeEye(view)
 	for id, ship := range view.Ships.All() {
-		t := s.track(id, Faded(s.Colour(view.Ships.Owner(id)), 0.3), 0.4)
+		t := s.track(id, draw.Faded(s.colour(view.Ships.Owner(id)), 0.3), 0.4)
 		if ship.Health < t.health && !t.absent {
 			t.flashEnds = s.now + flashLife
 			if ship.Health == 0 {
-				s.add(effect{kind: wreck, at: at(ship.Pos), paint: s.Colour(view.Ships.Owner(id))})
+				s.add(effect{kind: wreck, at: draw.At(ship.Pos), paint: s.colour(view.Ships.Owner(id))})
 			}
 		}
 		if t.health = ship.Health; ship.Health > 0 && (ship.Shielded || s.sees(view, ship.Pos)) {
-			t.extend(at(ship.Pos), s.now)
+			t.extend(draw.At(ship.Pos), s.now)
 		}
 	}
 	for id, rocket := range view.Rockets.All() {
-		if t := s.track(id, Faded(flame, 0.6), 0.26); view.Rockets.Owner(id) == s.me || s.sees(view, rocket.Pos) {
-			t.extend(at(rocket.Pos), s.now)
+		if t := s.track(id, draw.Faded(draw.Flame, 0.6), 0.26); view.Rockets.Owner(id) == s.me || s.sees(view, rocket.Pos) {
+			t.extend(draw.At(rocket.Pos), s.now)
 		}
 	}
 	for id, t := range s.tracks {
@@ -77,7 +78,7 @@ func (s *Scene) track(id sametick.Entity, paint color.NRGBA, width float64) *tra
 }
 
 // extend notes a place at which it is in sight.
-func (t *track) extend(to Point, now time.Duration) {
+func (t *track) extend(to draw.Point, now time.Duration) {
 	t.fadeEnds = now + fadeLife
 	if n := len(t.trail); n == 0 || now-t.trail[n-1].time >= trailStep {
 		t.trail = append(t.trail, crumb{to, now})
@@ -89,7 +90,7 @@ func (s *Scene) drawTrails() {
 	for _, t := range s.tracks {
 		trail := t.trail
 		for i := len(trail) - 1; i > 0; i-- {
-			if trail[i].at.distance(trail[i-1].at) > trailBreak {
+			if trail[i].at.Distance(trail[i-1].at) > trailBreak {
 				trail = trail[i:]
 				break
 			}
@@ -97,14 +98,14 @@ func (s *Scene) drawTrails() {
 		if len(trail) < 2 {
 			continue
 		}
-		ribbon := slices.Grow(s.pen.scratch[:0], 2*len(trail))[:2*len(trail)]
+		ribbon := slices.Grow(s.ribbon[:0], 2*len(trail))[:2*len(trail)]
 		for i, c := range trail {
 			from, to := trail[max(i-1, 0)].at, trail[min(i+1, len(trail)-1)].at
-			half := t.width / 2 * (1 - s.progress(c.time, trailLife)) / max(from.distance(to), 0.05)
+			half := t.width / 2 * (1 - s.progress(c.time, trailLife)) / max(from.Distance(to), 0.05)
 			x, y := (from.Y-to.Y)*half, (to.X-from.X)*half
-			ribbon[i], ribbon[len(ribbon)-1-i] = c.at.plus(x, y), c.at.plus(-x, -y)
+			ribbon[i], ribbon[len(ribbon)-1-i] = c.at.Plus(x, y), c.at.Plus(-x, -y)
 		}
-		s.pen.scratch = ribbon
+		s.ribbon = ribbon
 		s.pen.Fill(ribbon, t.paint)
 	}
 }

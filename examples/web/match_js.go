@@ -1,0 +1,64 @@
+package main
+
+import (
+	"context"
+	"time"
+
+	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/client"
+	"github.com/sametick/sametick/examples/controls"
+	"github.com/sametick/sametick/examples/draw"
+)
+
+// match is a session of any game, with its scene.
+type match interface {
+	Player() sametick.Player
+	Stats() client.Stats
+	SetOff(sametick.Techniques)
+	SetLink(spec string) error
+	Close()
+
+	update(now time.Time, elapsed time.Duration, f controls.Frame) error
+	draw(draw.Canvas)
+}
+
+// scene is what each example's scene package has.
+type scene[S, I any] interface {
+	Input(view *S, f controls.Frame) I
+	Observe(view *S, now time.Duration)
+	Draw(c draw.Canvas, view *S)
+}
+
+// play is a match of one game.
+type play[S, I any] struct {
+	*client.Session[S, I]
+	scene scene[S, I]
+	// report fills in the parts of the page that are outside the drawing, after each Update.
+	report func(view *S)
+}
+
+// joiner joins a match of one game.
+type joiner func(ctx context.Context, p *page, invite string, opts client.Options) (match, error)
+
+// joinerOf leaves the scene and the report to dress.
+func joinerOf[S, I any](game *sametick.Game[S, I], dress func(*page, *play[S, I])) joiner {
+	return func(ctx context.Context, p *page, invite string, opts client.Options) (match, error) {
+		session, err := client.Join(ctx, game, invite, opts)
+		if err != nil {
+			return nil, err
+		}
+		m := &play[S, I]{Session: session}
+		dress(p, m)
+		return m, nil
+	}
+}
+
+func (m *play[S, I]) update(now time.Time, elapsed time.Duration, f controls.Frame) error {
+	view := m.View()
+	err := m.Update(now, m.scene.Input(view, f))
+	m.scene.Observe(view, elapsed)
+	m.report(view)
+	return err
+}
+
+func (m *play[S, I]) draw(c draw.Canvas) { m.scene.Draw(c, m.View()) }

@@ -1,0 +1,95 @@
+//go:build !js
+
+package demo
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/client"
+	"github.com/sametick/sametick/examples/arena"
+	"github.com/sametick/sametick/examples/duel"
+	"github.com/sametick/sametick/examples/skirmish"
+	"github.com/sametick/sametick/examples/web/menu"
+	"github.com/sametick/sametick/internal/bot"
+	"github.com/sametick/sametick/server"
+)
+
+// game is one on the menu, with its types erased.
+type game struct {
+	// setting is the key of --set that is this game's, if any.
+	setting  string
+	mostBots int
+
+	check func(settings map[string]string) error
+	host  func(s *server.Server, choice menu.Choice, settings map[string]string, c *company) (*server.Match, error)
+	// play has a bot play until it drops out or ctx ends.
+	play func(ctx context.Context, invite string, opts client.Options) error
+}
+
+// games are by name.
+type games map[string]game
+
+func newGames(ghosts *ghosts) games {
+	return games{
+		arena.Game.Name:    erase(&arena.Game, "harmless", maxBots, ghosts.publish),
+		duel.Game.Name:     erase(&duel.Game, "", 1, nil), // with more, a person would wait in line
+		skirmish.Game.Name: erase(&skirmish.Game, "units", skirmish.MaxArmies/2, nil),
+	}
+}
+
+// erase gives afterTick to the game's match under the snapshots model alone.
+func erase[S, I any](g *sametick.Game[S, I], setting string, mostBots int, afterTick func(*S, uint64)) game {
+	return game{
+		setting: setting, mostBots: mostBots,
+		check: func(settings map[string]string) error {
+			_, err := sametick.NewSim(g, sametick.SimOptions{Settings: settings})
+			return err
+		},
+		host: func(s *server.Server, choice menu.Choice, settings map[string]string, c *company) (*server.Match, error) {
+			opts := server.Options[S]{
+				Name: choice.String(), MaxPlayers: seats, Settings: settings, Hooks: companyHooks[S](c), Debug: true,
+			}
+			if choice.Model == sametick.Snapshots {
+				opts.Hooks.AfterTick = afterTick
+			}
+			return server.Host(s, g, opts)
+		},
+		play: func(ctx context.Context, invite string, opts client.Options) error {
+			return bot.Play(ctx, g, invite, []client.Options{opts}, math.MaxInt64)[0].Err
+		},
+	}
+}
+
+// own picks the game's settings from those of all.
+func (g game) own(settings map[string]string) map[string]string {
+	if value, ok := settings[g.setting]; ok {
+		return map[string]string{g.setting: value}
+	}
+	return nil
+}
+
+// check refuses now what would keep a match from starting later.
+func (all games) check(settings map[string]string) error {
+	var known []string
+	for _, listed := range menu.Games {
+		g := all[listed.Name]
+		if err := g.check(g.own(settings)); err != nil {
+			return err
+		}
+		if g.setting != "" {
+			known = append(known, g.setting)
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(settings)) {
+		if !slices.Contains(known, key) {
+			return fmt.Errorf("--set: no game in the demo has the setting %q; use %s", key, strings.Join(known, " or "))
+		}
+	}
+	return nil
+}
