@@ -1,0 +1,190 @@
+package replay
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/sametick/sametick/internal/model"
+	"github.com/sametick/sametick/internal/state"
+)
+
+// One Update moves on by at most longestStride of the match, and stops early
+// when it has maxDue bytes of events. So it drops none, and its work is bounded.
+const (
+	longestStride = 10 * time.Second
+	maxDue        = 8 << 20
+)
+
+// MaxSpeed is the fastest that a replay plays.
+const MaxSpeed = 1000
+
+// ErrReadOnly answers whatever is sent into a replay.
+var ErrReadOnly = errors.New("a replay takes no commands or messages")
+
+// Player shows a replay in a View. It has no clock: Update is handed the time.
+type Player struct {
+	Paused bool
+
+	file       *File
+	reel       *reel
+	to         *stage       // the first tick at or after the position
+	from, view *model.World // from is the tick before
+	viewer     state.Player
+
+	position float64 // in ticks
+	speed    float64
+	now      time.Duration
+	running  bool // now is set
+	err      error
+
+	pending bool   // the reel's tick has not given its events
+	due     []byte // for each tick, its number and its section of events
+	serial  uint64
+}
+
+// NewPlayer shows tick zero. A viewer who is not zero gets no events that were private to others.
+func NewPlayer(f *File, rules *model.Rules, viewer state.Player) (*Player, error) {
+	types := f.outline.For(rules.Plan)
+	err := f.CheckGame(rules)
+	for _, t := range slices.Concat([]*state.Transcoder{types.Constants, types.Globals}, types.Tables, types.Events) {
+		err = cmp.Or(err, t.Err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	p := &Player{
+		file: f, reel: newReel(f), from: rules.NewWorld(state.Viewing), view: rules.NewWorld(state.Viewing), viewer: viewer, speed: 1,
+	}
+	p.view.Send = func(state.Player, *state.Field, state.Ref) error { return ErrReadOnly }
+	if p.to, err = newStage(f, rules, &types, state.Viewing); err == nil {
+		err = p.Seek(0)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// View is the same World for as long as the Player lasts.
+func (p *Player) View() *state.World { return p.view.World }
+
+// Tick is the last that the position has reached.
+func (p *Player) Tick() uint64 { return uint64(p.position) }
+
+// SetSpeed sets the seconds of the match that play in a second.
+func (p *Player) SetSpeed(speed float64) error {
+	if inRange := speed > 0 && speed <= MaxSpeed; !inRange {
+		return fmt.Errorf("a speed of %v is out of range; use above 0 and up to %d", speed, MaxSpeed)
+	}
+	p.speed = speed
+	return nil
+}
+
+// Seek shows the end of a tick, or of the last, without the events on the way.
+func (p *Player) Seek(tick uint64) error {
+	tick = min(tick, p.file.Ticks)
+	p.position, p.pending, p.running, p.due = float64(tick), false, false, p.due[:0]
+	if p.err != nil {
+		p.reel.block = place{}
+	}
+	if p.err = p.reel.seek(tick); p.err == nil {
+		p.err = p.to.load(p.reel)
+	}
+	if p.err == nil {
+		p.err = p.show()
+	}
+	return p.err
+}
+
+// Update moves on by the time since the last call. At the end it returns
+// model.ErrEnded or ErrTruncated. Any error lasts until the next Seek.
+func (p *Player) Update(now time.Duration) error {
+	if p.view.EndTick(); p.err != nil {
+		return p.err
+	}
+	if p.running && !p.Paused && now > p.now {
+		stride := min((now-p.now).Seconds()*p.speed, longestStride.Seconds()) * float64(p.file.TickRate)
+		p.position = min(p.position+stride, float64(p.file.Ticks))
+		if p.err = p.advance(); p.err == nil {
+			p.err = p.show()
+		}
+	}
+	if !p.running || now > p.now {
+		p.now, p.running = now, true
+	}
+	switch {
+	case p.err != nil || p.Tick() < p.file.Ticks:
+		return p.err
+	case p.file.Truncated:
+		return fmt.Errorf("%w after tick %d: its recording was interrupted", ErrTruncated, p.file.Ticks)
+	}
+	return model.ErrEnded
+}
+
+// advance brings the reel and the two Worlds to the position.
+func (p *Player) advance() error {
+	r, target := p.reel, uint64(math.Ceil(p.position))
+	for p.due = p.due[:0]; r.tick.number < target; p.pending = true {
+		if p.collect(); len(p.due) >= maxDue {
+			p.position = float64(r.tick.number)
+			break
+		}
+		if r.tick.number == target-1 {
+			if err := cmp.Or(p.catchUp(), p.from.CopyFrom(p.to.World.World)); err != nil {
+				return err
+			}
+		}
+		if err := r.next(); err != nil {
+			p.position = float64(p.view.Tick)
+			return err
+		}
+	}
+	if p.Tick() == r.tick.number {
+		p.collect()
+	}
+	return p.catchUp()
+}
+
+func (p *Player) catchUp() error {
+	if p.to.Tick == p.reel.tick.number {
+		return nil
+	}
+	return p.to.load(p.reel)
+}
+
+func (p *Player) collect() {
+	if t := &p.reel.tick; p.pending && len(t.sections[eventsSection]) > 0 {
+		p.due = appendBytes(appendNumbers(p.due, t.number), t.sections[eventsSection])
+	}
+	p.pending = false
+}
+
+// show builds the View, with the events that are due.
+func (p *Player) show() error {
+	err := p.view.ShowBetween(p.from.World, p.to.World.World, 1-(float64(p.to.Tick)-p.position))
+	room := worldRoom
+	for c := (cursor{in: p.due}); c.more() && err == nil; {
+		// This does without each, whose cursor is allocated.
+		tick, events := c.uvarint(), cursor{in: c.bytes()}
+		for events.more() && err == nil {
+			if e := readEvent(&events, len(p.to.types.Events)); !events.failed {
+				err = p.emit(e, tick, &room)
+			}
+		}
+		err = cmp.Or(err, events.err())
+	}
+	return valueError(p.to.Tick, err)
+}
+
+func (p *Player) emit(e event, tick uint64, room *state.Room) error {
+	t := p.to.types.Events[e.field]
+	if t.Field == nil || p.viewer != 0 && !e.reaches(p.viewer) {
+		return nil
+	}
+	p.serial++
+	return addEntry(p.view.Events[t.Field.Index], t, state.Entry{Source: e.source, Tick: tick, Serial: p.serial, First: true}, e.value, room)
+}

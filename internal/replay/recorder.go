@@ -1,0 +1,272 @@
+package replay
+
+import (
+	"cmp"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"math"
+	"runtime"
+	"slices"
+
+	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/internal/model"
+	"github.com/sametick/sametick/internal/state"
+)
+
+// When blocks are written.
+const (
+	blocksPerSecond = 2
+	fullBlock       = 4 << 20 // bytes
+
+	// A key follows when the ticks since the last are keyRatio times its size and
+	// at least keySpacing bytes, or else after keySeconds.
+	keyRatio   = 16
+	keySpacing = 256 << 10
+	keySeconds = 30
+)
+
+// Recorder writes a match as a host runs it. After an error it does nothing, so
+// the match goes on and the file is cut off there.
+type Recorder struct {
+	// Failed, if set, hears of the error at once, on the host's goroutine.
+	Failed func(error)
+	// LastStep is the tick after which the host runs no Step, for the lab.
+	LastStep uint64
+
+	rules    *model.Rules
+	out      sink
+	types    state.Transcoders
+	err      error
+	rate     uint64
+	keyEvery uint64 // ticks, at most
+
+	state, seats, spare, spareSeats image
+	tick                            tick
+	open                            bool // between BeforeStep and AfterTick
+	emitted                         [afterStep][]int
+	witness                         witness
+	value, recipients               []byte // scratch
+
+	body              []byte
+	recorded, flushed uint64 // ticks
+	key               struct {
+		tick        uint64
+		size, since int
+	}
+}
+
+// NewRecorder returns a Recorder that compresses and writes on a goroutine of
+// its own, and gives up if that falls far behind. Close must follow.
+func NewRecorder(rules *model.Rules, out io.Writer) *Recorder {
+	return &Recorder{LastStep: math.MaxUint64, rules: rules, out: newSpooler(out)}
+}
+
+// NewWaitingRecorder returns one that writes on the tick, which suits virtual time.
+func NewWaitingRecorder(rules *model.Rules, out io.Writer) *Recorder {
+	return &Recorder{LastStep: math.MaxUint64, rules: rules, out: &packer{out: out}}
+}
+
+func (r *Recorder) fail(err error) {
+	if err == nil || r.err != nil {
+		return
+	}
+	if r.err = fmt.Errorf("the recording stopped at tick %d: %w", r.recorded, err); r.Failed != nil {
+		r.Failed(r.err)
+	}
+}
+
+// Start writes the header and the first State.
+func (r *Recorder) Start(w *state.World, m sametick.Model) { r.start(w, m.String()) }
+
+func (r *Recorder) start(w *state.World, model string) {
+	h := Header{
+		Game: r.rules.Name, Version: r.rules.Version, Model: model, Platform: runtime.GOOS + "/" + runtime.GOARCH,
+		Schema: w.Plan.Schema, TickRate: w.TickRate, Seed: w.Seed, Settings: w.Settings.Values, secret: w.Secret, outline: w.Plan.Outline(),
+	}
+	r.types, r.rate = h.outline.For(w.Plan), uint64(w.TickRate)
+	r.keyEvery = cmp.Or(r.keyEvery, keySeconds*r.rate)
+	r.witness.init(&r.types)
+	r.seats.endTable()
+	var err error
+	h.constants, err = r.types.Constants.Append(nil, w.Root())
+	r.body = h.append(r.body)
+	if unfit := new(Header).read(r.body); err == nil && unfit != nil {
+		err = fmt.Errorf("the game's settings or types are past a replay's limits: %w", unfit)
+	}
+	r.fail(cmp.Or(err, r.state.capture(w, &r.types)))
+	r.tick.hash = w.Hash()
+	r.put(headerBlock)
+	r.putKey()
+}
+
+// BeforeStep notes all that Step is about to be given.
+func (r *Recorder) BeforeStep(w *state.World) {
+	if w.Tick != r.recorded+1 {
+		r.fail(fmt.Errorf("tick %d came next", w.Tick))
+	}
+	if r.err != nil {
+		return
+	}
+	t := &r.tick
+	for i := range t.sections {
+		t.sections[i] = t.sections[i][:0]
+	}
+	r.open = true
+	r.noteSeats(w)
+	t.sections[comingsSection] = appendComings(t.sections[comingsSection], w)
+	for field, log := range w.Commands {
+		for i, e := range log.Entries {
+			t.sections[commandsSection] = command{field, e.Player, r.encode(r.types.Commands[field], log.Value(i))}.append(t.sections[commandsSection])
+		}
+	}
+	for i, store := range w.Tables {
+		if count := store.SpawnsInTick(); count > 0 {
+			t.sections[spawnsSection] = appendNumbers(t.sections[spawnsSection], uint64(i), count)
+		}
+	}
+	r.noteWrites(w, beforeSection)
+	r.countEvents(w, beforeStep)
+	r.witness.watch(w)
+}
+
+// AfterStep notes what Step saw and wrote.
+func (r *Recorder) AfterStep(w *state.World) {
+	r.witness.leave(w)
+	if r.err != nil {
+		return
+	}
+	t := &r.tick
+	switch t.step = stepRan; {
+	case w.Tick > r.LastStep:
+		t.step = stepSkipped
+	case r.witness.blind:
+		t.step = stepBlind
+	default:
+		t.sections[sightsSection] = r.witness.append(t.sections[sightsSection], &r.state)
+	}
+	r.noteWrites(w, stepSection)
+	r.countEvents(w, duringStep)
+}
+
+// AfterTick completes the tick.
+func (r *Recorder) AfterTick(w *state.World) {
+	if r.err != nil {
+		return
+	}
+	r.noteWrites(w, afterSection)
+	r.noteEvents(w)
+	r.endTick(w)
+}
+
+// Close ends the recording, and waits until it is written. What hooks wrote to w
+// after the last tick makes one more, with no Step. A nil w, for a match that
+// failed, leaves the replay cut off after its last whole tick.
+func (r *Recorder) Close(w *state.World) error {
+	if w != nil && r.rate != 0 && !r.open && r.err == nil {
+		r.tick = tick{step: stepSkipped, hash: r.tick.hash}
+		if r.noteWrites(w, afterSection); len(r.tick.sections[afterSection]) > 0 {
+			r.endTick(w)
+		}
+		r.flush()
+		r.body = (&Ending{w.Ended, w.Results}).append(r.body)
+		r.put(endBlock)
+	}
+	r.flush()
+	r.fail(r.out.close())
+	return r.err
+}
+
+func (r *Recorder) encode(t *state.Transcoder, v state.Ref) []byte {
+	var err error
+	r.value, err = t.Append(r.value[:0], v)
+	r.fail(err)
+	return r.value
+}
+
+func (r *Recorder) noteWrites(w *state.World, section int) {
+	r.fail(r.spare.capture(w, &r.types))
+	r.tick.sections[section] = appendPatch(r.tick.sections[section], &r.state, &r.spare)
+	r.state, r.spare = r.spare, r.state
+}
+
+func (r *Recorder) noteSeats(w *state.World) {
+	m := &r.spareSeats
+	m.reset()
+	for _, s := range w.Seated() {
+		var flags uint32
+		var input []byte
+		if _, plays := slices.BinarySearch(w.Players, s.Player); plays {
+			flags = seatPlays
+		}
+		if s.Input != (state.Ref{}) {
+			flags, input = flags|seatHasInput, r.encode(r.types.Input, s.Input)
+		}
+		m.data = appendSeat(m.data, w.Tick, s, flags, input)
+		m.endRow(row{id: state.ID(s.Player)})
+	}
+	if m.endTable(); m.size() > maxSeats {
+		r.fail(fmt.Errorf("the players and their inputs are past the limit of %d MiB", maxSeats>>20))
+	}
+	r.tick.sections[seatsSection] = appendPatch(r.tick.sections[seatsSection], &r.seats, m)
+	r.seats, r.spareSeats = r.spareSeats, r.seats
+}
+
+func (r *Recorder) countEvents(w *state.World, phase int) {
+	r.emitted[phase] = r.emitted[phase][:0]
+	for _, log := range w.Events {
+		r.emitted[phase] = append(r.emitted[phase], len(log.Entries))
+	}
+}
+
+func (r *Recorder) noteEvents(w *state.World) {
+	section := &r.tick.sections[eventsSection]
+	for field, log := range w.Events {
+		for i, e := range log.Entries {
+			r.recipients = r.recipients[:0]
+			for _, p := range log.Recipients(e) {
+				r.recipients = appendNumbers(r.recipients, uint64(p))
+			}
+			phase := bit(i >= r.emitted[beforeStep][field]) + bit(i >= r.emitted[duringStep][field])
+			*section = event{field, phase, e.Source, e.Private, r.recipients, r.encode(r.types.Events[field], log.Value(i))}.append(*section)
+		}
+	}
+}
+
+func (r *Recorder) endTick(w *state.World) {
+	if r.err != nil {
+		return
+	}
+	r.tick.hash, r.open = w.Hash(), false
+	r.body = r.tick.append(r.body)
+	if r.recorded++; (r.recorded-r.flushed)*blocksPerSecond < r.rate && len(r.body) < fullBlock {
+		return
+	}
+	r.flush()
+	if r.key.since >= max(keyRatio*r.key.size, keySpacing) || r.recorded-r.key.tick >= r.keyEvery {
+		r.putKey()
+	}
+}
+
+func (r *Recorder) flush() {
+	if r.recorded > r.flushed {
+		r.flushed, r.key.since = r.recorded, r.key.since+len(r.body)
+		r.put(ticksBlock)
+	}
+}
+
+func (r *Recorder) putKey() {
+	r.body = binary.LittleEndian.AppendUint64(r.body, r.tick.hash)
+	r.value = appendPatch(r.value[:0], &image{}, &r.seats)
+	r.body = appendPatch(appendBytes(r.body, r.value), &image{}, &r.state)
+	r.key.tick, r.key.size, r.key.since = r.recorded, len(r.body), 0
+	r.put(keyBlock)
+}
+
+func (r *Recorder) put(kind byte) {
+	var err error
+	if r.err == nil {
+		r.body, err = r.out.put(block{kind, r.recorded, r.body})
+	}
+	r.fail(err)
+}
