@@ -8,7 +8,7 @@ type Stats struct {
 	Connected bool
 	// Resumes counts the times that it took its seat back over a new connection.
 	Resumes int
-	// Transport is "udp", "webtransport" or "websocket".
+	// Transport is "udp", "webtransport", "websocket" or "replay".
 	Transport string
 
 	// RTT is the smoothed round trip, and Jitter its mean deviation.
@@ -40,8 +40,12 @@ func (s *Session[S, I]) Stats() Stats {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	c := s.core.Stats()
+	transport := "replay"
+	if s.dialer != nil {
+		transport = s.dialer.transport()
+	}
 	return Stats{
-		Connected: c.Connected, Resumes: c.Resumes, Transport: s.dialer.transport(), Queued: c.Queued,
+		Connected: c.Connected, Resumes: c.Resumes, Transport: transport, Queued: c.Queued,
 		RTT: c.RTT, Jitter: c.Jitter, ViewDelay: c.ViewDelay,
 		BytesSent: c.BytesSent, BytesReceived: c.BytesReceived, PacketsSent: c.PacketsSent, PacketsLost: c.PacketsLost,
 		Updates: c.Snapshots, Rows: c.Rows, Corrections: c.Corrections,

@@ -52,6 +52,8 @@ type Options[S any] struct {
 
 	// Capture, if set, gets a pcap file of every datagram sent while the bots play.
 	Capture io.Writer
+	// Record, if set, gets a replay of the match. See docs/replays.md.
+	Record io.Writer
 }
 
 const longestRun = 24 * time.Hour
@@ -91,7 +93,7 @@ func Run[S, I any](game *sametick.Game[S, I], opts Options[S]) (*Report, error) 
 		m.host.Stop()
 		return nil, err
 	}
-	return m.run(script)
+	return m.recorded(m.run(script))
 }
 
 // links are the parsed link specs of a run.

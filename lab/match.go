@@ -17,6 +17,7 @@ import (
 	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/netsim"
 	"github.com/sametick/sametick/internal/netsim/capture"
+	"github.com/sametick/sametick/internal/replay"
 	"github.com/sametick/sametick/internal/state"
 	"github.com/sametick/sametick/internal/transport/netcode"
 )
@@ -49,6 +50,7 @@ type match struct {
 	socket   *netsim.Socket // the host's
 	endpoint *netcode.Server
 	capture  *capture.Writer
+	recorder *replay.Recorder // or nil
 	host     engine.Host
 	players  []*player
 
@@ -94,7 +96,7 @@ func newMatch[S, I any](game *sametick.Game[S, I], opts *Options[S], l links) (*
 	m.host, err = engine.NewHost(session.HostConfig{
 		Rules: rules, Hooks: model.BindHooks(hooks), Settings: opts.Settings, MaxPlayers: opts.Players,
 		TickRate: opts.TickRate, MaxRewind: opts.MaxRewind, TimeDelay: opts.TimeDelay, ResumeWindow: opts.ResumeWindow, Debug: true,
-		Endpoint: m.endpoint, Random: random,
+		Endpoint: m.endpoint, Random: random, Recorder: m.record(opts.Record),
 		Go: func(job func(context.Context)) { job(context.Background()) }, Log: slog.New(slog.DiscardHandler),
 	})
 	if err != nil {
@@ -127,6 +129,7 @@ func (m *match) plan(asked time.Duration, fault Fault) ([]cue, error) {
 		m.length += overtime
 	}
 	m.last = uint64((m.length + coasting) / m.host.TickLength())
+	m.recordStepsUntil(m.last)
 	return m.links.script(cues), nil
 }
 
@@ -164,6 +167,7 @@ func (m *match) run(script []cue) (*Report, error) {
 		converged = m.converged()
 	}
 	report := m.report(converged)
+	m.endRecording()
 	m.host.Stop()
 	return report, nil
 }

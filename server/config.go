@@ -5,6 +5,7 @@ package server
 import (
 	"crypto/tls"
 	"fmt"
+	"io"
 	"log/slog"
 	"net"
 	"net/http"
@@ -82,6 +83,9 @@ type Options[S any] struct {
 	// Settings go to Game.Setup.
 	Settings map[string]string
 	Hooks    sametick.Hooks[S]
+	// Record, if set, gets a replay of the match, written off the tick. Close it
+	// after Match.Wait. If it fails, the match goes on. See docs/replays.md.
+	Record io.Writer
 	// Debug lets clients switch off SendDeltas and AdaptRate, at the server's cost.
 	Debug bool
 }

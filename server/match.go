@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"io"
 	"log/slog"
 	"sync"
 	"sync/atomic"
@@ -14,6 +15,7 @@ import (
 	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/model/engine"
 	"github.com/sametick/sametick/internal/model/session"
+	"github.com/sametick/sametick/internal/replay"
 	"github.com/sametick/sametick/internal/transport"
 	"github.com/sametick/sametick/internal/transport/netcode"
 	"github.com/sametick/sametick/internal/transport/web"
@@ -29,6 +31,7 @@ type Match struct {
 	name     string
 	log      *slog.Logger
 	host     engine.Host
+	recorder *replay.Recorder // or nil
 	native   *netcode.Server
 	browsers *web.Room
 
@@ -53,14 +56,14 @@ func Host[S, I any](s *Server, game *sametick.Game[S, I], opts Options[S]) (*Mat
 	if err != nil {
 		return nil, err
 	}
-	return s.host(opts.Name, session.HostConfig{
+	return s.host(opts.Name, opts.Record, session.HostConfig{
 		Rules: rules, Hooks: model.BindHooks(opts.Hooks), Settings: opts.Settings, MaxPlayers: cmp.Or(opts.MaxPlayers, 64),
 		TickRate: opts.TickRate, MaxRewind: opts.MaxRewind, ResumeWindow: opts.ResumeWindow, MaxMessage: opts.MaxMessage,
 		TimeDelay: opts.TimeDelay, Sync: opts.Sync, Turns: opts.Turns, Debug: opts.Debug,
 	})
 }
 
-func (s *Server) host(name string, cfg session.HostConfig) (*Match, error) {
+func (s *Server) host(name string, record io.Writer, cfg session.HostConfig) (*Match, error) {
 	if err := session.CheckPlayers(cfg.MaxPlayers); err != nil {
 		return nil, err
 	}
@@ -74,6 +77,7 @@ func (s *Server) host(name string, cfg session.HostConfig) (*Match, error) {
 		return nil, err
 	}
 	m.log = s.log.With("match", m.name)
+	m.record(&cfg, record)
 	if err := m.open(cfg); err != nil {
 		m.retire()
 		return nil, err
@@ -113,6 +117,7 @@ func (m *Match) retire() {
 		m.browsers.Close()
 	}
 	m.jobs.Wait()
+	m.closeRecording()
 	m.server.remove(m)
 	close(m.done)
 }
@@ -141,7 +146,7 @@ func (m *Match) Send(message sametick.Message) error {
 func (m *Match) Stop() { m.stop() }
 
 // Wait returns once the match is over, its players have been told and its hooks
-// have finished. The error is nil unless the State failed or the game panicked.
+// have finished. The error is nil unless the State failed, the game panicked or the recording failed.
 func (m *Match) Wait() error {
 	<-m.done
 	m.mu.Lock()

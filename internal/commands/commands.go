@@ -17,11 +17,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/internal/model"
 )
 
 // Game is a game with its types erased, ready for each command.
 type Game struct {
 	name  string
+	rules func() (*model.Rules, error)
 	serve func(cmd *cobra.Command, f *serveFlags) error
 	bots  func(cmd *cobra.Command, f *botsFlags, invite string) error
 	lab   func(cmd *cobra.Command, f *labFlags) error
@@ -31,6 +33,7 @@ type Game struct {
 func For[S, I any](game *sametick.Game[S, I], hooks sametick.Hooks[S]) Game {
 	return Game{
 		name:  game.Name,
+		rules: func() (*model.Rules, error) { return model.Bind(game) },
 		serve: func(cmd *cobra.Command, f *serveFlags) error { return serve(cmd, f, game, hooks) },
 		bots:  func(cmd *cobra.Command, f *botsFlags, invite string) error { return bots(cmd, f, game, invite) },
 		lab:   func(cmd *cobra.Command, f *labFlags) error { return runLab(cmd, f, game, hooks) },
@@ -41,7 +44,7 @@ func For[S, I any](game *sametick.Game[S, I], hooks sametick.Hooks[S]) Game {
 func Root(name, summary string, games ...Game) *cobra.Command {
 	root := &cobra.Command{Use: name, Short: summary, SilenceUsage: true, SilenceErrors: true}
 	root.CompletionOptions.DisableDefaultCmd = true
-	root.AddCommand(serveCommand(name, games), botsCommand(name, games), labCommand(name, games))
+	root.AddCommand(serveCommand(name, games), botsCommand(name, games), labCommand(name, games), replayCommand(name, games))
 	return root
 }
 

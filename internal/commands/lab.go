@@ -93,9 +93,13 @@ func runLab[S, I any](cmd *cobra.Command, f *labFlags, game *sametick.Game[S, I]
 	if f.pcap != "" {
 		opts.Capture = file
 	}
+	recording := &lateFile{name: f.record}
+	if f.record != "" {
+		opts.Record = recording
+	}
 	start := time.Now()
 	report, err := lab.Run(game, opts)
-	if err = cmp.Or(err, file.Close()); err != nil {
+	if err = cmp.Or(err, file.Close(), recording.Close()); err != nil {
 		return err
 	}
 	took := time.Since(start).Seconds()

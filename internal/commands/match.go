@@ -14,6 +14,7 @@ import (
 // matchFlags are the flags of every command that hosts a match.
 type matchFlags struct {
 	sync      string
+	record    string
 	tickRate  int
 	maxRewind time.Duration
 	timeDelay time.Duration
@@ -27,6 +28,7 @@ func (f *matchFlags) add(cmd *cobra.Command) {
 	flags.IntVar(&f.tickRate, "tick-rate", 0, "ticks a second, in place of the game's")
 	flags.DurationVar(&f.maxRewind, "max-rewind", snapshots.DefaultMaxRewind, "how far into the past lag compensation may look")
 	flags.DurationVar(&f.timeDelay, "time-delay", 0, "the most that near players' inputs are delayed, to match the slowest player's")
+	flags.StringVar(&f.record, "record", "", "write a replay to this `FILE`")
 	f.set = SettingsFlag(cmd)
 }
 

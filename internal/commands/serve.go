@@ -90,7 +90,12 @@ func (f *serveFlags) parseServer(stderr io.Writer) error {
 	return nil
 }
 
-func serve[S, I any](cmd *cobra.Command, f *serveFlags, game *sametick.Game[S, I], hooks sametick.Hooks[S]) error {
+func serve[S, I any](cmd *cobra.Command, f *serveFlags, game *sametick.Game[S, I], hooks sametick.Hooks[S]) (err error) {
+	files, err := createRecordings(f.record, f.matches)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, files.close()) }()
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	defer signal.Stop(signals)
@@ -100,10 +105,10 @@ func serve[S, I any](cmd *cobra.Command, f *serveFlags, game *sametick.Game[S, I
 	}
 	defer s.Close()
 	var matches []*server.Match
-	for range f.matches {
+	for i := range f.matches {
 		m, err := server.Host(s, game, server.Options[S]{
 			MaxPlayers: f.maxPlayers, TickRate: f.tickRate, MaxRewind: f.maxRewind, ResumeWindow: f.resumeWindow,
-			TimeDelay: f.timeDelay, Settings: f.settings, Hooks: hooks,
+			TimeDelay: f.timeDelay, Settings: f.settings, Hooks: hooks, Record: files.of(i),
 		})
 		if err != nil {
 			return err

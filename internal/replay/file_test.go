@@ -97,16 +97,12 @@ func TestCutOffReplayPlaysUpToTheCut(t *testing.T) {
 	}
 }
 
-func TestEveryDamagedByteIsFound(t *testing.T) {
+func TestOneChangedBitIsFound(t *testing.T) {
 	whole := playFair(t, "snapshots").file.Bytes()
-	stride := 7
-	if testing.Short() {
-		stride = 101
-	}
-	for at := 0; at < len(whole); at += stride {
+	for at := 0; at < len(whole); at += 1 + min(at/200, 200) {
 		data := bytes.Clone(whole)
 		data[at] ^= 1 << (at % 8)
-		if f, _, err := summarise(data); !errors.Is(err, ErrDamaged) && !errors.Is(err, ErrForeign) && (err != nil || !f.Truncated) {
+		if _, _, err := summarise(data); !errors.Is(err, ErrDamaged) && !errors.Is(err, ErrForeign) {
 			t.Fatalf("with byte %d of %d changed: %v", at, len(data), err)
 		}
 	}

@@ -188,6 +188,11 @@ func (h *host[S]) start(model string) {
 	h.keep()
 }
 
+func (h *host[S]) close() error {
+	h.recorder.End(h.World.World)
+	return h.recorder.Close()
+}
+
 func (h *host[S]) keep() {
 	h.hashes, h.states = append(h.hashes, h.Hash()), append(h.states, state.Clone(h.Plan, h.state))
 }
@@ -232,7 +237,7 @@ func playFair(t testing.TB, model string) *host[fair] {
 		})
 		h.keep()
 	}
-	must(t, h.recorder.Close(h.World.World))
+	must(t, h.close())
 	return h
 }
 

@@ -222,15 +222,19 @@ type herd struct {
 }
 
 func herdGame(cows int) *sametick.Game[herd, stroll] {
-	return &sametick.Game[herd, stroll]{Name: "herd", Step: func(s *herd, t *sametick.Tick[stroll]) {
-		for s.Cows.Len() < cows {
+	return &sametick.Game[herd, stroll]{Name: "herd", Step: stepHerd, Setup: func(s *herd, _ *sametick.Setup) error {
+		for range cows {
 			s.Cows.Spawn(0, cow{Grazes: true, Name: "Daisy"})
 		}
-		for id, cow := range s.Cows.All() {
-			cow.Pos.X += fixed.Num(id.Key() % 1000 << 16)
-		}
-		s.Moos.Emit(sametick.Entity{}, balloon{Age: int(t.Number())})
+		return nil
 	}}
+}
+
+func stepHerd(s *herd, t *sametick.Tick[stroll]) {
+	for id, cow := range s.Cows.All() {
+		cow.Pos.X += fixed.Num(id.Key() % 1000 << 16)
+	}
+	s.Moos.Emit(sametick.Entity{}, balloon{Age: int(t.Number())})
 }
 
 func TestPlayingAllocatesNothingPerTick(t *testing.T) {

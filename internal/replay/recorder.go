@@ -62,9 +62,10 @@ func NewRecorder(rules *model.Rules, out io.Writer) *Recorder {
 	return &Recorder{LastStep: math.MaxUint64, rules: rules, out: newSpooler(out)}
 }
 
-// NewWaitingRecorder returns one that writes on the tick, which suits virtual time.
+// NewWaitingRecorder returns one that writes on the tick, which suits virtual
+// time. It writes nothing unless a tick or the end is recorded.
 func NewWaitingRecorder(rules *model.Rules, out io.Writer) *Recorder {
-	return &Recorder{LastStep: math.MaxUint64, rules: rules, out: &packer{out: out}}
+	return &Recorder{LastStep: math.MaxUint64, rules: rules, out: &packer{out: out, late: true}}
 }
 
 func (r *Recorder) fail(err error) {
@@ -159,19 +160,24 @@ func (r *Recorder) AfterTick(w *state.World) {
 	r.endTick(w)
 }
 
-// Close ends the recording, and waits until it is written. What hooks wrote to w
-// after the last tick makes one more, with no Step. A nil w, for a match that
-// failed, leaves the replay cut off after its last whole tick.
-func (r *Recorder) Close(w *state.World) error {
-	if w != nil && r.rate != 0 && !r.open && r.err == nil {
-		r.tick = tick{step: stepSkipped, hash: r.tick.hash}
-		if r.noteWrites(w, afterSection); len(r.tick.sections[afterSection]) > 0 {
-			r.endTick(w)
-		}
-		r.flush()
-		r.body = (&Ending{w.Ended, w.Results}).append(r.body)
-		r.put(endBlock)
+// End notes that the match is over, unless it failed within a tick. What hooks
+// wrote to w after the last tick makes one more, with no Step.
+func (r *Recorder) End(w *state.World) {
+	if r.open || r.err != nil {
+		return
 	}
+	r.tick = tick{step: stepSkipped, hash: r.tick.hash}
+	if r.noteWrites(w, afterSection); len(r.tick.sections[afterSection]) > 0 {
+		r.endTick(w)
+	}
+	r.flush()
+	r.body = (&Ending{w.Ended, w.Results}).append(r.body)
+	r.put(endBlock)
+}
+
+// Close waits until all is written, and returns the error that stopped the
+// recording. Without End, the replay is cut off after its last whole tick.
+func (r *Recorder) Close() error {
 	r.flush()
 	r.fail(r.out.close())
 	return r.err

@@ -52,7 +52,7 @@ func TestFileIsNeverASecondBehind(t *testing.T) {
 				t.Fatalf("on tick %d the file has %d", h.Tick, f.Ticks)
 			}
 		}
-		if must(t, h.recorder.Close(h.World.World)); open(t, d.Bytes()).Truncated {
+		if must(t, h.close()); open(t, d.Bytes()).Truncated {
 			t.Error("it is cut off after Close")
 		}
 	})
@@ -69,7 +69,7 @@ func TestFullDiskEndsOnlyTheRecording(t *testing.T) {
 		if *failures != 1 {
 			t.Errorf("the host heard of %d failures during the match", *failures)
 		}
-		wantError(t, h.recorder.Close(h.World.World), errFull, "the recording stopped")
+		wantError(t, h.close(), errFull, "the recording stopped")
 		if f := open(t, d.Bytes()); f.Ticks != 60 || !f.Truncated || f.Verify(h.recorder.rules) != nil {
 			t.Errorf("the file has %d ticks", f.Ticks)
 		}
@@ -94,7 +94,7 @@ func TestSlowDiskCostsBoundedMemoryAndNoTime(t *testing.T) {
 		if h.tick(nil, nil); *failures != 1 || time.Since(start) != 0 {
 			t.Errorf("%d failures after %d ticks of over 1 MiB, and a wait of %v", *failures, h.Tick, time.Since(start))
 		}
-		wantError(t, h.recorder.Close(h.World.World), nil, "the disk is too slow")
+		wantError(t, h.close(), nil, "the disk is too slow")
 		if waited := time.Since(start); waited > 2*closeTimeout {
 			t.Errorf("Close waited %v for a disk that has hung", waited)
 		}
@@ -111,7 +111,7 @@ func TestLastHooksWritesMakeOneMoreTick(t *testing.T) {
 	h.tick(nil, nil)
 	h.state.Cows.Spawn(1, cow{Name: "Late"})
 	h.Settle()
-	must(t, h.recorder.Close(h.World.World))
+	must(t, h.close())
 	f, s, err := summarise(h.file.Bytes())
 	if err != nil || f.Ticks != 3 || s.FinalHash != h.Hash() {
 		t.Fatalf("%v, %+v", err, s)
@@ -125,7 +125,7 @@ func TestFailedMatchKeepsItsWholeTicks(t *testing.T) {
 	h.tick(nil, nil)
 	h.Tick++
 	h.recorder.BeforeStep(h.World.World) // and Step panics
-	must(t, h.recorder.Close(h.World.World))
+	must(t, h.close())
 	if f := open(t, h.file.Bytes()); f.Ticks != 1 || !f.Truncated {
 		t.Errorf("%d ticks, truncated %t", f.Ticks, f.Truncated)
 	}
@@ -135,7 +135,7 @@ func TestStatePastTheLimitIsRefused(t *testing.T) {
 	type vast struct{ A, B, C [12 << 20]byte }
 	h := newHost(t, idle[vast]("vast"), nil)
 	h.recorder.Start(h.World.World, sametick.Lockstep)
-	wantError(t, h.recorder.Close(h.World.World), nil, "past the limit of 32 MiB")
+	wantError(t, h.close(), nil, "past the limit of 32 MiB")
 }
 
 func TestRecordingAllocatesNothingPerTick(t *testing.T) {

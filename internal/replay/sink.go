@@ -32,10 +32,11 @@ type packer struct {
 	out     io.Writer
 	encoder *zstd.Encoder
 	buffer  []byte
+	late    bool // holds back tick zero, so that a match that never starts writes nothing
 }
 
 func (p *packer) put(b block) (_ []byte, err error) {
-	if p.buffer = p.buffer[:0]; p.encoder == nil {
+	if p.encoder == nil {
 		p.buffer = append(append(p.buffer, magic...), version)
 		p.encoder, err = zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithEncoderCRC(false),
 			zstd.WithWindowSize(1<<20), zstd.WithLowerEncoderMem(true))
@@ -50,7 +51,10 @@ func (p *packer) put(b block) (_ []byte, err error) {
 		return nil, fmt.Errorf("a block of %d bytes is past the limit of %d", size, maxBlock)
 	}
 	frame{b.kind, b.tick, len(packed), len(b.body), xxh3.Hash(packed)}.put(p.buffer[start:])
-	_, err = p.out.Write(p.buffer)
+	if !p.late || b.tick > 0 || b.kind == endBlock {
+		_, err = p.out.Write(p.buffer)
+		p.buffer = p.buffer[:0]
+	}
 	return b.body[:0], err
 }
 

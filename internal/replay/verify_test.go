@@ -79,7 +79,7 @@ func record[S, I any](t testing.TB, game *sametick.Game[S, I], ticks int) []byte
 	for range ticks {
 		h.tick(nil, nil)
 	}
-	must(t, h.recorder.Close(h.World.World))
+	must(t, h.close())
 	return h.file.Bytes()
 }
 
@@ -124,7 +124,7 @@ func TestTooManySightsSpoilOnlyVerifying(t *testing.T) {
 	h.Sight = func(state.Player, int) state.Sight { return &glare{} }
 	h.start("snapshots")
 	h.tick(nil, nil)
-	must(t, h.recorder.Close(h.World.World))
+	must(t, h.close())
 	wantError(t, open(t, h.file.Bytes()).Verify(bind(t, game)), ErrUnverifiable, "tick 1", "SeenBy")
 	p, view := play(t, h.file.Bytes(), game, 0)
 	if must(t, p.Seek(1)); view.Pictures != 5000 {

@@ -1,0 +1,133 @@
+//go:build !js
+
+package commands
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+	"text/tabwriter"
+
+	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/internal/replay"
+	"github.com/sametick/sametick/lab"
+)
+
+type replayReport struct {
+	Game      string            `json:"game"`
+	Version   string            `json:"version"`
+	Model     string            `json:"model"`
+	Platform  string            `json:"platform"`
+	Settings  map[string]string `json:"settings"`
+	TickRate  int               `json:"tick_rate"`
+	Ticks     uint64            `json:"ticks"`
+	Seconds   float64           `json:"seconds"`
+	Bytes     int64             `json:"bytes"`
+	FinalHash string            `json:"final_hash"`
+	Truncated bool              `json:"truncated"`
+	Ended     bool              `json:"ended"`
+	Joins     int64             `json:"joins"`
+	Players   []replayPlayer    `json:"players"`
+	Results   []replayResult    `json:"results"`
+	Rows      map[string]int64  `json:"rows"`
+	Events    map[string]int64  `json:"events"`
+	Commands  map[string]int64  `json:"commands"`
+
+	Verified        *bool           `json:"verified,omitempty"`
+	FirstDifference *lab.Difference `json:"first_difference,omitempty"`
+}
+
+type replayPlayer struct {
+	Player uint32 `json:"player"`
+	Name   string `json:"name"`
+	Joined uint64 `json:"joined"`
+	Left   uint64 `json:"left,omitempty"`
+	Reason string `json:"reason,omitempty"`
+}
+
+type replayResult struct {
+	Player uint32 `json:"player"`
+	Rank   int    `json:"rank"`
+	Score  int64  `json:"score"`
+}
+
+func describeReplay(f *replay.File, s *replay.Summary, size int64) *replayReport {
+	r := &replayReport{
+		Game: f.Game, Version: f.Version, Model: f.Model, Platform: f.Platform, Settings: f.Settings, TickRate: f.TickRate,
+		Ticks: f.Ticks, Seconds: float64(f.Ticks) / float64(f.TickRate), Bytes: size, FinalHash: fmt.Sprintf("%016x", s.FinalHash),
+		Truncated: f.Truncated, Ended: f.Ended, Joins: s.Joins, Players: []replayPlayer{}, Results: []replayResult{},
+		Rows: s.Rows, Events: s.Events, Commands: s.Commands,
+	}
+	for _, stay := range s.Roster {
+		p := replayPlayer{Player: uint32(stay.Player), Name: stay.Name, Joined: stay.Joined, Left: stay.Left}
+		if stay.Reason != 0 {
+			p.Reason = sametick.LeaveReason(stay.Reason).String()
+		}
+		r.Players = append(r.Players, p)
+	}
+	for _, result := range f.Results {
+		r.Results = append(r.Results, replayResult{uint32(result.Player), result.Rank, result.Score})
+	}
+	return r
+}
+
+// judge adds the outcome of verifying.
+func (r *replayReport) judge(err error) {
+	r.Verified = new(err == nil)
+	if d, ok := errors.AsType[*replay.Difference](err); ok {
+		r.FirstDifference = &lab.Difference{Tick: d.Tick, Path: d.Field, Text: d.Error()}
+	}
+}
+
+// shownPlayers is the most players, and results, that the table lists.
+const shownPlayers = 32
+
+// harmless quotes a file's text if it could disturb a terminal or the table.
+func harmless(text string) string {
+	if quoted := strconv.QuoteToGraphic(text); len(quoted) != len(text)+2 {
+		return quoted
+	}
+	return text
+}
+
+func (r *replayReport) write(out io.Writer) error {
+	w := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
+	fmt.Fprintf(w, "%s, version %q, under %s, recorded on %s\n\n", harmless(r.Game), r.Version, harmless(r.Model), harmless(r.Platform))
+	fmt.Fprintf(w, "length\t%d ticks at %d Hz, %.1f s, %d bytes\n", r.Ticks, r.TickRate, r.Seconds, r.Bytes)
+	switch {
+	case r.Truncated:
+		fmt.Fprintf(w, "end\tcut off after tick %d: the recording was interrupted\n", r.Ticks)
+	case r.Ended:
+		fmt.Fprintln(w, "end\tplayed to its end")
+	default:
+		fmt.Fprintln(w, "end\tstopped by the host")
+	}
+	for _, key := range slices.Sorted(maps.Keys(r.Settings)) {
+		fmt.Fprintf(w, "setting\t%s=%s\n", harmless(key), harmless(r.Settings[key]))
+	}
+	fmt.Fprintf(w, "joins\t%d\n", r.Joins)
+	for _, p := range r.Players[:min(len(r.Players), shownPlayers)] {
+		if fmt.Fprintf(w, "  player %d\t%q, from tick %d", p.Player, p.Name, p.Joined); p.Left != 0 {
+			fmt.Fprintf(w, " to %d (%s)", p.Left, p.Reason)
+		}
+		fmt.Fprintln(w)
+	}
+	for _, result := range r.Results[:min(len(r.Results), shownPlayers)] {
+		fmt.Fprintf(w, "rank %d\tplayer %d, score %d\n", result.Rank, result.Player, result.Score)
+	}
+	counts := func(what string, byField map[string]int64) {
+		for _, name := range slices.Sorted(maps.Keys(byField)) {
+			fmt.Fprintf(w, "%s\t%d %s\n", harmless(name), byField[name], what)
+		}
+	}
+	counts("rows at the end", r.Rows)
+	counts("events", r.Events)
+	counts("commands", r.Commands)
+	if fmt.Fprintf(w, "final hash\t%s\n", r.FinalHash); r.Verified != nil {
+		fmt.Fprintf(w, "verified\t%t\n", *r.Verified)
+	}
+	return w.Flush()
+}
