@@ -53,7 +53,8 @@ func (s *State) raise(p sametick.Player, name string) {
 	army := Army{Name: name, Camp: uint8(bits.TrailingZeros32(^taken))}
 	// With its bits reversed, each camp's number falls in the widest gap that those before it leave.
 	dir := fixed.Dir(fixed.Pi + 2*fixed.Pi*fixed.Num(bits.Reverse8(army.Camp))/256)
-	army.Home = s.place(50+(dir.X*40).Round(), 50+(dir.Y*36).Round())
+	dir = dir.Scale(fixed.One.Div(max(dir.X.Abs(), dir.Y.Abs()))) // out to the edge, and clear of the flags
+	army.Home = s.place(50+(dir.X*41).Round(), 50+(dir.Y*36).Round())
 	for squad := range army.Goals {
 		army.Goals[squad] = Goal{To: s.tent(&army, squad), Attack: true}
 	}
@@ -67,7 +68,7 @@ func (s *State) place(x, y int) fixed.Vec2 {
 
 // tent is where in its camp a squad's units appear.
 func (s *State) tent(army *Army, squad int) fixed.Vec2 {
-	return army.Home.Add(fixed.Dir(2 * fixed.Pi / Squads * fixed.Num(squad)).Scale(s.Field.Y / 11))
+	return army.Home.Add(fixed.Dir(2 * fixed.Pi / Squads * fixed.Num(squad)).Scale(s.Field.Y / 13))
 }
 
 // resize sends home the units in the highest slots, or recruits more.
@@ -89,7 +90,7 @@ func (s *State) recruit(p sametick.Player, army *Army, slot uint16) {
 	rank := fixed.Num(slot / Squads)
 	u := Unit{Post: fixed.Dir(rank * goldenAngle).Scale(formationRadius(int(rank))), Slot: slot, Camp: army.Camp, Health: FullHealth}
 	u.Pos = s.within(s.tent(army, u.Squad()).Add(u.Post), 0)
-	u.Reload = slot % 4 // so that they do not all look on one tick
+	u.Reload = slot % 6 // so that they do not all look on one tick
 	s.Units.Spawn(p, u)
 }
 

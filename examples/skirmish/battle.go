@@ -15,7 +15,7 @@ const (
 
 const (
 	marchSpeed = 4 * fixed.One // a second
-	lookEvery  = 200 * time.Millisecond
+	lookEvery  = 300 * time.Millisecond
 	// elbowRoom is how near two units get before they push each other apart.
 	elbowRoom = fixed.One * 6 / 10
 	// atPost is how near to its post a unit that was told to move starts to fire again.
@@ -42,7 +42,7 @@ func (s *State) battle(t *tick, g *grid, armies *camps) {
 		if u.Engaged {
 			way = fixed.Vec2{}
 		}
-		u.Pos = s.within(u.Pos.Add(way.Limit(stride)).Add(g.crowding(me).Limit(stride)), 0)
+		u.Pos = s.within(u.Pos.Add(way.Limit(stride)).Add(g.crowding(me, stride)), 0)
 	}
 }
 
@@ -70,8 +70,8 @@ func (g *grid) fire(me *spot, army *Army) bool {
 	return true
 }
 
-// crowding is the push on a unit from those that stand too near.
-func (g *grid) crowding(me *spot) fixed.Vec2 {
+// crowding is the push on a unit from those that stand too near, up to most along each axis.
+func (g *grid) crowding(me *spot, most fixed.Num) fixed.Vec2 {
 	reach := steps(elbowRoom)
 	room, q := int64(reach)*int64(reach), g.around(me.x, me.y, reach)
 	var x, y int64
@@ -83,5 +83,5 @@ func (g *grid) crowding(me *spot) fixed.Vec2 {
 			}
 		}
 	}
-	return fixed.Vec2{X: fixed.Num(x/room) << stepShift, Y: fixed.Num(y/room) << stepShift}
+	return fixed.Vec2{X: (fixed.Num(x/room) << stepShift).Clamp(-most, most), Y: (fixed.Num(y/room) << stepShift).Clamp(-most, most)}
 }

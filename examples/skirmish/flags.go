@@ -15,10 +15,10 @@ type Flag struct {
 }
 
 // FlagRadius is how near to a flag a unit counts.
-func (s *State) FlagRadius() fixed.Num { return s.Field.Y / 10 }
+func (s *State) FlagRadius() fixed.Num { return s.Field.Y / 11 }
 
 func (s *State) plantFlags() {
-	s.Flags = [...]Flag{{At: s.place(50, 50)}, {At: s.place(31, 32)}, {At: s.place(69, 32)}, {At: s.place(31, 68)}, {At: s.place(69, 68)}}
+	s.Flags = [...]Flag{{At: s.place(50, 50)}, {At: s.place(31, 34)}, {At: s.place(69, 34)}, {At: s.place(31, 66)}, {At: s.place(69, 66)}}
 }
 
 func (s *State) lowerFlags(p sametick.Player) {

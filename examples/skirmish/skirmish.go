@@ -50,7 +50,7 @@ type State struct {
 type Order struct {
 	// Squads has a bit for each, from the lowest.
 	Squads uint8      `net:"max=31"`
-	To     fixed.Vec2 `net:"precision=0.25,min=0,max=400"`
+	To     fixed.Vec2 `net:"precision=0.25,min=0,max=500"`
 	// Attack has them stop and fight whoever they meet. Otherwise they hold their fire until they arrive.
 	Attack bool
 }
@@ -111,7 +111,7 @@ type Victory struct{ Winner sametick.Player }
 func setup(s *State, match *sametick.Setup) error {
 	s.Strength = int32(match.Int("units", DefaultUnits, 10, MaxUnits))
 	// The same ground for each unit keeps the cost of a Step in line with their number.
-	s.Field = fixed.V(40, 24).Scale(max(fixed.Ratio(int(s.Strength), DefaultUnits).Sqrt(), fixed.One))
+	s.Field = fixed.V(50, 30).Scale(max(fixed.Ratio(int(s.Strength), DefaultUnits).Sqrt(), fixed.One))
 	s.plantFlags()
 	return nil
 }

@@ -98,7 +98,7 @@ func (w *war) checkRoster() {
 }
 
 func TestAnOrderMovesItsSquadsAloneAndTheyComeToRest(t *testing.T) {
-	w, to := newWar(t, 200, 2), fixed.V(20, 5)
+	w, to := newWar(t, 200, 2), fixed.V(25, 5)
 	w.order(0, Order{Squads: 1 << 2, To: to})
 	w.run(15)
 	before := Game.Clone(w.State())
@@ -114,10 +114,10 @@ func TestAnOrderMovesItsSquadsAloneAndTheyComeToRest(t *testing.T) {
 func TestOnlyAnAttackOrderFiresOnTheWay(t *testing.T) {
 	for _, attack := range []bool{false, true} {
 		w := newWar(t, 200, 2)
-		w.order(1, Order{Squads: 1, To: fixed.V(20, 12)})
+		w.order(1, Order{Squads: 1, To: fixed.V(25, 15)})
 		w.run(8)
-		w.order(0, Order{Squads: AllSquads, To: fixed.V(36, 12), Attack: attack})
-		w.run(5)
+		w.order(0, Order{Squads: AllSquads, To: fixed.V(45, 15), Attack: attack})
+		w.run(7)
 		if kills := w.army(0).Kills; (kills > 0) != attack || w.army(1).Kills == 0 || w.falls != int(kills+w.army(1).Kills) {
 			t.Errorf("attack is %t: %d kills against %d, and %d falls", attack, kills, w.army(1).Kills, w.falls)
 		}
@@ -173,7 +173,7 @@ func TestTheLargestMatchTakesAnOrderToAnyCorner(t *testing.T) {
 		from := u.Pos
 		w.step()
 		w.checkRoster()
-		if moved := w.State().Units.Get(id).Pos.Sub(from).Len(); moved == 0 || moved > marchSpeed/9 || before != MaxUnits {
+		if moved := w.State().Units.Get(id).Pos.Sub(from).Len(); moved == 0 || moved > marchSpeed/8 || before != MaxUnits {
 			t.Errorf("one of %d units moved %v", before, moved)
 		}
 	}

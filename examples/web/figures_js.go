@@ -10,27 +10,28 @@ import (
 
 // figures are the graphs and their present values.
 type figures struct {
-	meter                       panel.Meter
-	verdicts                    panel.Verdicts
-	rtt, bandwidth, corrections *canvas
+	meter    panel.Meter
+	verdicts panel.Verdicts
+	// graphs are by the id of their first value.
+	graphs map[string]*canvas
 }
 
-func newFigures() *figures {
-	return &figures{rtt: newCanvas("rtt-graph"), bandwidth: newCanvas("bandwidth-graph"), corrections: newCanvas("corrections-graph")}
-}
+func newFigures() *figures { return &figures{graphs: map[string]*canvas{}} }
 
 func (f *figures) observe(stats client.Stats, now time.Duration) {
 	m := &f.meter
 	if !m.Observe(stats, now) {
 		return
 	}
-	setText(byID("rtt"), fmt.Sprintf("%.0f", m.RTT.Last()))
-	setText(byID("down"), fmt.Sprintf("%.0f", m.Down.Last()))
+	f.show("rtt", "%.0f", 100, m.RTT)
+	f.show("down", "%.0f", 64, m.Down, m.Up)
+	f.show("corrections", "%.1f", 5, m.Corrections)
+	f.show("input-delay", "%.0f", 100, m.InputDelay)
+	f.show("stalls", "%.0f", 10, m.Stalls)
+	f.show("rollbacks", "%.0f", 20, m.Rollbacks, m.RerunTicks)
 	setText(byID("up"), fmt.Sprintf("%.0f", m.Up.Last()))
-	setText(byID("corrections"), fmt.Sprintf("%.1f", m.Corrections.Last()))
-	graph(f.rtt, 100, m.RTT)
-	graph(f.bandwidth, 64, m.Down, m.Up)
-	graph(f.corrections, 5, m.Corrections)
+	setText(byID("reruns"), fmt.Sprintf("%.0f", m.RerunTicks.Last()))
+	setText(byID("desyncs"), fmt.Sprint(stats.Desyncs))
 
 	share, count := "–", ""
 	if confirmed, of := f.verdicts.Confirmed(); of > 0 {
@@ -40,7 +41,13 @@ func (f *figures) observe(stats client.Stats, now time.Duration) {
 	setText(byID("hit-count"), count)
 }
 
-func graph(c *canvas, least float64, series ...panel.Series) {
+// show writes the first series' present value, and graphs them all on a scale of at least least.
+func (f *figures) show(id, format string, least float64, series ...panel.Series) {
+	setText(byID(id), fmt.Sprintf(format, series[0].Last()))
+	if f.graphs[id] == nil {
+		f.graphs[id] = newCanvas(id + "-graph")
+	}
+	c := f.graphs[id]
 	c.begin(0)
 	panel.Graph(c, c.size, least, series...)
 	c.end()

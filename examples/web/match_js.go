@@ -13,9 +13,11 @@ import (
 // match is a session of any game, with its scene.
 type match interface {
 	Player() sametick.Player
+	Model() sametick.Model
 	Stats() client.Stats
 	SetOff(sametick.Techniques)
 	SetLink(spec string) error
+	SetInputDelay(time.Duration) error
 	Close()
 
 	update(now time.Time, elapsed time.Duration, f controls.Frame) error

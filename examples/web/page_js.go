@@ -42,7 +42,8 @@ func newPage() *page {
 		notice: newNotice(), status: status{element: byID("status")}, figures: newFigures(), scores: newScoreboard(),
 		chat: newChat(), ghosts: newGhosts(),
 	}
-	p.picker, p.settings = newPicker(p.rejoin), newSettings(p.applySettings)
+	p.settings = newSettings(p.applySettings)
+	p.picker = newPicker(p.rejoin) // last, since it hides what does not suit the choice
 	p.controls.Pointer = draw.Point{X: draw.Width / 2, Y: draw.Height / 2}
 	listenToKeys(&p.controls, p.chat.field)
 	listenToMouse(&p.controls, p.canvas.element)

@@ -1,11 +1,14 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"syscall/js"
 
 	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/examples/web/menu"
 	"github.com/sametick/sametick/examples/web/panel"
 )
 
@@ -13,6 +16,8 @@ import (
 type settings struct {
 	link panel.Link
 	off  sametick.Techniques
+	// hold is a place in panel.Holds.
+	hold int
 
 	changed func()
 	// refresh has, for each control, what makes it show the settings.
@@ -43,6 +48,11 @@ func newSettings(changed func()) *settings {
 		return float64(slices.Index(panel.Rates, s.link.Rate)), fmt.Sprintf("%d kbit/s", s.link.Rate)
 	})
 
+	byID("hold").Set("max", len(panel.Holds)-1)
+	s.slider("hold", func(v float64) { s.hold = int(v) }, func() (float64, string) {
+		return float64(s.hold), panel.HoldName(panel.Holds[s.hold])
+	})
+
 	var all sametick.Techniques
 	for _, t := range panel.Techniques() {
 		all |= t.Bit
@@ -55,8 +65,8 @@ func newSettings(changed func()) *settings {
 }
 
 func (s *settings) apply(m match) error {
-	m.SetOff(s.off)
-	return m.SetLink(s.link.Spec())
+	m.SetOff(s.off & panel.TechniquesOf(m.Model()))
+	return errors.Join(m.SetLink(s.link.Spec()), m.SetInputDelay(panel.Holds[s.hold]))
 }
 
 func (s *settings) show() {
@@ -92,6 +102,13 @@ func (s *settings) slider(id string, set func(float64), get func() (position flo
 func (s *settings) technique(t panel.Technique) {
 	row := add(byID("techniques"), "label", "")
 	row.Set("className", "switch")
+	var models []string
+	for _, model := range menu.Models {
+		if panel.TechniquesOf(model)&t.Bit != 0 {
+			models = append(models, model.String())
+		}
+	}
+	row.Get("dataset").Set("models", strings.Join(models, " "))
 	box := add(row, "input", "")
 	box.Set("type", "checkbox")
 	box.Set("id", "use-"+t.Bit.String())

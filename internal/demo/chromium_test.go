@@ -24,10 +24,11 @@ import (
 // patience is how long any one thing may take on a busy machine.
 const patience = 90 * time.Second
 
-// spy notes where the last frame drew each text, in the window's pixels, so
-// that the tests see what a player sees and the page needs no hooks for them.
+// spy notes where the last frame drew each text, in the window's pixels, and which
+// were ever drawn, so that the tests see what a player sees and the page needs no hooks.
 const spy = `
 	window.drawn = {};
+	window.ever = {};
 	window.$ = (id) => document.getElementById(id);
 	const {clearRect, fillText} = CanvasRenderingContext2D.prototype;
 	CanvasRenderingContext2D.prototype.clearRect = function (...args) {
@@ -37,6 +38,7 @@ const spy = `
 	CanvasRenderingContext2D.prototype.fillText = function (text, x, y) {
 		const box = this.canvas.getBoundingClientRect(), scale = box.width / this.canvas.width;
 		drawn[text] ??= {x: box.x + x * scale, y: box.y + y * scale};
+		ever[text] = true;
 		fillText.call(this, text, x, y);
 	};
 	window.mine = () => drawn[$("name").placeholder];

@@ -4,7 +4,6 @@
 package demo
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -42,7 +41,6 @@ func run(ctx context.Context, opts options, stdout, stderr io.Writer) error {
 	if err := games.check(opts.settings); err != nil {
 		return err
 	}
-	opts.linger = cmp.Or(opts.linger, defaultLinger)
 	mux.Handle("GET "+scene.GhostsPath, ghosts)
 	built := make(chan struct{})
 	handler := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -67,7 +65,7 @@ func run(ctx context.Context, opts options, stdout, stderr io.Writer) error {
 	}
 
 	playing, stop := context.WithCancel(ctx)
-	all := &matches{ctx: playing, server: s, games: games, opts: opts, log: log, running: map[menu.Choice]*match{}}
+	all := newMatches(playing, s, games, opts, log)
 	defer all.wait()
 	defer stop()
 	first, err := all.start(menu.Games[0].Best())
@@ -77,7 +75,7 @@ func run(ctx context.Context, opts options, stdout, stderr io.Writer) error {
 	if err != nil {
 		return err
 	}
-	mux.Handle("POST "+menu.StartPath+"{name}", http.NewCrossOriginProtection().Handler(all))
+	all.route(mux)
 	mux.Handle("GET /", page)
 	close(built)
 	fmt.Fprintf(stdout, "play at %s\n", browserURL(s.Addr()))

@@ -54,6 +54,7 @@ func erase[S, I any](g *sametick.Game[S, I], setting string, mostBots int, after
 		host: func(s *server.Server, choice menu.Choice, settings map[string]string, c *company) (*server.Match, error) {
 			opts := server.Options[S]{
 				Name: choice.String(), MaxPlayers: seats, Settings: settings, Hooks: companyHooks[S](c), Debug: true,
+				Sync: choice.Model, Turns: sametick.Turns{WaiveSecrets: true},
 			}
 			if choice.Model == sametick.Snapshots {
 				opts.Hooks.AfterTick = afterTick

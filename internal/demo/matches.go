@@ -3,6 +3,7 @@
 package demo
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"net/http"
@@ -37,6 +38,16 @@ type match struct {
 	// over ends as the match is told to stop, or stops by itself.
 	over context.Context
 	end  context.CancelFunc
+}
+
+// newMatches runs matches until ctx ends.
+func newMatches(ctx context.Context, s *server.Server, games games, opts options, log *slog.Logger) *matches {
+	opts.linger = cmp.Or(opts.linger, defaultLinger)
+	return &matches{ctx: ctx, server: s, games: games, opts: opts, log: log, running: map[menu.Choice]*match{}}
+}
+
+func (all *matches) route(mux *http.ServeMux) {
+	mux.Handle("POST "+menu.StartPath+"{name}", http.NewCrossOriginProtection().Handler(all))
 }
 
 // ServeHTTP starts the match that a request names.

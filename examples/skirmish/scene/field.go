@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	campRadius = 3.3
+	campRadius = 3
 	tracerLife = 120 * time.Millisecond
 )
 
@@ -39,19 +39,20 @@ func (s *Scene) drawFlags(view *skirmish.State) {
 }
 
 // unitSize shrinks less than the field does, so that a unit stays visible among thousands.
-func (s *Scene) unitSize() float64 { return 0.3 * math.Pow(s.metre, 0.75) }
+func (s *Scene) unitSize() float64 { return 0.34 * math.Pow(s.metre, 0.75) }
 
 func (s *Scene) drawUnits(view *skirmish.State) {
 	p, size := &s.pen, s.unitSize()
 	for _, u := range view.Units.All() {
 		side, at := s.side(u.Camp), s.place(u.Pos)
-		heading := at.Bearing(s.place(side.goals[u.Squad()].To.Add(u.Post)))
+		post := s.place(side.goals[u.Squad()].To.Add(u.Post))
+		heading := at.Bearing(post)
 		if u.Engaged {
 			aim := s.place(u.Aim)
 			if heading = at.Bearing(aim); skirmish.Reload-time.Duration(u.Reload)*s.tick < tracerLife {
 				p.Line(size/5, draw.Faded(side.paint, 0.6), at, aim)
 			}
-		} else if at.Distance(s.place(side.goals[u.Squad()].To.Add(u.Post))) < s.metre/2 {
+		} else if at.Distance(post) < s.metre/2 {
 			heading = at.Bearing(draw.Point{X: draw.Width / 2, Y: draw.Height / 2})
 		}
 		if side.player == s.me && s.selection.has(u.Squad()) {

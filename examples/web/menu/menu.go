@@ -27,7 +27,10 @@ var Models = []sametick.Model{sametick.Snapshots, sametick.Lockstep, sametick.Bu
 var Games = []Game{list(&arena.Game), list(&duel.Game), list(&skirmish.Game)}
 
 func list[S, I any](game *sametick.Game[S, I]) Game {
-	return Game{game.Name, Models[:1]} // the server has no other model yet
+	if len(game.Models) == 0 {
+		return Game{game.Name, Models}
+	}
+	return Game{game.Name, game.Models}
 }
 
 // Best is the game under its first model.

@@ -1,6 +1,9 @@
 package panel
 
-import "fmt"
+import (
+	"fmt"
+	"time"
+)
 
 // Link is the position of the sliders. Each value applies to each direction.
 type Link struct {
@@ -34,4 +37,20 @@ func (l Link) Spec() string {
 		spec += fmt.Sprintf(",rate=%dkbit", l.Rate)
 	}
 	return spec
+}
+
+// Holds are the stops of the slider for Session.SetInputDelay: automatic, none, and then whole frames at 60 Hz.
+var Holds = []time.Duration{0, -1, frame, 2 * frame, 3 * frame, 4 * frame, 6 * frame, 9 * frame, 12 * frame}
+
+const frame = time.Second / 60
+
+// HoldName is the slider's reading at one of Holds.
+func HoldName(hold time.Duration) string {
+	switch {
+	case hold == 0:
+		return "automatic"
+	case hold < 0:
+		return "none"
+	}
+	return fmt.Sprintf("%.0f ms", hold.Seconds()*1000)
 }

@@ -37,6 +37,10 @@ type Meter struct {
 	Up, Down    Series // in kbit/s
 	Corrections Series // a second
 
+	// These are of the input models.
+	InputDelay                    Series // in milliseconds
+	Stalls, Rollbacks, RerunTicks Series // a second
+
 	recent []sample
 }
 
@@ -59,5 +63,9 @@ func (m *Meter) Observe(stats client.Stats, now time.Duration) bool {
 	m.Up = keep(m.Up, rate(stats.BytesSent-first.BytesSent)*8/1000, seriesLength)
 	m.Down = keep(m.Down, rate(stats.BytesReceived-first.BytesReceived)*8/1000, seriesLength)
 	m.Corrections = keep(m.Corrections, rate(stats.Corrections-first.Corrections), seriesLength)
+	m.InputDelay = keep(m.InputDelay, stats.InputDelay.Seconds()*1000, seriesLength)
+	m.Stalls = keep(m.Stalls, rate(stats.Stalls-first.Stalls), seriesLength)
+	m.Rollbacks = keep(m.Rollbacks, rate(stats.Rollbacks-first.Rollbacks), seriesLength)
+	m.RerunTicks = keep(m.RerunTicks, rate(stats.RerunTicks-first.RerunTicks), seriesLength)
 	return true
 }

@@ -25,6 +25,17 @@ var wording = map[sametick.Techniques][2]string{
 	sametick.AdaptRate:     {"Adaptive rate", "Sends less often on a slow link."},
 }
 
+// TechniquesOf are those that make a difference under a model.
+func TechniquesOf(model sametick.Model) sametick.Techniques {
+	switch model {
+	case sametick.Lockstep, sametick.Bucket:
+		return sametick.Interpolate
+	case sametick.Rollback:
+		return sametick.Interpolate | sametick.Smooth
+	}
+	return ^sametick.Techniques(0)
+}
+
 // Techniques lists every technique that the library has a name for.
 func Techniques() []Technique {
 	var all []Technique
