@@ -13,7 +13,7 @@ import (
 	"github.com/sametick/sametick/fixed"
 )
 
-// desk is one player at the controls of a match that has 800 units, and so a field of 100 by 60 m.
+// desk is one player at the controls.
 type desk struct {
 	*sametick.Sim[skirmish.State, skirmish.Input]
 	*Scene
@@ -21,8 +21,8 @@ type desk struct {
 	drawtest.Recorder
 }
 
-func newDesk(t *testing.T) *desk {
-	sim, err := sametick.NewSim(&skirmish.Game, sametick.SimOptions{Settings: map[string]string{"units": "800"}})
+func newDesk(t *testing.T, units string) *desk {
+	sim, err := sametick.NewSim(&skirmish.Game, sametick.SimOptions{Settings: map[string]string{"units": units}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -55,7 +55,7 @@ func (d *desk) tap(b controls.Buttons, at draw.Point) skirmish.Order {
 }
 
 func TestOrdersGoToTheSelectedSquadsAndStayOnTheField(t *testing.T) {
-	d, middle := newDesk(t), draw.Point{X: 20, Y: 12}
+	d, middle := newDesk(t, "800"), draw.Point{X: 20, Y: 12} // on a field of 100 by 60 m
 	expect := func(got, want skirmish.Order) {
 		t.Helper()
 		if got != want {
@@ -82,7 +82,7 @@ func TestOrdersGoToTheSelectedSquadsAndStayOnTheField(t *testing.T) {
 }
 
 func TestAnOrderThatIsRefusedSaysSo(t *testing.T) {
-	d := newDesk(t)
+	d := newDesk(t, "100")
 	view := skirmish.Game.Clone(d.State()) // which takes no commands
 	d.Press(controls.MouseRight)
 	d.Input(view, d.Take())
@@ -92,7 +92,7 @@ func TestAnOrderThatIsRefusedSaysSo(t *testing.T) {
 }
 
 func TestARoundIsDrawnAndThenForgotten(t *testing.T) {
-	d, falls := newDesk(t), 0
+	d, falls := newDesk(t, "100"), 0
 	rival := d.Join(sametick.Identity{Name: "Rival"})
 	play := skirmish.Game.Bot(rival, 1)
 	for d.tap(controls.MouseRight, draw.Point{X: 20, Y: 12}); !slices.Contains(d.Texts, "Rival wins the round"); falls += len(d.falls) {
