@@ -10,6 +10,9 @@ import (
 
 // compare finds the first difference between what the rerun Step left and what the recorded one did.
 func (v *verifier) compare() error {
+	if err := v.CheckConstants(); err != nil {
+		return &Difference{v.Tick, "the const fields", fmt.Sprintf("a change (%v)", err), "none"}
+	}
 	if v.held.equal(&v.reel.state.image) {
 		return v.compareEvents()
 	}

@@ -9,13 +9,14 @@ import (
 // that changed. A steady movement then repeats itself, and compresses well.
 
 // word returns the word at a byte offset. Past the end are zeros.
-func word(b []byte, at int) uint64 {
+func word(b []byte, at int) (v uint64) {
 	if at+8 <= len(b) {
 		return binary.LittleEndian.Uint64(b[at:])
 	}
-	var last [8]byte
-	copy(last[:], b[min(at, len(b)):])
-	return binary.LittleEndian.Uint64(last[:])
+	for i := len(b) - 1; i >= at; i-- {
+		v = v<<8 | uint64(b[i])
+	}
+	return v
 }
 
 func appendDelta(out, old, value []byte) []byte {
@@ -23,7 +24,7 @@ func appendDelta(out, old, value []byte) []byte {
 	out = binary.AppendVarint(out, int64(len(value)-len(old)))
 	old = old[:min(len(old), len(value))]
 	for at, last := 0, -8; at < len(value); at += 8 {
-		if at%stride == 0 && at+stride <= len(old) && bytes.Equal(old[at:at+stride], value[at:at+stride]) {
+		if at+stride <= len(old) && at%stride == 0 && bytes.Equal(old[at:at+stride], value[at:at+stride]) {
 			at += stride - 8
 		} else if d := word(value, at) - word(old, at); d != 0 {
 			out, last = binary.AppendVarint(binary.AppendUvarint(out, uint64(at-last)/8), int64(d)), at

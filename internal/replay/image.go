@@ -29,8 +29,6 @@ type row struct {
 
 func (r row) meta() state.Meta { return state.Meta{ID: r.id, Owner: r.owner, Jumps: r.jumps} }
 
-func rowOf(m state.Meta) row { return row{id: m.ID, owner: m.Owner, jumps: m.Jumps} }
-
 func (m *image) reset() { m.ends, m.rows, m.data = m.ends[:0], m.rows[:0], m.data[:0] }
 
 func (m *image) set(o *image) {
@@ -54,7 +52,7 @@ func (m *image) table(i int) []row {
 	return m.rows[m.ends[i-1]:m.ends[i]]
 }
 
-func (m *image) value(r row) []byte { return m.data[r.from:r.to:r.to] }
+func (m *image) value(r *row) []byte { return m.data[r.from:r.to:r.to] }
 
 // find returns a row's value, or nil.
 func (m *image) find(table int, id state.ID) []byte {
@@ -63,7 +61,7 @@ func (m *image) find(table int, id state.ID) []byte {
 	if !ok {
 		return nil
 	}
-	return m.value(rows[i])
+	return m.value(&rows[i])
 }
 
 func compareRow(r row, id state.ID) int { return cmp.Compare(r.id, id) }
@@ -84,19 +82,27 @@ func (m *image) capture(w *state.World, types *state.Transcoders) (err error) {
 	m.data, err = types.Globals.Append(m.data, w.Root())
 	m.endRow(row{})
 	m.endTable()
-	for i, store := range w.Tables {
-		for j, meta := range store.Meta() {
-			if err != nil || len(m.data) > maxState {
-				break
-			}
-			m.data, err = types.Tables[i].Append(m.data, store.Row(j))
-			m.endRow(rowOf(meta))
-		}
-		m.endTable()
+	for i := 0; i < len(w.Tables) && err == nil; i++ {
+		err = m.captureTable(w.Tables[i], types.Tables[i])
 	}
 	if err == nil && m.size() > maxState {
 		err = fmt.Errorf("the State is past the limit of %d MiB that a replay holds", maxState>>20)
 	}
+	return err
+}
+
+func (m *image) captureTable(store *state.Store, t *state.Transcoder) (err error) {
+	meta, data, first := store.Meta(), m.data, len(m.rows)
+	m.rows = slices.Grow(m.rows, len(meta))[:first+len(meta)]
+	rows := m.rows[first:]
+	for i := 0; i < len(rows) && err == nil && len(data) <= maxState; i++ {
+		r := &rows[i]
+		r.id, r.owner, r.jumps, r.from = meta[i].ID, meta[i].Owner, meta[i].Jumps, uint32(len(data))
+		data, err = t.Append(data, store.Row(i))
+		r.to = uint32(len(data))
+	}
+	m.data = data
+	m.endTable()
 	return err
 }
 

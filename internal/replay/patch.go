@@ -27,7 +27,9 @@ func appendPatch(out []byte, old, m *image) []byte {
 	for table := range m.ends {
 		before, kept, last := old.table(table), uint64(0), state.ID(0)
 		edit := func(kind uint64) { out, kept = binary.AppendUvarint(out, kept<<editBits|kind), 0 }
-		for _, r := range m.table(table) {
+		rows := m.table(table)
+		for i := range rows {
+			r := &rows[i]
 			for ; len(before) > 0 && before[0].id < r.id; before = before[1:] {
 				edit(removeRow)
 			}
@@ -36,7 +38,7 @@ func appendPatch(out []byte, old, m *image) []byte {
 				out, last = appendBytes(appendNumbers(out, uint64(r.id-last), uint64(r.owner), uint64(r.jumps)), m.value(r)), r.id
 				continue
 			}
-			switch was := old.value(before[0]); {
+			switch was := old.value(&before[0]); {
 			case before[0].owner != r.owner || before[0].jumps != r.jumps:
 				edit(relabelRow)
 				out = appendDelta(appendNumbers(out, uint64(r.owner), uint64(r.jumps)), was, m.value(r))
@@ -104,7 +106,7 @@ func (f *film) applyEdits(before []row, c *cursor) {
 			r.owner, r.jumps = c.player(), uint8(c.upTo(math.MaxUint8))
 		}
 		if kind != removeRow {
-			m.data = applyDelta(m.data, f.value(r), c, f.limit)
+			m.data = applyDelta(m.data, f.value(&r), c, f.limit)
 			m.endRow(r)
 		}
 	}

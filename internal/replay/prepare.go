@@ -61,7 +61,7 @@ func (v *verifier) reseat(room *state.Room) error {
 	rows := seats.table(0)
 	v.Players = v.Players[:0]
 	for i, r := range rows {
-		recorded, err := readSeat(seats.value(r))
+		recorded, err := readSeat(seats.value(&r))
 		if err != nil || r.id > math.MaxUint32 {
 			return errMalformed
 		}

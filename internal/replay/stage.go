@@ -45,7 +45,7 @@ func (s *stage) load(r *reel) error {
 		return nil
 	}
 	var err error
-	if value, held := m.value(m.rows[0]), s.held.table(0); held == nil || !bytes.Equal(value, s.held.value(held[0])) {
+	if value, held := m.value(&m.rows[0]), s.held.table(0); held == nil || !bytes.Equal(value, s.held.value(&held[0])) {
 		err = s.types.Globals.Read(s.Root(), value, &room)
 	}
 	for i := 0; i < len(s.types.Tables) && err == nil; i++ {
@@ -68,12 +68,12 @@ func (s *stage) loadTable(m *image, table int, room *state.Room) error {
 	rewriter := s.Tables[t.Field.Index].Rewrite()
 	defer rewriter.Finish()
 	for i := 0; i < len(rows) && err == nil; i++ {
-		r := rows[i]
+		r := &rows[i]
 		for len(held) > 0 && held[0].id < r.id {
 			held = held[1:]
 		}
 		dst, _ := rewriter.Put(r.meta())
-		if len(held) == 0 || held[0].id != r.id || !bytes.Equal(s.held.value(held[0]), m.value(r)) {
+		if len(held) == 0 || held[0].id != r.id || !bytes.Equal(s.held.value(&held[0]), m.value(r)) {
 			err = t.Read(dst, m.value(r), room)
 		}
 	}

@@ -24,6 +24,7 @@ func TestChangedRulesAreNamedByTickAndField(t *testing.T) {
 		"Visitors[1].Pos.Y": func(s *fair, _ *sametick.Tick[stroll]) { _, v := second(s); v.Pos.Y++ },
 		"Visitors[4]":       func(s *fair, _ *sametick.Tick[stroll]) { s.Visitors.Spawn(0, visitor{}) },
 		"Pops[2]":           func(s *fair, _ *sametick.Tick[stroll]) { s.Pops.Emit(sametick.Entity{}, pop{}) },
+		"the const fields":  func(s *fair, _ *sametick.Tick[stroll]) { s.Plan[3]++ },
 		"Step":              func(*fair, *sametick.Tick[stroll]) { panic("a new bug") },
 	} {
 		game := fairGame()

@@ -1,0 +1,34 @@
+package replay
+
+import (
+	"bytes"
+	"flag"
+	"os"
+	"slices"
+	"testing"
+)
+
+var update = flag.Bool("update", false, "write testdata/fair.replay again, which must not be done once the format is released")
+
+// TestFixtureStillPlays holds the format, and the State's hash, to what they were at release.
+func TestFixtureStillPlays(t *testing.T) {
+	const name = "testdata/fair.replay"
+	h := playFair(t, "snapshots")
+	if *update {
+		must(t, os.WriteFile(name, h.file.Bytes(), 0o644))
+	}
+	data, err := os.ReadFile(name)
+	must(t, err)
+	must(t, open(t, data).Verify(bind(t, fairGame())))
+	p, _ := play(t, data, fairGame(), 0)
+	for tick, hash := range h.hashes {
+		if must(t, p.Seek(uint64(tick))); p.View().Hash() != hash {
+			t.Fatalf("tick %d is not as it was", tick)
+		}
+	}
+	// The header names the platform, and compression may improve.
+	alike := func(a, b block) bool { return a.kind == b.kind && a.tick == b.tick && bytes.Equal(a.body, b.body) }
+	if !slices.EqualFunc(unpack(t, data)[1:], unpack(t, h.file.Bytes())[1:], alike) {
+		t.Error("the same match is now written differently")
+	}
+}
