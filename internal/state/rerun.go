@@ -21,6 +21,3 @@ func (s *Store) SpawnsInTick() uint64 { return uint64(s.spawnedNow()) }
 func (s *Store) SetSpawnsInTick(count uint64) {
 	s.spawnTick, s.spawned = s.world.Tick, ID(min(count, maxCount))
 }
-
-// CheckConstants is the part of Check that reports a const field that has changed.
-func (w *World) CheckConstants() error { return w.checkConstants() }
