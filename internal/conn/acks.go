@@ -98,7 +98,15 @@ type receivedLog struct {
 	arrived    time.Duration
 	unreported int  // packets since the last acknowledgement
 	urgent     bool // one of them held reliable data
+
+	timedAt time.Duration
+	// The peer has had our word on its packets up to heard. It will have had it up
+	// to telling once it acknowledges our packet teller, or a later one.
+	heard, telling, teller uint64
 }
+
+// terseGap is the least time between a Terse connection's timed acknowledgements.
+const terseGap = 45 * time.Millisecond
 
 func (l *receivedLog) add(number uint64, at time.Duration) {
 	gap := number - l.newest
@@ -107,9 +115,15 @@ func (l *receivedLog) add(number uint64, at time.Duration) {
 	l.unreported++
 }
 
-func (l *receivedLog) write(w *wire.Writer, now time.Duration) {
+func (l *receivedLog) write(w *wire.Writer, now time.Duration, terse bool, sent *sentLog) {
 	w.Bits(l.newest, numberBits)
 	missing := ^l.earlier
+	if terse {
+		if sent.acked >= l.teller {
+			l.heard, l.telling, l.teller = l.telling, l.newest, sent.newest
+		}
+		missing &= 1<<min(l.newest-l.heard, ackSpan) - 1
+	}
 	gaps := min(bits.OnesCount32(missing), maxListedGaps+1)
 	w.Uint(uint64(gaps))
 	if gaps > maxListedGaps {
@@ -119,7 +133,8 @@ func (l *receivedLog) write(w *wire.Writer, now time.Duration) {
 			w.Bits(uint64(bits.TrailingZeros32(missing)), 5)
 		}
 	}
-	if w.Bool(l.unreported > 0) {
+	if w.Bool(l.unreported > 0 && (!terse || now-l.timedAt >= terseGap)) {
+		l.timedAt = now
 		w.Bits(uint64(l.arrived/time.Millisecond), arrivalBits)
 		w.Wide(uint64(min(max(now-l.arrived, 0), time.Minute) / heldUnit))
 	}

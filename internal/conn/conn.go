@@ -78,6 +78,14 @@ type Conn struct {
 	// ChannelsAfter holds the channels back until the peer has reached this mark,
 	// and so has opened its own.
 	ChannelsAfter uint64
+	// Terse shortens acknowledgements, for packets so small that those weigh:
+	// few are timed, and they leave out losses that the peer has heard of.
+	Terse bool
+	// Repeats is how many bytes of messages that are on their way may ride in
+	// each packet, if that is more than the link's loss would have.
+	Repeats int
+	// Timed, if set, hears of each round trip that is measured.
+	Timed func(t Timing)
 
 	endpoint transport.Endpoint // nil while detached
 	peer     transport.Peer
@@ -101,6 +109,16 @@ type Conn struct {
 	main     stream
 	parts    []byte // of the update being put together
 }
+
+// Timing is when a packet was sent and when it arrived, and its round trip.
+type Timing struct {
+	Sent, Trip time.Duration
+	// Arrived is on the peer's clock, to the millisecond below, and modulo ClockWrap.
+	Arrived time.Duration
+}
+
+// ClockWrap is the period of Timing.Arrived.
+const ClockWrap = time.Millisecond << arrivalBits
 
 // stream is one reliable, ordered stream, both ways.
 type stream struct {

@@ -154,7 +154,7 @@ func (p *pace) acknowledge(sent *sentPacket) {
 
 // observe takes the low bits of the peer's clock when a packet arrived.
 func (p *pace) observe(sent *sentPacket, arrived uint64, trip, now time.Duration) {
-	const wrap = time.Millisecond << arrivalBits
+	const wrap = ClockWrap
 	step := (time.Duration(arrived)*time.Millisecond - sent.at - p.last) % wrap
 	step -= step / (wrap / 2) * wrap
 	delay := p.last + step

@@ -40,9 +40,9 @@ func (c *Conn) write(now time.Duration, part updatePart, spare int) (moved int) 
 	w.Reset()
 	p := c.sent.add(now)
 	w.Bits(p.number<<1, 1+numberBits)
-	c.received.write(w, now)
+	c.received.write(w, now, c.Terse, &c.sent)
 	if !part.bare && (c.side != nil || c.main.out.waiting() > 0) {
-		b := builder{w, p, &c.sent, c.rtt.resendAfter(), transport.MaxPayload - len(part.data) - (w.Len()+7)/8 - 2, c.pace.repeatBytes()}
+		b := builder{w, p, &c.sent, c.rtt.resendAfter(), transport.MaxPayload - len(part.data) - (w.Len()+7)/8 - 2, max(c.pace.repeatBytes(), c.Repeats)}
 		c.main.out.write(&b, 0, c.share())
 		if c.channelsOpen() {
 			before := b.room
@@ -224,7 +224,9 @@ func (c *Conn) acknowledge(a acks, at time.Duration) {
 		if c.sent.answered = p.through; a.timed {
 			trip := max(at-p.at-a.held, 0)
 			c.rtt.add(trip)
-			c.pace.observe(p, a.arrived, trip, at)
+			if c.pace.observe(p, a.arrived, trip, at); c.Timed != nil {
+				c.Timed(Timing{Sent: p.at, Trip: trip, Arrived: time.Duration(a.arrived) * time.Millisecond})
+			}
 		}
 	}
 	if c.large.end != 0 && c.main.out.acked >= c.large.end {

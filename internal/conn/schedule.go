@@ -63,8 +63,9 @@ func (c *Conn) WantMore(gap time.Duration) {
 }
 
 // Update sends data, which replaces every earlier update, with a tag above zero.
+// With no data it sends the messages that wait, as an update would.
 func (c *Conn) Update(now time.Duration, tag uint64, data []byte) error {
-	parts := (len(data) + UpdateRoom - 1) / UpdateRoom
+	parts := max((len(data)+UpdateRoom-1)/UpdateRoom, 1)
 	if parts > maxParts {
 		return c.UpdateReliably(tag, data)
 	}

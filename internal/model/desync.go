@@ -1,6 +1,8 @@
 package model
 
 import (
+	"fmt"
+
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/internal/state"
 )
@@ -11,6 +13,24 @@ type Desync struct {
 	Tick         uint64
 	Path, Text   string
 	Host, Client *state.World
+}
+
+// Explain finds the first field in which a client's World differs from its
+// host's, for one of the two to read. It returns nil if there is none.
+func Explain(host, client *state.World, p state.Player, onHost bool) *Desync {
+	here, there, where := client, host, "the host"
+	if onHost {
+		here, there, where = host, client, fmt.Sprintf("player %d", p)
+		if p == 0 {
+			where = "a spectator"
+		}
+	}
+	d, differ := state.Differ(here, there)
+	if !differ {
+		return nil
+	}
+	text := fmt.Sprintf("%s: %s here, %s on %s", d.Path, d.A, d.B, where)
+	return &Desync{Player: p, Tick: host.Tick, Path: d.Path, Text: text, Host: host, Client: client}
 }
 
 // TypedDesync gives a Desync its public type.

@@ -55,6 +55,14 @@ func (l *Log) Add(e Entry) Ref {
 	return Ref{l.values.push()}
 }
 
+// Address keeps the last entry, an event, for the recipients alone.
+func (l *Log) Address(recipients []Player) {
+	e := &l.Entries[len(l.Entries)-1]
+	e.Private, e.from = true, len(l.recipients)
+	l.recipients = append(l.recipients, recipients...)
+	e.to = len(l.recipients)
+}
+
 // Retract undoes the last Add.
 func (l *Log) Retract() {
 	l.Entries = l.Entries[:len(l.Entries)-1]

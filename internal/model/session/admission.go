@@ -125,7 +125,7 @@ func (h *Host) busy(account string) bool {
 }
 
 func (h *Host) seat(g *Guest) {
-	terms := Terms{Model: h.Config.Sync, TickRate: h.Config.TickRate, window: h.Config.ResumeWindow}
+	terms := Terms{Model: h.Config.Sync, TickRate: h.Config.TickRate, Window: h.Config.ResumeWindow}
 	for _, who := range g.people[:min(len(g.people), g.hello.Seats())] {
 		p := h.nextPlayer()
 		g.Seats = append(g.Seats, state.Seat{Player: p, Account: who.Account, Name: who.Name})

@@ -52,7 +52,7 @@ func (c *Client) poll() {
 	if c.Err != nil || c.Conn == nil {
 		return
 	}
-	if limit := cmp.Or(c.Terms.window, model.Timeout); c.Conn.Silence(c.Now) > limit {
+	if limit := cmp.Or(c.Terms.Window, model.Timeout); c.Conn.Silence(c.Now) > limit {
 		err := fmt.Errorf("%w: the server has not answered for %v", transport.ErrTimedOut, limit)
 		if l.lastFailure != nil {
 			err = fmt.Errorf("%w; the last attempt to reconnect failed: %s", err, l.lastFailure.Error())
@@ -62,7 +62,7 @@ func (c *Client) poll() {
 	}
 	overdue := c.Now-l.since > attemptTime+8*c.Conn.RTT()
 	switch {
-	case c.Terms.window == 0:
+	case c.Terms.Window == 0:
 	case connected(c.Conn, c.Now):
 		closeLink(&l.next)
 		l.retry, l.lastFailure = 0, nil
@@ -115,7 +115,7 @@ func (c *Client) take(e transport.Event) {
 	switch {
 	case e.Kind == transport.Opened:
 		c.greet()
-	case e.Kind == transport.Closed && c.Terms.window == 0:
+	case e.Kind == transport.Closed && c.Terms.Window == 0:
 		c.Fail(e.Err)
 	case e.Kind == transport.Closed:
 		closeLink(&l.link)

@@ -61,9 +61,10 @@ type Terms struct {
 	Players []state.Player
 	// Secret takes the seats back over a new connection.
 	Secret model.Secret
+	// Window is how long they are held.
+	Window time.Duration
 
-	window     time.Duration // for which the seat is held
-	maxMessage int           // zero if the client gets none
+	maxMessage int // zero if the client gets none
 }
 
 func (t *Terms) write(w *wire.Writer) {
@@ -75,7 +76,7 @@ func (t *Terms) write(w *wire.Writer) {
 	}
 	w.Bool(false)
 	wire.Raw(w, t.Secret[:])
-	w.Wide(uint64(t.window / time.Millisecond))
+	w.Wide(uint64(t.Window / time.Millisecond))
 	w.Wide(uint64(t.maxMessage))
 }
 
@@ -88,7 +89,7 @@ func readTerms(r *wire.Reader, seats int) (t Terms) {
 		}
 	}
 	r.Raw(t.Secret[:])
-	t.window = time.Duration(r.Within(r.Wide(), int(longestResumeWindow/time.Millisecond))) * time.Millisecond
+	t.Window = time.Duration(r.Within(r.Wide(), int(longestResumeWindow/time.Millisecond))) * time.Millisecond
 	if t.maxMessage = r.Within(r.Wide(), sametick.MaxReliable); t.TickRate == 0 || len(t.Players) != seats {
 		r.Fail()
 	}

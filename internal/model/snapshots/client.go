@@ -87,7 +87,8 @@ func (c *Client) startAfresh() {
 	c.predictor.head, c.predictor.base, c.predictor.stalled = 0, 0, 0
 	c.commands.hasten()
 	c.events.hasten(c.replica.newest)
-	c.viewer.wait, c.viewer.lost = delay{sorted: c.viewer.wait.sorted[:0]}, true
+	c.viewer.wait.Reset()
+	c.viewer.lost = true
 }
 
 // Command implements session.Side.

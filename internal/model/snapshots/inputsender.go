@@ -5,6 +5,7 @@ import (
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/internal/conn"
+	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/state"
 )
 
@@ -12,8 +13,6 @@ const (
 	// maxCatchUp is the longest stall after which a client still gives an input
 	// for every tick. After a longer one, play resumes at the present.
 	maxCatchUp = 250 * time.Millisecond
-	// maxQueuedPresses bounds the taps of one button that wait for a tick each.
-	maxQueuedPresses = 4
 	// maxStall is how much time a host may lose before its clients take back
 	// the inputs that they have given and start afresh, instead of slowing down.
 	maxStall = 300 * time.Millisecond
@@ -31,28 +30,19 @@ type inputSender struct {
 	// The clock is the local time plus offset, and reads the match time of the
 	// tick that is being given.
 	offset time.Duration
-	needed delay // the offsets at which inputs would have come with no time to spare
+	needed model.Delay // the offsets at which inputs would have come with no time to spare
 
 	// Ticks: the first of an unbroken run of inputs, and the newest given,
 	// sent and acknowledged.
 	first, newest, sent, acked uint64
 	run                        uint64 // counts fresh starts
 
-	frame   state.Record // the input of the latest frame
-	down    []bool       // by press: whether the button was down in it
-	presses []int        // by press: taps that no tick has taken yet
-	// The frame of the first such tap: a shot goes with the aim and the view of its press.
-	latched    state.Record
-	latchedSaw moment
-	isLatched  bool
+	pad        model.Pad
+	latchedSaw moment // a shot goes with the view of its press
 }
 
 func newInputSender(p *state.Plan, f *format, t timing) inputSender {
-	l := p.Input
-	return inputSender{
-		layout: l, moments: f.moments, given: newInputRing(l, t.ring(maxPrediction)), frame: l.NewRecord(), latched: l.NewRecord(),
-		down: make([]bool, len(l.Presses())), presses: make([]int, len(l.Presses())),
-	}
+	return inputSender{layout: p.Input, moments: f.moments, given: newInputRing(p.Input, t.ring(maxPrediction)), pad: model.NewPad(p.Input)}
 }
 
 // report takes the host's word that an input came with slack to spare. What it
@@ -66,12 +56,13 @@ func (s *inputSender) report(c *Client, tick uint64, slack time.Duration) {
 	// No link delivers an input before the snapshots' own time. If one seems to, the host has stalled.
 	if needed < c.viewer.freshest()-maxStall-c.timing.tick || slack > maxPrediction+c.timing.tick {
 		clear(s.given.stamps)
-		s.needed, s.newest, s.sent, s.acked = delay{sorted: s.needed.sorted[:0]}, 0, 0, 0
+		s.needed.Reset()
+		s.newest, s.sent, s.acked = 0, 0, 0
 		s.run++
 		c.startAfresh()
 		return
 	}
-	s.needed.add(needed, c.Now)
+	s.needed.Add(needed, c.Now)
 }
 
 // delivered takes the tag of an update that has arrived.
@@ -85,20 +76,22 @@ func (s *inputSender) delivered(tag uint64) {
 func (s *inputSender) target(c *Client) time.Duration {
 	tick, rtt := c.timing.tick, c.Conn.RTT()
 	interval := time.Duration(c.timing.inputInterval(rtt)) * tick
-	caution := s.needed.doubt(interval + 4*c.Conn.Jitter() + 10*time.Millisecond)
+	caution := s.needed.Doubt(interval + 4*c.Conn.Jitter() + 10*time.Millisecond)
 	switch {
 	case !c.On(sametick.SyncClock):
 		return c.viewer.freshest() + tick
-	case len(s.needed.sorted) == 0:
+	case !s.needed.Known():
 		return c.viewer.freshest() + rtt + interval + tick + caution
 	}
 	// A frame can come up to a tick later than usual against the clock.
-	return s.needed.usual() + s.needed.spread() + caution + min(tick, 17*time.Millisecond) + time.Millisecond
+	return s.needed.Usual() + s.needed.Spread() + caution + min(tick, 17*time.Millisecond) + time.Millisecond
 }
 
 // give takes a frame's input, and gives one for each tick that has come due.
 func (s *inputSender) give(c *Client, input state.Ref, elapsed time.Duration) {
-	s.take(input, c.viewer.moment)
+	if s.pad.Take(input) {
+		s.latchedSaw = c.viewer.moment
+	}
 	target := s.target(c)
 	if s.offset = inputSteering.steer(s.offset, target, elapsed); s.newest == 0 {
 		s.offset = target
@@ -112,29 +105,9 @@ func (s *inputSender) give(c *Client, input state.Ref, elapsed time.Duration) {
 		c.Counts.Ticks++
 		slot, record := s.given.slot(s.newest)
 		*slot = stamp{s.newest, c.viewer.moment, s.offset}
-		if record.Set(s.frame); s.isLatched {
-			record.Set(s.latched)
-			slot.saw, s.isLatched = s.latchedSaw, false
+		if s.pad.Give(record) {
+			slot.saw = s.latchedSaw
 		}
-		for i, word := range s.layout.Presses() {
-			record.Words[word] = int64(min(s.presses[i], 1))
-			s.presses[i] = max(s.presses[i]-1, 0)
-		}
-	}
-}
-
-func (s *inputSender) take(input state.Ref, saw moment) {
-	s.layout.PackInput(s.frame, input)
-	for i, word := range s.layout.Presses() {
-		down := s.frame.Words[word] != 0
-		if down && !s.down[i] {
-			s.presses[i] = min(s.presses[i]+1, maxQueuedPresses)
-			if !s.isLatched {
-				s.latched.Set(s.frame)
-				s.latchedSaw, s.isLatched = saw, true
-			}
-		}
-		s.down[i] = down
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/fixed"
+	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/state"
 )
 
@@ -21,7 +22,7 @@ type viewer struct {
 	lost    bool // the match time has jumped, so the next snapshot sets the clock anew
 	// wait is the local time at which a snapshot came, less the match time of
 	// the one before: until then, the view could not pass that one.
-	wait delay
+	wait model.Delay
 	// transit is the local time at which a snapshot came, less its own match time.
 	transit time.Duration
 	heard   time.Duration // one more than the time of the last Update that brought a snapshot
@@ -44,7 +45,7 @@ func (v *viewer) arrived(c *Client, previous uint64, at time.Duration) {
 	}
 	v.transit += (transit - v.transit) / 8
 	if v.heard != c.Now+1 { // a burst after an outage counts once
-		v.wait.add(at-time.Duration(previous)*c.timing.tick, c.Now)
+		v.wait.Add(at-time.Duration(previous)*c.timing.tick, c.Now)
 		v.heard = c.Now + 1
 	}
 }
@@ -55,12 +56,12 @@ func (v *viewer) freshest() time.Duration { return -v.transit }
 func (v *viewer) target(c *Client) time.Duration {
 	interval := time.Duration(c.timing.snapshotInterval(c.Conn.RTT())) * c.timing.tick
 	switch {
-	case len(v.wait.sorted) == 0:
+	case !v.wait.Known():
 		return v.freshest() - 2*interval
 	case !c.On(sametick.AbsorbJitter):
-		return -v.wait.usual()
+		return -v.wait.Usual()
 	}
-	return -(v.wait.usual() + max(v.wait.spread(), v.wait.doubt(interval)) + time.Millisecond)
+	return -(v.wait.Usual() + max(v.wait.Spread(), v.wait.Doubt(interval)) + time.Millisecond)
 }
 
 // show rebuilds the View after elapsed time.
@@ -80,7 +81,7 @@ func (v *viewer) show(c *Client, elapsed time.Duration) error {
 		at = min(at, latest)
 	}
 	v.moment = moment{time: max(at, v.moment.time), newest: rep.newest}
-	v.fade(elapsed)
+	v.corrections.Fade(elapsed)
 	c.Counts.ViewDelay = max(c.Now+c.inputs.offset-c.timing.time(v.moment.time), 0)
 	var err error
 	if c.Now >= v.nextBuild {
@@ -125,7 +126,7 @@ func (v *viewer) included(c *Client, reached uint64) uint64 {
 // showNewest makes the View the newest snapshot, as at the start and the end.
 func (v *viewer) showNewest(c *Client) error {
 	v.moment = moment{time: c.replica.newest * subticks, newest: c.replica.newest, still: true}
-	v.corrections = v.corrections[:0]
+	v.corrections.Clear()
 	return v.build(c, false)
 }
 
@@ -196,7 +197,7 @@ func (v *viewer) putLate(c *Client, rewriter *state.Rewriter, store *state.Store
 	v.own.newest, v.own.late = v.own.newest || t.predicted(), v.own.late || p.meta.Owner == c.player
 	dst, handedOver := v.put(c, rewriter, store, p.meta)
 	err := p.write(store.Layout, dst)
-	if handedOver || len(v.corrections) > 0 {
+	if handedOver || v.corrections.Len() > 0 {
 		v.smooth(store.Field, p.meta, dst, handedOver)
 	}
 	if c.Config.Shown != nil {
