@@ -31,7 +31,8 @@ type Desync[S any] struct {
 	Player Player
 	// Tick is the first on which they differed, or the nearest after it that both still had.
 	Tick uint64
-	// Path names the first field that differs, as in Units[41].Pos.X.
+	// Path names the first field that differs, as in Units[41].Pos.X. It is
+	// empty if the difference could not be traced.
 	Path string
 	// Text adds the values, as in "Units[41].Pos.X: 3.25 here, 3.5 on player 2".
 	Text string

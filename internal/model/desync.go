@@ -16,7 +16,7 @@ type Desync struct {
 }
 
 // Explain finds the first field in which a client's World differs from its
-// host's, for one of the two to read. It returns nil if there is none.
+// host's, for one of the two to read. The Path is empty if there is none.
 func Explain(host, client *state.World, p state.Player, onHost bool) *Desync {
 	here, there, where := client, host, "the host"
 	if onHost {
@@ -26,10 +26,10 @@ func Explain(host, client *state.World, p state.Player, onHost bool) *Desync {
 		}
 	}
 	d, differ := state.Differ(here, there)
-	if !differ {
-		return nil
-	}
 	text := fmt.Sprintf("%s: %s here, %s on %s", d.Path, d.A, d.B, where)
+	if !differ {
+		text = fmt.Sprintf("the State here differed from that on %s, on a tick that is no longer held", where)
+	}
 	return &Desync{Player: p, Tick: host.Tick, Path: d.Path, Text: text, Host: host, Client: client}
 }
 

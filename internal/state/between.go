@@ -12,20 +12,33 @@ import (
 // way from from. As in Layout.Blend, what does not blend stays from's until the
 // share reaches one.
 func (w *World) ShowBetween(from, to *World, share float64) error {
+	return w.showBetween(from, to, max(fixed.Float(share), 0), false)
+}
+
+// ShowLeading is ShowBetween as in Layout.Lead: what does not blend is to's, so
+// that a press shows at once.
+func (w *World) ShowLeading(from, to *World, share float64) error {
+	return w.showBetween(from, to, max(fixed.Float(share), 1), true)
+}
+
+func (w *World) showBetween(from, to *World, t fixed.Num, lead bool) error {
 	err := w.CopyFrom(to)
-	t := max(fixed.Float(share), 0)
-	if t >= fixed.One {
+	switch {
+	case t >= fixed.One:
 		return err
+	case lead:
+		w.Plan.Whole.advance(w.root.p, from.root.p, 1, fixed.One-t)
+	default:
+		err = cmp.Or(err, w.Plan.assignParts(w.Plan.variable, w.root.p, from.root.p, w.slices))
+		w.Plan.Whole.advance(w.root.p, to.root.p, 1, t)
 	}
-	err = cmp.Or(err, w.Plan.assignParts(w.Plan.variable, w.root.p, from.root.p, w.slices))
-	w.Plan.Whole.advance(w.root.p, to.root.p, 1, t)
 	for i, s := range w.Tables {
-		err = cmp.Or(err, s.showBetween(from.Tables[i], to.Tables[i], t))
+		err = cmp.Or(err, s.showBetween(from.Tables[i], to.Tables[i], t, lead))
 	}
 	return err
 }
 
-func (s *Store) showBetween(from, to *Store, t fixed.Num) (err error) {
+func (s *Store) showBetween(from, to *Store, t fixed.Num, lead bool) (err error) {
 	block := 2 * s.chunkRows()
 	for i, j := 0, 0; i < from.settled && j < to.settled; {
 		limit, count := min(from.settled-i, to.settled-j, block), 0
@@ -37,7 +50,11 @@ func (s *Store) showBetween(from, to *Store, t fixed.Num) (err error) {
 		}
 		switch {
 		case count > 0:
-			if !s.row.identical(from.rows.at(i), to.rows.at(j), count) {
+			switch {
+			case s.row.identical(from.rows.at(i), to.rows.at(j), count):
+			case lead:
+				s.Whole.advance(s.rows.at(j), from.rows.at(i), uintptr(count), fixed.One-t)
+			default:
 				err = cmp.Or(err, s.copyRows(j, from, i, count))
 				s.Whole.advance(s.rows.at(j), to.rows.at(j), uintptr(count), t)
 			}

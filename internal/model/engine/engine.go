@@ -3,6 +3,7 @@ package engine
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/internal/model"
+	"github.com/sametick/sametick/internal/model/inputs"
 	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/model/snapshots"
 	"github.com/sametick/sametick/internal/state"
@@ -63,7 +65,12 @@ func NewHost(cfg session.HostConfig) (_ Host, err error) {
 	}
 	switch cfg.Sync {
 	case sametick.Snapshots:
+		if cfg.Mesh {
+			return nil, errors.New("under snapshots players talk only to the host; a mesh needs lockstep, bucket or rollback")
+		}
 		return orNil(snapshots.NewHost(cfg))
+	case sametick.Lockstep, sametick.Bucket, sametick.Rollback:
+		return orNil(inputs.NewHost(cfg))
 	}
 	return nil, fmt.Errorf("there is no %v", cfg.Sync)
 }
@@ -83,6 +90,8 @@ func NewClient(cfg session.ClientConfig) (*session.Client, error) {
 			if len(c.Players()) == 1 {
 				return snapshots.NewClient(c), nil
 			}
+		case sametick.Lockstep, sametick.Bucket, sametick.Rollback:
+			return inputs.NewClient(c), nil
 		}
 		return nil, model.Because(model.ErrWrongProtocol, "this client cannot join under %v", c.Model())
 	})

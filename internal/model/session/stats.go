@@ -45,6 +45,8 @@ type ClientStats struct {
 	ViewDelay time.Duration
 	// InputDelay is how far the inputs that are given run ahead of the View.
 	InputDelay time.Duration
+	// Showing is the match time in the View, under an input model.
+	Showing time.Duration
 
 	Snapshots, Rows int64 // updates received, and the changed rows in them
 	Corrections     int64

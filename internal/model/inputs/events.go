@@ -1,0 +1,157 @@
+package inputs
+
+import (
+	"slices"
+
+	"github.com/sametick/sametick/internal/model"
+	"github.com/sametick/sametick/internal/state"
+)
+
+// maxHeldEvents bounds the events that wait to be shown.
+const maxHeldEvents = 1 << 17
+
+// event is one showing of an event. Its value is in its field's store.
+type event struct {
+	state.Entry
+	field, slot int
+}
+
+// prediction is an event of a tick that is not final.
+type prediction struct {
+	event
+	// claimed says that a frame has it, on its Tick, so that another like it is a new event.
+	claimed bool
+}
+
+// eventQueue shows each event once, or once as predicted and once with its fate.
+type eventQueue struct {
+	fields      []*state.Field
+	values      []model.Values
+	window      uint64 // in ticks
+	predictions []prediction
+	due         []event
+	serial      uint64
+}
+
+func newEventQueue(p *state.Plan, t timing) eventQueue {
+	return eventQueue{fields: p.Events, values: model.NewValues(p.Events, 64), window: t.ticks(eventWindow)}
+}
+
+// reaches reports whether an event is for any of a client's players.
+func (c *Client) reaches(log *state.Log, e state.Entry) bool {
+	return !e.Private || slices.ContainsFunc(log.Recipients(e), func(p state.Player) bool { return slices.Contains(c.Players(), p) })
+}
+
+// capture copies event i of a log, as a new one.
+func (q *eventQueue) capture(log *state.Log, i int, tick uint64, status state.Status) event {
+	q.serial++
+	values := &q.values[log.Index]
+	e := event{state.Entry{Source: log.Entries[i].Source, Tick: tick, Serial: q.serial, Status: status, First: true}, log.Index, values.Take()}
+	_ = log.Layout.Pack(values.At(e.slot), log.Value(i), state.Exact, log.Layout.Zero()) // the host decides whether that is a fault
+	return e
+}
+
+// nearest finds the prediction that an event on a tick fulfils, or returns -1.
+// One that is claimed counts only for its own tick, and only if that is final.
+func (q *eventQueue) nearest(field int, source state.ID, tick uint64, final bool) int {
+	best, least := -1, q.window+1
+	for i := range q.predictions {
+		p := &q.predictions[i]
+		if p.field != field || p.Source != source {
+			continue
+		}
+		if p.claimed && final && p.Tick == tick {
+			return i
+		}
+		if distance := max(p.Tick, tick) - min(p.Tick, tick); !p.claimed && distance < least {
+			best, least = i, distance
+		}
+	}
+	return best
+}
+
+// predict takes the events of a tick that ran on a guess.
+func (q *eventQueue) predict(c *Client, w *state.World) {
+	for field, log := range w.Events {
+		for i, entry := range log.Entries {
+			if !c.reaches(log, entry) {
+				continue
+			}
+			if j := q.nearest(field, entry.Source, w.Tick, false); j >= 0 {
+				q.predictions[j].claimed, q.predictions[j].Tick = true, w.Tick
+				continue
+			}
+			// The prediction keeps a value of its own, to be cancelled with.
+			kept, shown := q.capture(log, i, w.Tick, state.Predicted), q.capture(log, i, w.Tick, state.Predicted)
+			shown.Serial = kept.Serial
+			q.predictions, q.due = append(q.predictions, prediction{kept, true}), append(q.due, shown)
+		}
+	}
+}
+
+// rewind notes that the ticks after one are about to run again.
+func (q *eventQueue) rewind(tick uint64) {
+	for i := range q.predictions {
+		p := &q.predictions[i]
+		p.claimed = p.claimed && p.Tick <= tick
+	}
+}
+
+// confirm takes the events of a tick that has become final.
+func (q *eventQueue) confirm(c *Client, w *state.World) {
+	for field, log := range w.Events {
+		for i, entry := range log.Entries {
+			if !c.reaches(log, entry) {
+				continue
+			}
+			e := q.capture(log, i, w.Tick, state.Confirmed)
+			if j := q.nearest(field, entry.Source, w.Tick, true); j >= 0 {
+				e.Serial, e.First = q.predictions[j].Serial, false
+				q.values[field].Free(q.predictions[j].slot)
+				q.predictions = slices.Delete(q.predictions, j, j+1)
+			}
+			q.due = append(q.due, e)
+		}
+	}
+}
+
+// settle cancels the predictions that no tick after the final one can fulfil.
+func (q *eventQueue) settle(final uint64) {
+	kept := q.predictions[:0]
+	for _, p := range q.predictions {
+		if p.Tick+q.window > final {
+			kept = append(kept, p)
+			continue
+		}
+		p.Status, p.First = state.Cancelled, false
+		q.due = append(q.due, p.event)
+	}
+	q.predictions = kept
+}
+
+// conclude cancels the rest, as the session is over.
+func (q *eventQueue) conclude() { q.settle(state.MaxTick + q.window) }
+
+// hold drops what would only go stale while nothing is shown.
+func (q *eventQueue) hold(c *Client) {
+	q.due = slices.DeleteFunc(q.due, func(e event) bool {
+		stale := e.First && e.Status == state.Confirmed && q.fields[e.field].Unreliable
+		if stale {
+			q.values[e.field].Free(e.slot)
+		}
+		return stale
+	})
+	if len(q.due) > maxHeldEvents {
+		c.Fail(model.Because(model.ErrTooSlow, "over %d events wait for an Update", maxHeldEvents))
+	}
+}
+
+// show puts the events that are due in the View.
+func (q *eventQueue) show(c *Client) {
+	for _, e := range q.due {
+		log := c.View().Events[e.field]
+		c.Fail(log.Layout.Unpack(log.Add(e.Entry), q.values[e.field].At(e.slot), state.Exact))
+		q.values[e.field].Free(e.slot)
+	}
+	q.due = q.due[:0]
+}

@@ -1,0 +1,230 @@
+package inputs
+
+import (
+	"slices"
+	"time"
+
+	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/internal/model/session"
+	"github.com/sametick/sametick/internal/state"
+	"github.com/sametick/sametick/internal/wire"
+)
+
+// guest is one client as the host of an input model knows it.
+type guest struct {
+	session.Guest
+	host     *Host
+	welcomed bool
+	cursor   cursor
+	// progress is how far the last update let it go.
+	progress uint64
+
+	voice   *voice
+	players []hostPlayer
+	heardAt time.Duration // when its inputs last moved on
+	// debt is how long it has held up the match of late.
+	debt     time.Duration
+	excluded bool // the debt reached the match's patience, and has yet to halve
+
+	inquest inquest
+}
+
+// hostPlayer turns what one player gives into what the host tells.
+type hostPlayer struct {
+	*part
+	given *track
+	rates session.Rates
+	// seen is the tick of the last change that has been looked at, and presses
+	// counts those in them that no tick has taken yet.
+	seen    uint64
+	presses []int
+}
+
+func (h *Host) newGuest() (session.Visitor, *session.Guest) {
+	g := &guest{host: h}
+	return g, &g.Guest
+}
+
+// Enter implements session.Visitor.
+func (g *guest) Enter() {
+	h, plan := g.host, g.host.script.plan
+	g.Conn.Terse, g.cursor.conn, g.voice = true, g.Conn, newVoice(plan, len(g.Seats))
+	for i, seat := range g.Seats {
+		h.note(note{kind: noteJoin, player: seat.Player, field: i, data: encodeSeat(&h.Out, seat)})
+		g.players = append(g.players, hostPlayer{
+			part: h.script.playing(seat.Player), given: g.voice.tracks[i],
+			rates: session.NewRates(plan.Commands), presses: make([]int, len(plan.Input.Presses())),
+		})
+	}
+	h.guests = append(h.guests, g)
+}
+
+// Exit implements session.Visitor.
+func (g *guest) Exit() {
+	h := g.host
+	h.guests = slices.DeleteFunc(h.guests, func(other *guest) bool { return other == g })
+	for i := 0; i < len(g.Seats) && !h.Ended(); i++ {
+		h.note(note{kind: noteLeave, player: g.Seats[i].Player, field: int(g.Leaving)})
+	}
+	g.inquest = inquest{}
+}
+
+// Part implements session.Visitor.
+func (g *guest) Part() {
+	if h := g.host; g.welcomed {
+		h.writeMark()
+		_ = g.cursor.hand(&h.Out, &h.tape, h.script.closed, &h.mark) // the goodbye follows anyway
+	}
+}
+
+// Lingers implements session.Visitor.
+func (g *guest) Lingers() bool {
+	lingers := false
+	for i := range g.players {
+		p := &g.players[i]
+		g.passCommands(p, p.told.newest+1, true)
+		p.given.commands = nil
+		n := len(p.told.commands)
+		lingers = lingers || n > 0 && p.told.commands[n-1].tick > g.host.script.closed
+	}
+	return lingers
+}
+
+// Delivered implements conn.Handler.
+func (g *guest) Delivered(tag uint64) { g.cursor.delivered(tag) }
+
+// Update implements conn.Handler.
+func (g *guest) Update(data []byte, _ time.Duration) error {
+	if !g.Playing() {
+		return nil
+	}
+	defer g.listen()()
+	return g.voice.hear(data)
+}
+
+// Request implements session.Visitor.
+func (g *guest) Request(kind uint64, r *wire.Reader) error {
+	switch kind {
+	case msgTape:
+		defer g.listen()()
+		return g.voice.hearMessage(r)
+	case msgDesync:
+		return g.inquest.open(g, r)
+	case msgParcel:
+		return g.inquest.hear(g, r)
+	}
+	return session.OutOfPlace(kind)
+}
+
+// listen readies the voice, and returns what to call once it has spoken.
+func (g *guest) listen() func() {
+	h, was := g.host, g.voice.tick
+	g.voice.latest = h.script.closed + h.timing.lead()
+	return func() {
+		if g.voice.tick > was {
+			g.heardAt = h.Now
+		}
+	}
+}
+
+// giving reports that the guest has players, and has not said that they rest.
+func (g *guest) giving() bool {
+	return g.Playing() && len(g.players) > 0 && g.voice.tick > g.voice.resting
+}
+
+// live reports that inputs are coming.
+func (g *guest) live() bool { return g.giving() && g.host.Now-g.heardAt < inputHold }
+
+// publish tells the players' inputs and commands up to a tick, standing in for those that are missing.
+func (g *guest) publish(through uint64) {
+	h, live := g.host, g.live()
+	for i := range g.players {
+		p := &g.players[i]
+		for p.told.newest < through {
+			tick := p.told.newest + 1
+			if p.take(h.input, tick, h.timing.ticks(pressLife)); tick > p.given.newest && !live {
+				h.input.Clear()
+			}
+			if !h.input.Equal(p.told.next()) {
+				p.told.writeInput(h.script.about(&h.tape, entryInput, p.part), &h.script.stamp, tick, h.input)
+			}
+			if g.Playing() {
+				g.passCommands(p, tick, false)
+			}
+			p.told.newest = tick
+		}
+	}
+}
+
+// take sets dst to the newest input that was given for a tick or before. Presses
+// that came too late for their own ticks get the next ones.
+func (p *hostPlayer) take(dst state.Record, tick, life uint64) {
+	const most = 4
+	given, presses := p.given, p.given.layout.Presses()
+	last := given.find(tick)
+	for i := given.find(p.seen); i <= last; i++ {
+		for j := 0; j < len(presses) && given.ticks[i] > max(p.seen, before(tick, life)); j++ {
+			p.presses[j] = min(p.presses[j]+int(given.change(i).Words[presses[j]]), most)
+		}
+	}
+	p.seen = given.ticks[last]
+	dst.Set(given.change(last))
+	for j, word := range presses {
+		dst.Words[word] = int64(min(p.presses[j], 1))
+		p.presses[j] = max(p.presses[j]-1, 0)
+	}
+	given.trimInputs(tick)
+}
+
+// passCommands tells those that are due on a tick, or all. One that is over its
+// rate waits, since a bad link can bunch up an honest client's.
+func (g *guest) passCommands(p *hostPlayer, tick uint64, all bool) {
+	h, passed := g.host, 0
+	for _, command := range p.given.commands {
+		if command.tick > tick && !all || !p.rates.Allow(command.field, h.Now) {
+			break
+		}
+		command.tick = tick
+		p.told.writeCommand(h.script.about(&h.tape, entryCommand, p.part), &h.script.stamp, command)
+		passed++
+	}
+	p.given.commands = slices.Delete(p.given.commands, 0, passed)
+}
+
+// serve sends what is due.
+func (g *guest) serve() error {
+	h, c := g.host, &g.cursor
+	if !g.Playing() {
+		return nil
+	}
+	if err := g.inquest.tend(g); err != nil {
+		return err
+	}
+	progress, interval := g.canReach(), max(h.timing.interval(g.Conn.RTT()), g.Interval)
+	if progress >= g.progress+interval || c.overdue(h.Now, h.timing.start(interval), &h.tape, h.script.closed) {
+		sent, err := c.send(h.Now, &h.Out, &h.tape, h.script.closed, &h.mark)
+		if g.CheckSent(err); sent {
+			g.progress = progress
+		}
+	}
+	if c.backlogged(&h.tape) {
+		g.CheckSent(c.hand(&h.Out, &h.tape, h.script.closed, &h.mark))
+	}
+	return nil
+}
+
+// canReach is the tick up to which the guest can know the others' inputs. An
+// update goes each time that this moves on, and so never waits for the next.
+func (g *guest) canReach() uint64 {
+	h := g.host
+	reach, others := uint64(maxTick), false
+	for i := 0; h.early && len(g.players) > 0 && i < len(h.guests); i++ {
+		if other := h.guests[i]; other != g && other.live() {
+			reach, others = min(reach, other.players[0].told.newest), true
+		}
+	}
+	if !others || h.Config.Sync == sametick.Bucket {
+		return h.script.closed
+	}
+	return reach
+}

@@ -1,0 +1,214 @@
+package inputs
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/internal/model"
+	"github.com/sametick/sametick/internal/model/session"
+	"github.com/sametick/sametick/internal/state"
+	"github.com/sametick/sametick/internal/wire"
+)
+
+// pollInterval is how often a host looks for inputs to pass on.
+const pollInterval = 4 * time.Millisecond
+
+// Host runs one match. It runs the closed ticks like any peer, for its hooks,
+// for newcomers, and to be the judge of desyncs.
+type Host struct {
+	session.Host
+	timing timing
+	// early says that inputs are passed on before their tick closes.
+	early  bool
+	guests []*guest // who have entered, in order
+
+	script script
+	tape   tape
+	mark   wire.Writer
+	stage  stage
+	cue    cue
+	chain  uint64
+	input  state.Record // scratch
+
+	pacer
+	scribe  scribe
+	archive archive
+	recipe  recipe
+}
+
+// NewHost sets up a match, and runs its Start hook.
+func NewHost(cfg session.HostConfig) (*Host, error) {
+	if err := complete(&cfg); err != nil {
+		return nil, err
+	}
+	plan := cfg.Rules.Plan
+	h := &Host{
+		early: cfg.Sync == sametick.Rollback || cfg.Mesh, stage: newStage(cfg.Rules), input: plan.Input.NewRecord(),
+		script: script{plan: plan, clock: clock{pace: fullPace}},
+	}
+	if err := h.Open(cfg, h.newGuest); err != nil {
+		return nil, err
+	}
+	w := h.Live
+	if err := checkSecrets(&h.Config, w); err != nil {
+		return nil, err
+	}
+	h.timing, h.stage.refused = newTiming(w.TickRate), h.refuse
+	var afterSetup uint64
+	if err := h.Start(func() { afterSetup = w.Hash() }); err != nil {
+		return nil, err
+	}
+	w.EndTick()
+	h.chain = w.Hash()
+	h.Config.Recorder.Start(w.World, cfg.Sync)
+	if err := cmp.Or(h.scribe.open(h), h.archive.add(h, h.chain), h.recipe.open(h, h.chain == afterSetup)); err != nil {
+		return nil, err
+	}
+	return h, nil
+}
+
+func complete(cfg *session.HostConfig) error {
+	t := &cfg.Turns
+	t.Window, t.Patience = cmp.Or(t.Window, defaultWindow), cmp.Or(t.Patience, defaultPatience)
+	switch {
+	case cfg.MaxPlayers > MaxPlayers:
+		return fmt.Errorf("%d players is out of range; under %v a match holds 1 to %d", cfg.MaxPlayers, cfg.Sync, MaxPlayers)
+	case t.Window < 0 || t.Window > longestWindow:
+		return fmt.Errorf("a prediction window of %v is out of range; use up to %v", t.Window, longestWindow)
+	case t.Patience < 0 || t.Patience > longestPatience:
+		return fmt.Errorf("a patience of %v is out of range; use up to %v", t.Patience, longestPatience)
+	case cfg.TimeDelay != 0:
+		return fmt.Errorf("a time delay is for snapshots, and does nothing under %v; leave it out", cfg.Sync)
+	}
+	return nil
+}
+
+func checkSecrets(cfg *session.HostConfig, w *model.World) error {
+	secrets := w.Plan.Secrets()
+	if w.Relevance != nil {
+		secrets = append(secrets, "the rows that Relevance hides")
+	}
+	if len(secrets) == 0 || cfg.Turns.WaiveSecrets {
+		return nil
+	}
+	return fmt.Errorf("under %v every player holds the whole State, so the game %q cannot keep secret %s; "+
+		"use snapshots, or set Turns.WaiveSecrets (--waive-secrets)", cfg.Sync, cfg.Rules.Name, strings.Join(secrets, ", "))
+}
+
+// Interval is how long to leave until the next Tick.
+func (h *Host) Interval() time.Duration {
+	if len(h.guests) == 0 {
+		return min(h.timing.tick, maxCatchUp/2)
+	}
+	return min(h.timing.tick, pollInterval)
+}
+
+// Shows reports that every player knows all of every row.
+func (*Host) Shows(state.Player, *state.Store, int) (state.Form, bool) {
+	return state.Exact | state.Hosted, true
+}
+
+// Stop ends the match early. The driver then calls Tick until Done.
+func (h *Host) Stop() { h.End(session.ShuttingDown()) }
+
+// Tick takes in what has arrived, closes and runs the ticks that are ready, and
+// sends what is due. An error is a fault in the game's State, and has ended the match.
+func (h *Host) Tick(now time.Duration) (err error) {
+	if h.Receive(now); !h.Ended() {
+		if err = h.advance(); err != nil {
+			h.End(session.Failed())
+		}
+	}
+	h.Flush()
+	return err
+}
+
+func (h *Host) advance() error {
+	h.keepTime()
+	for range h.timing.ticks(maxCatchUp) + 1 {
+		if !h.closes(h.script.closed + 1) {
+			break
+		}
+		if err := h.step(); err != nil || h.Ended() {
+			return err
+		}
+	}
+	for _, g := range h.guests {
+		if h.early && g.Playing() {
+			g.publish(g.voice.tick)
+		}
+	}
+	h.advise()
+	h.writeMark()
+	keep := h.recipe.needs(h)
+	for _, g := range h.guests {
+		if err := g.serve(); err != nil {
+			return err
+		}
+		if g.Playing() {
+			keep = min(keep, g.cursor.needs())
+		}
+	}
+	h.tape.trim(keep)
+	return nil
+}
+
+// step closes the next tick, and runs it.
+func (h *Host) step() error {
+	w, tick := h.Live, h.script.closed+1
+	h.Unseat()
+	h.Admit()
+	if err := h.scribe.transcribe(h, notePatchBefore, noteEventBefore); err != nil {
+		return err
+	}
+	for _, g := range h.guests {
+		g.publish(tick)
+	}
+	h.cue.fill(&h.script, nil, tick)
+	h.stage.set(w.World, &h.cue)
+	h.Config.Recorder.BeforeStep(w.World)
+	w.Step()
+	h.Config.Recorder.AfterStep(w.World)
+	if err := cmp.Or(h.scribe.watch(h), h.AfterStep(), h.scribe.transcribe(h, notePatchAfter, noteEventAfter)); err != nil {
+		return err
+	}
+	h.Config.Recorder.AfterTick(w.World)
+	hash := w.Hash()
+	h.script.closed, h.chain = tick, extend(h.chain, hash)
+	for _, g := range h.guests {
+		if err := g.welcome(); err != nil {
+			return err
+		}
+	}
+	h.EndTick()
+	h.scribe.endTick()
+	if w.Ended {
+		h.End(&model.Goodbye{Reason: model.ErrEnded, Results: w.Results})
+	}
+	return h.archive.add(h, hash)
+}
+
+// note adds one to the tick that is being closed.
+func (h *Host) note(n note) {
+	n.tick = h.script.closed + 1
+	h.script.add(n)
+	n.write(h.tape.entry(entryNote), &h.script.stamp)
+}
+
+// writeMark encodes what follows the entries in an update.
+func (h *Host) writeMark() {
+	h.mark.Reset()
+	h.mark.Bits(h.chain, chainBits)
+	for i := 0; h.early && i < len(h.script.cast); i++ {
+		h.mark.Uint(before(h.script.cast[i].told.newest, h.script.closed))
+	}
+}
+
+func (h *Host) refuse(p state.Player, err error) {
+	if g := h.Guest(p); g != nil {
+		g.Dismiss(sametick.Misbehaved, model.Because(model.ErrProtocol, "a bad command: %v", err))
+	}
+}

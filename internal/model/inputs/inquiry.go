@@ -1,0 +1,135 @@
+package inputs
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/sametick/sametick/internal/model"
+	"github.com/sametick/sametick/internal/model/session"
+	"github.com/sametick/sametick/internal/state"
+	"github.com/sametick/sametick/internal/wire"
+)
+
+// inquiry is a client's side of a desync; see inquest for the host's. The client
+// plays on in its own State until it has the host's.
+type inquiry struct {
+	// expected has the host's running hash on the ticks that are not yet final here.
+	expected []sums
+	// trail has copies of the last final States, while the host's is awaited.
+	trail   []*model.World
+	in, out parcel
+	whole   bool // in is
+	// truth and chain are what it holds, once it has been read.
+	truth *model.World
+	chain uint64
+}
+
+func (q *inquiry) expect(tick, chain uint64) {
+	const most = 1 << 16
+	q.expected = append(q.expected[:min(len(q.expected), most)], sums{tick: tick, chain: chain})
+}
+
+// needs is the tick after which the script must be kept.
+func (q *inquiry) needs() uint64 {
+	if q.trail == nil {
+		return math.MaxUint64
+	}
+	return q.trail[0].Tick
+}
+
+// check compares a frame that has become final with the host's. A guess is never checked.
+func (q *inquiry) check(c *Client, f *frame) {
+	if len(q.expected) == 0 || q.expected[0].tick > f.Tick {
+		return
+	}
+	host := q.expected[0]
+	q.expected = slices.Delete(q.expected, 0, 1)
+	if host.tick != f.Tick || host.chain == f.chain&(1<<chainBits-1) || q.trail != nil || len(q.out) > 0 || c.Err != nil {
+		return
+	}
+	c.Counts.Desyncs++
+	frames := c.timeline.frames[:f.Tick-c.timeline.frames[0].Tick+1]
+	frames = frames[max(len(frames)-maxTrail, 0):]
+	w := c.Message(msgDesync)
+	w.Wide(frames[0].Tick)
+	w.Wide(uint64(len(frames)))
+	for _, past := range frames {
+		w.Bits(past.hash, 64)
+		q.trail = append(q.trail, c.Config.Rules.NewWorld(state.Deciding))
+		c.Fail(q.trail[len(q.trail)-1].CopyFrom(past.World.World))
+	}
+	c.Fail(c.Conn.Send(w.Bytes()))
+}
+
+// hear takes a piece of the host's State.
+func (q *inquiry) hear(r *wire.Reader) (err error) {
+	if q.trail == nil || q.whole {
+		return errors.New("a State came that was not asked for")
+	}
+	q.whole, err = q.in.gather(r, session.Downstream.Message)
+	return err
+}
+
+func (q *inquiry) tend(c *Client) {
+	if q.whole {
+		c.Fail(q.resolve(c))
+	}
+	if c.Err == nil {
+		c.Fail(q.out.feed(c.Conn, &c.Out))
+	}
+}
+
+// resolve explains the desync, and takes the host's State, once its tick is final here.
+func (q *inquiry) resolve(c *Client) error {
+	t, r := &c.timeline, wire.NewReader(q.in)
+	if q.truth == nil {
+		q.truth, q.chain = c.Config.Rules.NewWorld(state.Deciding), r.Bits(64)
+		if err := q.truth.ReadState(&r); err != nil || q.truth.Tick < q.trail[0].Tick {
+			return model.Because(model.ErrProtocol, "the server's State is malformed")
+		}
+	}
+	truth := q.truth
+	if truth.Tick > t.final && !t.head().Ended {
+		return nil
+	}
+	own := q.recall(c, truth.Tick)
+	c.Out.Reset()
+	if c.Out.Bool(own != nil) && (own.WriteState(&c.Out, truth.World) != nil || len(c.Out.Bytes()) > evidenceLimit(len(q.in))) {
+		c.Out.Reset()
+		c.Out.Bool(false)
+	}
+	if own == nil {
+		own = truth
+	}
+	c.Desync = model.Explain(truth.World, own.World, c.Player(), false)
+	restart := t.take(c)
+	restart.chain = q.chain
+	*q = inquiry{expected: q.expected, out: slices.Clone(c.Out.Bytes())}
+	if truth.Tick > c.script.closed {
+		return model.Because(model.ErrDesynced, "the match ended here, and not on the host")
+	}
+	err := restart.CopyFrom(truth.World)
+	c.events.rewind(t.final)
+	t.restart(restart)
+	return err
+}
+
+// recall returns a copy of the client's own State on a final tick, or nil if that is lost.
+func (q *inquiry) recall(c *Client, tick uint64) *model.World {
+	t, last := &c.timeline, q.trail[len(q.trail)-1]
+	switch {
+	case tick <= last.Tick:
+		return q.trail[tick-q.trail[0].Tick]
+	case tick > t.final:
+	case tick >= t.frames[0].Tick:
+		if last.CopyFrom(t.at(tick).World.World) == nil {
+			return last
+		}
+	case tick <= last.Tick+c.timing.ticks(archiveLife):
+		if t.stage.rerun(last, &c.script, tick) == nil {
+			return last
+		}
+	}
+	return nil
+}

@@ -1,0 +1,208 @@
+package inputs
+
+import (
+	"slices"
+	"time"
+
+	"github.com/sametick/sametick/internal/conn"
+	"github.com/sametick/sametick/internal/model"
+	"github.com/sametick/sametick/internal/model/session"
+	"github.com/sametick/sametick/internal/state"
+	"github.com/sametick/sametick/internal/transport"
+	"github.com/sametick/sametick/internal/wire"
+)
+
+// redialGap is the wait before a peer is dialled again.
+const redialGap = 2 * time.Second
+
+// mesh is a client's direct links to the other players' sessions. What comes
+// over them is hearsay: it is acted on at once, and undone if the host tells
+// otherwise. So a link that fails, or a peer that lies, costs only time.
+type mesh struct{ peers []*peer }
+
+// peer is another session.
+type peer struct {
+	client  *Client
+	players []state.Player
+	link    transport.Link // nil between attempts
+	retryAt time.Duration
+	relayed bool // the way to it is through the host
+
+	conn   *conn.Conn // nil until the link opens
+	cursor cursor
+	voice  *voice // nil until its opening has come
+}
+
+// poll follows the cast, and takes what the peers have sent.
+func (m *mesh) poll(c *Client) {
+	if !c.meshed || c.spectating() || c.Config.DialPeer == nil {
+		return
+	}
+	m.peers = slices.DeleteFunc(m.peers, func(p *peer) bool {
+		gone := c.script.playing(p.players[0]) == nil
+		if gone {
+			p.hangUp()
+		}
+		return gone
+	})
+	for i, part := range c.script.cast {
+		if part.first != part.player || part.player == c.Player() || slices.ContainsFunc(m.peers, func(p *peer) bool { return p.players[0] == part.player }) {
+			continue
+		}
+		p := &peer{client: c}
+		for _, other := range c.script.cast[i:] {
+			if other.first == part.player && !slices.Contains(c.Players(), other.player) {
+				p.players = append(p.players, other.player)
+			}
+		}
+		if len(p.players) > 0 {
+			m.peers = append(m.peers, p)
+		}
+	}
+	for _, p := range m.peers {
+		p.poll()
+	}
+}
+
+func (p *peer) poll() {
+	c := p.client
+	if p.link == nil && !p.relayed && c.Now >= p.retryAt {
+		p.link = c.Config.DialPeer(p.players[0])
+		p.relayed = p.link == nil
+	}
+	if p.link == nil {
+		return
+	}
+	for _, e := range p.link.Poll(c.Now) {
+		sound := false
+		switch {
+		case e.Kind == transport.Opened && p.conn == nil:
+			sound = p.open() == nil
+		case e.Kind == transport.Packet && p.conn != nil:
+			sound = p.conn.Receive(e.Data, e.At) == nil
+		}
+		if !sound {
+			p.hangUp()
+			return
+		}
+	}
+	if p.conn != nil && p.conn.Silence(c.Now) > model.Timeout/2 {
+		p.hangUp()
+	}
+}
+
+// open tells the peer where the client's tape stands.
+func (p *peer) open() error {
+	c, g, w := p.client, &p.client.giver, &p.client.Out
+	p.conn = conn.New(p.link, 1, p, session.Upstream, session.Upstream, c.Now)
+	p.conn.Terse, p.cursor = true, cursor{conn: p.conn}
+	w.Reset()
+	w.Wide(g.tape.end())
+	w.Wide(g.newest)
+	w.Wide(uint64(g.stamp))
+	from := min(c.script.closed, g.newest)
+	w.Wide(from)
+	for _, t := range g.tracks {
+		t.writeAfter(w, from)
+	}
+	return p.cursor.begin(place{g.tape.end(), g.newest}, w.Bytes())
+}
+
+func (p *peer) hangUp() {
+	c := p.client
+	if p.link != nil {
+		p.link.Close()
+	}
+	for _, player := range p.players {
+		delete(c.heard, player)
+	}
+	p.link, p.conn, p.voice, p.retryAt, c.revised = nil, nil, nil, c.Now+redialGap, true
+}
+
+// Update implements conn.Handler.
+func (p *peer) Update(data []byte, _ time.Duration) error {
+	if p.voice != nil {
+		return p.listen().hear(data)
+	}
+	c, r := p.client, wire.NewReader(data)
+	p.voice = newVoice(c.script.plan, len(p.players))
+	p.voice.position, p.voice.tick, p.voice.stamp = r.Wide(), r.Wide(), stamp(r.Wide())
+	from := r.Wide()
+	for i, t := range p.voice.tracks {
+		t.readAfter(&r, from)
+		c.heard[p.players[i]] = t
+	}
+	if !r.OK() {
+		return r.Err()
+	}
+	return p.listen().finish()
+}
+
+func (p *peer) listen() *voice {
+	c := p.client
+	p.voice.latest, c.revised = c.script.closed+2*c.timing.lead(), true
+	return p.voice
+}
+
+// Message implements conn.Handler.
+func (p *peer) Message(data []byte) error {
+	r := wire.NewReader(data)
+	if kind := r.Bits(8); kind != msgTape || p.voice == nil {
+		return session.OutOfPlace(kind)
+	}
+	return p.listen().hearMessage(&r)
+}
+
+// Delivered implements conn.Handler.
+func (p *peer) Delivered(tag uint64) { p.cursor.delivered(tag) }
+
+// send sends what is due, and returns the oldest position that a peer may yet be sent.
+func (m *mesh) send(c *Client) uint64 {
+	keep := c.giver.tape.end()
+	for _, p := range m.peers {
+		if p.conn != nil && c.giver.serve(c, &p.cursor) != nil {
+			p.hangUp()
+		}
+		if p.conn != nil {
+			p.conn.Flush(c.Now)
+			keep = min(keep, p.cursor.needs())
+		}
+		if p.link != nil {
+			p.link.Flush(c.Now)
+		}
+	}
+	return keep
+}
+
+func (m *mesh) trim(keep uint64) {
+	for _, p := range m.peers {
+		for i := 0; p.voice != nil && i < len(p.voice.tracks); i++ {
+			p.voice.tracks[i].trim(keep)
+		}
+	}
+}
+
+func (m *mesh) close() {
+	for _, p := range m.peers {
+		p.hangUp()
+	}
+	m.peers = nil
+}
+
+// longestWay is the time that an input takes to the furthest peer, or zero while one has no link.
+func (m *mesh) longestWay(c *Client) time.Duration {
+	if !c.meshed {
+		return 0
+	}
+	way := max(c.Conn.RTT()/2, time.Millisecond)
+	for _, p := range m.peers {
+		switch {
+		case p.relayed:
+		case p.voice == nil:
+			return 0
+		default:
+			way = max(way, p.conn.RTT()/2)
+		}
+	}
+	return way
+}

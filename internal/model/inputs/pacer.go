@@ -1,0 +1,170 @@
+package inputs
+
+import (
+	"time"
+
+	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/internal/model/session"
+)
+
+const (
+	// stallSlack is how long clients may stall before the match clock waits for
+	// them. They make up for less by running a little fast.
+	stallSlack = 100 * time.Millisecond
+	// forgiveness is how many times longer a debt takes to fade than to run up.
+	forgiveness = 10
+	// gentleDelay is the most input delay that rollback takes on just to guess less.
+	gentleDelay = 34 * time.Millisecond
+	// delayHold is how long rollback's input delay stays after it was last needed.
+	delayHold = 3 * time.Second
+	// Clients hear of a change in the clock of over clockGrain, at most once in clockGap.
+	clockGrain, clockGap = 2 * time.Millisecond, 50 * time.Millisecond
+)
+
+// pacer is a host's match clock, which every client follows. It stands still
+// while the match waits for a player, and runs slow for a slow machine.
+type pacer struct {
+	match, keptAt time.Duration
+	started       bool
+	neededAt      time.Duration // when the advised delay last was
+}
+
+// keepTime moves the clock on, and charges the time that is lost to those who are awaited.
+func (h *Host) keepTime() {
+	if !h.started {
+		h.started, h.keptAt = true, h.Now
+	}
+	elapsed := min(h.Now-h.keptAt, maxCatchUp) // beyond that, the host itself has stalled
+	h.keptAt = h.Now
+	h.match += elapsed * time.Duration(h.script.clock.pace) / fullPace
+	next, lost := h.script.closed+1, time.Duration(0)
+	if limit := h.deadline(next) + h.leeway() + stallSlack; h.match > limit && h.waitsFor(next, (*guest).awaited) {
+		lost = min(h.match-limit, elapsed)
+		h.match -= lost
+	}
+	h.match = min(h.match, h.timing.start(next)+h.Config.Turns.Window+maxLead/2)
+	for _, g := range h.guests {
+		if g.debt = max(g.debt-elapsed/forgiveness, 0); g.awaited() && g.voice.tick < next {
+			g.debt += lost + lost/forgiveness
+		}
+		if patience := h.Config.Turns.Patience; g.debt >= patience && !g.excluded {
+			g.excluded = true
+			h.Config.Log.Info("no longer waiting for a player", "player", g.Player())
+		} else if g.debt <= patience/2 {
+			g.excluded = false
+		}
+		g.await(h.Config.Sync != sametick.Bucket && g.giving() && !g.excluded && (g.awaited() || g.live() && g.voice.tick+h.timing.ticks(maxLead/2) >= next))
+	}
+}
+
+func (g *guest) awaited() bool { return len(g.players) > 0 && g.players[0].awaited }
+
+func (g *guest) await(awaited bool) {
+	for _, p := range g.players {
+		if p.awaited != awaited {
+			p.awaited = awaited
+			g.host.script.about(&g.host.tape, entryAwaited, p.part)
+		}
+	}
+}
+
+// waitsFor reports whether any of some guests has yet to give a tick's input.
+func (h *Host) waitsFor(tick uint64, among func(*guest) bool) bool {
+	for _, g := range h.guests {
+		if among(g) && g.voice.tick < tick {
+			return true
+		}
+	}
+	return false
+}
+
+// deadline is the match time at which a tick closes without those who are not awaited.
+func (h *Host) deadline(tick uint64) time.Duration { return h.timing.start(tick) + h.leeway() }
+
+// leeway is how long after its deadline a tick can close with nobody stalled.
+// Under rollback that is half of the window, and the deadline lies as far after the tick is due.
+func (h *Host) leeway() time.Duration {
+	if h.Config.Sync == sametick.Rollback {
+		return h.Config.Turns.Window / 2
+	}
+	return 0
+}
+
+// closes reports whether it is time to close a tick.
+func (h *Host) closes(tick uint64) bool {
+	if h.Config.Sync == sametick.Bucket {
+		return h.match >= h.timing.start(tick)
+	}
+	if h.waitsFor(tick, (*guest).awaited) {
+		return false
+	}
+	given := false
+	for _, g := range h.guests {
+		given = given || g.live()
+	}
+	if given && !h.waitsFor(tick, (*guest).live) {
+		return h.match+session.MaxInputDelay+maxCatchUp >= h.timing.start(tick) // a fast clock gains no more than this
+	}
+	if h.Config.Sync == sametick.Lockstep {
+		return h.match+h.script.clock.delay/2 >= h.timing.start(tick) // it has yet to travel
+	}
+	return h.match >= h.deadline(tick)
+}
+
+// advise tells the clients of the clock, its pace and the input delay, as those change.
+func (h *Host) advise() {
+	told := h.script.clock
+	now := clock{at: h.Now.Truncate(time.Millisecond), pace: fullPace}
+	for _, g := range h.guests {
+		if g.awaited() {
+			now.pace = min(now.pace, g.voice.report.pace)
+		}
+		if g.awaited() && h.Config.Sync == sametick.Lockstep {
+			now.delay = max(now.delay, g.voice.report.need)
+		}
+	}
+	switch {
+	case h.Config.Sync == sametick.Rollback:
+		now.delay = h.rollbackDelay()
+	case now.delay == 0:
+		now.delay = told.delay
+	}
+	now.match = max(h.match-(h.Now-now.at), 0).Round(time.Millisecond)
+	changed := now.pace != told.pace || now.delay != told.delay || (told.read(h.Now)-h.match).Abs() > clockGrain
+	if changed && (h.Now-told.at >= clockGap || told.at == 0) {
+		h.script.clock = now
+		now.write(h.tape.entry(entryClock))
+	}
+}
+
+// rollbackDelay is the same for all, so that all guess equally far: a little, to
+// spare short links most rollbacks, or whatever keeps a long one within the window.
+func (h *Host) rollbackDelay() time.Duration {
+	var first, second, direct, jitter time.Duration // of the longest ways
+	meshed, players := h.Config.Mesh, 0
+	for _, g := range h.guests {
+		if g.awaited() {
+			way := g.Conn.RTT() / 2
+			first, second = max(first, way), max(second, min(first, way))
+			direct, meshed = max(direct, g.voice.report.need), meshed && g.voice.report.need > 0
+			jitter, players = max(jitter, g.Conn.Jitter()), players+1
+		}
+	}
+	way, t := first+second, h.timing
+	if meshed {
+		way = min(way, direct)
+	}
+	ticks := t.at(min(way, gentleDelay))
+	if short := way + 2*jitter + 4*t.start(t.interval(2*first)) - h.Config.Turns.Window; short > t.start(ticks) {
+		ticks = t.at(min(short+t.tick, session.MaxInputDelay))
+	}
+	wanted := min((t.start(ticks) + time.Millisecond).Truncate(time.Millisecond), session.MaxInputDelay)
+	if players < 2 {
+		wanted = 0
+	}
+	if wanted < h.script.clock.delay && h.Now-h.neededAt < delayHold {
+		return h.script.clock.delay
+	}
+	h.neededAt = h.Now
+	return wanted
+}

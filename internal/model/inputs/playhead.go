@@ -1,0 +1,193 @@
+package inputs
+
+import (
+	"time"
+
+	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/internal/model"
+	"github.com/sametick/sametick/internal/model/session"
+)
+
+const (
+	// A clock that is further than this from its target jumps forward, or stands still.
+	maxDrift = 500 * time.Millisecond
+	// The clock of inputs jumps sooner, since that cannot be seen.
+	maxGiveDrift = 50 * time.Millisecond
+	// Otherwise a clock closes the gap over settleTime, changing its speed by at most these percents.
+	settleTime       = 300 * time.Millisecond
+	fastest, slowest = 15, 40
+	// delayStep is how often rollback's input delay shrinks by a tick, which skips a frame's input.
+	delayStep = 100 * time.Millisecond
+)
+
+// playhead is a client's two clocks: the match time that it shows, and that for
+// which it gives inputs.
+type playhead struct {
+	play, give time.Duration
+	started    bool
+	included   uint64        // the tick in the View
+	frame      time.Duration // the usual time between Updates
+
+	// delay is rollback's input delay, in ticks.
+	delay   uint64
+	delayAt time.Duration
+	// wait is how long after it fell due a tick was known to be closed.
+	wait model.Delay
+	// need is how long after the players gave a tick's input all the others' were in.
+	need    model.Delay
+	givenAt []moment // a ring
+	known   uint64
+
+	played, stalled time.Duration
+	reporter
+}
+
+type moment struct {
+	tick uint64
+	at   time.Duration
+}
+
+func newPlayhead(t timing) playhead {
+	return playhead{frame: min(t.tick, 17*time.Millisecond), givenAt: make([]moment, 2*t.lead()), reporter: reporter{pace: fullPace}}
+}
+
+// match is the host's match time, as far as the client can tell, at a local time.
+func (c *Client) match(at time.Duration) time.Duration { return c.script.clock.read(c.sync.host(at)) }
+
+func (c *Client) noteGiven(tick uint64) { c.givenAt[tick%uint64(len(c.givenAt))] = moment{tick, c.Now} }
+
+// noteClosed takes the news that the tick after the closed one is closed too.
+func (c *Client) noteClosed(at time.Duration) {
+	if c.Counts.Snapshots > 0 && c.sync.offset.Known() {
+		c.wait.Add(c.match(at)-c.timing.start(c.script.closed+1), c.Now)
+	}
+}
+
+// reach is the newest tick for which every input is in. Under rollback only
+// those who are awaited count.
+func (c *Client) reach() uint64 {
+	s := &c.script
+	if !c.guesses() && (!c.meshed || c.spectating()) {
+		return s.closed
+	}
+	reach := s.closed + c.timing.lead()
+	for _, p := range s.cast {
+		if c.guesses() && (!p.awaited || p.first == c.Player()) {
+			continue
+		}
+		newest := p.told.newest
+		if heard := c.heard[p.player]; heard != nil {
+			newest = max(newest, heard.newest)
+		}
+		reach = min(reach, newest)
+	}
+	return max(reach, s.closed)
+}
+
+// targets gives where the two clocks should be.
+func (c *Client) targets() (play, give time.Duration) {
+	now, t, rtt := c.match(c.Now), c.timing, c.Conn.RTT()
+	interval := t.start(t.interval(rtt))
+	switch {
+	case c.guesses():
+		// Long frames give their inputs late, which would leave the others to do the guessing.
+		return now + max(c.frame-t.tick, 0)/4, 0
+	case c.Model() == sametick.Lockstep && !c.spectating():
+		return now, now + c.script.clock.delay
+	}
+	play = now - rtt/2 - 2*interval
+	if c.wait.Known() {
+		play = now - c.wait.Usual() - max(c.wait.Spread(), c.wait.Doubt(min(interval, 50*time.Millisecond))) - time.Millisecond
+	}
+	// An input waits for its frame and its packet, and for the next if that is lost.
+	margin := c.frame + interval - t.tick + time.Millisecond
+	if c.Conn.Lossy() {
+		margin += min(interval, 50*time.Millisecond)
+	}
+	return play, c.script.clock.read(c.sync.arrival(c.Now+margin, 4*c.Conn.Jitter()+10*time.Millisecond))
+}
+
+// steer moves a clock on by a step, and a little towards its target. It never runs backwards.
+func steer(clock, target, step, jump time.Duration) time.Duration {
+	gap := target - clock - step
+	switch {
+	case gap > jump:
+		return target
+	case gap < -maxDrift:
+		return clock
+	}
+	nudge := gap * min(step, settleTime/3) / settleTime
+	return clock + step + min(max(nudge, -step*slowest/100), step*fastest/100)
+}
+
+// advance moves the clocks on, gives the inputs that are due, and runs the ticks.
+func (c *Client) advance(elapsed time.Duration) {
+	t, line := c.timing, &c.timeline
+	if c.started {
+		c.frame += (min(elapsed, maxCatchUp) - c.frame) / 16
+	}
+	step := elapsed * time.Duration(c.script.clock.pace) / fullPace
+	play, give := c.targets()
+	if c.started {
+		c.play, c.give = steer(c.play, play, step, maxDrift), steer(c.give, give, step, maxGiveDrift)
+	} else {
+		c.play, c.give, c.started, step = max(play, t.start(line.head().Tick)), give, true, 0
+	}
+	// Inputs that are given while far behind would be blind.
+	behind := min(c.script.closed, t.at(c.play)) > line.head().Tick+t.ticks(maxDrift)+1
+	if behind {
+		c.giver.rest()
+	}
+	last := c.script.closed + t.lead()
+	if !behind && !c.guesses() && !c.spectating() {
+		if c.Model() == sametick.Lockstep {
+			last = min(last, line.head().Tick+t.ticks(c.script.clock.delay+maxCatchUp)+1)
+		}
+		c.giver.give(c, min(max(t.at(c.give), c.wanted()), last))
+	}
+	limit := c.reach()
+	if c.noteKnown(limit); c.guesses() {
+		c.adaptDelay()
+		limit = min(limit+c.window, before(last, c.delay+t.ticks(time.Second)))
+	}
+	limit = max(limit, line.head().Tick)
+	if c.played += step; t.at(c.play) > limit {
+		if c.play = t.start(limit+1) - 1; !line.head().Ended {
+			c.stalled += step
+		}
+	}
+	if !behind && c.guesses() {
+		c.giver.give(c, min(max(t.at(c.play)+c.delay, c.wanted()), last))
+	}
+	from := line.head().Tick
+	c.Fail(line.advance(c, t.at(c.play), true))
+	c.review(elapsed, before(line.head().Tick, from))
+}
+
+// wanted is the tick that the host is waiting for, if the client's own is all that it can run.
+func (c *Client) wanted() uint64 {
+	if c.timeline.head().Tick == c.script.closed && c.Model() == sametick.Lockstep {
+		return c.script.closed + 1
+	}
+	return 0
+}
+
+func (c *Client) noteKnown(reach uint64) {
+	if given := c.givenAt[(c.known+1)%uint64(len(c.givenAt))]; reach > c.known && given.tick == c.known+1 {
+		c.need.Add(c.Now-given.at, c.Now)
+	}
+	c.known = reach
+}
+
+func (c *Client) adaptDelay() {
+	wanted := c.timing.at(c.script.clock.delay)
+	if own := c.Config.InputDelay; own != 0 {
+		wanted = c.timing.at(min(own+c.timing.tick/2, session.MaxInputDelay))
+	}
+	switch {
+	case wanted > c.delay:
+		c.delay = wanted
+	case wanted < c.delay && c.Now-c.delayAt >= delayStep:
+		c.delay, c.delayAt = c.delay-1, c.Now
+	}
+}

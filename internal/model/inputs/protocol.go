@@ -1,0 +1,104 @@
+// Package inputs is the engine of the models in which only inputs travel:
+// lockstep, bucket and rollback.
+//
+// The host orders everything. It puts inputs, commands, joins and leaves on a
+// tape that every client reads, and closes each tick once nothing more can be
+// added to it. Every peer runs the closed ticks, and so reaches the same State.
+// The models differ in when the host closes a tick, and in how far a client runs
+// past that on inputs that are not yet final.
+//
+// Nothing here has a clock, socket or goroutine. docs/models.md explains the
+// behaviour, and docs/protocol-inputs.md the format.
+package inputs
+
+import (
+	"math/bits"
+	"time"
+
+	"github.com/sametick/sametick/internal/model/session"
+	"github.com/sametick/sametick/internal/state"
+)
+
+// The first byte of a reliable message. Each goes both ways.
+const (
+	msgTape   = session.ModelMessages
+	msgDesync = session.ModelMessages + 1 // from the client only: its recent hashes
+	msgParcel = session.ModelMessages + 2 // a piece of a State
+)
+
+// What an entry on a tape is.
+const (
+	entryInput   = 0
+	entryCommand = 1
+
+	// On a client's tape.
+	entryReport = 2
+	entryRest   = 3
+
+	// On the host's.
+	entryClock   = 2
+	entryAwaited = 3
+	entryNote    = 4
+)
+
+// MaxPlayers is the most in one match, since each is sent all the others' inputs.
+const MaxPlayers = 256
+
+const (
+	defaultWindow, longestWindow     = 200 * time.Millisecond, time.Second
+	defaultPatience, longestPatience = 3 * time.Second, time.Minute
+
+	// maxLead is how far past the closed tick an input may be given.
+	maxLead = 3 * time.Second
+	// maxCatchUp is the most play that a peer runs or gives at one go.
+	maxCatchUp = 250 * time.Millisecond
+	// inputHold is how long a host stands in the last input for a missing one.
+	inputHold = 500 * time.Millisecond
+	// pressLife is how late a press still counts.
+	pressLife = time.Second
+	// eventWindow is how far apart an event's prediction and confirmation may lie.
+	eventWindow = 100 * time.Millisecond
+
+	// fullPace is real time, in percent. The slowest machine may lower it to leastPace.
+	fullPace, leastPace = 100, 50
+	// chainBits is how much of the running hash goes with each update.
+	chainBits = 8
+	// maxScript bounds the bytes that a client holds of ticks that it has yet to run.
+	maxScript = 128 << 20
+)
+
+// timing converts between a match's ticks and time.
+type timing struct{ tick time.Duration }
+
+func newTiming(rate int) timing { return timing{state.TickLength(rate)} }
+
+// ticks is the nearest whole number of ticks, and at least one.
+func (t timing) ticks(d time.Duration) uint64 { return uint64(max(1, (d+t.tick/2)/t.tick)) }
+
+// at is the tick that is in play at a match time.
+func (t timing) at(d time.Duration) uint64 { return uint64(max(d, 0) / t.tick) }
+
+// start is the match time at which a tick falls due.
+func (t timing) start(tick uint64) time.Duration { return time.Duration(tick) * t.tick }
+
+// lead is maxLead in ticks, with room for the slowest tick rates.
+func (t timing) lead() uint64 { return t.ticks(maxLead) + 4 }
+
+// interval is how many ticks to leave between packets. Sending much more often
+// than a round trip gains a player next to nothing.
+func (t timing) interval(rtt time.Duration) uint64 {
+	return uint64(max(1, min(rtt/10, 51*time.Millisecond)/t.tick))
+}
+
+// before is a-b, or zero if b is the greater.
+func before(a, b uint64) uint64 { return a - min(a, b) }
+
+// slotBits is the width of an index below n.
+func slotBits(n int) uint { return uint(bits.Len(uint(max(n, 1) - 1))) }
+
+// extend adds a tick's hash to the running one, which therefore stays wrong
+// after a desync, even if the States come to agree again.
+func extend(chain, hash uint64) uint64 {
+	z := (chain ^ hash) * 0x9e3779b97f4a7c15
+	return z ^ z>>32
+}
