@@ -18,7 +18,8 @@ type Turns struct {
 	// MaxSpectators is how many may watch, up to 4,096. They see the whole State.
 	MaxSpectators int
 	// WaiveSecrets lets a game run although it has secrets that every peer will
-	// hold: fields tagged to=owner or to=host, or a Relevance function.
+	// hold: fields tagged to=owner or to=host, or a Relevance function in a Game
+	// that does not list its Models.
 	WaiveSecrets bool
 	// DropDesynced ends the session of a client that has desynced, which would
 	// otherwise take the host's State and play on.

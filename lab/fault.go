@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// Fault is a mishap that strikes every player once, in the middle of a run. The
+// Fault is a mishap that strikes once, in the middle of a run. The
 // zero Fault is none.
 type Fault string
 
@@ -17,6 +17,8 @@ const (
 	Outage Fault = "outage"
 	// AddressChange gives each player a new address, as on leaving Wi-Fi.
 	AddressChange Fault = "address-change"
+	// Desync changes one number in the last player's State, under an input model.
+	Desync Fault = "desync"
 )
 
 const (
@@ -26,10 +28,18 @@ const (
 	afterFault  = 5 * time.Second
 )
 
-// cue is something that happens to each player at a time.
+// cue is something that happens at a time.
 type cue struct {
 	at time.Duration
-	do func(*path)
+	do func(*match)
+}
+
+func onEachPath(do func(*path)) func(*match) {
+	return func(m *match) {
+		for _, p := range m.paths {
+			do(p)
+		}
+	}
 }
 
 // cues returns when the fault strikes and ends, and how long the run must then be.
@@ -40,22 +50,25 @@ func (f Fault) cues(run time.Duration) ([]cue, time.Duration, error) {
 	case Outage:
 		start := max((run-outageLength)/2, beforeFault)
 		end := start + outageLength
-		return []cue{{start, func(p *path) { p.setDown(true) }}, {end, func(p *path) { p.setDown(false) }}}, max(run, end+afterFault), nil
+		return []cue{{start, onEachPath(func(p *path) { p.setDown(true) })}, {end, onEachPath(func(p *path) { p.setDown(false) })}}, max(run, end+afterFault), nil
 	case AddressChange:
 		at := max(run/2, beforeFault)
-		return []cue{{at, (*path).move}}, max(run, at+afterFault), nil
+		return []cue{{at, onEachPath((*path).move)}}, max(run, at+afterFault), nil
+	case Desync:
+		at := max(run/2, beforeFault)
+		return []cue{{at, (*match).plantDesync}}, max(run, at+afterFault), nil
 	}
-	return nil, run, fmt.Errorf("unknown fault %q; use %s or %s", f, Outage, AddressChange)
+	return nil, run, fmt.Errorf("unknown fault %q; use %s, %s or %s", f, Outage, AddressChange, Desync)
 }
 
 // script puts the changes of link among a fault's cues.
 func (l links) script(cues []cue) []cue {
 	for _, change := range l.changes {
-		cues = append(cues, cue{change.at, func(p *path) {
-			if _, own := l.own[p.number]; !own {
+		cues = append(cues, cue{change.at, onEachPath(func(p *path) {
+			if !p.own {
 				p.set(change.spec)
 			}
-		}})
+		})})
 	}
 	slices.SortStableFunc(cues, func(a, b cue) int { return cmp.Compare(a.at, b.at) })
 	return cues

@@ -7,6 +7,7 @@ package lab
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -14,6 +15,7 @@ import (
 	"time"
 
 	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/internal/model/engine"
 	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/netsim"
 	"github.com/sametick/sametick/internal/state"
@@ -23,7 +25,9 @@ import (
 type Options[S any] struct {
 	// Players is the number of bots, up to 4,096. Zero means 4.
 	Players int
-	// Link is each player's path to the host, such as "wifi,loss=10%". See docs/links.md.
+	// Topology says who talks to whom.
+	Topology Topology
+	// Link is the path between any two parties that talk, such as "wifi,loss=10%". See docs/links.md.
 	Link string
 	// LinkFor gives some players, counted from 1, a link of their own for the whole run.
 	LinkFor map[int]string
@@ -36,13 +40,19 @@ type Options[S any] struct {
 	For time.Duration
 	// Seed picks the run.
 	Seed uint64
-	// FrameRate is how often a second each client updates, up to 1,000. Zero means the tick rate.
+	// FrameRate is how often a second each client updates, up to 1,000. Zero means
+	// the tick rate, and under an input model at least 60.
 	FrameRate int
 	// Off are the techniques to do without.
 	Off sametick.Techniques
 
-	// TickRate, MaxRewind, TimeDelay, ResumeWindow, Settings and Hooks are as in
+	// InputDelay is as in client.Options.
+	InputDelay time.Duration
+
+	// Sync, Turns, TickRate, MaxRewind, TimeDelay, ResumeWindow, Settings and Hooks are as in
 	// server.Options. Here Admit and what Leave returns run at once, in no virtual time.
+	Sync         sametick.Model
+	Turns        sametick.Turns
 	TickRate     int
 	MaxRewind    time.Duration
 	TimeDelay    time.Duration
@@ -65,13 +75,19 @@ func Run[S, I any](game *sametick.Game[S, I], opts Options[S]) (*Report, error) 
 	}
 	opts.Players = cmp.Or(opts.Players, 4)
 	opts.TickRate = cmp.Or(opts.TickRate, game.TickRate, state.DefaultTickRate)
+	sync, err := engine.Choose(game.Name, game.Models, opts.Sync)
+	if opts.Sync = sync; sync != sametick.Snapshots {
+		opts.FrameRate = cmp.Or(opts.FrameRate, max(opts.TickRate, 60))
+	}
 	opts.FrameRate = cmp.Or(opts.FrameRate, opts.TickRate)
-	if err := cmp.Or(session.CheckPlayers(opts.Players), state.CheckTickRate(opts.TickRate)); err != nil {
+	if err := cmp.Or(err, session.CheckPlayers(opts.Players), opts.Topology.check(opts.Players), state.CheckTickRate(opts.TickRate)); err != nil {
 		return nil, err
 	}
 	switch {
 	case game.Bot == nil:
 		return nil, fmt.Errorf("the Game %q has no Bot, so nobody can play it in the lab", game.Name)
+	case opts.Fault == Desync && sync == sametick.Snapshots:
+		return nil, errors.New("under snapshots only the host's State counts, so there can be no desync; use lockstep, bucket or rollback")
 	case opts.For < 0 || opts.For > longestRun:
 		return nil, fmt.Errorf("a run of %v is out of range; it may last up to %v", opts.For, longestRun)
 	case opts.FrameRate < 1 || opts.FrameRate > state.MaxTickRate:

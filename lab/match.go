@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"math"
 	"math/rand/v2"
 	"net/netip"
 	"time"
@@ -40,34 +41,43 @@ var hostAddress = netip.MustParseAddrPort("192.0.2.1:7777")
 
 // match is one run.
 type match struct {
-	rules    *model.Rules
-	seed     uint64
-	length   time.Duration
-	last     uint64 // the tick after which Step stops
-	frame    time.Duration
-	links    links
-	network  *netsim.Network
-	socket   *netsim.Socket // the host's
-	endpoint *netcode.Server
-	capture  *capture.Writer
-	recorder *replay.Recorder // or nil
-	host     engine.Host
-	players  []*player
+	rules     *model.Rules
+	sync      sametick.Model
+	topology  Topology
+	random    *rand.ChaCha8
+	seed      uint64
+	length    time.Duration
+	last      uint64 // the tick after which Step stops
+	frame     time.Duration
+	links     links
+	network   *netsim.Network
+	socket    *netsim.Socket // the host's
+	endpoint  *netcode.Server
+	capture   *capture.Writer
+	recorder  *replay.Recorder // or nil
+	host      engine.Host
+	players   []*player
+	paths     []*path // that cross the network
+	peerLinks int     // made so far
 
 	now      time.Duration
-	ticks    int // of the host so far
-	frames   int // of all players together
+	nextTick time.Duration // of the host
+	frames   int           // of all players together
 	playing  bool
 	expected *model.World // scratch
 
 	truth     truth
+	desyncs   desyncs
 	played    time.Duration
 	hostStats session.HostStats
 	events    []EventCounts
 }
 
 func newMatch[S, I any](game *sametick.Game[S, I], opts *Options[S], l links) (*match, error) {
-	m := &match{seed: opts.Seed, frame: state.TickLength(opts.FrameRate), links: l, playing: true, network: netsim.NewNetwork(opts.Seed)}
+	m := &match{
+		sync: opts.Sync, topology: cmp.Or(opts.Topology, Dedicated), last: math.MaxUint64,
+		seed: opts.Seed, frame: state.TickLength(opts.FrameRate), links: l, playing: true, network: netsim.NewNetwork(opts.Seed),
+	}
 	stopping, hooks := *game, opts.Hooks
 	stopping.Step = func(s *S, t *sametick.Tick[I]) {
 		if t.Number() <= m.last {
@@ -87,14 +97,22 @@ func newMatch[S, I any](game *sametick.Game[S, I], opts *Options[S], l links) (*
 	var seed [32]byte
 	binary.LittleEndian.PutUint64(seed[:], opts.Seed)
 	random := rand.NewChaCha8(seed)
-	m.socket = m.network.Socket(hostAddress)
+	m.random, m.socket = random, m.network.Socket(hostAddress)
 	// A player who resumes has a second connection until the first is closed.
 	m.endpoint, err = netcode.NewServer(m.socket, netcode.ServerConfig{Random: random, MaxClients: 3 * opts.Players})
 	if err != nil {
 		return nil, err
 	}
+	bound := model.BindHooks(hooks)
+	own := bound.Desync
+	bound.Write = model.BindHooks(opts.Hooks).Write
+	bound.Desync = func(d *model.Desync) {
+		m.explain(d)
+		own(d)
+	}
 	m.host, err = engine.NewHost(session.HostConfig{
-		Rules: rules, Hooks: model.BindHooks(hooks), Settings: opts.Settings, MaxPlayers: opts.Players,
+		Rules: rules, Hooks: bound, Sync: opts.Sync, Turns: opts.Turns, Mesh: opts.Topology == Mesh,
+		Settings: opts.Settings, MaxPlayers: opts.Players,
 		TickRate: opts.TickRate, MaxRewind: opts.MaxRewind, TimeDelay: opts.TimeDelay, ResumeWindow: opts.ResumeWindow, Debug: true,
 		Endpoint: m.endpoint, Random: random, Recorder: m.record(opts.Record),
 		Go: func(job func(context.Context)) { job(context.Background()) }, Log: slog.New(slog.DiscardHandler),
@@ -103,13 +121,13 @@ func newMatch[S, I any](game *sametick.Game[S, I], opts *Options[S], l links) (*
 		return nil, err
 	}
 	for number := 1; number <= opts.Players; number++ {
-		p, err := m.newPlayer(number, opts.Off)
+		p, err := m.newPlayer(number, session.ClientConfig{Off: opts.Off, InputDelay: opts.InputDelay})
 		if err != nil {
 			return nil, err
 		}
 		p.newBot, m.players = bindBot(game, p.client, random.Uint64()), append(m.players, p)
 	}
-	m.truth = newTruth(m.host.World())
+	m.truth, m.nextTick = newTruth(m.host.World()), m.host.Interval()
 	return m, nil
 }
 
@@ -128,8 +146,6 @@ func (m *match) plan(asked time.Duration, fault Fault) ([]cue, error) {
 	if m.length = length; asked == 0 && own > 0 {
 		m.length += overtime
 	}
-	m.last = uint64((m.length + coasting) / m.host.TickLength())
-	m.recordStepsUntil(m.last)
 	return m.links.script(cues), nil
 }
 
@@ -149,9 +165,7 @@ func (m *match) run(script []cue) (*Report, error) {
 		if err := m.advance(cue.at); err != nil {
 			return nil, err
 		}
-		for _, p := range m.players {
-			cue.do(&p.path)
-		}
+		cue.do(m)
 	}
 	if err := m.advance(m.length); err != nil {
 		return nil, err
@@ -177,9 +191,17 @@ func (m *match) stopPlaying() error {
 	m.playing, m.played, m.hostStats, m.network.Tap = false, m.now, m.host.Stats(), nil
 	for _, p := range m.players {
 		p.stopPlaying()
-		p.path.down = false
-		p.path.set(netsim.Spec{})
 	}
+	for _, p := range m.paths {
+		p.down = false
+		p.set(netsim.Spec{})
+	}
+	// No client is further ahead than this, and a match that has stalled is behind the clock.
+	m.last = m.host.World().Tick + uint64(max(coasting/m.host.TickLength(), 1))
+	if m.sync != sametick.Snapshots {
+		m.last += 4
+	}
+	m.recordStepsUntil(m.last)
 	if m.capture == nil {
 		return nil
 	}
@@ -192,7 +214,7 @@ func (m *match) stopPlaying() error {
 func (m *match) advance(until time.Duration) error {
 	count := len(m.players)
 	for !m.playing || !m.host.Done() {
-		tickAt := time.Duration(m.ticks+1) * m.host.TickLength()
+		tickAt := m.nextTick
 		frameAt := time.Duration(m.frames/count)*m.frame + m.frame*time.Duration(2*(m.frames%count)+1)/time.Duration(2*count)
 		if m.now = min(tickAt, frameAt, until); m.now == until {
 			break
@@ -202,11 +224,12 @@ func (m *match) advance(until time.Duration) error {
 			m.frames++
 			continue
 		}
-		m.ticks++
 		if err := m.host.Tick(m.now); err != nil {
-			return fmt.Errorf("tick %d: %w", m.ticks, err)
+			return fmt.Errorf("tick %d: %w", m.host.World().Tick, err)
 		}
-		m.truth.record()
+		if m.nextTick += m.host.Interval(); m.sync == sametick.Snapshots {
+			m.truth.record()
+		}
 	}
 	return nil
 }
@@ -229,6 +252,9 @@ func (m *match) converged() bool {
 
 func (m *match) agrees(c *session.Client) bool {
 	host, want := m.host.World(), m.expected
+	if m.sync != sametick.Snapshots {
+		return (host.Ended || min(host.Tick, c.View().Tick) > m.last) && host.Hash() == c.View().Hash()
+	}
 	carry := func(l *state.Layout, to, from state.Ref, form state.Form) bool {
 		record := l.NewRecord()
 		return l.Pack(record, from, form, record) == nil && l.Unpack(to, record, form) == nil

@@ -12,11 +12,14 @@ import (
 // tokenTrips is how many round trips TCP, TLS and the request for a token take.
 const tokenTrips = 3
 
-// path is one player's way to the host. Each attempt to connect has a socket
+// path is one player's way to the host, or to another player. Each attempt to connect has a socket
 // and a link of its own.
 type path struct {
 	match  *match
 	number int
+	to     int               // the other player's, or zero for a dedicated host
+	own    bool              // LinkFor gave it its spec
+	ends   [2]transport.Link // of a link between players, until each has asked for theirs
 	spec   netsim.Spec
 	down   bool // nothing gets through
 	moves  int  // changes of address so far
@@ -66,12 +69,16 @@ func (p *path) sent() (up, down int64) {
 	return up, down
 }
 
+// address is a player's, in a range that is reserved for benchmarks. Nothing is sent to it.
+func (p *path) address(number int) netip.Addr {
+	return netip.AddrFrom4([4]byte{198, 18 + byte(p.moves%2), byte(number >> 8), byte(number)})
+}
+
 // dial starts an attempt. The first has its token already, as from a lobby.
 func (p *path) dial() transport.Link {
 	m := p.match
-	// 198.18.0.0/15 is reserved for benchmarks. Nothing is sent to it.
-	address := netip.AddrFrom4([4]byte{198, 18 + byte(p.moves%2), byte(p.number >> 8), byte(p.number)})
-	a := &attempt{path: p, socket: m.network.Socket(netip.AddrPortFrom(address, uint16(20000+len(p.links)%40000)))}
+	socket := m.network.Socket(netip.AddrPortFrom(p.address(p.number), uint16(20000+len(p.links)%40000)))
+	a := &attempt{path: p, socket: socket, server: m.endpoint, address: hostAddress}
 	if len(p.links) > 0 {
 		a.wait = tokenTrips * 2 * p.spec.Delay
 	}
@@ -87,6 +94,8 @@ type attempt struct {
 
 	path          *path
 	socket        *netsim.Socket
+	server        *netcode.Server
+	address       netip.AddrPort // the server's
 	wait, tokenAt time.Duration
 }
 
@@ -100,7 +109,7 @@ func (a *attempt) Poll(now time.Duration) []transport.Event {
 	if now < a.tokenAt || a.path.down {
 		return nil
 	}
-	token, err := a.path.match.endpoint.Mint(now, hostAddress)
+	token, err := a.server.Mint(now, a.address)
 	var client *netcode.Client
 	if err == nil {
 		client, err = netcode.NewClient(a.socket, token, now)

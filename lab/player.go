@@ -17,7 +17,8 @@ import (
 type player struct {
 	match  *match
 	client *session.Client
-	path   path
+	number int
+	name   string
 	newBot func() bot
 	bot    bot // nil until the player has joined
 	joined time.Duration
@@ -47,15 +48,16 @@ func bindBot[S, I any](game *sametick.Game[S, I], c *session.Client, seed uint64
 	}
 }
 
-func (m *match) newPlayer(number int, off sametick.Techniques) (*player, error) {
-	p, name := &player{match: m, path: path{match: m, number: number, spec: m.links.common}}, "Bot "+strconv.Itoa(number)
-	if own, ok := m.links.own[number]; ok {
-		p.path.spec = own
+func (m *match) newPlayer(number int, cfg session.ClientConfig) (_ *player, err error) {
+	p := &player{match: m, number: number, name: "Bot " + strconv.Itoa(number)}
+	cfg.Rules, cfg.Hello, cfg.Shown, cfg.Tamper = m.rules, model.Hello{Name: p.name, Key: p.name}, p.shown, p.tamper
+	if cfg.Dial = m.newPath(number, m.topology.hostPlayer()).dial; m.topology == Mesh {
+		cfg.DialPeer = p.dialPeer
+		for other := 2; other < number; other++ {
+			m.newPath(number, other)
+		}
 	}
-	var err error
-	p.client, err = engine.NewClient(session.ClientConfig{
-		Rules: m.rules, Hello: model.Hello{Name: name, Key: name}, Dial: p.path.dial, Off: off, Shown: p.shown,
-	})
+	p.client, err = engine.NewClient(cfg)
 	return p, err
 }
 
@@ -88,6 +90,10 @@ func (p *player) frame() {
 	if m.playing {
 		p.observed.rtt.Add(stats.RTT)
 	}
+	if m.playing && m.sync != sametick.Snapshots {
+		p.observed.viewAge.Add(max(time.Duration(m.host.World().Tick)*m.host.TickLength()-stats.Showing, 0))
+	}
+	m.desyncs.notice(p, stats.Desyncs)
 	p.countEvents()
 }
 
@@ -119,7 +125,8 @@ func (p *player) stopPlaying() {
 	stats, o := p.client.Stats(), &p.observed
 	o.resumes = int64(stats.Resumes)
 	o.corrections, o.ticks, o.stalls, o.snapshots = stats.Corrections, stats.Ticks, stats.Stalls, stats.Snapshots
-	o.up, o.down = p.path.sent()
+	o.rollbacks, o.rerun = stats.Rollbacks, stats.RerunTicks
+	o.up, o.down = p.match.traffic(p.number)
 }
 
 func (p *player) kicked() bool { return errors.Is(p.err, model.ErrKicked) }

@@ -4,14 +4,17 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/internal/tally"
 )
 
 // Report is what a run showed. Every figure is observed, from what clients were
 // shown and what crossed the links. docs/lab.md says how.
 type Report struct {
-	Game string `json:"game"`
-	Seed uint64 `json:"seed"`
+	Game     string         `json:"game"`
+	Sync     sametick.Model `json:"sync"`
+	Topology Topology       `json:"topology"`
+	Seed     uint64         `json:"seed"`
 	// Seconds is how long the bots played: less than asked for if the match ended.
 	Seconds float64 `json:"seconds"`
 
@@ -29,8 +32,12 @@ type Report struct {
 	// had them at the time shown, over the first 1,024 rows of each table.
 	PositionError Distances `json:"position_error"`
 
-	// Desyncs and Migrations are zero with one authoritative host, which can have neither.
-	Desyncs    int `json:"desyncs"`
+	// Desyncs counts the times that a client's State differed from the host's, under
+	// an input model. FirstDifference explains the first, and Planted the fault's.
+	Desyncs         int            `json:"desyncs"`
+	FirstDifference *Difference    `json:"first_difference"`
+	Planted         *PlantedDesync `json:"planted_desync,omitempty"`
+	// Migrations is zero, since no match changes its host.
 	Migrations int `json:"migrations"`
 	// Disconnects counts players who failed to join, or lost their seat before the end.
 	Disconnects int `json:"disconnects"`
@@ -51,8 +58,11 @@ type Experience struct {
 	// ViewAge is how far behind the host the rows of others were shown.
 	ViewAge Spread `json:"view_age_ms"`
 	RTT     Spread `json:"rtt_ms"`
-	// Corrections counts the snapshots that proved a predicted row wrong.
+	// Corrections counts the times that a prediction proved wrong.
 	Corrections int64 `json:"corrections"`
+	// Rollbacks counts the times that an input model ran ticks again, and RerunTicks those ticks.
+	Rollbacks  int64 `json:"rollbacks"`
+	RerunTicks int64 `json:"rerun_ticks"`
 	// Resumes counts the times that a seat was taken back over a new connection.
 	Resumes int64 `json:"resumes"`
 	// Stalled is the share of ticks that a client could not simulate when they were due.
@@ -60,7 +70,7 @@ type Experience struct {
 	// Up and Down are bytes a second, as sent, with IP and UDP headers.
 	Up   float64 `json:"up_bytes_per_s"`
 	Down float64 `json:"down_bytes_per_s"`
-	// Updates is snapshots received a second.
+	// Updates is snapshots, or batches of inputs, received a second.
 	Updates float64 `json:"updates_per_s"`
 }
 
@@ -95,6 +105,7 @@ type EventCounts struct {
 type observations struct {
 	inputDelay, viewAge, rtt                                 tally.Durations
 	resumes, corrections, ticks, stalls, up, down, snapshots int64
+	rollbacks, rerun                                         int64
 }
 
 func (o *observations) merge(other *observations) {
@@ -105,6 +116,8 @@ func (o *observations) merge(other *observations) {
 	o.ticks += other.ticks
 	o.resumes += other.resumes
 	o.stalls += other.stalls
+	o.rollbacks += other.rollbacks
+	o.rerun += other.rerun
 	o.up += other.up
 	o.down += other.down
 	o.snapshots += other.snapshots
@@ -115,6 +128,7 @@ func (o *observations) experience(played time.Duration) Experience {
 	spread := func(d *tally.Durations) Spread { return Spread{d.Milliseconds(50), d.Milliseconds(99)} }
 	return Experience{
 		InputDelay: spread(&o.inputDelay), ViewAge: spread(&o.viewAge), RTT: spread(&o.rtt),
+		Rollbacks: o.rollbacks, RerunTicks: o.rerun,
 		Corrections: o.corrections, Resumes: o.resumes, Stalled: tally.Ratio(o.stalls, float64(o.ticks), 6),
 		Up: tally.Ratio(o.up, played.Seconds(), 1), Down: tally.Ratio(o.down, played.Seconds(), 1), Updates: tally.Ratio(o.snapshots, played.Seconds(), 1),
 	}
@@ -122,6 +136,7 @@ func (o *observations) experience(played time.Duration) Experience {
 
 func (m *match) report(converged bool) *Report {
 	r := &Report{
+		Sync: m.sync, Topology: m.topology, FirstDifference: m.desyncs.first, Planted: m.desyncs.report(),
 		Game: m.rules.Name, Seed: m.seed, Seconds: m.played.Seconds(), Events: map[string]EventCounts{},
 		BytesPerEntityTick: tally.Ratio(m.hostStats.SnapshotBytes, float64(m.hostStats.RowsUpToDate), 3),
 		RowUpdates:         m.hostStats.RowsSent, RowsPostponed: m.hostStats.RowsPostponed,
@@ -131,6 +146,7 @@ func (m *match) report(converged bool) *Report {
 	var all observations
 	for _, p := range m.players {
 		all.merge(&p.observed)
+		r.Desyncs += int(p.client.Stats().Desyncs)
 		player := PlayerReport{Experience: p.observed.experience(m.played)}
 		if err := p.failure(); err != nil {
 			player.Error = err.Error()

@@ -15,7 +15,7 @@ import (
 
 func main() {
 	root := commands.Root("sametick", "Multiplayer netcode for Go",
-		commands.For(&arena.Game, sametick.Hooks[arena.State]{}),
+		commands.For(&arena.Game, sametick.Hooks[arena.State]{}).WaivingSecrets(),
 		commands.For(&crowd.Game, sametick.Hooks[crowd.State]{}),
 		commands.For(&duel.Game, sametick.Hooks[duel.State]{}),
 		commands.For(&skirmish.Game, sametick.Hooks[skirmish.State]{}))

@@ -14,7 +14,7 @@ import (
 var Game = sametick.Game[State, Input]{
 	Name: "skirmish", Version: "1", TickRate: 20,
 	Models: []sametick.Model{sametick.Lockstep, sametick.Bucket, sametick.Rollback},
-	Setup:  setup, Step: step, Bot: newBot,
+	Setup:  setup, PureSetup: true, Step: step, Bot: newBot,
 }
 
 // The sizes of a match.

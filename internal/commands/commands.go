@@ -22,6 +22,7 @@ import (
 
 // Game is a game with its types erased, ready for each command.
 type Game struct {
+	waive bool
 	name  string
 	rules func() (*model.Rules, error)
 	serve func(cmd *cobra.Command, f *serveFlags) error
@@ -115,3 +116,9 @@ func writeJSON[T any](w io.Writer, v T) error {
 }
 
 var errNoAddress = errors.New("give one ADDRESS, the server's host:port or its invite")
+
+// WaivingSecrets has the game run under the input models as with --waive-secrets.
+func (g Game) WaivingSecrets() Game {
+	g.waive = true
+	return g
+}

@@ -5,12 +5,8 @@ package commands
 import (
 	"cmp"
 	"fmt"
-	"io"
-	"maps"
 	"os"
-	"slices"
 	"strconv"
-	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -23,7 +19,7 @@ type labFlags struct {
 	matchFlags
 	topology, link, fault, pcap string
 	players, frameRate          int
-	length                      time.Duration
+	length, inputDelay          time.Duration
 	seed                        uint64
 	off, linkFor, linkAt        []string
 	json                        bool
@@ -38,16 +34,17 @@ func labCommand(program string, games []Game) *cobra.Command {
 	game := gameFlag(cmd, games)
 	f.add(cmd)
 	flags := cmd.Flags()
-	flags.StringVar(&f.topology, "topology", "dedicated", "who talks to whom: dedicated")
+	flags.StringVar(&f.topology, "topology", "dedicated", "who talks to whom: dedicated, hosted or mesh")
 	flags.IntVar(&f.players, "players", 4, "the number of bots")
-	flags.StringVar(&f.link, "link", "perfect", "each player's link, as a `SPEC`: a preset (perfect, lan, wifi, dsl, lte, bungie), "+
+	flags.StringVar(&f.link, "link", "perfect", "the link between any two parties, as a `SPEC`: a preset (perfect, lan, wifi, dsl, lte, bungie), "+
 		"settings (delay, jitter, loss, burst, dup, reorder, rate, queue, up, down), or both")
 	flags.StringArrayVar(&f.linkFor, "link-for", nil, "one player's own link, as `PLAYER=SPEC`, counting from 1; may be repeated")
 	flags.StringArrayVar(&f.linkAt, "link-at", nil, "the other links from a time on, as `TIME=SPEC`; may be repeated")
-	flags.StringVar(&f.fault, "fault", "", "a mishap that strikes mid-run, by `NAME`: outage or address-change")
+	flags.StringVar(&f.fault, "fault", "", "a mishap that strikes mid-run, by `NAME`: outage, address-change or desync")
 	flags.DurationVar(&f.length, "for", 0, "how long the bots play, in virtual time (default 1m, or the match's length if the game knows it)")
+	flags.DurationVar(&f.inputDelay, "input-delay", 0, "how long clients hold inputs back, under rollback (default automatic)")
 	flags.Uint64Var(&f.seed, "seed", 1, "the same seed gives the same run")
-	flags.IntVar(&f.frameRate, "frame-rate", 0, "frames a second on each client, in place of the tick rate")
+	flags.IntVar(&f.frameRate, "frame-rate", 0, "frames a second on each client (default the tick rate, and under an input model at least 60)")
 	flags.StringArrayVar(&f.off, "off", nil, "`TECHNIQUES` to do without: all, or some of "+(^sametick.Techniques(0)).String())
 	flags.StringVar(&f.pcap, "pcap", "", "write every datagram to this `FILE`")
 	flags.BoolVar(&f.json, "json", false, "print the report as JSON")
@@ -62,20 +59,28 @@ func labCommand(program string, games []Game) *cobra.Command {
 		if f.frameRate == 0 && cmd.Flags().Changed("frame-rate") {
 			return positive("frame-rate", f.frameRate)
 		}
-		if f.topology != "dedicated" {
-			return fmt.Errorf("--topology: there is no topology %q; use dedicated", f.topology)
+		if f.inputDelay < 0 {
+			return fmt.Errorf("--input-delay cannot be negative, and is %v", f.inputDelay)
 		}
+		if f.inputDelay == 0 && cmd.Flags().Changed("input-delay") {
+			f.inputDelay = -1
+		}
+		f.turns.WaiveSecrets = f.turns.WaiveSecrets || g.waive
 		return g.lab(cmd, &f)
 	}
 	return cmd
 }
 
 func runLab[S, I any](cmd *cobra.Command, f *labFlags, game *sametick.Game[S, I], hooks sametick.Hooks[S]) error {
+	hooks, err := keepDesyncs(game, hooks, f.desyncs, cmd.ErrOrStderr())
+	if err != nil {
+		return err
+	}
 	opts := lab.Options[S]{
+		Sync: f.sync, Turns: f.turns, Topology: lab.Topology(f.topology), InputDelay: f.inputDelay,
 		Players: f.players, Link: f.link, Fault: lab.Fault(f.fault), For: f.length, Seed: f.seed, FrameRate: f.frameRate,
 		TickRate: f.tickRate, MaxRewind: f.maxRewind, TimeDelay: f.timeDelay, Settings: f.settings, Hooks: hooks,
 	}
-	var err error
 	if opts.LinkFor, err = pairs("link-for", "PLAYER=SPEC, such as 2=lte", f.linkFor, strconv.Atoi); err != nil {
 		return err
 	}
@@ -131,36 +136,4 @@ func (f *lateFile) Close() error {
 		return nil
 	}
 	return f.file.Close()
-}
-
-func writeReport(out io.Writer, r *lab.Report) error {
-	w := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
-	fmt.Fprintf(w, "%s, %d players, %.4g s, seed %d\n\n", r.Game, len(r.Players), r.Seconds, r.Seed)
-	spread := func(name string, s lab.Spread) {
-		fmt.Fprintf(w, "%s\t%.1f ms median, %.1f ms p99\n", name, s.P50, s.P99)
-	}
-	spread("input delay", r.InputDelay)
-	spread("view age", r.ViewAge)
-	spread("round trip", r.RTT)
-	fmt.Fprintf(w, "corrections\t%d\n", r.Corrections)
-	fmt.Fprintf(w, "stalled\t%.2f%% of ticks\n", 100*r.Stalled)
-	fmt.Fprintf(w, "each client\t%.0f B/s up, %.0f B/s down, %.1f updates/s\n", r.Up, r.Down, r.Updates)
-	fmt.Fprintf(w, "snapshots\t%.2f B for each row and update\n", r.BytesPerEntityTick)
-	fmt.Fprintf(w, "rows\t%d sent, %d postponed\n", r.RowUpdates, r.RowsPostponed)
-	fmt.Fprintf(w, "position error\t%.3g median, %.3g p99, %.3g at most\n", r.PositionError.P50, r.PositionError.P99, r.PositionError.Max)
-	for _, name := range slices.Sorted(maps.Keys(r.Events)) {
-		if e := r.Events[name]; e.Predicted > 0 {
-			fmt.Fprintf(w, "%s\t%d predicted, %.1f%% confirmed\n", name, e.Predicted, 100*float64(e.Confirmed)/float64(e.Predicted))
-		}
-	}
-	fmt.Fprintf(w, "resumes\t%d\n", r.Resumes)
-	fmt.Fprintf(w, "disconnects\t%d\n", r.Disconnects)
-	for i, p := range r.Players {
-		if p.Error != "" {
-			fmt.Fprintf(w, "  player %d\t%s\n", i+1, p.Error)
-		}
-	}
-	fmt.Fprintf(w, "converged\t%t\n", r.Converged)
-	fmt.Fprintf(w, "final hash\t%s\n", r.FinalHash)
-	return w.Flush()
 }

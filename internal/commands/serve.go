@@ -43,6 +43,7 @@ func serveCommand(program string, games []Game) *cobra.Command {
 	flags.StringVar(&cfg.PublicAddr, "public-addr", "", "the `HOST[:PORT]` that invites name, if not that of --addr")
 	flags.IntVar(&f.matches, "matches", 1, "the number of matches, named 1, 2 and so on")
 	flags.IntVar(&f.maxPlayers, "max-players", 64, "the number of seats in each match")
+	flags.IntVar(&f.turns.MaxSpectators, "max-spectators", 0, "how many may watch each match, under an input model")
 	flags.DurationVar(&f.resumeWindow, "resume-window", 30*time.Second, "how long a seat waits for a player whose connection is lost")
 	flags.DurationVar(&f.drain, "drain", 20*time.Second, "how long matches may play on after SIGTERM")
 	flags.Uint8Var(&cfg.DSCP, "dscp", 0, "the code point, up to 63, that marks datagrams to native clients")
@@ -61,6 +62,7 @@ func serveCommand(program string, games []Game) *cobra.Command {
 		if err := f.parseServer(cmd.ErrOrStderr()); err != nil {
 			return err
 		}
+		f.turns.WaiveSecrets = f.turns.WaiveSecrets || g.waive
 		return g.serve(cmd, &f)
 	}
 	return cmd
@@ -91,6 +93,9 @@ func (f *serveFlags) parseServer(stderr io.Writer) error {
 }
 
 func serve[S, I any](cmd *cobra.Command, f *serveFlags, game *sametick.Game[S, I], hooks sametick.Hooks[S]) (err error) {
+	if hooks, err = keepDesyncs(game, hooks, f.desyncs, cmd.ErrOrStderr()); err != nil {
+		return err
+	}
 	files, err := createRecordings(f.record, f.matches)
 	if err != nil {
 		return err
@@ -108,7 +113,7 @@ func serve[S, I any](cmd *cobra.Command, f *serveFlags, game *sametick.Game[S, I
 	for i := range f.matches {
 		m, err := server.Host(s, game, server.Options[S]{
 			MaxPlayers: f.maxPlayers, TickRate: f.tickRate, MaxRewind: f.maxRewind, ResumeWindow: f.resumeWindow,
-			TimeDelay: f.timeDelay, Settings: f.settings, Hooks: hooks, Record: files.of(i),
+			Sync: f.sync, Turns: f.turns, TimeDelay: f.timeDelay, Settings: f.settings, Hooks: hooks, Record: files.of(i),
 		})
 		if err != nil {
 			return err

@@ -48,7 +48,7 @@ func Bind[S, I any](game *sametick.Game[S, I]) (*Rules, error) {
 	g := *game
 	return &Rules{
 		Name: g.Name, Version: g.Version, TickRate: cmp.Or(g.TickRate, state.DefaultTickRate), Plan: plan,
-		Models: slices.Clone(g.Models), PureSetup: g.PureSetup,
+		Models: slices.Clone(g.Models), PureSetup: g.PureSetup || g.Setup == nil,
 		NewWorld: func(role state.Role) *World { return newWorld(&g, plan, role) },
 		NewInput: func() state.Ref { return state.RefTo(new(I)) },
 	}, nil

@@ -64,7 +64,8 @@ func NewHost(cfg session.HostConfig) (*Host, error) {
 	w.EndTick()
 	h.chain = w.Hash()
 	h.Config.Recorder.Start(w.World, cfg.Sync)
-	if err := cmp.Or(h.scribe.open(h), h.archive.add(h, h.chain), h.recipe.open(h, h.chain == afterSetup)); err != nil {
+	h.recipe.open(h, h.chain == afterSetup)
+	if err := cmp.Or(h.scribe.open(h), h.archive.add(h, h.chain)); err != nil {
 		return nil, err
 	}
 	return h, nil
@@ -88,7 +89,7 @@ func complete(cfg *session.HostConfig) error {
 
 func checkSecrets(cfg *session.HostConfig, w *model.World) error {
 	secrets := w.Plan.Secrets()
-	if w.Relevance != nil {
+	if w.Relevance != nil && len(cfg.Rules.Models) == 0 { // a game that lists the model has thought of this
 		secrets = append(secrets, "the rows that Relevance hides")
 	}
 	if len(secrets) == 0 || cfg.Turns.WaiveSecrets {

@@ -155,7 +155,7 @@ func (h *Host) rollbackDelay() time.Duration {
 		way = min(way, direct)
 	}
 	ticks := t.at(min(way, gentleDelay))
-	if short := way + 2*jitter + 4*t.start(t.interval(2*first)) - h.Config.Turns.Window; short > t.start(ticks) {
+	if short := way + 2*jitter + min(4*t.start(t.interval(2*first)), 125*time.Millisecond) - h.Config.Turns.Window; short > t.start(ticks) {
 		ticks = t.at(min(short+t.tick, session.MaxInputDelay))
 	}
 	wanted := min((t.start(ticks) + time.Millisecond).Truncate(time.Millisecond), session.MaxInputDelay)

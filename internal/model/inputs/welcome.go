@@ -20,18 +20,14 @@ const maxSettings, maxSetting = 256, 4096
 
 // recipe lets the early joiners of a game with a pure Setup start from tick zero.
 type recipe struct {
-	bits  wire.Writer // empty once it is no longer offered
-	limit uint64      // the length of tape past which a checkpoint is smaller
+	bits  wire.Writer
+	sound bool
 }
 
-func (r *recipe) open(h *Host, sound bool) error {
+func (r *recipe) open(h *Host, untouched bool) {
 	w, settings := h.World(), h.Config.Settings
-	if !sound || !h.Config.Rules.PureSetup || len(settings) > maxSettings {
-		return nil
-	}
-	h.Out.Reset()
-	if err := w.WriteState(&h.Out, nil); err != nil {
-		return err
+	if !untouched || !h.Config.Rules.PureSetup || len(settings) > maxSettings {
+		return
 	}
 	h.script.write(&r.bits)
 	r.bits.Bits(h.chain, 64)
@@ -39,24 +35,26 @@ func (r *recipe) open(h *Host, sound bool) error {
 	wire.Raw(&r.bits, w.Secret[:])
 	for _, key := range slices.Sorted(maps.Keys(settings)) {
 		if max(len(key), len(settings[key])) > maxSetting {
-			return nil // and the limit stays zero
+			return
 		}
 		r.bits.Bool(true)
 		r.bits.String(key)
 		r.bits.String(settings[key])
 	}
 	r.bits.Bool(false)
-	r.limit = uint64(h.Out.Len())
-	return nil
+	r.sound = true
 }
 
+// offered reports that the recipe and the tape so far are likely to be smaller than a checkpoint.
 func (r *recipe) offered(h *Host) bool {
-	return h.tape.end()+uint64(r.bits.Len()) < r.limit && h.script.closed <= h.timing.ticks(recipeLife)
+	return r.sound && h.tape.start == 0 && (h.tape.end()+uint64(r.bits.Len()))/8 < uint64(h.Live.Size()/4) && h.young()
 }
+
+func (h *Host) young() bool { return h.script.closed <= h.timing.ticks(recipeLife) }
 
 // needs is the oldest position on the tape that a newcomer may be sent.
 func (r *recipe) needs(h *Host) uint64 {
-	if r.offered(h) {
+	if r.sound && h.young() {
 		return 0
 	}
 	return h.tape.end()

@@ -1,0 +1,62 @@
+//go:build !js
+
+package commands
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"text/tabwriter"
+
+	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/lab"
+)
+
+func writeReport(out io.Writer, r *lab.Report) error {
+	w := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
+	fmt.Fprintf(w, "%s under %v, %s, %d players, %.4g s, seed %d\n\n", r.Game, r.Sync, r.Topology, len(r.Players), r.Seconds, r.Seed)
+	spread := func(name string, s lab.Spread) {
+		fmt.Fprintf(w, "%s\t%.1f ms median, %.1f ms p99\n", name, s.P50, s.P99)
+	}
+	spread("input delay", r.InputDelay)
+	spread("view age", r.ViewAge)
+	spread("round trip", r.RTT)
+	fmt.Fprintf(w, "corrections\t%d\n", r.Corrections)
+	fmt.Fprintf(w, "stalled\t%.2f%% of ticks\n", 100*r.Stalled)
+	fmt.Fprintf(w, "each client\t%.0f B/s up, %.0f B/s down, %.1f updates/s\n", r.Up, r.Down, r.Updates)
+	if r.Sync == sametick.Snapshots {
+		fmt.Fprintf(w, "snapshots\t%.2f B for each row and update\n", r.BytesPerEntityTick)
+		fmt.Fprintf(w, "rows\t%d sent, %d postponed\n", r.RowUpdates, r.RowsPostponed)
+		fmt.Fprintf(w, "position error\t%.3g median, %.3g p99, %.3g at most\n", r.PositionError.P50, r.PositionError.P99, r.PositionError.Max)
+	} else {
+		writeTurns(w, r)
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.Events)) {
+		if e := r.Events[name]; e.Predicted > 0 {
+			fmt.Fprintf(w, "%s\t%d predicted, %.1f%% confirmed\n", name, e.Predicted, 100*float64(e.Confirmed)/float64(e.Predicted))
+		}
+	}
+	fmt.Fprintf(w, "resumes\t%d\n", r.Resumes)
+	fmt.Fprintf(w, "disconnects\t%d\n", r.Disconnects)
+	for i, p := range r.Players {
+		if p.Error != "" {
+			fmt.Fprintf(w, "  player %d\t%s\n", i+1, p.Error)
+		}
+	}
+	fmt.Fprintf(w, "converged\t%t\n", r.Converged)
+	fmt.Fprintf(w, "final hash\t%s\n", r.FinalHash)
+	return w.Flush()
+}
+
+// writeTurns writes the figures of an input model.
+func writeTurns(w io.Writer, r *lab.Report) {
+	fmt.Fprintf(w, "rollbacks\t%d, of %d ticks in all\n", r.Rollbacks, r.RerunTicks)
+	fmt.Fprintf(w, "desyncs\t%d\n", r.Desyncs)
+	if d := r.FirstDifference; d != nil {
+		fmt.Fprintf(w, "first difference\ttick %d, %s\n", d.Tick, d.Text)
+	}
+	if p := r.Planted; p != nil && p.Explained >= 0 {
+		fmt.Fprintf(w, "planted desync\ton tick %d, caught after %.0f ms, explained after %.0f ms\n", p.Tick, p.Caught, p.Explained)
+	}
+}
