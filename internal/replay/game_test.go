@@ -179,7 +179,7 @@ func newHost[S, I any](t testing.TB, game *sametick.Game[S, I], settings map[str
 	rules := bind(t, game)
 	h := &host[S]{World: rules.NewWorld(state.Deciding)}
 	h.state, h.TickRate, h.recorder = state.As[S](h.Root()), rules.TickRate, NewWaitingRecorder(rules, &h.file)
-	must(t, errors.Join(h.World.Start(rand.NewChaCha8([32]byte{7}), settings, h.Setup), h.Freeze()))
+	must(t, errors.Join(h.Start(rand.NewChaCha8([32]byte{7}), settings, h.Setup), h.Freeze()))
 	return h
 }
 

@@ -189,7 +189,7 @@ func (o *outline) length(in []byte) (int, []byte, error) {
 
 // cut splits off the first value of in.
 func (o *outline) cut(in []byte) (value, rest []byte, err error) {
-	count := 0
+	var count int
 	switch rest = in; {
 	case o.size > len(in):
 		err = ErrMisfit
