@@ -10,7 +10,10 @@ import (
 )
 
 // The size of every scene's drawing.
-const Width, Height = 40.0, 24.0
+const (
+	Width  = 40.0
+	Height = 24.0
+)
 
 // Canvas is what a scene draws on. It paints in the order of the calls, blends
 // by alpha, and keeps no slice that it is given.

@@ -257,12 +257,23 @@ func TestBotsFightAtAPersonsPaceWithoutAllocating(t *testing.T) {
 	}
 }
 
-func TestItPlaysInTheLab(t *testing.T) {
-	report, err := lab.Run(&Game, lab.Options[State]{Players: 3, Link: "delay=40ms,loss=2%", For: time.Minute, Seed: 1})
-	if err != nil {
-		t.Fatal(err)
-	}
-	if hits := report.Events["Hits"]; !report.Converged || report.Disconnects > 0 || hits.Confirmed < 2*hits.Cancelled || hits.Confirmed < 20 {
-		t.Errorf("converged is %t, with %d disconnects and the hits %+v", report.Converged, report.Disconnects, hits)
+func TestBotsFinishABoutUnderEachModel(t *testing.T) {
+	for _, model := range Game.Models {
+		bouts := 0
+		count := func(s *State, _ []sametick.Result) {
+			for _, entrant := range s.Entrants.All() {
+				bouts += int(entrant.Wins)
+			}
+		}
+		report, err := lab.Run(&Game, lab.Options[State]{
+			Sync: model, Players: 3, Link: "delay=40ms,loss=2%", For: 90 * time.Second, Seed: 1, Hooks: sametick.Hooks[State]{Stop: count},
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if hits := report.Events["Hits"]; !report.Converged || report.Disconnects+report.Desyncs > 0 || bouts == 0 || hits.Confirmed < 2*hits.Cancelled {
+			t.Errorf("%v: converged is %t after %d bouts, with %d disconnects, %d desyncs and the hits %+v",
+				model, report.Converged, bouts, report.Disconnects, report.Desyncs, hits)
+		}
 	}
 }

@@ -26,7 +26,8 @@ func (b *bot) play(view *State, now time.Duration) Input {
 	}
 	// Each order draws the same numbers, so that nothing in the View changes when the next comes.
 	b.nextOrder = now + time.Duration(800+b.random.IntN(1600))*time.Millisecond
-	squads := uint8(1<<b.random.IntN(Squads) | 1<<b.random.IntN(Squads))
+	squads := uint8(1) << b.random.IntN(Squads)
+	squads |= 1 << b.random.IntN(Squads)
 	first, second := &view.Flags[b.random.IntN(len(view.Flags))], &view.Flags[b.random.IntN(len(view.Flags))]
 	retreats, aside := b.random.IntN(3) == 0, fixed.Dir(2*fixed.Pi/256*fixed.Num(b.random.IntN(256)))
 	if _, army := view.Armies.OwnedBy(b.me); army != nil {

@@ -19,7 +19,8 @@ var Game = sametick.Game[State, Input]{
 
 // The sizes of a match.
 const (
-	DefaultUnits, MaxUnits = 200, 20_000
+	DefaultUnits = 200
+	MaxUnits     = 20_000
 	// MaxArmies is the most players who have an army. Others watch until one leaves.
 	MaxArmies = 32
 	// Squads is the number in each army, however large it is.

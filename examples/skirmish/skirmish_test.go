@@ -9,6 +9,7 @@ import (
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/fixed"
+	"github.com/sametick/sametick/lab"
 )
 
 type war struct {
@@ -211,6 +212,26 @@ func TestStepDoesNotAllocate(t *testing.T) {
 	w.bots, w.falls = nil, 0 // a Sim allocates for a command
 	if allocs := testing.AllocsPerRun(10, func() { w.run(1) }); allocs > 0 || w.falls == 0 {
 		t.Errorf("%g allocations a second, over %d falls", allocs, w.falls)
+	}
+}
+
+func TestBotsFightInStepUnderEachModel(t *testing.T) {
+	for _, model := range Game.Models {
+		var kills uint32
+		count := func(s *State, _ []sametick.Result) {
+			for _, army := range s.Armies.All() {
+				kills += army.Kills
+			}
+		}
+		report, err := lab.Run(&Game, lab.Options[State]{
+			Sync: model, Link: "delay=60ms,loss=2%", For: 15 * time.Second, Seed: 1, Hooks: sametick.Hooks[State]{Stop: count},
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if !report.Converged || report.Disconnects+report.Desyncs > 0 || kills == 0 {
+			t.Errorf("%v: converged is %t after %d kills, with %d disconnects and %d desyncs", model, report.Converged, kills, report.Disconnects, report.Desyncs)
+		}
 	}
 }
 

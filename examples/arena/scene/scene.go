@@ -10,8 +10,11 @@ import (
 	"github.com/sametick/sametick/examples/draw"
 )
 
-// Width and Height are the size of a drawing, whose unit is the arena's metre.
-const Width, Height = draw.Width, draw.Height
+// The size of a drawing, whose unit is the arena's metre.
+const (
+	Width  = draw.Width
+	Height = draw.Height
+)
 
 var (
 	shadow   = color.NRGBA{6, 9, 16, 255}
