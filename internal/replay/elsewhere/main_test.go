@@ -19,6 +19,8 @@ import (
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/examples/arena"
 	"github.com/sametick/sametick/examples/crowd"
+	"github.com/sametick/sametick/examples/duel"
+	"github.com/sametick/sametick/examples/skirmish"
 	"github.com/sametick/sametick/lab"
 )
 
@@ -28,7 +30,7 @@ type recordings map[string]bool
 func record[S, I any](t *testing.T, all recordings, dir string, game *sametick.Game[S, I], opts lab.Options[S], models ...sametick.Model) {
 	for _, m := range models {
 		var file bytes.Buffer
-		opts.Link, opts.For, opts.Record = "lte,loss=3%", 12*time.Second, &file
+		opts.Sync, opts.Turns.WaiveSecrets, opts.Link, opts.For, opts.Record = m, true, "lte,loss=3%", 12*time.Second, &file
 		name := filepath.Join(dir, game.Name+"-"+m.String())
 		if _, err := lab.Run(game, opts); err != nil {
 			t.Fatal(err)
@@ -45,8 +47,10 @@ func record[S, I any](t *testing.T, all recordings, dir string, game *sametick.G
 
 func recordAll(t *testing.T) recordings {
 	all, dir := recordings{}, t.TempDir()
-	record(t, all, dir, &arena.Game, lab.Options[arena.State]{}, sametick.Snapshots)
+	record(t, all, dir, &arena.Game, lab.Options[arena.State]{}, sametick.Snapshots, sametick.Rollback)
 	record(t, all, dir, &crowd.Game, lab.Options[crowd.State]{Settings: map[string]string{"walkers": "100", "owned": "true"}}, sametick.Snapshots)
+	record(t, all, dir, &duel.Game, lab.Options[duel.State]{Players: 2}, sametick.Rollback, sametick.Snapshots)
+	record(t, all, dir, &skirmish.Game, lab.Options[skirmish.State]{Settings: map[string]string{"units": "200"}}, sametick.Lockstep, sametick.Bucket)
 	record(t, all, dir, &fused, lab.Options[spring]{Players: 1}, sametick.Snapshots)
 	record(t, all, dir, &rounded, lab.Options[spring]{Players: 1}, sametick.Snapshots)
 	return all
@@ -76,10 +80,10 @@ func installed(tool string) bool {
 const wasm = "GOOS=js GOARCH=wasm"
 
 func TestReplaysVerifyOnOtherMachines(t *testing.T) {
-	all := recordAll(t)
 	if testing.Short() {
 		t.Skip("builds for three platforms")
 	}
+	all := recordAll(t)
 	names := slices.Sorted(maps.Keys(all))
 	loader := filepath.Join(goTool(t, "", "env", "GOROOT"), "lib", "wasm", "wasm_exec_node.js")
 	for _, p := range []struct {
