@@ -2,6 +2,7 @@ package state
 
 import (
 	"cmp"
+	"math"
 	"unsafe"
 
 	"github.com/sametick/sametick/fixed"
@@ -130,14 +131,15 @@ func (w *word) reach() float64 {
 
 func advanceFloats[F float32 | float64](dst, to strided, i, count uintptr, reach, share float64) uintptr {
 	for ; i < count; i++ {
-		x := float64(*(*F)(dst.at(i)))
-		d := float64(*(*F)(to.at(i))) - x
+		x, y := float64(*(*F)(dst.at(i))), float64(*(*F)(to.at(i)))
+		if math.Float64bits(x) == math.Float64bits(y) {
+			continue
+		}
+		d := y - x
 		if !within(d, reach) {
 			break
 		}
-		if d != 0 {
-			*(*F)(dst.at(i)) = F(x + float64(d*share))
-		}
+		*(*F)(dst.at(i)) = F(x + float64(d*share))
 	}
 	return i
 }

@@ -11,7 +11,7 @@ import (
 
 // WriteState encodes all that CopyFrom copies of a settled World, exactly. With
 // a nil base that is a checkpoint. Otherwise it is a patch of what differs from
-// base, which is settled too. docs/state.md gives the format.
+// base, which is settled too. docs/frames.md gives the format.
 func (w *World) WriteState(out *wire.Writer, base *World) error {
 	e := encoder{plan: w.Plan, out: out}
 	if whole := out.Bool(base == nil); whole {
@@ -45,7 +45,16 @@ func (w *World) WriteState(out *wire.Writer, base *World) error {
 //
 // After an error the World is settled, but holds a mixture of old and new.
 func (w *World) ReadState(r *wire.Reader) error {
-	d := decoder{plan: w.Plan, in: r}
+	d := decoder{plan: w.Plan, in: *r}
+	d.world(w)
+	if *r = d.in; !r.OK() {
+		return fmt.Errorf("reading a state: %w", cmp.Or(d.err, r.Err()))
+	}
+	return nil
+}
+
+func (d *decoder) world(w *World) {
+	r := &d.in
 	w.complete, w.sums.current = w.Role == Viewing, false
 	for _, s := range w.Tables {
 		s.spawned = s.spawnedNow()
@@ -74,10 +83,6 @@ func (w *World) ReadState(r *wire.Reader) error {
 	if refreeze {
 		d.fail(w.Freeze())
 	}
-	if err := cmp.Or(d.err, r.Err()); err != nil {
-		return fmt.Errorf("reading a state: %w", err)
-	}
-	return nil
 }
 
 // blank empties all but the global fields.

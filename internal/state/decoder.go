@@ -15,7 +15,7 @@ import (
 // decoder reads what an encoder wrote, which may be hostile.
 type decoder struct {
 	plan *Plan
-	in   *wire.Reader
+	in   wire.Reader // not a pointer, which would move the caller's to the heap
 	err  error
 }
 
@@ -51,7 +51,7 @@ func (d *decoder) more(data []byte, count uint64) []byte {
 func (d *decoder) globals(parts []part, root unsafe.Pointer) {
 	for _, t := range parts {
 		if size := int(t.node.least); t.node.flat {
-			data := readPatch(d.in, d.plan.scratch[0], "", size)
+			data := readPatch(&d.in, d.plan.scratch[0], "", size)
 			d.set(t.node, t.in(root), append(data, make([]byte, size-len(data))...))
 		} else {
 			d.set(t.node, t.in(root), d.whole(t.node))
@@ -76,7 +76,7 @@ func (d *decoder) changes(parts []part, base unsafe.Pointer) {
 		parts = parts[step:]
 		old, err := d.plan.encode(1, t.node, t.in(base))
 		d.fail(err)
-		data := readPatch(d.in, d.plan.scratch[0], asString(old), len(old))
+		data := readPatch(&d.in, d.plan.scratch[0], asString(old), len(old))
 		if !t.node.flat {
 			data = d.more(data, d.in.Wide())
 		}
@@ -85,7 +85,7 @@ func (d *decoder) changes(parts []part, base unsafe.Pointer) {
 }
 
 func (d *decoder) table(s *Store) {
-	r := d.in
+	r := &d.in
 	s.spawned = ID(r.Within(r.Wide(), maxCount))
 	if r.Bool() {
 		p := Policy{
@@ -101,7 +101,7 @@ func (d *decoder) table(s *Store) {
 }
 
 func (d *decoder) rows(s *Store) {
-	r := d.in
+	r := &d.in
 	var last ID
 	for next := 0; ; {
 		edit := r.Bits(editBits)
@@ -149,7 +149,7 @@ func (d *decoder) insert(s *Store, last ID, next int) ID {
 
 func (d *decoder) meta(m Meta) Meta {
 	if d.in.Bool() {
-		m.Owner = readPlayer(d.in)
+		m.Owner = readPlayer(&d.in)
 	}
 	m.Jumps += uint8(d.in.Within(d.in.Uint(), math.MaxUint8))
 	return m
