@@ -1,6 +1,6 @@
 //go:build !js
 
-// Package cli gives a game's own binary the commands serve, bots, lab and replay.
+// Package cli gives a game's own binary the commands serve, bots, lab, check and replay.
 package cli
 
 import (

@@ -28,6 +28,7 @@ type Game struct {
 	serve func(cmd *cobra.Command, f *serveFlags) error
 	bots  func(cmd *cobra.Command, f *botsFlags, invite string) error
 	lab   func(cmd *cobra.Command, f *labFlags) error
+	check func(cmd *cobra.Command, f *checkFlags) error
 }
 
 // For makes a game ready for the commands.
@@ -38,6 +39,7 @@ func For[S, I any](game *sametick.Game[S, I], hooks sametick.Hooks[S]) Game {
 		serve: func(cmd *cobra.Command, f *serveFlags) error { return serve(cmd, f, game, hooks) },
 		bots:  func(cmd *cobra.Command, f *botsFlags, invite string) error { return bots(cmd, f, game, invite) },
 		lab:   func(cmd *cobra.Command, f *labFlags) error { return runLab(cmd, f, game, hooks) },
+		check: func(cmd *cobra.Command, f *checkFlags) error { return runCheck(cmd, f, game, hooks) },
 	}
 }
 
@@ -45,7 +47,7 @@ func For[S, I any](game *sametick.Game[S, I], hooks sametick.Hooks[S]) Game {
 func Root(name, summary string, games ...Game) *cobra.Command {
 	root := &cobra.Command{Use: name, Short: summary, SilenceUsage: true, SilenceErrors: true}
 	root.CompletionOptions.DisableDefaultCmd = true
-	root.AddCommand(serveCommand(name, games), botsCommand(name, games), labCommand(name, games), replayCommand(name, games))
+	root.AddCommand(serveCommand(name, games), botsCommand(name, games), labCommand(name, games), checkCommand(name, games), replayCommand(name, games))
 	return root
 }
 
