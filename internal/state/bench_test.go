@@ -95,3 +95,27 @@ func benchmarkCell[T any](b *testing.B, name string, world *T, cell func(int) *u
 	run("Write", func() { w.Reset(); l.WriteDelta(&w, after, before) })
 	run("Read", func() { r := wire.NewReader(data); l.ReadDelta(&r, got, before, before) })
 }
+
+func BenchmarkFrames(b *testing.B) {
+	base := playedRealm(b, 10_000, 0)
+	moved, into := base.copy(b), base.copy(b)
+	for _, u := range moved.s.Units.All() {
+		u.Pos.X += fixed.Half
+	}
+	still, checkpoint := base.copy(b), base.write(b, nil)
+	var out wire.Writer
+	for name, do := range map[string]func() error{
+		"same":       func() error { state.Same(still.World, base.World); return nil },
+		"checkpoint": func() error { return base.WriteState(&out, nil) },
+		"patch":      func() error { return moved.WriteState(&out, base.World) },
+		"load":       func() error { return into.read(checkpoint) },
+	} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				out.Reset()
+				must(b, do())
+			}
+			b.ReportMetric(float64(len(out.Bytes())), "bytes")
+		})
+	}
+}

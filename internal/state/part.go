@@ -18,7 +18,7 @@ func (n *node) parts(list []part, offset uintptr, constant bool) []part {
 	whole := n.holds&headerKinds == 0 && (n.constant || !n.hasConstant())
 	switch {
 	case n.kind.header() || n.least == 0 && whole:
-	case n.kind == kindStruct && !(whole && n.flat):
+	case n.kind == kindStruct && (!whole || !n.flat):
 		for _, f := range n.fields {
 			list = f.node.parts(list, offset+f.offset, constant)
 		}
@@ -52,8 +52,8 @@ func (n *node) identical(a, b unsafe.Pointer, count int) bool {
 
 // same reports whether two values have one encoding.
 func (p *Plan) same(n *node, a, b unsafe.Pointer) bool {
-	if n.identical(a, b, 1) {
-		return true
+	if identical := n.identical(a, b, 1); identical || n.verbatim() {
+		return identical
 	}
 	x, errA := p.encode(0, n, a)
 	y, errB := p.encode(1, n, b)
