@@ -126,7 +126,8 @@ func (p *peer) Update(data []byte, _ time.Duration) error {
 	}
 	c, r := p.client, wire.NewReader(data)
 	p.voice = newVoice(c.script.plan, len(p.players))
-	p.voice.position, p.voice.tick, p.voice.stamp = r.Wide(), r.Wide(), stamp(r.Wide())
+	p.voice.begin(place{r.Wide(), r.Wide()})
+	p.voice.stamp = stamp(r.Wide())
 	from := r.Wide()
 	for i, t := range p.voice.tracks {
 		t.readAfter(&r, from)
@@ -194,14 +195,14 @@ func (m *mesh) longestWay(c *Client) time.Duration {
 	if !c.meshed {
 		return 0
 	}
-	way := max(c.Conn.RTT()/2, time.Millisecond)
+	way := c.timing.wayOver(c.Conn)
 	for _, p := range m.peers {
 		switch {
 		case p.relayed:
 		case p.voice == nil:
 			return 0
 		default:
-			way = max(way, p.conn.RTT()/2)
+			way = max(way, c.timing.wayOver(p.conn))
 		}
 	}
 	return way

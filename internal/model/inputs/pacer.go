@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/internal/conn"
 	"github.com/sametick/sametick/internal/model/session"
 )
 
@@ -17,6 +18,7 @@ const (
 	gentleDelay = 34 * time.Millisecond
 	// delayHold is how long rollback's input delay stays after it was last needed.
 	delayHold = 3 * time.Second
+	wayGrain  = 10 * time.Millisecond
 	// Clients hear of a change in the clock of over clockGrain, at most once in clockGap.
 	clockGrain, clockGap = 2 * time.Millisecond, 50 * time.Millisecond
 )
@@ -125,46 +127,60 @@ func (h *Host) advise() {
 	}
 	switch {
 	case h.Config.Sync == sametick.Rollback:
-		now.delay = h.rollbackDelay()
+		now.delay, now.way = h.rollbackDelay()
 	case now.delay == 0:
 		now.delay = told.delay
 	}
 	now.match = max(h.match-(h.Now-now.at), 0).Round(time.Millisecond)
-	changed := now.pace != told.pace || now.delay != told.delay || (told.read(h.Now)-h.match).Abs() > clockGrain
+	changed := now.pace != told.pace || now.delay != told.delay || now.way != told.way || (told.read(h.Now)-h.match).Abs() > clockGrain
 	if changed && (h.Now-told.at >= clockGap || told.at == 0) {
 		h.script.clock = now
 		now.write(h.tape.entry(entryClock))
 	}
 }
 
+// wayOver is the time in which nearly every input gets across a connection.
+func (t timing) wayOver(c *conn.Conn) time.Duration {
+	gap := min(t.start(t.interval(c.RTT())), 50*time.Millisecond)
+	return min((c.RTT()+c.Jitter())/2+time.Duration(float64(gap)*(0.5+8*c.Loss())), session.MaxInputDelay)
+}
+
 // rollbackDelay is the same for all, so that all guess equally far: a little, to
-// spare short links most rollbacks, or whatever keeps a long one within the window.
-func (h *Host) rollbackDelay() time.Duration {
-	var first, second, direct, jitter time.Duration // of the longest ways
-	meshed, players := h.Config.Mesh, 0
+// spare short links most rollbacks, or whatever keeps a long one within the
+// window. Among three or more, it leaves the furthest to fend for themselves.
+func (h *Host) rollbackDelay() (delay, way time.Duration) {
+	var first, second, direct, trip time.Duration
+	t, told, meshed, sessions := h.timing, h.script.clock, h.Config.Mesh, 0
 	for _, g := range h.guests {
 		if g.awaited() {
-			way := g.Conn.RTT() / 2
+			way := t.wayOver(g.Conn)
 			first, second = max(first, way), max(second, min(first, way))
 			direct, meshed = max(direct, g.voice.report.need), meshed && g.voice.report.need > 0
-			jitter, players = max(jitter, g.Conn.Jitter()), players+1
+			trip, sessions = trip+g.Conn.RTT(), sessions+1
 		}
 	}
-	way, t := first+second, h.timing
+	if sessions > 2 {
+		first = second
+	}
+	between := first + second
 	if meshed {
-		way = min(way, direct)
+		between = min(between, direct)
 	}
-	ticks := t.at(min(way, gentleDelay))
-	if short := way + 2*jitter + min(4*t.start(t.interval(2*first)), 125*time.Millisecond) - h.Config.Turns.Window; short > t.start(ticks) {
-		ticks = t.at(min(short+t.tick, session.MaxInputDelay))
+	if sessions > 1 {
+		ticks := t.at(min(trip/time.Duration(sessions), between, gentleDelay))
+		if short := between + t.tick - h.Config.Turns.Window; short > t.start(ticks) {
+			ticks = t.at(short + t.tick)
+		}
+		delay = min((t.start(ticks) + time.Millisecond).Truncate(time.Millisecond), session.MaxInputDelay)
 	}
-	wanted := min((t.start(ticks) + time.Millisecond).Truncate(time.Millisecond), session.MaxInputDelay)
-	if players < 2 {
-		wanted = 0
+	// The window has room for this much more, if all that it must cover is one player's way and another's.
+	way = min(first+max(h.Config.Turns.Window+delay-between-t.tick, 0), session.MaxInputDelay).Round(wayGrain)
+	if (way - told.way).Abs() <= wayGrain+told.way/8 {
+		way = told.way
 	}
-	if wanted < h.script.clock.delay && h.Now-h.neededAt < delayHold {
-		return h.script.clock.delay
+	if delay < told.delay && h.Now-h.neededAt < delayHold {
+		return told.delay, way
 	}
 	h.neededAt = h.Now
-	return wanted
+	return delay, way
 }

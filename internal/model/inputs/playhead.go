@@ -31,6 +31,9 @@ type playhead struct {
 	// delay is rollback's input delay, in ticks.
 	delay   uint64
 	delayAt time.Duration
+	// excess is how much longer the way to the host is than the match allows for.
+	// Under rollback the client plays that much later, and gives that much sooner.
+	excess time.Duration
 	// wait is how long after it fell due a tick was known to be closed.
 	wait model.Delay
 	// need is how long after the players gave a tick's input all the others' were in.
@@ -91,7 +94,7 @@ func (c *Client) targets() (play, give time.Duration) {
 	switch {
 	case c.guesses():
 		// Long frames give their inputs late, which would leave the others to do the guessing.
-		return now + max(c.frame-t.tick, 0)/4, 0
+		return now + max(c.frame-t.tick, 0)/4 - c.excess, 0
 	case c.Model() == sametick.Lockstep && !c.spectating():
 		return now, now + c.script.clock.delay
 	}
@@ -147,7 +150,7 @@ func (c *Client) advance(elapsed time.Duration) {
 	}
 	limit := c.reach()
 	if c.noteKnown(limit); c.guesses() {
-		c.adaptDelay()
+		c.adaptDelay(step)
 		limit = min(limit+c.window, before(last, c.delay+t.ticks(time.Second)))
 	}
 	limit = max(limit, line.head().Tick)
@@ -179,10 +182,14 @@ func (c *Client) noteKnown(reach uint64) {
 	c.known = reach
 }
 
-func (c *Client) adaptDelay() {
-	wanted := c.timing.at(c.script.clock.delay)
+func (c *Client) adaptDelay(step time.Duration) {
+	const fading = 50 // times slower than time passes
+	if way := c.script.clock.way; way > 0 && c.Connected() {
+		c.excess = max(c.timing.wayOver(c.Conn)-way, c.excess-step/fading, 0)
+	}
+	wanted := c.timing.at(min(c.script.clock.delay+2*c.excess, session.MaxInputDelay))
 	if own := c.Config.InputDelay; own != 0 {
-		wanted = c.timing.at(min(own+c.timing.tick/2, session.MaxInputDelay))
+		c.excess, wanted = 0, c.timing.at(own+c.timing.tick/2)
 	}
 	switch {
 	case wanted > c.delay:

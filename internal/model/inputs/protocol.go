@@ -87,7 +87,7 @@ func (t timing) lead() uint64 { return t.ticks(maxLead) + 4 }
 // interval is how many ticks to leave between packets. Sending much more often
 // than a round trip gains a player next to nothing.
 func (t timing) interval(rtt time.Duration) uint64 {
-	return uint64(max(1, min(rtt/10, 51*time.Millisecond)/t.tick))
+	return uint64(max(1, min(rtt/7, 51*time.Millisecond)/t.tick))
 }
 
 // before is a-b, or zero if b is the greater.

@@ -45,6 +45,9 @@ type clock struct {
 	at, match time.Duration
 	pace      int
 	delay     time.Duration
+	// way is the longest way to the host that the delay allows for, under rollback.
+	// A player who is further away makes up the rest alone.
+	way time.Duration
 }
 
 func (c clock) read(now time.Duration) time.Duration {
@@ -52,7 +55,7 @@ func (c clock) read(now time.Duration) time.Duration {
 }
 
 func (c clock) write(w *wire.Writer) {
-	for _, d := range [...]time.Duration{c.at, c.match, c.delay} {
+	for _, d := range [...]time.Duration{c.at, c.match, c.delay, c.way} {
 		w.Wide(uint64(d / time.Millisecond))
 	}
 	w.Uint(uint64(fullPace - c.pace))
@@ -66,7 +69,7 @@ func readClock(r *wire.Reader) clock {
 	}
 	return clock{
 		at: time.Duration(at) * time.Millisecond, match: time.Duration(match) * time.Millisecond,
-		delay: readDelay(r), pace: fullPace - r.Within(r.Uint(), fullPace-leastPace),
+		delay: readDelay(r), way: readDelay(r), pace: fullPace - r.Within(r.Uint(), fullPace-leastPace),
 	}
 }
 

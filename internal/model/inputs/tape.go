@@ -65,9 +65,10 @@ type cursor struct {
 	open bool // the reader has had its opening, and knows where the tape starts
 
 	acked, sent place
-	handed      uint64    // the position up to which the reliable stream has it
+	handed      place     // where the last message ended
 	receipts    []receipt // of those messages
 	usual       uint64    // the fresh bits in an update, smoothed
+	size        int       // the bytes in a message, likewise
 	last        time.Duration
 }
 
@@ -82,7 +83,7 @@ func (p place) tag() uint64 { return (p.position+1)<<tagTickBits | p.tick&(1<<ta
 
 // begin sends an opening, after which the reader stands at a place.
 func (c *cursor) begin(at place, opening []byte) error {
-	c.acked, c.sent, c.handed = at, at, at.position
+	c.acked, c.sent, c.handed = at, at, at
 	return c.conn.UpdateReliably(at.tag(), opening)
 }
 
@@ -106,7 +107,7 @@ func (c *cursor) settle() {
 
 // needs is the oldest position that may yet be sent.
 func (c *cursor) needs() uint64 {
-	return max(c.acked.position, before(c.handed, 8*conn.UpdateRoom))
+	return max(c.acked.position, before(c.handed.position, 8*conn.UpdateRoom))
 }
 
 // overdue reports that the reader may lack something, and that the update that
@@ -130,11 +131,12 @@ func (c *cursor) send(now time.Duration, w *wire.Writer, t *tape, tick uint64, m
 	c.last = now
 	if room := 8*c.conn.Budget() - mark.Len(); int(unacked) > room-128 || unacked > max(alwaysRepeated, repeatedUpdates*c.usual) {
 		var err error
-		if here != c.sent || c.handed < here.position {
+		if here != c.sent || c.handed.position < here.position {
 			err = c.hand(w, t, tick, mark)
 		}
 		if c.conn.Repeats = 0; c.conn.Lossy() {
-			c.conn.Repeats = min(int(c.usual/8+16)*7/2, c.conn.Budget()/2)
+			// That is two copies more, and another for each further tenth that is lost.
+			c.conn.Repeats = min(int(float64(c.size+2)*(2.2+10*c.conn.Loss())), c.conn.Budget()/2)
 		}
 		_ = c.conn.Update(now, 0, nil) // only a large one can fail
 		return true, err
@@ -160,23 +162,23 @@ func (c *cursor) send(now time.Duration, w *wire.Writer, t *tape, tick uint64, m
 
 // backlogged reports that the tape should be handed over, whatever the state of the link.
 func (c *cursor) backlogged(t *tape) bool {
-	return t.end()-max(c.acked.position, c.handed) > maxUnsent
+	return t.end()-max(c.acked.position, c.handed.position) > maxUnsent
 }
 
 // hand gives the reliable stream all that the reader may lack.
 func (c *cursor) hand(w *wire.Writer, t *tape, tick uint64, mark *wire.Writer) error {
-	from, here := max(c.acked.position, c.handed), place{t.end(), tick}
+	from, here := max(c.acked.position, c.handed.position), place{t.end(), tick}
 	w.Reset()
 	w.Bits(msgTape, 8)
-	w.Wide(from)
+	w.Uint(from - c.handed.position)
 	w.Wide(here.position - from)
+	w.Uint(tick - c.handed.tick)
 	t.since(w, from)
-	w.Wide(tick)
 	w.Copy(mark.Bytes(), 0, mark.Len())
 	err := c.conn.Send(w.Bytes())
 	const maxReceipts = 256
 	c.receipts = append(c.receipts[:min(len(c.receipts), maxReceipts-1)], receipt{c.conn.Mark(), here})
-	c.sent, c.handed = here, here.position
+	c.sent, c.handed, c.size = here, here, (3*c.size+w.Len()/8+2)/4
 	return err
 }
 
@@ -188,8 +190,12 @@ type entries interface {
 // playback is how far a tape has been read.
 type playback struct {
 	place
-	wire.Reader // of the present update or message
+	handed      place // where the last message ended
+	wire.Reader       // of the present update or message
 }
+
+// begin sets where the reader stands after its opening.
+func (p *playback) begin(at place) { p.place, p.handed = at, at }
 
 // update reads the new entries of one, and its tick. The mark follows.
 func (p *playback) update(data []byte, into entries) {
@@ -212,19 +218,15 @@ func (p *playback) update(data []byte, into entries) {
 // have overtaken it, and then there is no mark to read.
 func (p *playback) message(r *wire.Reader, into entries) bool {
 	p.Reader = *r
-	from, length := p.Wide(), p.Wide()
-	if from > p.position {
+	from := p.handed.position + p.Uint()
+	if p.handed = (place{from + p.Wide(), p.handed.tick + p.Uint()}); from > p.position {
 		p.Fail()
 	}
-	if !p.OK() || length < p.position-from {
+	if !p.OK() || p.handed.position < p.position || p.handed.tick < p.tick {
 		return false
 	}
 	p.read(p.position-from, into)
-	tick := p.Wide()
-	if tick < p.tick {
-		return false
-	}
-	p.reach(tick)
+	p.reach(p.handed.tick)
 	return true
 }
 

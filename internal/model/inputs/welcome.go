@@ -99,17 +99,18 @@ func (c *Client) readWelcome(data []byte, at time.Duration) error {
 	first := c.timeline.take(c)
 	first.chain = r.Bits(64)
 	var err error
+	var position uint64
 	if fromRecipe {
 		err = cook(&r, first.World, c.TickRate(), first.chain, c.Config.Rules.PureSetup)
 	} else {
-		c.playback.position = r.Wide()
+		position = r.Wide()
 		r.Bits(uint(r.Left() & 7))
 		err = first.ReadState(&r)
 	}
 	if err = cmp.Or(r.Err(), err); err != nil || first.Tick != c.script.closed || first.TickRate != c.TickRate() {
 		return cmp.Or(err, wire.ErrMalformed)
 	}
-	c.playback.tick = first.Tick
+	c.playback.begin(place{position, first.Tick})
 	c.timeline.restart(first)
 	c.timeline.shown = first.Tick
 	return nil

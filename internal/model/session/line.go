@@ -180,3 +180,6 @@ func (c *Client) flush() {
 		}
 	}
 }
+
+// Connected reports whether the host has answered lately. There must be a Conn.
+func (c *Client) Connected() bool { return c.Err == nil && connected(c.Conn, c.Now) }

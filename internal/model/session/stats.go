@@ -87,7 +87,7 @@ func (c *Client) Stats() ClientStats {
 	s := c.Counts
 	if c.Conn != nil {
 		s.Stats, s.RTT, s.Jitter = c.Conn.Stats(), c.Conn.RTT(), c.Conn.Jitter()
-		s.Connected, s.Queued = c.Err == nil && connected(c.Conn, c.Now), c.Conn.Queued()
+		s.Connected, s.Queued = c.Connected(), c.Conn.Queued()
 	}
 	if c.side != nil {
 		s = c.side.Complete(s)
