@@ -91,9 +91,25 @@ func (p *player) dialPeer(other state.Player) transport.Link {
 	if way.ends[side] == nil {
 		way.ends = way.connectPeers()
 	}
-	link := way.ends[side]
-	way.ends[side] = nil
-	return link
+	end := peerEnd{way.ends[side], way, way.ends[1-side], 1 - side}
+	if way.ends[side] = nil; end.Link == nil {
+		return nil
+	}
+	return end
+}
+
+// peerEnd withdraws the other end of its link when it closes, if that still waits.
+type peerEnd struct {
+	transport.Link
+	way   *path
+	other transport.Link
+	side  int // the other's
+}
+
+func (e peerEnd) Close() {
+	if e.Link.Close(); e.way.ends[e.side] == e.other {
+		e.way.ends[e.side] = nil
+	}
 }
 
 // connectPeers makes a link on which the lower player is netcode's server.

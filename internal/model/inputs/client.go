@@ -111,11 +111,9 @@ func (c *Client) Ready() bool {
 	if c.Err != nil && !errors.Is(c.Err, model.ErrEnded) {
 		return false
 	}
-	// What happened before the player came is no news to them.
 	t := &c.timeline
-	t.shown = c.script.closed
 	c.catchUp()
-	if c.Counts.Snapshots == 0 || t.final < c.script.closed && !t.head().Ended {
+	if t.final <= t.joined || t.final < c.script.closed && !t.head().Ended {
 		return false
 	}
 	c.play = c.timing.start(t.final)
@@ -139,7 +137,6 @@ func (c *Client) Rest() {
 	c.giver.rest()
 	c.mesh.poll(c)
 	c.catchUp()
-	c.events.hold(c)
 	c.send()
 }
 
@@ -147,6 +144,7 @@ func (c *Client) Rest() {
 func (c *Client) catchUp() {
 	c.inquiry.tend(c)
 	c.Fail(c.timeline.advance(c, c.script.closed, false))
+	c.events.hold(c)
 	c.started = false
 }
 

@@ -49,6 +49,12 @@ func (h *Host) newGuest() (session.Visitor, *session.Guest) {
 func (g *guest) Enter() {
 	h, plan := g.host, g.host.script.plan
 	g.Conn.Terse, g.cursor.conn, g.voice = true, g.Conn, newVoice(plan, len(g.Seats))
+	h.guests = append(h.guests, g)
+}
+
+// cast notes that the guest's players join.
+func (g *guest) cast() {
+	h, plan := g.host, g.host.script.plan
 	for i, seat := range g.Seats {
 		h.note(note{kind: noteJoin, player: seat.Player, field: i, data: encodeSeat(&h.Out, seat)})
 		g.players = append(g.players, hostPlayer{
@@ -56,15 +62,14 @@ func (g *guest) Enter() {
 			rates: session.NewRates(plan.Commands), presses: make([]int, len(plan.Input.Presses())),
 		})
 	}
-	h.guests = append(h.guests, g)
 }
 
 // Exit implements session.Visitor.
 func (g *guest) Exit() {
 	h := g.host
 	h.guests = slices.DeleteFunc(h.guests, func(other *guest) bool { return other == g })
-	for i := 0; i < len(g.Seats) && !h.Ended(); i++ {
-		h.note(note{kind: noteLeave, player: g.Seats[i].Player, field: int(g.Leaving)})
+	for _, seat := range g.Seats {
+		h.leaves = append(h.leaves, note{kind: noteLeave, player: seat.Player, field: int(g.Leaving)})
 	}
 	g.inquest = inquest{}
 }

@@ -24,6 +24,7 @@ type Host struct {
 	// early says that inputs are passed on before their tick closes.
 	early  bool
 	guests []*guest // who have entered, in order
+	leaves []note   // scratch
 
 	script script
 	tape   tape
@@ -160,9 +161,7 @@ func (h *Host) advance() error {
 // step closes the next tick, and runs it.
 func (h *Host) step() error {
 	w, tick := h.Live, h.script.closed+1
-	h.Unseat()
-	h.Admit()
-	if err := h.scribe.transcribe(h, notePatchBefore, noteEventBefore); err != nil {
+	if err := cmp.Or(h.changeCast(), h.scribe.transcribe(h, notePatchBefore, noteEventBefore)); err != nil {
 		return err
 	}
 	for _, g := range h.guests {
@@ -179,17 +178,33 @@ func (h *Host) step() error {
 	h.Config.Recorder.AfterTick(w.World)
 	hash := w.Hash()
 	h.script.closed, h.chain = tick, extend(h.chain, hash)
-	for _, g := range h.guests {
-		if err := g.welcome(); err != nil {
-			return err
-		}
-	}
 	h.EndTick()
 	h.scribe.endTick()
 	if w.Ended {
 		h.End(&model.Goodbye{Reason: model.ErrEnded, Results: w.Results})
 	}
 	return h.archive.add(h, hash)
+}
+
+// changeCast lets players go and come. Newcomers start from the closed tick,
+// so that they run the one on which they join, and see its events.
+func (h *Host) changeCast() error {
+	h.Unseat()
+	stayed := len(h.guests)
+	h.Admit()
+	for _, g := range h.guests[stayed:] {
+		if err := g.welcome(); err != nil {
+			return err
+		}
+	}
+	for _, n := range h.leaves {
+		h.note(n)
+	}
+	h.leaves = h.leaves[:0]
+	for _, g := range h.guests[stayed:] {
+		g.cast()
+	}
+	return nil
 }
 
 // note adds one to the tick that is being closed.

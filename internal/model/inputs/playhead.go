@@ -61,7 +61,7 @@ func (c *Client) noteGiven(tick uint64) { c.givenAt[tick%uint64(len(c.givenAt))]
 
 // noteClosed takes the news that the tick after the closed one is closed too.
 func (c *Client) noteClosed(at time.Duration) {
-	if c.Counts.Snapshots > 0 && c.sync.offset.Known() {
+	if c.Counts.Snapshots > 0 && c.sync.taken > 0 {
 		c.wait.Add(c.match(at)-c.timing.start(c.script.closed+1), c.Now)
 	}
 }
@@ -94,7 +94,7 @@ func (c *Client) targets() (play, give time.Duration) {
 	switch {
 	case c.guesses():
 		// Long frames give their inputs late, which would leave the others to do the guessing.
-		return now + max(c.frame-t.tick, 0)/4 - c.excess, 0
+		return now + max(c.frame-t.tick, 0)*3/4 - c.excess, 0
 	case c.Model() == sametick.Lockstep && !c.spectating():
 		return now, now + c.script.clock.delay
 	}
@@ -146,7 +146,8 @@ func (c *Client) advance(elapsed time.Duration) {
 		if c.Model() == sametick.Lockstep {
 			last = min(last, line.head().Tick+t.ticks(c.script.clock.delay+maxCatchUp)+1)
 		}
-		c.giver.give(c, min(max(t.at(c.give), c.wanted()), last))
+		c.give = min(c.give, t.start(last))
+		c.giver.give(c, max(t.at(c.give), c.wanted()))
 	}
 	limit := c.reach()
 	if c.noteKnown(limit); c.guesses() {

@@ -32,6 +32,8 @@ type timeline struct {
 	final uint64
 	// shown is the newest final tick whose events and commands the game has been told of.
 	shown uint64
+	// joined is the last tick before the client came.
+	joined uint64
 
 	stage         stage
 	cue           cue            // scratch

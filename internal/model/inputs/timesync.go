@@ -1,6 +1,7 @@
 package inputs
 
 import (
+	"slices"
 	"time"
 
 	"github.com/sametick/sametick/internal/conn"
@@ -10,44 +11,47 @@ import (
 // timeSync reads the host's clock, from the arrival times in its acknowledgements.
 // What it learns does not depend on how the client's own clocks move, so they cannot hunt.
 type timeSync struct {
-	// up is the host's time at a packet's arrival less ours at its sending, and
-	// offset is that less half of its round trip. Both lack wraps.
-	up, offset model.Delay
-	last       time.Duration // sample of up
+	// offsets are the host's time less ours, lacking wraps, going by half of each
+	// round trip. There are few, so as to follow a clock that drifts.
+	offsets [25]time.Duration // a ring
+	taken   int
+	offset  time.Duration // their median
+	// up is how long packets take to the host, by that offset.
+	up model.Delay
 	// wraps is the whole periods of the host's clock that acknowledgements leave out.
 	wraps time.Duration
 }
 
 // start takes a first offset, which may be far too low.
 func (s *timeSync) start(offset time.Duration) {
-	if s.up.Known() {
-		s.wraps = (offset - s.offset.Usual()).Round(conn.ClockWrap)
+	if s.taken > 0 {
+		s.wraps = (offset - s.offset).Round(conn.ClockWrap)
 	} else {
-		s.last = offset
+		s.offset = offset
 	}
 }
 
 func (s *timeSync) timed(t conn.Timing) {
-	step := t.Arrived + time.Millisecond/2 - t.Sent - s.last
-	s.last += step - step.Round(conn.ClockWrap)
-	s.up.Add(s.last, t.Sent)
-	s.offset.Add(s.last-t.Trip/2, t.Sent)
+	way := t.Arrived + time.Millisecond/2 - t.Sent
+	way -= (way - s.offset).Round(conn.ClockWrap)
+	s.offsets[s.taken%len(s.offsets)] = way - t.Trip/2
+	s.taken++
+	all := s.offsets
+	sorted := all[:min(s.taken, len(all))]
+	slices.Sort(sorted)
+	s.offset = sorted[len(sorted)/2]
+	s.up.Add(way-s.offset, t.Sent)
 }
 
 // host is the host's time now.
-func (s *timeSync) host(now time.Duration) time.Duration {
-	if !s.offset.Known() {
-		return now + s.last + s.wraps
-	}
-	return now + s.offset.Usual() + s.wraps
-}
+func (s *timeSync) host(now time.Duration) time.Duration { return now + s.offset + s.wraps }
 
 // arrival is the host's time by which nearly any packet that is sent now arrives.
 func (s *timeSync) arrival(now, doubt time.Duration) time.Duration {
 	if !s.up.Known() {
 		return s.host(now) + doubt
 	}
-	return now + s.up.Usual() + s.up.Spread() + s.up.Doubt(doubt) + s.wraps
+	return s.host(now) + s.up.Usual() + s.up.Spread() + s.up.Doubt(doubt)
 }
 
 // anchor sets the wraps by the match time of a closed tick, of which word came

@@ -63,7 +63,7 @@ func (r *recipe) needs(h *Host) uint64 {
 // welcome gives a guest who has just entered the State to start from.
 func (g *guest) welcome() error {
 	h, w := g.host, &g.host.Out
-	if g.welcomed || !g.Playing() {
+	if !g.Playing() {
 		return nil
 	}
 	start := place{h.tape.end(), h.script.closed}
@@ -71,6 +71,7 @@ func (g *guest) welcome() error {
 	w.Bool(h.Config.Mesh)
 	w.Wide(uint64(h.Config.Turns.Window / time.Millisecond))
 	w.Wide(uint64(h.Now / time.Millisecond))
+	w.Wide(h.script.closed)
 	if w.Bool(h.recipe.offered(h)) {
 		start = place{}
 		w.Copy(h.recipe.bits.Bytes(), 0, h.recipe.bits.Len())
@@ -79,7 +80,7 @@ func (g *guest) welcome() error {
 		w.Bits(h.chain, 64)
 		w.Wide(start.position)
 		w.Bits(0, uint(-w.Len()&7)) // whole bytes compress
-		if err := h.Live.WriteState(w, nil); err != nil {
+		if err := cmp.Or(h.scribe.known, h.Live).WriteState(w, nil); err != nil {
 			return err
 		}
 	}
@@ -94,6 +95,8 @@ func (c *Client) readWelcome(data []byte, at time.Duration) error {
 	c.meshed = r.Bool()
 	c.window = c.timing.ticks(time.Duration(r.Within(r.Wide(), int(longestWindow/time.Millisecond))) * time.Millisecond)
 	c.sync.start(time.Duration(r.Wide()&(1<<40-1))*time.Millisecond - at)
+	c.timeline.shown = r.Wide() // what happened before is no news to a newcomer
+	c.timeline.joined = c.timeline.shown
 	fromRecipe := r.Bool()
 	c.script.read(&r)
 	first := c.timeline.take(c)
@@ -112,7 +115,6 @@ func (c *Client) readWelcome(data []byte, at time.Duration) error {
 	}
 	c.playback.begin(place{position, first.Tick})
 	c.timeline.restart(first)
-	c.timeline.shown = first.Tick
 	return nil
 }
 
