@@ -64,7 +64,11 @@ func poseOf(f *duel.Fighter, now time.Duration) pose {
 	p := stances[f.Stance]
 	switch attack := f.Attack(); {
 	case f.Action == duel.Down:
-		return lying
+		// Against a wall it slides forward, to keep its head in the picture.
+		behind := draw.Width/2/metre + f.Pos.X.Float()*float64(f.Facing)
+		for i := range p {
+			p[i] = lying[i].Plus(max(1.2-behind, 0), 0)
+		}
 	case attack != nil:
 		p.strike(f, attack)
 	case f.Action == duel.Reeling:

@@ -15,7 +15,7 @@ var wording = map[sametick.Techniques][2]string{
 	sametick.Reconcile:     {"Reconciliation", "Reruns your inputs after a correction."},
 	sametick.PredictSpawns: {"Predicted spawns", "Your rockets appear the moment you fire."},
 	sametick.Smooth:        {"Error smoothing", "Glides to a corrected position."},
-	sametick.Interpolate:   {"Interpolation", "Blends the others between updates."},
+	sametick.Interpolate:   {"Interpolation", "Blends movement between updates."},
 	sametick.AbsorbJitter:  {"Jitter buffer", "Shows others later when arrivals are uneven."},
 	sametick.Extrapolate:   {"Extrapolation", "Keeps others moving through a short gap."},
 	sametick.Rewind:        {"Lag compensation", "The host judges shots by what you saw."},
@@ -29,9 +29,9 @@ var wording = map[sametick.Techniques][2]string{
 func TechniquesOf(model sametick.Model) sametick.Techniques {
 	switch model {
 	case sametick.Lockstep, sametick.Bucket:
-		return sametick.Interpolate
+		return sametick.Interpolate | sametick.AdaptRate
 	case sametick.Rollback:
-		return sametick.Interpolate | sametick.Smooth
+		return sametick.Interpolate | sametick.AdaptRate | sametick.Smooth
 	}
 	return ^sametick.Techniques(0)
 }
