@@ -10,6 +10,9 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/debugger"
 	"github.com/chromedp/chromedp"
+
+	"github.com/sametick/sametick/client"
+	"github.com/sametick/sametick/examples/skirmish"
 )
 
 // pick clicks a game's or a model's button, and waits for a match that draws a text.
@@ -34,6 +37,7 @@ func TestPickEachGameAndPlayIt(t *testing.T) {
 	b.slide("delay", 100)
 	fight(b)
 	command(b)
+	freeze(b, url+"/skirmish-lockstep")
 	if errors := b.consoleErrors(); errors != "" {
 		t.Errorf("the console has errors:\n%s", errors)
 	}
@@ -65,17 +69,37 @@ func command(b *tab) {
 		b.t.Error("the page offers what does not suit the skirmish under lockstep")
 	}
 	order(b)
+}
 
-	// A page that waits in the debugger sends nothing, like a hidden one. The bot plays on without it.
-	const points = `Math.max(...[...$("scores").rows].map(row => +row.cells[1].textContent))`
-	b.await(points + ` > 0`)
-	before := eval[int](b, points)
+// freeze stops the page in the debugger, where it sends nothing, like a hidden one.
+// A native player must see the match go on, and the page must then play again.
+func freeze(b *tab, invite string) {
+	witness, err := client.Join(b.t.Context(), &skirmish.Game, invite, client.Options{})
+	if err != nil {
+		b.t.Fatal(err)
+	}
+	defer witness.Close()
 	call(b, debugger.Enable, debugger.EnableParams{})
 	call(b, debugger.Pause, cdp.Empty{})
-	time.Sleep(6 * time.Second)
+	// Points come once a second, so four lots are more than the inputs that were on their way.
+	var last uint32
+	for lots, deadline := 0, time.Now().Add(patience); lots < 4; time.Sleep(20 * time.Millisecond) {
+		if err := witness.Update(time.Now()); err != nil || time.Now().After(deadline) {
+			b.t.Fatalf("the match did not go on without the page: %v", err)
+		}
+		var points uint32
+		for _, army := range witness.View().Armies.All() {
+			points += army.Score
+		}
+		if points != last {
+			lots, last = lots+1, points
+		}
+	}
+	witness.Close()
 	call(b, debugger.Disable, cdp.Empty{})
+	b.await(`$("scores").rows.length == 2`)
 	order(b)
-	b.await(fmt.Sprintf(`%s > %d && $("desyncs").textContent == "0"`, points, before))
+	b.await(`$("desyncs").textContent == "0"`)
 }
 
 // order sends the army to whichever of two places it is not near, and sees it acknowledged and obeyed.
@@ -85,7 +109,9 @@ func order(b *tab) {
 		to = b.within("screen", 0.65)
 	}
 	eval[chromedp.Void](b, `ever = {}`)
-	b.do(chromedp.MouseClickXY(to.X, to.Y, chromedp.ButtonRight))
-	b.await(`ever.sent && Object.keys(ever).some(text => text.startsWith("attack after"))`)
+	b.do(chromedp.MouseClickXY(to.X, to.Y))
+	b.key("KeyM", true) // an attack could be held up by the bot for good
+	b.key("KeyM", false)
+	b.await(`ever.sent && Object.keys(ever).some(text => text.startsWith("move after"))`)
 	b.await(fmt.Sprintf(`Math.abs(drawn[1].x - %g) < 5 * metre()`, to.X))
 }

@@ -68,6 +68,7 @@ func (s *Scene) drawMarkers() {
 			}
 		}
 		label := draw.Point{X: min(max(at.X, 3), draw.Width-3), Y: min(at.Y+1.3, draw.Height-0.5)}
+		p.Line(0.7, draw.Faded(draw.Faded(draw.Black, 0.7), left), label.Plus(-0.14*float64(len(text)), 0), label.Plus(0.14*float64(len(text)), 0))
 		p.Text(label, 0.5, draw.Centre, text, draw.Faded(paint, left))
 	}
 }
