@@ -94,7 +94,7 @@ func (c *Client) targets() (play, give time.Duration) {
 	switch {
 	case c.guesses():
 		// Long frames give their inputs late, which would leave the others to do the guessing.
-		return now + max(c.frame-t.tick, 0)*3/4 - c.excess, 0
+		return now + max(c.frame-t.tick, 0)/2 - c.excess, 0
 	case c.Model() == sametick.Lockstep && !c.spectating():
 		return now, now + c.script.clock.delay
 	}
