@@ -31,8 +31,8 @@ type Game[S, I any] struct {
 	// the settings and run it themselves, in place of downloading the State.
 	PureSetup bool
 
-	// Step advances s by one tick. It runs on the host, and again on clients to
-	// predict, so it does no I/O and keeps nothing outside s.
+	// Step advances s by one tick. It runs on the host, and again on clients,
+	// so it does no I/O and keeps nothing outside s.
 	Step func(s *S, t *Tick[I])
 
 	// Relevance, if set, says what a row is to a player. It runs on the host,
