@@ -15,6 +15,8 @@ type Desync struct {
 	Host, Client *state.World
 }
 
+var called = map[bool]string{true: "called", false: "not called"}
+
 // Explain finds the first field in which a client's World differs from its
 // host's, for one of the two to read. The Path is empty if there is none.
 func Explain(host, client *state.World, p state.Player, onHost bool) *Desync {
@@ -26,6 +28,9 @@ func Explain(host, client *state.World, p state.Player, onHost bool) *Desync {
 		}
 	}
 	d, differ := state.Differ(here, there)
+	if !differ && here.Ended != there.Ended {
+		d, differ = state.Difference{Path: "Tick.End", A: called[here.Ended], B: called[there.Ended]}, true
+	}
 	text := fmt.Sprintf("%s: %s here, %s on %s", d.Path, d.A, d.B, where)
 	if !differ {
 		text = fmt.Sprintf("the State here differed from that on %s, on a tick that is no longer held", where)

@@ -70,7 +70,7 @@ func (a *archive) rebuild(h *Host, s sums) *model.World {
 		i--
 	}
 	w, stage := h.Config.Rules.NewWorld(state.Deciding), newStage(h.Config.Rules)
-	if w.CopyFrom(a.copies[i].World) != nil || stage.rerun(w, &h.script, s.tick) != nil || w.Hash() != s.hash {
+	if w.CopyFrom(a.copies[i].World) != nil || stage.rerun(w, &h.script, s.tick) != nil || tickHash(w.World, nil) != s.hash {
 		return nil
 	}
 	return w

@@ -124,3 +124,15 @@ func TestADesyncedClientCanBeDropped(t *testing.T) {
 		t.Errorf("%v, and the leavers are %v", s.err, r.state.Left)
 	}
 }
+
+func TestAnEndThatOnlyOneClientReachesIsADesync(t *testing.T) {
+	eachModel(t, func(t *testing.T, m sametick.Model) {
+		r := newRig(t, roamAnd(nil), m, 1)
+		s := r.dial("delay=150ms", session.ClientConfig{Tamper: func(w *state.World) { w.Ended = w.Tick == 200 }})
+		s.trusting, s.restive = true, true
+		if r.run(8 * time.Second); len(r.desyncs) != 1 || r.desyncs[0].Text != "Tick.End: not called here, called on player 1" {
+			t.Errorf("got %+v", r.desyncs)
+		}
+		r.settle()
+	})
+}

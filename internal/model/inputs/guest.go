@@ -22,6 +22,8 @@ type guest struct {
 	voice   *voice
 	players []hostPlayer
 	heardAt time.Duration // when its inputs last moved on
+	// trying is how long its inputs have been coming without being awaited.
+	trying time.Duration
 	// debt is how long it has held up the match of late.
 	debt     time.Duration
 	excluded bool // the debt reached the match's patience, and has yet to halve
@@ -222,14 +224,17 @@ func (g *guest) serve() error {
 // update goes each time that this moves on, and so never waits for the next.
 func (g *guest) canReach() uint64 {
 	h := g.host
-	reach, others := uint64(maxTick), false
-	for i := 0; h.early && len(g.players) > 0 && i < len(h.guests); i++ {
-		if other := h.guests[i]; other != g && other.live() {
-			reach, others = min(reach, other.players[0].told.newest), true
-		}
-	}
-	if !others || h.Config.Sync == sametick.Bucket {
+	if !h.early || len(g.players) == 0 || h.Config.Sync == sametick.Bucket {
 		return h.script.closed
 	}
-	return reach
+	least, most := uint64(maxTick), uint64(0)
+	for _, other := range h.guests {
+		if other != g && other.live() {
+			least, most = min(least, other.players[0].told.newest), max(most, other.players[0].told.newest)
+		}
+	}
+	if h.Config.Mesh {
+		least = most // that of the host's own player, the only one who has no other way
+	}
+	return max(min(least, most), h.script.closed)
 }

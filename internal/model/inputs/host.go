@@ -176,7 +176,7 @@ func (h *Host) step() error {
 		return err
 	}
 	h.Config.Recorder.AfterTick(w.World)
-	hash := w.Hash()
+	hash := tickHash(w.World, nil)
 	h.script.closed, h.chain = tick, extend(h.chain, hash)
 	h.EndTick()
 	h.scribe.endTick()

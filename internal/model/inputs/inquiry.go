@@ -30,6 +30,14 @@ func (q *inquiry) expect(tick, chain uint64) {
 	q.expected = append(q.expected[:min(len(q.expected), most)], sums{tick: tick, chain: chain})
 }
 
+// before counts the expected hashes of the ticks before one, which a resync has skipped.
+func (q *inquiry) before(tick uint64) (n int) {
+	for n < len(q.expected) && q.expected[n].tick < tick {
+		n++
+	}
+	return n
+}
+
 // needs is the tick after which the script must be kept.
 func (q *inquiry) needs() uint64 {
 	if q.trail == nil {
@@ -40,12 +48,20 @@ func (q *inquiry) needs() uint64 {
 
 // check compares a frame that has become final with the host's. A guess is never checked.
 func (q *inquiry) check(c *Client, f *frame) {
+	q.expected = slices.Delete(q.expected, 0, q.before(f.Tick))
 	if len(q.expected) == 0 || q.expected[0].tick > f.Tick {
 		return
 	}
 	host := q.expected[0]
 	q.expected = slices.Delete(q.expected, 0, 1)
-	if host.tick != f.Tick || host.chain == f.chain&(1<<chainBits-1) || q.trail != nil || len(q.out) > 0 || c.Err != nil {
+	if host.chain != f.chain&(1<<chainBits-1) {
+		q.open(c, f)
+	}
+}
+
+// open reports a desync by the final frame, unless one is being looked into.
+func (q *inquiry) open(c *Client, f *frame) {
+	if q.trail != nil || len(q.out) > 0 || c.Err != nil {
 		return
 	}
 	c.Counts.Desyncs++
@@ -90,7 +106,7 @@ func (q *inquiry) resolve(c *Client) error {
 		}
 	}
 	truth := q.truth
-	if truth.Tick > t.final && !t.head().Ended {
+	if truth.Tick > c.script.closed || truth.Tick > t.final && !t.at(t.final).Ended {
 		return nil
 	}
 	own := q.recall(c, truth.Tick)
@@ -106,9 +122,6 @@ func (q *inquiry) resolve(c *Client) error {
 	restart := t.take(c)
 	restart.chain = q.chain
 	*q = inquiry{expected: q.expected, out: slices.Clone(c.Out.Bytes())}
-	if truth.Tick > c.script.closed {
-		return model.Because(model.ErrDesynced, "the match ended here, and not on the host")
-	}
 	err := restart.CopyFrom(truth.World)
 	c.events.rewind(t.final)
 	t.restart(restart)

@@ -14,6 +14,8 @@ const (
 	stallSlack = 100 * time.Millisecond
 	// forgiveness is how many times longer a debt takes to fade than to run up.
 	forgiveness = 10
+	// probation is how long a player whose inputs come late goes unawaited, while the delay adapts.
+	probation = 2 * time.Second
 	// gentleDelay is the most input delay that rollback takes on just to guess less.
 	gentleDelay = 34 * time.Millisecond
 	// delayHold is how long rollback's input delay stays after it was last needed.
@@ -55,15 +57,28 @@ func (h *Host) keepTime() {
 		} else if g.debt <= patience/2 {
 			g.excluded = false
 		}
-		g.await(h.Config.Sync != sametick.Bucket && g.giving() && !g.excluded && (g.awaited() || g.live() && g.voice.tick+h.timing.ticks(maxLead/2) >= next))
+		g.await(h.Config.Sync != sametick.Bucket && g.giving() && !g.excluded && (g.awaited() || g.keepsUp(next, elapsed)))
 	}
 }
+
+// keepsUp reports that waiting for a guest would hold nobody up. One whose
+// inputs keep coming a little late is given the benefit of the doubt.
+func (g *guest) keepsUp(next uint64, elapsed time.Duration) bool {
+	if g.trying += elapsed; !g.live() || g.voice.tick+g.host.timing.ticks(maxLead/2) < next {
+		g.trying = 0
+	}
+	return g.trying > 0 && g.voice.tick >= next || g.trying > probation
+}
+
+// counts reports that the match allows for the guest's link and machine.
+func (g *guest) counts() bool { return g.awaited() || g.trying > 0 && g.live() && !g.excluded }
 
 func (g *guest) awaited() bool { return len(g.players) > 0 && g.players[0].awaited }
 
 func (g *guest) await(awaited bool) {
 	for _, p := range g.players {
 		if p.awaited != awaited {
+			g.trying = 0
 			p.awaited = awaited
 			g.host.script.about(&g.host.tape, entryAwaited, p.part)
 		}
@@ -107,7 +122,7 @@ func (h *Host) closes(tick uint64) bool {
 	if given && !h.waitsFor(tick, (*guest).live) {
 		return h.match+session.MaxInputDelay+maxCatchUp >= h.timing.start(tick) // a fast clock gains no more than this
 	}
-	if h.Config.Sync == sametick.Lockstep {
+	if h.Config.Sync == sametick.Lockstep && !h.Config.Mesh {
 		return h.match+h.script.clock.delay/2 >= h.timing.start(tick) // it has yet to travel
 	}
 	return h.match >= h.deadline(tick)
@@ -118,10 +133,10 @@ func (h *Host) advise() {
 	told := h.script.clock
 	now := clock{at: h.Now.Truncate(time.Millisecond), pace: fullPace}
 	for _, g := range h.guests {
-		if g.awaited() {
+		if g.counts() {
 			now.pace = min(now.pace, g.voice.report.pace)
 		}
-		if g.awaited() && h.Config.Sync == sametick.Lockstep {
+		if g.counts() && h.Config.Sync == sametick.Lockstep {
 			now.delay = max(now.delay, g.voice.report.need)
 		}
 	}
@@ -152,7 +167,7 @@ func (h *Host) rollbackDelay() (delay, way time.Duration) {
 	var first, second, direct, trip time.Duration
 	t, told, meshed, sessions := h.timing, h.script.clock, h.Config.Mesh, 0
 	for _, g := range h.guests {
-		if g.awaited() {
+		if g.counts() {
 			way := t.wayOver(g.Conn)
 			first, second = max(first, way), max(second, min(first, way))
 			direct, meshed = max(direct, g.voice.report.need), meshed && g.voice.report.need > 0

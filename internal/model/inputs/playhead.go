@@ -91,16 +91,20 @@ func (c *Client) reach() uint64 {
 func (c *Client) targets() (play, give time.Duration) {
 	now, t, rtt := c.match(c.Now), c.timing, c.Conn.RTT()
 	interval := t.start(t.interval(rtt))
-	switch {
-	case c.guesses():
+	if c.guesses() {
 		// Long frames give their inputs late, which would leave the others to do the guessing.
 		return now + max(c.frame-t.tick, 0)/2 - c.excess, 0
-	case c.Model() == sametick.Lockstep && !c.spectating():
-		return now, now + c.script.clock.delay
 	}
 	play = now - rtt/2 - 2*interval
 	if c.wait.Known() {
 		play = now - c.wait.Usual() - max(c.wait.Spread(), c.wait.Doubt(min(interval, 50*time.Millisecond))) - time.Millisecond
+	}
+	if c.Model() == sametick.Lockstep && !c.spectating() {
+		// Until the match allows for this player, ticks may come later than they are due.
+		if own := c.script.playing(c.Player()); own != nil && own.awaited {
+			play = now
+		}
+		return min(play, now), now + c.script.clock.delay
 	}
 	// An input waits for its frame and its packet, and for the next if that is lost.
 	margin := c.frame + interval - t.tick + time.Millisecond

@@ -102,3 +102,11 @@ func extend(chain, hash uint64) uint64 {
 	z := (chain ^ hash) * 0x9e3779b97f4a7c15
 	return z ^ z>>32
 }
+
+// tickHash sums up a tick: its State, and whether Step ended the match. prev may be nil.
+func tickHash(w, prev *state.World) uint64 {
+	if w.Ended {
+		return ^w.HashAfter(prev)
+	}
+	return w.HashAfter(prev)
+}

@@ -255,3 +255,17 @@ func TestAGameWithSecretsIsRefusedUnlessTheyAreWaived(t *testing.T) {
 	_, err = NewHost(cfg)
 	must(t, err)
 }
+
+func TestANewcomerWaitsForTheSeatOfOneWhoseLastCommandsHaveYetToRun(t *testing.T) {
+	eachModel(t, func(t *testing.T, m sametick.Model) {
+		most := 0
+		r := newRig(t, roamAnd(func(_ *yard, t *tick) { most = max(most, len(t.Players())) }), m, 1, func(cfg *session.HostConfig) { cfg.MaxPlayers = 1 })
+		leaver := r.joinAs("delay=100ms", session.ClientConfig{InputDelay: time.Second})
+		must(t, leaver.view.Orders.Send(order{}))
+		leaver.Close()
+		r.run(100 * ms)
+		if r.join("perfect"); most != 1 {
+			t.Errorf("Step saw %d players", most)
+		}
+	})
+}

@@ -65,7 +65,7 @@ func (t *timeline) take(c *Client) *frame {
 // restart makes a frame the only one, and final.
 func (t *timeline) restart(f *frame) {
 	t.spare = append(t.spare, t.frames...)
-	t.frames, t.final, f.hash = append(t.frames[:0], f), f.Tick, f.Hash()
+	t.frames, t.final, f.hash = append(t.frames[:0], f), f.Tick, tickHash(f.World.World, nil)
 }
 
 // rewind drops the frames after a tick.
@@ -87,6 +87,9 @@ func (t *timeline) advance(c *Client, target uint64, showing bool) error {
 		if err := t.step(c); err != nil {
 			return err
 		}
+	}
+	if last := t.at(t.final); last.Ended && c.script.closed > t.final {
+		c.inquiry.open(c, last) // the host has played on, and no tick that it sent the hash of will run here
 	}
 	c.events.settle(t.shown)
 	if behind := c.timing.start(c.script.closed - t.final); behind > c.Terms.Window+model.Timeout+recipeLife {
@@ -158,7 +161,7 @@ func (t *timeline) confirm(c *Client) {
 		return
 	}
 	last, f := t.at(t.final), t.at(t.final+1)
-	f.hash = f.HashAfter(last.World.World)
+	f.hash = tickHash(f.World.World, last.World.World)
 	f.chain, t.final = extend(last.chain, f.hash), f.Tick
 	if f.Tick > t.shown {
 		t.shown = f.Tick

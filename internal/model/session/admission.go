@@ -92,6 +92,10 @@ func (h *Host) Admit() {
 		if !g.admitting() || !g.admission.done.Load() || seats == 0 {
 			continue
 		}
+		// One who has quit may still have the seat, for their last commands.
+		if len(h.seats)+min(len(g.admission.seated), g.hello.Seats()) > h.Config.MaxPlayers {
+			continue
+		}
 		g.admission.spent = true
 		if err := g.admission.err; err != nil {
 			g.Dismiss(sametick.Quit, model.Because(model.ErrRefused, "%v", err))

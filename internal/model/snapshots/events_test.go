@@ -247,3 +247,20 @@ func TestACommandCannotUseUpPlayerNumbers(t *testing.T) {
 		t.Errorf("the next player is %d", next.me())
 	}
 }
+
+func TestACommandIsPendingUntilASnapshotSaysThatItRan(t *testing.T) {
+	r := newRig(t, walkAnd(nil), 1)
+	s := r.join("delay=50ms")
+	var shown []sametick.Sent[order]
+	s.onFrame = func() { shown = slices.AppendSeq(shown, s.view.Orders.Sent()) }
+	must(t, s.view.Orders.Send(order{N: 3}))
+	r.run(time.Second)
+	if len(shown) < 6 || len(shown) > 12 {
+		t.Fatalf("it showed on %d frames", len(shown))
+	}
+	for i, c := range shown {
+		if c.Value.N != 3 || c.First != (i == 0) || (c.Status == sametick.CommandRan) != (i == len(shown)-1) {
+			t.Errorf("frame %d: %+v", i, c)
+		}
+	}
+}

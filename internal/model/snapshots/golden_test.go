@@ -1,22 +1,14 @@
 package snapshots
 
 import (
-	"flag"
-	"fmt"
-	"net/netip"
-	"os"
-	"strings"
 	"testing"
 	"time"
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/model/session"
+	"github.com/sametick/sametick/internal/netsim/transcript"
 )
-
-var rewriteGolden = flag.Bool("rewrite-golden", false, "rewrite testdata/session.txt, after a change to docs/protocol.md")
-
-const goldenFile = "testdata/session.txt"
 
 // TestASessionsPacketsAreTheGoldenOnes plays a short session that uses every
 // kind of packet, item and message, and compares each payload with its record.
@@ -34,10 +26,7 @@ func TestASessionsPacketsAreTheGoldenOnes(t *testing.T) {
 		}
 	}
 	r := newRig(t, g, 1, postOffice)
-	var got strings.Builder
-	r.network.Tap = func(at time.Duration, from, _ netip.AddrPort, payload []byte) {
-		fmt.Fprintf(&got, "%5d %s %x\n", at.Milliseconds(), map[bool]string{true: "down", false: "up  "}[from.Port() == 1], payload)
-	}
+	compare := transcript.Take(t, r.network)
 	s := r.dial("delay=20ms", session.ClientConfig{Hello: model.Hello{Name: "Ace", Credential: "open"}, Limits: session.Limits{Bits: 72000}})
 	r.until("joining", time.Second, func() bool { return s.joined })
 	box := s.inbox()
@@ -56,15 +45,5 @@ func TestASessionsPacketsAreTheGoldenOnes(t *testing.T) {
 	if len(*box) != 3 || s.Stats().Resumes != 1 || s.sees(s).Taps != 1 || s.view.Map[100] != 9 || len(s.Results()) != 1 {
 		t.Fatalf("the session went wrong: %d messages, %+v, %v", len(*box), s.Stats(), s.err)
 	}
-	if *rewriteGolden {
-		must(t, os.WriteFile(goldenFile, []byte(got.String()), 0o644))
-	}
-	want, err := os.ReadFile(goldenFile)
-	must(t, err)
-	lines := strings.Split(strings.ReplaceAll(string(want), "\r\n", "\n"), "\n")
-	for i, line := range strings.Split(got.String(), "\n") {
-		if i >= len(lines) || line != lines[i] {
-			t.Fatalf("packet %d is now\n%s\nand %s differs", i+1, line, goldenFile)
-		}
-	}
+	compare()
 }
