@@ -258,6 +258,9 @@ func TestBotsFightAtAPersonsPaceWithoutAllocating(t *testing.T) {
 }
 
 func TestBotsFinishABoutUnderEachModel(t *testing.T) {
+	if testing.Short() {
+		t.Skip("plays a match under each model")
+	}
 	for _, model := range Game.Models {
 		bouts := 0
 		count := func(s *State, _ []sametick.Result) {

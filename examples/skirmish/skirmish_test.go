@@ -216,6 +216,9 @@ func TestStepDoesNotAllocate(t *testing.T) {
 }
 
 func TestBotsFightInStepUnderEachModel(t *testing.T) {
+	if testing.Short() {
+		t.Skip("plays a match under each model")
+	}
 	for _, model := range Game.Models {
 		var kills uint32
 		count := func(s *State, _ []sametick.Result) {
