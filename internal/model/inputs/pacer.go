@@ -154,10 +154,11 @@ func (h *Host) advise() {
 	}
 }
 
-// wayOver is the time in which nearly every input gets across a connection.
+// wayOver is the time in which nearly every input gets across a connection. A
+// link that has just changed seems to jitter far more than it does.
 func (t timing) wayOver(c *conn.Conn) time.Duration {
 	gap := min(t.start(t.interval(c.RTT())), 50*time.Millisecond)
-	return min((c.RTT()+c.Jitter())/2+time.Duration(float64(gap)*(0.5+8*c.Loss())), session.MaxInputDelay)
+	return min((c.RTT()+min(c.Jitter(), c.RTT()/8+5*time.Millisecond))/2+time.Duration(float64(gap)*(0.5+8*c.Loss())), session.MaxInputDelay)
 }
 
 // rollbackDelay is the same for all, so that all guess equally far: a little, to

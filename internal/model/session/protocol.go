@@ -40,8 +40,9 @@ const (
 
 	// maxRequestedRate is more bytes a second than any connection sends.
 	maxRequestedRate = 1 << 30
-	// MaxCommands and MaxCommandBytes bound one session's commands that have not yet run.
-	MaxCommands     = 256
+	// MaxCommands bounds one session's commands that have not yet run.
+	MaxCommands = 256
+	// MaxCommandBytes bounds their size.
 	MaxCommandBytes = 256 << 10
 	// MaxCommand is the most bytes of one command's encoding.
 	MaxCommand = 60 << 10
