@@ -32,7 +32,8 @@ type Game[S, I any] struct {
 	PureSetup bool
 
 	// Step advances s by one tick. It runs on the host, and again on clients,
-	// so it does no I/O and keeps nothing outside s.
+	// so it does no I/O and keeps nothing outside s. Under an input model, a
+	// Session whose Update is not being called runs it on a goroutine of its own.
 	Step func(s *S, t *Tick[I])
 
 	// Relevance, if set, says what a row is to a player. It runs on the host,

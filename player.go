@@ -33,7 +33,7 @@ const (
 	Misbehaved LeaveReason = 5 // the client broke the protocol or a limit
 	TooSlow    LeaveReason = 6 // the client's link could not carry its reliable data
 	MatchEnded LeaveReason = 7 // only the Leave hook sees this
-	Desynced   LeaveReason = 8 // the client's State differed from the host's, and Turns.DropDesynced is set
+	Desynced   LeaveReason = 8 // the client's State differed from the host's; see Turns.DropDesynced
 )
 
 var leaveReasons = [...]string{

@@ -15,6 +15,11 @@ type Turns struct {
 	// Rollback. After that the match plays on without waiting, until they keep up
 	// again. Zero means 3 s, and the limit is a minute.
 	Patience time.Duration
+	// MaxDelay is the most input delay that one player's link may bring on the
+	// others. Zero means the limit, 1.5 s.
+	MaxDelay time.Duration
+	// FullSpeed keeps the match from slowing down for a slow machine.
+	FullSpeed bool
 	// MaxSpectators is how many may watch, up to 4,096. They see the whole State.
 	MaxSpectators int
 	// WaiveSecrets lets a game run although it has secrets that every peer will
@@ -38,6 +43,6 @@ type Desync[S any] struct {
 	// Text adds the values, as in "Units[41].Pos.X: 3.25 here, 3.5 on player 2".
 	Text string
 	// Host and Client are the two States after Tick, which may be kept and saved.
-	// A host has only the client's word for the second.
+	// A host has only the client's word for the second. If Path is empty, one may be nil.
 	Host, Client *S
 }

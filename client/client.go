@@ -55,7 +55,7 @@ type Options struct {
 // Limits spare a metered link or a battery. Zero is no limit.
 type Limits struct {
 	// UpdateRate is the most snapshots in a second. They come a whole number of
-	// ticks apart, so the rate may be lower.
+	// ticks apart, so the rate may be lower. Under an input model it is for spectators only.
 	UpdateRate int
 	// Bitrate is the most bits in a second, headers included, and at least 8,000.
 	Bitrate int

@@ -1,6 +1,10 @@
 package client
 
-import "time"
+import (
+	"time"
+
+	"github.com/sametick/sametick"
+)
 
 // Stats are a session's present delays, and its counts since it began.
 type Stats struct {
@@ -17,11 +21,14 @@ type Stats struct {
 	ViewDelay time.Duration
 	// InputDelay is how long an input takes to show, under an input model.
 	InputDelay time.Duration
+	// WaitingFor is a player for whom the match stands still, or zero.
+	WaitingFor sametick.Player
 
 	// BytesSent and BytesReceived count each packet's headers as UDP over IPv4 has them.
 	BytesSent, BytesReceived int64
 	PacketsSent, PacketsLost int64
-	// Queued is how many reliable bytes the server has not yet acknowledged.
+	// Queued is how many reliable bytes the server has not yet acknowledged. It
+	// is above zero while a command is pending.
 	Queued int
 	// Updates counts the snapshots or batches of inputs received, and Rows the changed rows in them.
 	Updates, Rows int64
@@ -49,6 +56,6 @@ func (s *Session[S, I]) Stats() Stats {
 		RTT: c.RTT, Jitter: c.Jitter, ViewDelay: c.ViewDelay,
 		BytesSent: c.BytesSent, BytesReceived: c.BytesReceived, PacketsSent: c.PacketsSent, PacketsLost: c.PacketsLost,
 		Updates: c.Snapshots, Rows: c.Rows, Corrections: c.Corrections,
-		InputDelay: c.InputDelay, Rollbacks: c.Rollbacks, RerunTicks: c.RerunTicks, Ticks: c.Ticks, Stalls: c.Stalls, Desyncs: c.Desyncs,
+		WaitingFor: sametick.Player(c.WaitingFor), InputDelay: c.InputDelay, Rollbacks: c.Rollbacks, RerunTicks: c.RerunTicks, Ticks: c.Ticks, Stalls: c.Stalls, Desyncs: c.Desyncs,
 	}
 }

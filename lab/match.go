@@ -111,7 +111,7 @@ func newMatch[S, I any](game *sametick.Game[S, I], opts *Options[S], l links) (*
 		own(d)
 	}
 	m.host, err = engine.NewHost(session.HostConfig{
-		Rules: rules, Hooks: bound, Sync: opts.Sync, Turns: opts.Turns, Mesh: opts.Topology == Mesh,
+		Rules: rules, Hooks: bound, Sync: opts.Sync, Turns: opts.Turns, Mesh: opts.Topology == Mesh, Took: m.took,
 		Settings: opts.Settings, MaxPlayers: opts.Players,
 		TickRate: opts.TickRate, MaxRewind: opts.MaxRewind, TimeDelay: opts.TimeDelay, ResumeWindow: opts.ResumeWindow, Debug: true,
 		Endpoint: m.endpoint, Random: random, Recorder: m.record(opts.Record),

@@ -75,8 +75,8 @@ func TestAMeshShortensLockstepsDelay(t *testing.T) {
 	if mesh := inStep(t, &duel.Game, opts); mesh.InputDelay.P50 > hosted.InputDelay.P50-30 || mesh.Players[1].Up < 1.8*hosted.Players[1].Up {
 		t.Errorf("hosted: %+v\nmesh: %+v", hosted.Experience, mesh.Experience)
 	}
-	if host, guest := hosted.Players[0], hosted.Players[1]; host.Up < 1.8*guest.Up || host.RTT.P50 > 1 {
-		t.Errorf("the host should send for two, and have no way to go: %+v", host.Experience)
+	if host, guest := hosted.Players[0], hosted.Players[1]; host.Up < 1.8*guest.Up || hosted.RTT.P50 < 115 {
+		t.Errorf("the host should send for two, and not count in the round trip: %+v", host.Experience)
 	}
 }
 
@@ -130,5 +130,12 @@ func TestWhatAModelCannotDoIsRefused(t *testing.T) {
 		if _, err := lab.Run(&arena.Game, opts); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
+	}
+}
+
+func TestInputDelayCountsTheTicksThatAnInputMissed(t *testing.T) {
+	r := inStep(t, &duel.Game, lab.Options[duel.State]{Sync: sametick.Lockstep, Players: 2, Link: "delay=900ms", For: 30 * time.Second})
+	if r.InputDelay.P50 < 1800 {
+		t.Errorf("an input came back in %v ms, over a round trip of 1,800", r.InputDelay.P50)
 	}
 }

@@ -26,14 +26,16 @@ type player struct {
 
 	observed observations
 	handed   []handedInput // not yet in the View
+	told     uint64        // the last tick for which the host of an input model has fixed their input
 }
 
 // bot gives a frame's input: the game's while playing is true, and then the zero one.
 type bot func(elapsed time.Duration, playing bool) state.Ref
 
 type handedInput struct {
-	at   time.Duration
-	tick uint64 // the first that can take it
+	at time.Duration
+	// asked is the tick that the client gives it for, and tick the first that can still take it.
+	asked, tick uint64
 }
 
 func bindBot[S, I any](game *sametick.Game[S, I], c *session.Client, seed uint64) func() bot {
@@ -76,18 +78,19 @@ func (p *player) frame() {
 	}
 	input := p.bot(m.now-p.joined, m.playing)
 	if m.playing {
-		p.handed = append(p.handed, handedInput{m.now, p.client.Stats().Given + 1})
+		asked := p.client.Stats().Given + 1
+		p.handed = append(p.handed, handedInput{m.now, asked, max(asked, p.told+1)})
 	}
 	p.err = p.client.Update(m.now, input)
 	stats, shown := p.client.Stats(), 0
-	for i := range p.handed { // a client may take back ticks, after the host stalls
+	for i := 0; m.sync == sametick.Snapshots && i < len(p.handed); i++ { // a client may take back ticks, after the host stalls
 		p.handed[i].tick = min(p.handed[i].tick, stats.Given+1)
 	}
 	for ; shown < len(p.handed) && p.handed[shown].tick <= stats.Included; shown++ {
 		p.observed.inputDelay.Add(m.now - p.handed[shown].at)
 	}
 	p.handed = slices.Delete(p.handed, 0, shown)
-	if m.playing {
+	if m.playing && p.number != m.topology.hostPlayer() {
 		p.observed.rtt.Add(stats.RTT)
 	}
 	if m.playing && m.sync != sametick.Snapshots {
@@ -95,6 +98,21 @@ func (p *player) frame() {
 	}
 	m.desyncs.notice(p, stats.Desyncs)
 	p.countEvents()
+}
+
+// took moves the inputs that have missed a tick on to the next.
+func (m *match) took(seat state.Player, tick, given uint64) {
+	for _, p := range m.players {
+		if p.client.Player() != seat {
+			continue
+		}
+		p.told = tick
+		for i := range p.handed {
+			if h := &p.handed[i]; h.tick == tick && h.asked > given {
+				h.tick++
+			}
+		}
+	}
 }
 
 // shown takes the match time at which the View shows a row. The host runs each

@@ -37,6 +37,11 @@ type Connection struct {
 	// BytesSent and BytesReceived count each packet's headers as UDP over IPv4 has them.
 	BytesSent, BytesReceived int64
 	PacketsSent, PacketsLost int64
+	// Under Lockstep and Rollback, Waited is how long the match has stood still for
+	// the player. Speed is the percent of real time that their machine says it can
+	// run, and under Lockstep, InputDelay is what their link asks of everyone.
+	Waited, InputDelay time.Duration
+	Speed              int
 }
 
 // Stats returns the figures of the last tick, which the caller may keep.
@@ -47,7 +52,7 @@ func (m *Match) Stats() Stats {
 	for i, c := range m.connections {
 		stats.Connections[i] = Connection{
 			Player: sametick.Player(c.Player), Connected: c.Connected, Resumes: c.Resumes,
-			RTT: c.RTT, Jitter: c.Jitter, Rate: c.Rate, Queued: c.Queued,
+			RTT: c.RTT, Jitter: c.Jitter, Rate: c.Rate, Queued: c.Queued, Waited: c.Waited, InputDelay: c.Need, Speed: c.Speed,
 			BytesSent: c.BytesSent, BytesReceived: c.BytesReceived, PacketsSent: c.PacketsSent, PacketsLost: c.PacketsLost,
 		}
 	}

@@ -46,6 +46,9 @@ func keepDesync[S, I any](game *sametick.Game[S, I], d sametick.Desync[S], dir s
 		return err
 	}
 	save := func(name string, s *S) error {
+		if s == nil {
+			return nil
+		}
 		data, err := game.Save(s)
 		if err != nil {
 			return err

@@ -65,7 +65,9 @@ func labCommand(program string, games []Game) *cobra.Command {
 		if f.inputDelay == 0 && cmd.Flags().Changed("input-delay") {
 			f.inputDelay = -1
 		}
-		f.turns.WaiveSecrets = f.turns.WaiveSecrets || g.waive
+		if err := f.suit(cmd, g); err != nil {
+			return err
+		}
 		return g.lab(cmd, &f)
 	}
 	return cmd

@@ -4,11 +4,14 @@ package commands
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/internal/model/engine"
 	"github.com/sametick/sametick/internal/model/snapshots"
 )
 
@@ -30,6 +33,8 @@ func (f *matchFlags) add(cmd *cobra.Command) {
 	flags.TextVar(&f.sync, "sync", f.sync, "the `MODEL`: snapshots, lockstep, bucket or rollback (default the game's first)")
 	flags.DurationVar(&f.turns.Window, "window", 0, "how far clients guess, under rollback (default 200ms)")
 	flags.DurationVar(&f.turns.Patience, "patience", 0, "how long one player may hold up the others, under lockstep and rollback (default 3s)")
+	flags.DurationVar(&f.turns.MaxDelay, "max-delay", 0, "the most input delay that one player's link may bring on the others (default 1.5s)")
+	flags.BoolVar(&f.turns.FullSpeed, "full-speed", false, "never slow the match for a slow machine")
 	flags.BoolVar(&f.turns.WaiveSecrets, "waive-secrets", false, "run under an input model although every player will hold the game's secrets")
 	flags.BoolVar(&f.turns.DropDesynced, "drop-desynced", false, "remove a client that desyncs, which would otherwise take the host's state")
 	flags.StringVar(&f.desyncs, "keep-desyncs", "", "save both states of each desync under this `DIR`")
@@ -55,6 +60,34 @@ func (f *matchFlags) parse(cmd *cobra.Command) (err error) {
 		f.maxRewind = -1
 	}
 	f.settings, err = f.set()
+	return err
+}
+
+// modelFlags are those that only some models use.
+var modelFlags = map[string][]sametick.Model{
+	"max-rewind": {sametick.Snapshots}, "window": {sametick.Rollback}, "input-delay": {sametick.Rollback},
+	"patience": waiting, "max-delay": waiting, "full-speed": waiting,
+	"drop-desynced": inputModels, "keep-desyncs": inputModels, "max-spectators": inputModels,
+}
+
+var (
+	waiting     = []sametick.Model{sametick.Lockstep, sametick.Rollback}
+	inputModels = []sametick.Model{sametick.Lockstep, sametick.Bucket, sametick.Rollback}
+)
+
+// suit completes the flags for a game, and refuses one that its model would ignore.
+func (f *matchFlags) suit(cmd *cobra.Command, g Game) error {
+	rules, err := g.rules()
+	if err != nil {
+		return err
+	}
+	sync, err := engine.Choose(rules.Name, rules.Models, f.sync)
+	for _, name := range slices.Sorted(maps.Keys(modelFlags)) {
+		if err == nil && cmd.Flags().Changed(name) && !slices.Contains(modelFlags[name], sync) {
+			err = fmt.Errorf("--%s does nothing under %v; leave it out, or choose another --sync", name, sync)
+		}
+	}
+	f.turns.WaiveSecrets = f.turns.WaiveSecrets || g.waive
 	return err
 }
 

@@ -62,7 +62,9 @@ func serveCommand(program string, games []Game) *cobra.Command {
 		if err := f.parseServer(cmd.ErrOrStderr()); err != nil {
 			return err
 		}
-		f.turns.WaiveSecrets = f.turns.WaiveSecrets || g.waive
+		if err := f.suit(cmd, g); err != nil {
+			return err
+		}
 		return g.serve(cmd, &f)
 	}
 	return cmd

@@ -52,3 +52,9 @@ func (p *Pad) Give(dst state.Record) (latched bool) {
 	latched, p.isLatched = p.isLatched, false
 	return latched
 }
+
+// Forget drops the taps that no tick has taken.
+func (p *Pad) Forget() {
+	clear(p.presses)
+	p.isLatched = false
+}

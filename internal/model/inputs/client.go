@@ -123,7 +123,7 @@ func (c *Client) Ready() bool {
 
 // Play implements session.Side.
 func (c *Client) Play(inputs []state.Ref, elapsed time.Duration) {
-	c.giver.take(inputs)
+	c.giver.take(c, inputs)
 	c.mesh.poll(c)
 	c.inquiry.tend(c)
 	c.advance(elapsed)
@@ -160,6 +160,7 @@ func (c *Client) Conclude() {
 		}
 		c.Fail(c.View().CopyFrom(t.at(t.final).World.World))
 	}
+	c.inquiry.conclude(c)
 	c.events.conclude()
 	c.events.show(c)
 }
@@ -185,6 +186,7 @@ func (c *Client) Complete(s session.ClientStats) session.ClientStats {
 	}
 	s.Given, s.Included, s.Showing = c.giver.newest, c.included, c.play
 	s.Ticks, s.Stalls = int64(c.played/c.timing.tick), int64((c.stalled+c.timing.tick/2)/c.timing.tick)
+	s.WaitingFor = c.script.clock.late
 	s.InputDelay = c.timing.start(before(s.Given, s.Included))
 	return s
 }

@@ -136,3 +136,15 @@ func TestAnEndThatOnlyOneClientReachesIsADesync(t *testing.T) {
 		r.settle()
 	})
 }
+
+func TestADesyncOnTheLastTickIsKnownToTheClient(t *testing.T) {
+	r := newRig(t, roamAnd(func(_ *yard, t *tick) {
+		if t.Number() == 200 {
+			t.End()
+		}
+	}), sametick.Lockstep, 1)
+	s := r.faulty("delay=50ms", on(200), func(y *yard) { y.Gift++ })
+	if r.run(5 * time.Second); !errors.Is(s.err, model.ErrEnded) || s.Stats().Desyncs != 1 || s.Desync.Tick != 200 || s.Desync.Host != nil {
+		t.Errorf("%v, %+v", s.err, s.Desync)
+	}
+}

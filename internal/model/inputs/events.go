@@ -21,6 +21,13 @@ type prediction struct {
 	event
 	// claimed says that a frame has it, on its Tick, so that another like it is a new event.
 	claimed bool
+	done    bool // it has been confirmed
+	older   int  // one more than the index of the last before it of the same origin
+}
+
+type origin struct {
+	field  int
+	source state.ID
 }
 
 // eventQueue shows each event once, or once as predicted and once with its fate.
@@ -29,12 +36,13 @@ type eventQueue struct {
 	values      []model.Values
 	window      uint64 // in ticks
 	predictions []prediction
+	newest      map[origin]int // as prediction.older
 	due         []event
 	serial      uint64
 }
 
 func newEventQueue(p *state.Plan, t timing) eventQueue {
-	return eventQueue{fields: p.Events, values: model.NewValues(p.Events, 64), window: t.ticks(eventWindow)}
+	return eventQueue{fields: p.Events, values: model.NewValues(p.Events, 64), window: t.ticks(eventWindow), newest: map[origin]int{}}
 }
 
 // reaches reports whether an event is for any of a client's players.
@@ -54,16 +62,15 @@ func (q *eventQueue) capture(log *state.Log, i int, tick uint64, status state.St
 // nearest finds the prediction that an event on a tick fulfils, or returns -1.
 // One that is claimed counts only for its own tick, and only if that is final.
 func (q *eventQueue) nearest(field int, source state.ID, tick uint64, final bool) int {
-	best, least := -1, q.window+1
-	for i := range q.predictions {
+	best, least := -1, 2*q.window+1
+	// Of equals, the oldest wins.
+	for i := q.newest[origin{field, source}] - 1; i >= 0; i = q.predictions[i].older - 1 {
 		p := &q.predictions[i]
-		if p.field != field || p.Source != source {
-			continue
+		distance := 2 * (max(p.Tick, tick) - min(p.Tick, tick))
+		if !p.claimed {
+			distance++
 		}
-		if p.claimed && final && p.Tick == tick {
-			return i
-		}
-		if distance := max(p.Tick, tick) - min(p.Tick, tick); !p.claimed && distance < least {
+		if !p.done && (!p.claimed || final && p.Tick == tick) && distance <= least {
 			best, least = i, distance
 		}
 	}
@@ -74,7 +81,7 @@ func (q *eventQueue) nearest(field int, source state.ID, tick uint64, final bool
 func (q *eventQueue) predict(c *Client, w *state.World) {
 	for field, log := range w.Events {
 		for i, entry := range log.Entries {
-			if !c.reaches(log, entry) {
+			if entry.Source == 0 || !c.reaches(log, entry) {
 				continue
 			}
 			if j := q.nearest(field, entry.Source, w.Tick, false); j >= 0 {
@@ -84,9 +91,17 @@ func (q *eventQueue) predict(c *Client, w *state.World) {
 			// The prediction keeps a value of its own, to be cancelled with.
 			kept, shown := q.capture(log, i, w.Tick, state.Predicted), q.capture(log, i, w.Tick, state.Predicted)
 			shown.Serial = kept.Serial
-			q.predictions, q.due = append(q.predictions, prediction{kept, true}), append(q.due, shown)
+			q.add(prediction{event: kept, claimed: true})
+			q.due = append(q.due, shown)
 		}
 	}
+}
+
+func (q *eventQueue) add(p prediction) {
+	key := origin{p.field, p.Source}
+	p.older = q.newest[key]
+	q.predictions = append(q.predictions, p)
+	q.newest[key] = len(q.predictions)
 }
 
 // rewind notes that the ticks after one are about to run again.
@@ -108,7 +123,7 @@ func (q *eventQueue) confirm(c *Client, w *state.World) {
 			if j := q.nearest(field, entry.Source, w.Tick, true); j >= 0 {
 				e.Serial, e.First = q.predictions[j].Serial, false
 				q.values[field].Free(q.predictions[j].slot)
-				q.predictions = slices.Delete(q.predictions, j, j+1)
+				q.predictions[j].done = true
 			}
 			q.due = append(q.due, e)
 		}
@@ -117,16 +132,19 @@ func (q *eventQueue) confirm(c *Client, w *state.World) {
 
 // settle cancels the predictions that no tick after the final one can fulfil.
 func (q *eventQueue) settle(final uint64) {
-	kept := q.predictions[:0]
-	for _, p := range q.predictions {
-		if p.Tick+q.window > final {
-			kept = append(kept, p)
-			continue
+	all := q.predictions
+	q.predictions = q.predictions[:0]
+	clear(q.newest)
+	for _, p := range all {
+		switch {
+		case p.done:
+		case p.Tick+q.window > final:
+			q.add(p)
+		default:
+			p.Status, p.First = state.Cancelled, false
+			q.due = append(q.due, p.event)
 		}
-		p.Status, p.First = state.Cancelled, false
-		q.due = append(q.due, p.event)
 	}
-	q.predictions = kept
 }
 
 // conclude cancels the rest, as the session is over.

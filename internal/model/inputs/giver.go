@@ -2,6 +2,7 @@ package inputs
 
 import (
 	"slices"
+	"time"
 
 	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/state"
@@ -19,6 +20,7 @@ type giver struct {
 	input   state.Record // scratch
 	waiting []waitingCommand
 	newest  uint64
+	gaveAt  time.Duration
 	resting bool
 	told    report
 }
@@ -38,8 +40,11 @@ func newGiver(c *Client) giver {
 	return g
 }
 
-func (g *giver) take(inputs []state.Ref) {
+func (g *giver) take(c *Client, inputs []state.Ref) {
 	for i := range g.pads {
+		if c.Now-g.gaveAt > pressLife+c.timing.tick {
+			g.pads[i].Forget() // they would be a surprise once the match moves again
+		}
 		g.pads[i].Take(inputs[i])
 	}
 }
@@ -68,7 +73,7 @@ func (g *giver) give(c *Client, through uint64) {
 		}
 		g.skip(first)
 	}
-	for g.resting = false; g.newest < through; {
+	for g.resting, g.gaveAt = false, c.Now; g.newest < through; {
 		for i := range g.pads {
 			g.pads[i].Give(g.input)
 			g.put(i, g.newest+1)
@@ -115,6 +120,7 @@ const maxBatch = 2 << 10
 
 // rest tells the host not to wait for more inputs, until some come.
 func (g *giver) rest() {
+	g.flushCommands()
 	if !g.resting {
 		g.resting = true
 		g.stamp.write(g.tape.entry(entryRest), g.newest)

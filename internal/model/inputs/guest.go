@@ -51,7 +51,7 @@ func (h *Host) newGuest() (session.Visitor, *session.Guest) {
 func (g *guest) Enter() {
 	h, plan := g.host, g.host.script.plan
 	g.Conn.Terse, g.cursor.conn, g.voice = true, g.Conn, newVoice(plan, len(g.Seats))
-	h.guests = append(h.guests, g)
+	h.guests, g.debt, g.excluded = append(h.guests, g), h.legacy, h.legacy > h.Config.Turns.Patience/2
 }
 
 // cast notes that the guest's players join.
@@ -73,7 +73,7 @@ func (g *guest) Exit() {
 	for _, seat := range g.Seats {
 		h.leaves = append(h.leaves, note{kind: noteLeave, player: seat.Player, field: int(g.Leaving)})
 	}
-	g.inquest = inquest{}
+	g.inquest, h.legacy = inquest{}, max(h.legacy, g.debt)
 }
 
 // Part implements session.Visitor.
@@ -158,7 +158,9 @@ func (g *guest) publish(through uint64) {
 			if g.Playing() {
 				g.passCommands(p, tick, false)
 			}
-			p.told.newest = tick
+			if p.told.newest = tick; h.Config.Took != nil {
+				h.Config.Took(p.player, tick, p.given.newest)
+			}
 		}
 	}
 }
@@ -207,7 +209,10 @@ func (g *guest) serve() error {
 	if err := g.inquest.tend(g); err != nil {
 		return err
 	}
-	progress, interval := g.canReach(), max(h.timing.interval(g.Conn.RTT()), g.Interval)
+	progress, interval := g.canReach(), h.timing.interval(g.Conn.RTT())
+	if len(g.players) == 0 { // a player's limit would slow the others
+		interval = max(interval, g.Interval)
+	}
 	if progress >= g.progress+interval || c.overdue(h.Now, h.timing.start(interval), &h.tape, h.script.closed) {
 		sent, err := c.send(h.Now, &h.Out, &h.tape, h.script.closed, &h.mark)
 		if g.CheckSent(err); sent {

@@ -75,7 +75,10 @@ func NewHost(cfg session.HostConfig) (*Host, error) {
 func complete(cfg *session.HostConfig) error {
 	t := &cfg.Turns
 	t.Window, t.Patience = cmp.Or(t.Window, defaultWindow), cmp.Or(t.Patience, defaultPatience)
+	t.MaxDelay = cmp.Or(t.MaxDelay, session.MaxInputDelay)
 	switch {
+	case t.MaxDelay < 0 || t.MaxDelay > session.MaxInputDelay:
+		return fmt.Errorf("a longest input delay of %v is out of range; use up to %v", t.MaxDelay, session.MaxInputDelay)
 	case cfg.MaxPlayers > MaxPlayers:
 		return fmt.Errorf("%d players is out of range; under %v a match holds 1 to %d", cfg.MaxPlayers, cfg.Sync, MaxPlayers)
 	case t.Window < 0 || t.Window > longestWindow:

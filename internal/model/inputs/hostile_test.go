@@ -155,3 +155,32 @@ func TestADamagedWelcomeNeverPanics(t *testing.T) {
 		}
 	}
 }
+
+func TestComingBackUnderAnotherNameBuysNoMorePatience(t *testing.T) {
+	r := newRig(t, roamAnd(nil), sametick.Lockstep, 1)
+	a, named := r.join("lan"), false
+	a.onFrame = func() { named = named || a.Stats().WaitingFor == 2 }
+	for range 12 {
+		s := r.dial("lan", session.ClientConfig{})
+		r.until("joining", time.Second, func() bool { return s.joined })
+		r.run(300 * ms)
+		s.asleep = true
+		r.run(3 * time.Second)
+		s.Close()
+	}
+	if got := a.Stats(); got.Stalls > got.Ticks/4 || !named {
+		t.Errorf("%d of %d ticks stalled; the player was named: %t", got.Stalls, got.Ticks, named)
+	}
+}
+
+func TestAHostCanRefuseToSlowDownForAClaim(t *testing.T) {
+	r := newRig(t, roamAnd(nil), sametick.Lockstep, 1, with(sametick.Turns{MaxDelay: 150 * ms, FullSpeed: true}))
+	a, liar := r.join("lan"), r.join("lan")
+	liar.onFrame = func() { liar.side.giver.report(report{session.MaxInputDelay, leastPace}); liar.side.reportedAt = r.now }
+	r.run(2 * time.Second)
+	between(t, "the ticks in 5 s", a.over(5*time.Second).Included, 299, 301)
+	between(t, "the delay", a.delay(), 100*ms, 170*ms)
+	if drag := r.host.Connections(nil)[1].Drag; drag.Need != session.MaxInputDelay || drag.Speed != leastPace {
+		t.Errorf("the host's figures have %+v", drag)
+	}
+}

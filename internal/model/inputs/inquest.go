@@ -31,7 +31,7 @@ type inquest struct {
 	limit    int
 	last     time.Duration // when the last was answered
 	gap      time.Duration
-	deadline time.Duration // for the answer of a client that is to be dropped
+	deadline time.Duration // for the next piece of the client's answer
 }
 
 func (q *inquest) open(g *guest, r *wire.Reader) error {
@@ -53,8 +53,11 @@ func (q *inquest) tend(g *guest) error {
 			return err
 		}
 	}
-	if q.truth != nil && h.Config.Turns.DropDesynced && h.Now > q.deadline {
-		q.conclude(g, q.truth)
+	if len(q.out) > 0 {
+		q.deadline = h.Now + h.Config.ResumeWindow
+	} else if q.truth != nil && h.Now > q.deadline {
+		q.conclude(g, nil)
+		g.Dismiss(sametick.Desynced, model.Because(model.ErrDesynced, "and it did not take the host's in time"))
 	}
 	g.CheckSent(q.out.feed(g.Conn, &h.Out))
 	return nil
@@ -96,13 +99,15 @@ func (q *inquest) hear(g *guest, r *wire.Reader) error {
 	if q.truth == nil {
 		return errors.New("a State came that was not asked for")
 	}
+	q.deadline = g.host.Now + g.host.Config.ResumeWindow
 	if whole, err := q.in.gather(r, q.limit); err != nil || !whole {
 		return err
 	}
-	theirs, patch := g.host.Config.Rules.NewWorld(state.Deciding), wire.NewReader(q.in)
-	err := theirs.CopyFrom(q.truth.World)
-	if patch.Bool() {
-		err = cmp.Or(err, theirs.ReadState(&patch))
+	var theirs *model.World
+	var err error
+	if patch := wire.NewReader(q.in); patch.Bool() {
+		theirs = g.host.Config.Rules.NewWorld(state.Deciding)
+		err = cmp.Or(theirs.CopyFrom(q.truth.World), theirs.ReadState(&patch))
 	}
 	if err == nil {
 		q.conclude(g, theirs)
@@ -112,7 +117,7 @@ func (q *inquest) hear(g *guest, r *wire.Reader) error {
 
 func (q *inquest) conclude(g *guest, theirs *model.World) {
 	h := g.host
-	d := model.Explain(q.truth.World, theirs.World, g.Player(), true)
+	d := model.Explain(q.truth.World, inner(theirs), g.Player(), true)
 	q.truth, q.in, q.out = nil, nil, nil
 	h.Config.Log.Warn("a client desynced", "player", d.Player, "tick", d.Tick, "difference", d.Text)
 	if h.Config.Hooks.Desync(d); h.Config.Turns.DropDesynced {

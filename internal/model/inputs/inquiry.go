@@ -61,7 +61,7 @@ func (q *inquiry) check(c *Client, f *frame) {
 
 // open reports a desync by the final frame, unless one is being looked into.
 func (q *inquiry) open(c *Client, f *frame) {
-	if q.trail != nil || len(q.out) > 0 || c.Err != nil {
+	if q.trail != nil || len(q.out) > 0 {
 		return
 	}
 	c.Counts.Desyncs++
@@ -76,6 +76,13 @@ func (q *inquiry) open(c *Client, f *frame) {
 		c.Fail(q.trail[len(q.trail)-1].CopyFrom(past.World.World))
 	}
 	c.Fail(c.Conn.Send(w.Bytes()))
+}
+
+// conclude gives what is known of a desync that the end of the session has cut short.
+func (q *inquiry) conclude(c *Client) {
+	if q.trail != nil {
+		c.Desync = model.Explain(nil, q.trail[len(q.trail)-1].World, c.Player(), false)
+	}
 }
 
 // hear takes a piece of the host's State.
@@ -115,10 +122,7 @@ func (q *inquiry) resolve(c *Client) error {
 		c.Out.Reset()
 		c.Out.Bool(false)
 	}
-	if own == nil {
-		own = truth
-	}
-	c.Desync = model.Explain(truth.World, own.World, c.Player(), false)
+	c.Desync = model.Explain(truth.World, inner(own), c.Player(), false)
 	restart := t.take(c)
 	restart.chain = q.chain
 	*q = inquiry{expected: q.expected, out: slices.Clone(c.Out.Bytes())}
@@ -145,4 +149,11 @@ func (q *inquiry) recall(c *Client, tick uint64) *model.World {
 		}
 	}
 	return nil
+}
+
+func inner(w *model.World) *state.World {
+	if w == nil {
+		return nil
+	}
+	return w.World
 }

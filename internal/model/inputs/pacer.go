@@ -6,6 +6,7 @@ import (
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/internal/conn"
 	"github.com/sametick/sametick/internal/model/session"
+	"github.com/sametick/sametick/internal/state"
 )
 
 const (
@@ -30,7 +31,11 @@ const (
 type pacer struct {
 	match, keptAt time.Duration
 	started       bool
-	neededAt      time.Duration // when the advised delay last was
+	// legacy is the debt of those who have left, which newcomers start with, so
+	// that coming back under another name gains nothing.
+	legacy   time.Duration
+	late     state.Player  // for whom the clock stands still
+	neededAt time.Duration // when the advised delay last was
 }
 
 // keepTime moves the clock on, and charges the time that is lost to those who are awaited.
@@ -47,10 +52,12 @@ func (h *Host) keepTime() {
 		h.match -= lost
 	}
 	h.match = min(h.match, h.timing.start(next)+h.Config.Turns.Window+maxLead/2)
+	h.legacy, h.late = max(h.legacy-elapsed/forgiveness, 0), 0
 	for _, g := range h.guests {
-		if g.debt = max(g.debt-elapsed/forgiveness, 0); g.awaited() && g.voice.tick < next {
-			g.debt += lost + lost/forgiveness
+		if g.debt = max(g.debt-elapsed/forgiveness, 0); lost > 0 && g.awaited() && g.voice.tick < next {
+			g.debt, g.Drag.Waited, h.late = g.debt+lost+lost/forgiveness, g.Drag.Waited+lost, g.Player()
 		}
+		g.Drag.Need, g.Drag.Speed = g.voice.report.need, g.voice.report.pace
 		if patience := h.Config.Turns.Patience; g.debt >= patience && !g.excluded {
 			g.excluded = true
 			h.Config.Log.Info("no longer waiting for a player", "player", g.Player())
@@ -131,9 +138,9 @@ func (h *Host) closes(tick uint64) bool {
 // advise tells the clients of the clock, its pace and the input delay, as those change.
 func (h *Host) advise() {
 	told := h.script.clock
-	now := clock{at: h.Now.Truncate(time.Millisecond), pace: fullPace}
+	now := clock{at: h.Now.Truncate(time.Millisecond), pace: fullPace, late: h.late}
 	for _, g := range h.guests {
-		if g.counts() {
+		if g.counts() && !h.Config.Turns.FullSpeed {
 			now.pace = min(now.pace, g.voice.report.pace)
 		}
 		if g.counts() && h.Config.Sync == sametick.Lockstep {
@@ -146,8 +153,9 @@ func (h *Host) advise() {
 	case now.delay == 0:
 		now.delay = told.delay
 	}
+	now.delay = min(now.delay, h.Config.Turns.MaxDelay.Truncate(time.Millisecond))
 	now.match = max(h.match-(h.Now-now.at), 0).Round(time.Millisecond)
-	changed := now.pace != told.pace || now.delay != told.delay || now.way != told.way || (told.read(h.Now)-h.match).Abs() > clockGrain
+	changed := now.late != told.late || now.pace != told.pace || now.delay != told.delay || now.way != told.way || (told.read(h.Now)-h.match).Abs() > clockGrain
 	if changed && (h.Now-told.at >= clockGap || told.at == 0) {
 		h.script.clock = now
 		now.write(h.tape.entry(entryClock))

@@ -202,7 +202,8 @@ func TestEachEventHasOneFate(t *testing.T) {
 		r := newRig(t, roamAnd(func(s *yard, t *tick) {
 			for id := range s.Movers.All() {
 				if p := s.Movers.Owner(id); t.Input(p).Tap && t.Input(3-p).Move == 0 {
-					s.Bangs.EmitTo(sametick.Entity{}, bang{-int64(p)}, p)
+					s.Bangs.EmitTo(id, bang{-int64(p)}, p)
+					s.Bangs.Emit(sametick.Entity{}, bang{})
 				}
 			}
 		}), m, 1)
@@ -212,7 +213,7 @@ func TestEachEventHasOneFate(t *testing.T) {
 		r.settle()
 		open, counts, public := map[uint64]bool{}, map[sametick.EventStatus]int{}, uint32(0)
 		for _, e := range a.events {
-			if e.First == open[e.ID] || e.Value.N == -2 {
+			if e.First == open[e.ID] || e.Value.N == -2 || e.Value.N == 0 && e.Status != sametick.Confirmed {
 				t.Fatalf("%+v is out of place", e)
 			}
 			if open[e.ID], counts[e.Status] = e.Status == sametick.Predicted, counts[e.Status]+1; e.Status == sametick.Confirmed && e.Value.N > 0 {
@@ -316,5 +317,35 @@ func TestNothingAllocatesOnceRunning(t *testing.T) {
 		r.run(2 * time.Minute)
 		// Now and then one of the hundreds of Worlds still meets a new high-water mark.
 		between(t, "the allocations in 600 ticks", testing.AllocsPerRun(1, func() { r.run(10 * time.Second) }), 0, 100)
+	})
+}
+
+func TestNothingIsQueuedOnlyOnceTheCommandsHaveRun(t *testing.T) {
+	eachModel(t, func(t *testing.T, m sametick.Model) {
+		r := newRig(t, roamAnd(nil), m, 1)
+		s := r.join("delay=30ms,loss=20%")
+		for _, s.idle = range []bool{false, true} {
+			was := r.truth(s).Orders
+			must(t, s.view.Orders.Send(order{N: 1}))
+			if r.until("the queue emptying", 5*time.Second, func() bool { return s.Stats().Queued == 0 }); r.truth(s).Orders == was {
+				t.Errorf("the command has not run (idle: %t)", s.idle)
+			}
+		}
+	})
+}
+
+func TestATapInALongOutageIsNoSurpriseAfterIt(t *testing.T) {
+	eachModel(t, func(t *testing.T, m sametick.Model) {
+		r := newRig(t, roamAnd(nil), m, 1)
+		s := r.join("delay=30ms")
+		s.setLink("loss=100%")
+		r.run(4 * time.Second)
+		s.tap()
+		r.run(4 * time.Second)
+		s.setLink("delay=30ms")
+		r.run(7 * time.Second)
+		if r.settle(); r.truth(s).Taps != 0 {
+			t.Error("it ran")
+		}
 	})
 }

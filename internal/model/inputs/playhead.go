@@ -16,7 +16,7 @@ const (
 	// Otherwise a clock closes the gap over settleTime, changing its speed by at most these percents.
 	settleTime       = 300 * time.Millisecond
 	fastest, slowest = 15, 40
-	// delayStep is how often rollback's input delay shrinks by a tick, which skips a frame's input.
+	// delayStep is how often rollback's input delay shrinks, which skips a frame's input for each tick.
 	delayStep = 100 * time.Millisecond
 )
 
@@ -200,6 +200,6 @@ func (c *Client) adaptDelay(step time.Duration) {
 	case wanted > c.delay:
 		c.delay = wanted
 	case wanted < c.delay && c.Now-c.delayAt >= delayStep:
-		c.delay, c.delayAt = c.delay-1, c.Now
+		c.delay, c.delayAt = c.delay-1-(c.delay-wanted)/4, c.Now
 	}
 }

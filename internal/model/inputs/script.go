@@ -48,6 +48,8 @@ type clock struct {
 	// way is the longest way to the host that the delay allows for, under rollback.
 	// A player who is further away makes up the rest alone.
 	way time.Duration
+	// late is a player for whom the match is waiting, or zero.
+	late state.Player
 }
 
 func (c clock) read(now time.Duration) time.Duration {
@@ -59,6 +61,7 @@ func (c clock) write(w *wire.Writer) {
 		w.Wide(uint64(d / time.Millisecond))
 	}
 	w.Uint(uint64(fullPace - c.pace))
+	w.Uint(uint64(c.late))
 }
 
 func readClock(r *wire.Reader) clock {
@@ -69,7 +72,7 @@ func readClock(r *wire.Reader) clock {
 	}
 	return clock{
 		at: time.Duration(at) * time.Millisecond, match: time.Duration(match) * time.Millisecond,
-		delay: readDelay(r), way: readDelay(r), pace: fullPace - r.Within(r.Uint(), fullPace-leastPace),
+		delay: readDelay(r), way: readDelay(r), pace: fullPace - r.Within(r.Uint(), fullPace-leastPace), late: state.Player(r.Uint()),
 	}
 }
 

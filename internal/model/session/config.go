@@ -36,10 +36,12 @@ type HostConfig struct {
 	// Debug lets clients switch off deltas and pacing, which costs the host bandwidth.
 	Debug bool
 
-	// These two are for the input models.
+	// These three are for the input models.
 	Turns sametick.Turns
 	// Mesh says that players also send their inputs straight to each other.
 	Mesh bool
+	// Took, if set, hears for each player and tick up to which tick their inputs had come.
+	Took func(p state.Player, tick, given uint64)
 
 	Endpoint transport.Endpoint
 	Random   io.Reader

@@ -44,6 +44,7 @@ type Guest struct {
 	Tended time.Duration
 	// Interval is the fewest ticks between updates, as the client asked.
 	Interval uint64
+	Drag     Drag
 
 	host *Host
 	peer transport.Peer // while Conn is attached

@@ -32,6 +32,14 @@ type Connection struct {
 	Rate        int // the bytes a second that the host allows itself
 	Queued      int // reliable bytes that are not yet acknowledged
 	conn.Stats
+	Drag
+}
+
+// Drag is what a guest costs the others under an input model.
+type Drag struct {
+	// Waited is how long the match has stood still for them, and Need the input delay that they ask for.
+	Waited, Need time.Duration
+	Speed        int // the percent of real time that they say they keep up with
 }
 
 // ClientStats are a session's counts so far, and its present delays.
@@ -40,11 +48,13 @@ type ClientStats struct {
 	RTT, Jitter time.Duration
 	Connected   bool // false while the host does not answer
 	Resumes     int
-	Queued      int // reliable bytes that the host has not acknowledged
+	Queued      int // reliable bytes that the host has not acknowledged, or of commands that are pending
 	// ViewDelay is how far other rows are shown behind the predicted ones.
 	ViewDelay time.Duration
 	// InputDelay is how far the inputs that are given run ahead of the View.
 	InputDelay time.Duration
+	// WaitingFor is a player for whom the match stands still, or zero.
+	WaitingFor state.Player
 	// Showing is the match time in the View, under an input model.
 	Showing time.Duration
 
@@ -75,7 +85,7 @@ func (h *Host) Connections(dst []Connection) []Connection {
 		for _, seat := range g.Seats[:max(len(g.Seats), 1)] {
 			dst = append(dst, Connection{
 				Player: seat.Player, Connected: connected(c, h.Now), Resumes: g.resumes,
-				RTT: c.RTT(), Jitter: c.Jitter(), Rate: c.Rate(), Queued: c.Queued(), Stats: c.Stats(),
+				RTT: c.RTT(), Jitter: c.Jitter(), Rate: c.Rate(), Queued: c.Queued(), Stats: c.Stats(), Drag: g.Drag,
 			})
 		}
 	}
@@ -87,7 +97,7 @@ func (c *Client) Stats() ClientStats {
 	s := c.Counts
 	if c.Conn != nil {
 		s.Stats, s.RTT, s.Jitter = c.Conn.Stats(), c.Conn.RTT(), c.Conn.Jitter()
-		s.Connected, s.Queued = c.Connected(), c.Conn.Queued()
+		s.Connected, s.Queued = c.Connected(), max(c.Conn.Queued(), c.outbox.bytes+c.outbox.pending)
 	}
 	if c.side != nil {
 		s = c.side.Complete(s)
