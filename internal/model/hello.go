@@ -22,6 +22,7 @@ const protocol = 1
 const (
 	MaxKey        = 256
 	MaxCredential = 4096
+	MaxPass       = 1024
 )
 
 // Hello is a client's first message.
@@ -29,6 +30,7 @@ type Hello struct {
 	Name       string // the player's
 	Key        string // the secret behind the player's account; never empty
 	Credential string
+	Pass       string   // a lobby's, for a match that it placed
 	Companions []string // the names of the others at this machine
 	Spectator  bool
 }
@@ -52,6 +54,8 @@ func (h Hello) Validate() error {
 		return fmt.Errorf("the player's key has %d bytes, and must have 1 to %d", len(h.Key), MaxKey)
 	case len(h.Credential) > MaxCredential:
 		return fmt.Errorf("the credential has %d bytes, and the limit is %d", len(h.Credential), MaxCredential)
+	case len(h.Pass) > MaxPass:
+		return fmt.Errorf("the pass has %d bytes, and the limit is %d", len(h.Pass), MaxPass)
 	}
 	return nil
 }
@@ -86,6 +90,7 @@ func (h Hello) Write(w *wire.Writer, r *Rules) {
 	w.String(h.Name)
 	w.String(h.Key)
 	w.String(h.Credential)
+	w.String(h.Pass)
 	w.Bool(h.Spectator)
 	w.Uint(uint64(len(h.Companions)))
 	for _, name := range h.Companions {
@@ -99,7 +104,7 @@ func ReadHello(r *wire.Reader, rules *Rules) (Hello, *Goodbye) {
 		return Hello{}, Because(ErrWrongProtocol, "the server speaks version %d and this client %d", protocol, theirs)
 	}
 	name, version, schema := r.String(state.MaxGameName), r.String(state.MaxGameName), r.Bits(64)
-	h := Hello{Name: r.String(sametick.MaxName), Key: r.String(MaxKey), Credential: r.String(MaxCredential), Spectator: r.Bool()}
+	h := Hello{Name: r.String(sametick.MaxName), Key: r.String(MaxKey), Credential: r.String(MaxCredential), Pass: r.String(MaxPass), Spectator: r.Bool()}
 	for range r.Within(r.Uint(), sametick.MaxLocal-1) {
 		h.Companions = append(h.Companions, r.String(sametick.MaxName))
 	}
