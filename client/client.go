@@ -82,6 +82,10 @@ type Session[S, I any] struct {
 // The invite is what the server printed, or a bare host:port, which is
 // encrypted but does not prove who answers. docs/browsers.md says how a browser connects.
 func Join[S, I any](ctx context.Context, game *sametick.Game[S, I], invite string, opts Options) (*Session[S, I], error) {
+	return join(ctx, game, invite, "", opts)
+}
+
+func join[S, I any](ctx context.Context, game *sametick.Game[S, I], invite, pass string, opts Options) (*Session[S, I], error) {
 	rules, err := model.Bind(game)
 	if err != nil {
 		return nil, err
@@ -95,7 +99,7 @@ func Join[S, I any](ctx context.Context, game *sametick.Game[S, I], invite strin
 	s.dialer = newDialer(to, opts, s.epoch, s.wake)
 	live, err := engine.NewClient(session.ClientConfig{
 		Rules: rules, Dial: s.dial, Limits: opts.Limits.core(), Off: opts.Off, Thrift: model.ThriftOf(ctx),
-		Hello:      model.Hello{Name: opts.Name, Key: cmp.Or(opts.Key, rand.Text()), Credential: opts.Credential, Companions: opts.Companions, Spectator: opts.Spectator},
+		Hello:      model.Hello{Name: opts.Name, Key: cmp.Or(opts.Key, rand.Text()), Credential: opts.Credential, Pass: pass, Companions: opts.Companions, Spectator: opts.Spectator},
 		InputDelay: opts.InputDelay,
 	})
 	if err != nil {
