@@ -238,6 +238,9 @@ func stepHerd(s *herd, t *sametick.Tick[stroll]) {
 }
 
 func TestPlayingAllocatesNothingPerTick(t *testing.T) {
+	if testing.Short() {
+		t.Skip("short runs use the race detector, under which sync.Pool drops what it is given")
+	}
 	p, _ := play(t, record(t, herdGame(50), 900), herdGame(0), 0)
 	now := time.Duration(0)
 	second := func() {

@@ -99,7 +99,7 @@ func TestRollbacksDelayIsAutomaticOrSetMidMatch(t *testing.T) {
 	a.setLink("delay=200ms")
 	b.setLink("delay=200ms")
 	r.run(8 * time.Second)
-	between(t, "the delay on links that are longer than the window", a.delay(), 200*ms, 330*ms)
+	between(t, "the delay on links that are longer than the window", a.delay(), 200*ms, 370*ms)
 	between(t, "the stalls there", a.over(5*time.Second).Stalls, 0, 0)
 	if a.SetInputDelay(time.Minute) == nil {
 		t.Error("a minute's delay was taken")

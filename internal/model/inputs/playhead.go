@@ -16,6 +16,8 @@ const (
 	// Otherwise a clock closes the gap over settleTime, changing its speed by at most these percents.
 	settleTime       = 300 * time.Millisecond
 	fastest, slowest = 15, 40
+	// Under rollback, stalls of under shortStall add to the automatic delay, by up to maxStrain.
+	shortStall, maxStrain = 150 * time.Millisecond, 250 * time.Millisecond
 	// delayStep is how often rollback's input delay shrinks, which skips a frame's input for each tick.
 	delayStep = 100 * time.Millisecond
 )
@@ -34,6 +36,8 @@ type playhead struct {
 	// excess is how much longer the way to the host is than the match allows for.
 	// Under rollback the client plays that much later, and gives that much sooner.
 	excess time.Duration
+	// strain is how much later again it plays, having met short stalls, and stall the length of the present one.
+	strain, stall time.Duration
 	// wait is how long after it fell due a tick was known to be closed.
 	wait model.Delay
 	// need is how long after the players gave a tick's input all the others' were in.
@@ -93,7 +97,7 @@ func (c *Client) targets() (play, give time.Duration) {
 	interval := t.start(t.interval(rtt))
 	if c.guesses() {
 		// Long frames give their inputs late, which would leave the others to do the guessing.
-		return now + max(c.frame-t.tick, 0)/2 - c.excess, 0
+		return now + max(c.frame-t.tick, 0)/2 - c.excess - c.strain, 0
 	}
 	play = now - rtt/2 - 2*interval
 	if c.wait.Known() {
@@ -161,8 +165,13 @@ func (c *Client) advance(elapsed time.Duration) {
 	limit = max(limit, line.head().Tick)
 	if c.played += step; t.at(c.play) > limit {
 		if c.play = t.start(limit+1) - 1; !line.head().Ended {
-			c.stalled += step
+			c.stalled, c.stall = c.stalled+step, c.stall+step
 		}
+	} else if c.stall > 0 {
+		if c.stall < shortStall { // a longer one is an outage, which no delay would cover
+			c.strain = min(c.strain+c.stall/2, maxStrain)
+		}
+		c.stall = 0
 	}
 	if !behind && c.guesses() {
 		c.giver.give(c, min(max(t.at(c.play)+c.delay, c.wanted()), last))
@@ -192,9 +201,10 @@ func (c *Client) adaptDelay(step time.Duration) {
 	if way := c.script.clock.way; way > 0 && c.Connected() {
 		c.excess = max(c.timing.wayOver(c.Conn)-way, c.excess-step/fading, 0)
 	}
-	wanted := c.timing.at(min(c.script.clock.delay+2*c.excess, session.MaxInputDelay))
+	c.strain = max(c.strain-step/(2*fading), 0)
+	wanted := c.timing.at(min(c.script.clock.delay+2*c.excess+c.strain, session.MaxInputDelay))
 	if own := c.Config.InputDelay; own != 0 {
-		c.excess, wanted = 0, c.timing.at(own+c.timing.tick/2)
+		c.excess, c.strain, wanted = 0, 0, c.timing.at(own+c.timing.tick/2)
 	}
 	switch {
 	case wanted > c.delay:
