@@ -30,6 +30,9 @@ type Config struct {
 	PublicAddr string
 	// DSCP marks the datagrams sent to native clients with a code point up to 63.
 	DSCP uint8
+	// Discoverable gives the invites of its matches to anyone on the local network
+	// who calls client.Discover. Addr must be every interface, or a private IPv4 address.
+	Discoverable bool
 
 	// WebTransportAddr is the UDP host and port for browsers, or Off. Empty means
 	// a free port on Addr's host.

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 
 	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/internal/discovery"
 	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/model/engine"
 	"github.com/sametick/sametick/internal/model/session"
@@ -29,6 +30,7 @@ const spareConnections = 32
 type Match struct {
 	server   *Server
 	name     string
+	listing  discovery.Listing
 	log      *slog.Logger
 	host     engine.Host
 	recorder *replay.Recorder // or nil
@@ -82,6 +84,7 @@ func (s *Server) host(name string, record io.Writer, cfg session.HostConfig) (*M
 		m.retire()
 		return nil, err
 	}
+	m.describe(cfg)
 	m.publish()
 	m.log.Info("match began", "invite", m.Invite())
 	go m.run()

@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/sametick/sametick/internal/discovery"
 	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/transport/mint"
 	"github.com/sametick/sametick/internal/transport/netcode"
@@ -33,6 +34,7 @@ type ports struct {
 	native   *netcode.Mux
 	issuer   *mint.Issuer
 	browsers *web.Gateway
+	lan      *discovery.Responder // or nil
 	http     []*http.Server
 	serving  sync.WaitGroup
 }
@@ -52,6 +54,11 @@ func (p *ports) open(s *Server, cfg Config) (err error) {
 	}
 	if p.issuer, err = mint.NewIssuer(s.mint); err != nil {
 		return err
+	}
+	if cfg.Discoverable {
+		if err := p.discover(s); err != nil {
+			return err
+		}
 	}
 	webTransport, err := webTransportAddr(cfg.WebTransportAddr, p.addr)
 	if err != nil {
@@ -145,6 +152,9 @@ func (p *ports) close() {
 		_ = server.Close()
 	}
 	p.serving.Wait()
+	if p.lan != nil {
+		p.lan.Close()
+	}
 	if p.browsers != nil {
 		p.browsers.Close()
 	}

@@ -41,6 +41,7 @@ func serveCommand(program string, games []Game) *cobra.Command {
 	flags, cfg := cmd.Flags(), &f.config
 	flags.StringVar(&cfg.Addr, "addr", "127.0.0.1:7777", "the `HOST:PORT` to listen on, for TCP and UDP")
 	flags.StringVar(&cfg.PublicAddr, "public-addr", "", "the `HOST[:PORT]` that invites name, if not that of --addr")
+	flags.BoolVar(&cfg.Discoverable, "discoverable", false, "list the matches to players on the local network; needs an --addr such as :7777")
 	flags.IntVar(&f.matches, "matches", 1, "the number of matches, named 1, 2 and so on")
 	flags.IntVar(&f.maxPlayers, "max-players", 64, "the number of seats in each match")
 	flags.IntVar(&f.turns.MaxSpectators, "max-spectators", 0, "how many may watch each match, under an input model")
