@@ -100,7 +100,7 @@ func TestBadInputNamesItsCause(t *testing.T) {
 		"": "reliable or replication or rollback or transport", "speed": "reliable or replication or rollback or transport", "transport --runs 0": "--runs", "transport --procs 0": "--procs",
 		"reliable --clients 0": "--clients", "reliable --for 1ms": "--for", "reliable extra": "extra", "reliable --procs 2": "procs",
 		"replication --only all": "--only", "replication --cpuprofile x": "--only", "replication --walkers 0": "--walkers",
-		"rollback --rows 1": "--rows", "rollback --clients 2": "clients",
+		"matching --tickets 1": "--tickets", "rollback --rows 1": "--rows", "rollback --clients 2": "clients",
 	} {
 		if err := run(t.Context(), strings.Fields(args), io.Discard, io.Discard); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gave %v", args, err)

@@ -46,7 +46,8 @@ type settings struct {
 	only       string // a part, or empty
 	cpuProfile string // a file, or empty
 
-	rows int // of the rollback benchmark, which has no clients
+	rows    int // of the rollback benchmark, which has no clients
+	tickets int // of the matching benchmark, which has none either
 }
 
 // serverEnv is for a Go worker whose CPU is measured. Its profile has the name.
@@ -73,6 +74,7 @@ var benchmarks = map[string]struct {
 	"transport":   {runTransport, settings{runs: 7, clients: 256, length: 1200 * time.Millisecond, procs: 1}},
 	"reliable":    {runReliable, settings{runs: 3, clients: 12, length: 8 * time.Second}},
 	"replication": {runReplication, settings{runs: 3, clients: 1000, length: 2 * time.Second, procs: 1, walkers: 10_000, rate: crowd.Game.TickRate}},
+	"matching":    {runMatching, settings{runs: 5, length: 500 * time.Millisecond, tickets: 100_000}},
 	"rollback":    {runRollback, settings{runs: 5, length: 500 * time.Millisecond, rows: 10_000}},
 }
 
@@ -127,11 +129,15 @@ func (s *settings) parse(name string, args []string) (asJSON bool, err error) {
 	flags.SetOutput(io.Discard)
 	flags.BoolVar(&asJSON, "json", false, "print one JSON object")
 	flags.IntVar(&s.runs, "runs", s.runs, "how many times to run each contender")
-	connects := s.clients > 0
+	connects, saves, matches := s.clients > 0, s.rows > 0, s.tickets > 0
 	if connects {
 		flags.IntVar(&s.clients, "clients", s.clients, "connections at once")
-	} else {
+	}
+	if saves {
 		flags.IntVar(&s.rows, "rows", s.rows, "rows in the table")
+	}
+	if matches {
+		flags.IntVar(&s.tickets, "tickets", s.tickets, "tickets in a pass")
 	}
 	flags.DurationVar(&s.length, "for", s.length, "how long each run measures")
 	measuresCPU := s.procs > 0
@@ -155,7 +161,9 @@ func (s *settings) parse(name string, args []string) (asJSON bool, err error) {
 		err = fmt.Errorf("unexpected argument %q", flags.Arg(0))
 	case s.runs < 1:
 		err = errors.New("--runs must be at least 1")
-	case !connects && (s.rows < fewestSoldiers || s.rows > mostSoldiers):
+	case matches && (s.tickets < fewestTickets || s.tickets > mostTickets):
+		err = fmt.Errorf("--tickets must be from %d to %d", fewestTickets, mostTickets)
+	case saves && (s.rows < fewestSoldiers || s.rows > mostSoldiers):
 		err = fmt.Errorf("--rows must be from %d to %d", fewestSoldiers, mostSoldiers)
 	case connects && (s.clients < 1 || s.clients > maxClients):
 		err = fmt.Errorf("--clients must be from 1 to %d", maxClients)

@@ -1,9 +1,6 @@
 package matching
 
-import (
-	"math"
-	"slices"
-)
+import "math"
 
 // lineup chooses who plays with one entry, the anchor.
 type lineup struct {
@@ -13,7 +10,7 @@ type lineup struct {
 	// near has the candidates of each class, nearest to the anchor's rating first.
 	near  [][]candidate
 	taken []int // how many of them, by class
-	// hopeless marks the classes that nobody left in the queue can complete.
+	// hopeless marks, by region and class, the anchors that nobody left there can complete.
 	hopeless []bool
 	search   search
 }
@@ -26,7 +23,7 @@ type candidate struct {
 func (l *lineup) reset(q *queue) {
 	n := len(q.sizes)
 	l.q, l.teamSize = q, q.rules.TeamSize
-	l.near, l.taken, l.hopeless = resized(l.near, n), resized(l.taken, n), resized(l.hopeless, n)
+	l.near, l.taken, l.hopeless = resized(l.near, n), resized(l.taken, n), resized(l.hopeless, len(q.pools))
 	clear(l.hopeless)
 }
 
@@ -34,31 +31,42 @@ func (l *lineup) reset(q *queue) {
 // region that has so many. Anchors must come in order of longest wait.
 func (l *lineup) find(anchor int) bool {
 	q := l.q
-	if l.hopeless[q.classOf(anchor)] {
-		return false
-	}
 	l.anchor = anchor
 	waited := q.entries[anchor].waited
-	gap, fewest := q.rules.gap(waited), q.rules.fewestTeams(waited)
-	bestRegion, bestTeams := none, fewest-1
+	gap := q.rules.gap(waited)
+	bestRegion, bestTeams := none, q.rules.fewestTeams(waited)-1
 	try := func(region int) bool {
-		if teams := l.mostTeams(region, gap, bestTeams+1); teams > 0 {
+		if teams := l.look(region, gap, bestTeams+1); teams > 0 {
 			bestRegion, bestTeams = region, teams
 		}
 		return bestTeams == q.rules.Teams
 	}
-	if slices.ContainsFunc(q.regionsOf(anchor), try) {
-		return true
+	for i, region := range q.regionsOf(anchor) {
+		// One look at the whole queue can spare a look at every other region.
+		if i == 1 && !math.IsInf(gap, 1) && l.look(q.anywhere(), gap, bestTeams+1) == 0 {
+			break
+		}
+		if try(region) {
+			return true
+		}
 	}
 	// Out of patience, it takes even those who would rather play elsewhere.
 	if waited >= q.rules.Patience && try(q.anywhere()) {
 		return true
 	}
-	if bestRegion != none {
-		return l.mostTeams(bestRegion, gap, bestTeams) > 0
+	return bestRegion != none && l.mostTeams(bestRegion, gap, bestTeams) > 0
+}
+
+// look is mostTeams, but quick where an earlier anchor of this size had no match at any gap.
+func (l *lineup) look(region int, gap float64, fewest int) int {
+	q := l.q
+	hopeless := &l.hopeless[region*len(q.sizes)+q.classOf(l.anchor)]
+	if *hopeless {
+		return 0
 	}
-	l.hopeless[q.classOf(anchor)] = l.mostTeams(q.anywhere(), math.Inf(1), fewest) == 0
-	return false
+	teams := l.mostTeams(region, gap, fewest)
+	*hopeless = teams == 0 && l.mostTeams(region, math.Inf(1), q.rules.fewestTeams(q.entries[l.anchor].waited)) == 0
+	return teams
 }
 
 // mostTeams seats as many full teams as it can, and returns 0 if that is under fewest.

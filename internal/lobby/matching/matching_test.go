@@ -66,7 +66,7 @@ func TestScenarios(t *testing.T) {
 		{"an unmeasured region is the last resort", duel, 2, []Ticket{solo(25, 59, 5), solo(25, 59, far, 9)}, nil, ""},
 		{"but it is one", duel, 2, []Ticket{solo(25, 60, 5), solo(25, 0, far, 9)}, nil, "r0 a|b"},
 		{"unequal players wait", duel, 1, []Ticket{solo(20, 5), solo(30, 5)}, nil, ""},
-		{"until the gap has widened", duel, 1, []Ticket{solo(20, 25), solo(30, 0)}, nil, "r0 a|b"},
+		{"until the gap has widened", duel, 1, []Ticket{solo(20, 30), solo(30, 0)}, nil, "r0 a|b"},
 		{"the closest rating is chosen", duel, 1, []Ticket{solo(25, 50), solo(20, 0), solo(26, 0), solo(29, 0)}, nil, "r0 a|c"},
 		{"long waiters come first", duel, 1, []Ticket{solo(25, 1), solo(25, 2), solo(25, 3)}, nil, "r0 b|c"},
 		{"teams are balanced", pairs, 1, []Ticket{solo(10, 60), solo(11, 0), solo(20, 0), solo(22, 0)}, nil, "r0 ad|bc"},

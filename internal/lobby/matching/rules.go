@@ -22,7 +22,7 @@ type Rules struct {
 }
 
 // Half way to Patience, Gap and Trip have grown by these multiples of themselves.
-const gapGrowth, tripGrowth = 8, 2
+const gapGrowth, tripGrowth = 4, 2
 
 func (r Rules) withDefaults() Rules {
 	if r.MinTeams < 1 || r.MinTeams > r.Teams {
