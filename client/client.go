@@ -26,6 +26,9 @@ type Options struct {
 	Key string
 	// Credential goes to the server's Admit hook, and has up to 4,096 bytes.
 	Credential string
+	// Pass admits the player to a match that a lobby has placed. A Lobby sets it, so
+	// it is only for a game whose menus use the lobby's HTTP interface themselves.
+	Pass string
 
 	// Companions are the names of up to three more players at this machine, and
 	// Spectator asks to watch without a seat. Both need an input model.
@@ -82,10 +85,6 @@ type Session[S, I any] struct {
 // The invite is what the server printed, or a bare host:port, which is
 // encrypted but does not prove who answers. docs/browsers.md says how a browser connects.
 func Join[S, I any](ctx context.Context, game *sametick.Game[S, I], invite string, opts Options) (*Session[S, I], error) {
-	return join(ctx, game, invite, "", opts)
-}
-
-func join[S, I any](ctx context.Context, game *sametick.Game[S, I], invite, pass string, opts Options) (*Session[S, I], error) {
 	rules, err := model.Bind(game)
 	if err != nil {
 		return nil, err
@@ -99,7 +98,7 @@ func join[S, I any](ctx context.Context, game *sametick.Game[S, I], invite, pass
 	s.dialer = newDialer(to, opts, s.epoch, s.wake)
 	live, err := engine.NewClient(session.ClientConfig{
 		Rules: rules, Dial: s.dial, Limits: opts.Limits.core(), Off: opts.Off, Thrift: model.ThriftOf(ctx),
-		Hello:      model.Hello{Name: opts.Name, Key: cmp.Or(opts.Key, rand.Text()), Credential: opts.Credential, Pass: pass, Companions: opts.Companions, Spectator: opts.Spectator},
+		Hello:      model.Hello{Name: opts.Name, Key: cmp.Or(opts.Key, rand.Text()), Credential: opts.Credential, Pass: opts.Pass, Companions: opts.Companions, Spectator: opts.Spectator},
 		InputDelay: opts.InputDelay,
 	})
 	if err != nil {

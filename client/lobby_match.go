@@ -95,8 +95,8 @@ func (l *Lobby[S, I]) join(ctx context.Context, opts Options, hopeful func(Lobby
 		if m == nil {
 			return nil, fmt.Errorf("%w: %s", ErrNoMatch, cmp.Or(status.Notice, "the player is not waiting for one"))
 		}
-		opts.Name = status.Name
-		s, err := join(ctx, l.game, m.invite, m.pass, opts)
+		opts.Name, opts.Pass = status.Name, m.pass
+		s, err := Join(ctx, l.game, m.invite, opts)
 		if over := errors.Is(err, ErrEnded) || errors.Is(err, ErrNoMatch); !over || !l.watch.outlast(ctx, m.ID) {
 			return s, err
 		}
