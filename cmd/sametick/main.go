@@ -11,6 +11,7 @@ import (
 	"github.com/sametick/sametick/examples/skirmish"
 	"github.com/sametick/sametick/internal/commands"
 	"github.com/sametick/sametick/internal/demo"
+	"github.com/sametick/sametick/internal/lobby/command"
 )
 
 func main() {
@@ -19,6 +20,6 @@ func main() {
 		commands.For(&crowd.Game, sametick.Hooks[crowd.State]{}),
 		commands.For(&duel.Game, sametick.Hooks[duel.State]{}),
 		commands.For(&skirmish.Game, sametick.Hooks[skirmish.State]{}))
-	root.AddCommand(demo.Command(), commands.Proxy())
+	root.AddCommand(demo.Command(), commands.Proxy(), command.New())
 	commands.Main(root)
 }

@@ -43,3 +43,9 @@ func (f *certificateFiles) get(*tls.ClientHelloInfo) (*tls.Certificate, error) {
 	}
 	return f.current, nil
 }
+
+// FollowCertificate returns a tls.Config's GetCertificate for the files of --cert and --key.
+func FollowCertificate(cert, key string, log *slog.Logger) (func(*tls.ClientHelloInfo) (*tls.Certificate, error), error) {
+	files := &certificateFiles{cert: cert, key: key, log: log}
+	return files.get, files.load()
+}

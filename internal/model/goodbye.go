@@ -81,7 +81,7 @@ func ReadGoodbye(r *wire.Reader) *Goodbye {
 		g.Reason = reasons[code]
 	}
 	g.Detail = strings.Map(func(c rune) rune {
-		if unprintable(c) {
+		if Unprintable(c) {
 			return utf8.RuneError
 		}
 		return c

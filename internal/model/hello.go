@@ -41,7 +41,7 @@ func (h Hello) Validate() error {
 		if len(name) > sametick.MaxName {
 			return fmt.Errorf("the player's name has %d bytes, and the limit is %d", len(name), sametick.MaxName)
 		}
-		if !utf8.ValidString(name) || strings.ContainsFunc(name, unprintable) {
+		if !utf8.ValidString(name) || strings.ContainsFunc(name, Unprintable) {
 			return fmt.Errorf("the player's name %q holds a character that cannot be shown", name)
 		}
 	}
@@ -60,8 +60,8 @@ func (h Hello) Validate() error {
 	return nil
 }
 
-// unprintable lets the joiners through, which emoji and several scripts need.
-func unprintable(r rune) bool { return !unicode.IsGraphic(r) && r != '\u200c' && r != '\u200d' }
+// Unprintable reports a character that a name may not hold. It lets the joiners through, which emoji and several scripts need.
+func Unprintable(r rune) bool { return !unicode.IsGraphic(r) && r != '\u200c' && r != '\u200d' }
 
 // Seats is how many the client asks for.
 func (h Hello) Seats() int {

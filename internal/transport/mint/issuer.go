@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/sametick/sametick/internal/ration"
 	"github.com/sametick/sametick/internal/transport"
 )
 
@@ -21,6 +22,12 @@ const (
 	maxExchanges   = 4096
 	maxRefusals    = 1024
 	refusalTimeout = time.Second
+)
+
+// How many exchanges one source may have.
+var (
+	sourceRate   = ration.Rate{PerSecond: 20, Burst: 128}
+	loopbackRate = ration.Rate{PerSecond: 500, Burst: 2048}
 )
 
 // Func makes a token of at most 2,048 bytes, and says which match it is for. It
@@ -33,7 +40,7 @@ type Issuer struct {
 	mint        Func
 	tls         *tls.Config
 	fingerprint string
-	limiter     *limiter
+	limiter     *ration.Limiter
 	exchanges   chan struct{} // holds one element for each in progress
 	refusals    chan struct{}
 	limited     atomic.Uint64
@@ -68,7 +75,7 @@ func NewIssuer(mint Func) (*Issuer, error) {
 			SessionTicketsDisabled: true,
 		},
 		fingerprint: fingerprintOf(leaf.RawSubjectPublicKeyInfo),
-		limiter:     newLimiter(),
+		limiter:     ration.NewLimiter(sourceRate, loopbackRate),
 		exchanges:   make(chan struct{}, maxExchanges),
 		refusals:    make(chan struct{}, maxRefusals),
 	}, nil
@@ -83,7 +90,7 @@ func (i *Issuer) Limited() uint64 { return i.limited.Load() }
 // Serve answers one client and closes conn, within 10 seconds.
 func (i *Issuer) Serve(conn net.Conn) {
 	defer conn.Close()
-	if i.limiter.allow(time.Now(), sourceOf(conn)) && acquire(i.exchanges) {
+	if i.limiter.Allow(time.Now(), sourceOf(conn)) && acquire(i.exchanges) {
 		defer func() { <-i.exchanges }()
 		i.exchange(conn)
 		return

@@ -21,8 +21,8 @@ import (
 	"time"
 
 	"go.uber.org/goleak"
-	"golang.org/x/time/rate"
 
+	"github.com/sametick/sametick/internal/ration"
 	"github.com/sametick/sametick/internal/transport"
 )
 
@@ -155,7 +155,7 @@ func TestMintFailureIsReportedWithoutItsText(t *testing.T) {
 
 func TestLimitedClientIsToldSo(t *testing.T) {
 	limited := echoIssuer()
-	limited.limiter.loopback = rate.NewLimiter(0, 1)
+	limited.limiter = ration.NewLimiter(sourceRate, ration.Rate{Burst: 1})
 	l := serve(t, limited.Serve)
 	wantErr(t, fetchErr(t, l, ""), nil)
 	wantErr(t, fetchErr(t, l, ""), ErrBusy)

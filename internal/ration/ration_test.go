@@ -1,10 +1,16 @@
-package mint
+package ration
 
 import (
 	"net/netip"
 	"testing"
 	"time"
 )
+
+const sourceRate, sourceBurst, loopbackBurst = 20, 128, 2048
+
+func newLimiter() *Limiter {
+	return NewLimiter(Rate{sourceRate, sourceBurst}, Rate{500, loopbackBurst})
+}
 
 func TestEachSourceHasItsOwnRation(t *testing.T) {
 	l, start := newLimiter(), time.Unix(1_700_000_000, 0)
@@ -24,7 +30,7 @@ func TestEachSourceHasItsOwnRation(t *testing.T) {
 	} {
 		got := 0
 		for range 2 * loopbackBurst {
-			if l.allow(start.Add(step.after), netip.MustParseAddr(step.source)) {
+			if l.Allow(start.Add(step.after), netip.MustParseAddr(step.source)) {
 				got++
 			}
 		}
@@ -38,14 +44,14 @@ func TestManySourcesTakeBoundedMemory(t *testing.T) {
 	l, now := newLimiter(), time.Unix(1_700_000_000, 0)
 	allowed := 0
 	for i := range 2 * maxSources {
-		if l.allow(now, netip.AddrFrom4([4]byte{10, 0, byte(i >> 8), byte(i)})) {
+		if l.Allow(now, netip.AddrFrom4([4]byte{10, 0, byte(i >> 8), byte(i)})) {
 			allowed++
 		}
 	}
 	if len(l.sources) != maxSources || allowed != maxSources+sourceBurst {
 		t.Errorf("kept %d sources and allowed %d", len(l.sources), allowed)
 	}
-	if !l.allow(now.Add(sweepInterval), netip.MustParseAddr("192.0.2.1")) || len(l.sources) != 1 {
+	if !l.Allow(now.Add(sweepInterval), netip.MustParseAddr("192.0.2.1")) || len(l.sources) != 1 {
 		t.Errorf("%d sources remain after all went quiet", len(l.sources))
 	}
 }

@@ -1,0 +1,54 @@
+//go:build !js
+
+package command
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/sametick/sametick/internal/lobby"
+	"github.com/sametick/sametick/internal/lobby/api"
+)
+
+const queueKeys = "name, game, teams, size, min-teams, wait, rated, backfill, sync and set.KEY"
+
+// parseQueue reads KEY=VALUE pairs with commas between.
+func parseQueue(spec string) (q lobby.Queue, err error) {
+	q = lobby.Queue{Queue: api.Queue{Teams: 2, TeamSize: 1, WaitSeconds: 10, Rated: true}, Settings: map[string]string{}}
+	for pair := range strings.SplitSeq(spec, ",") {
+		key, value, _ := strings.Cut(pair, "=")
+		key, value = strings.TrimSpace(key), strings.TrimSpace(value)
+		switch setting, isSetting := strings.CutPrefix(key, "set."); {
+		case isSetting:
+			q.Settings[setting] = value
+		case key == "name":
+			q.Name = value
+		case key == "game":
+			q.Game = value
+		case key == "sync":
+			q.Sync = value
+		case key == "teams":
+			q.Teams, err = strconv.Atoi(value)
+		case key == "size":
+			q.TeamSize, err = strconv.Atoi(value)
+		case key == "min-teams":
+			q.MinTeams, err = strconv.Atoi(value)
+		case key == "rated":
+			q.Rated, err = strconv.ParseBool(value)
+		case key == "backfill":
+			q.Backfill, err = strconv.ParseBool(value)
+		case key == "wait":
+			var wait time.Duration
+			wait, err = time.ParseDuration(value)
+			q.WaitSeconds = wait.Seconds()
+		default:
+			return q, fmt.Errorf("unknown key %q; use %s", key, queueKeys)
+		}
+		if err != nil {
+			return q, fmt.Errorf("%s cannot be %q; write it as in name=ffa,teams=8,min-teams=2,wait=20s,backfill=true", key, value)
+		}
+	}
+	return q, nil
+}

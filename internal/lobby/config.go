@@ -1,0 +1,117 @@
+//go:build !js
+
+package lobby
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/netip"
+	"slices"
+	"time"
+
+	"github.com/sametick/sametick/internal/lobby/api"
+	"github.com/sametick/sametick/internal/ration"
+)
+
+// MinSecret is the fewest bytes in a fleet's secret.
+const MinSecret = 16
+
+// All of loopback shares this, in place of Config.Rate.
+var loopbackRate = ration.Rate{PerSecond: 20_000, Burst: 50_000}
+
+// Config describes a replica. All replicas should have the same.
+type Config struct {
+	// DB is an SQLite file or a postgres:// URL. Bus is a nats:// URL, or empty for one process.
+	DB, Bus string
+	// Secret is what game servers register with. Without one, none can.
+	Secret string
+	// BackendKey checks the tokens of the game's own backend: a public key in PEM, or a shared secret.
+	BackendKey []byte
+	// Queues are 1v1, 2v2 and ffa if there are none.
+	Queues []Queue
+	// Regions are offered even while they have no server, for an Allocate that starts them.
+	Regions []api.Region
+	// Allocate, if set, asks for another server, which then registers by itself.
+	Allocate func(ctx context.Context, game, version, region string) error
+
+	// Rate is the requests a second from one address. Zero means 50.
+	Rate float64
+	// Proxies are trusted to name the client in X-Forwarded-For.
+	Proxies []netip.Prefix
+	// NoMetrics leaves out /metrics.
+	NoMetrics bool
+	Log       *slog.Logger
+
+	// A test gives the time, and does the chores by hand.
+	now    func() time.Time
+	manual bool
+}
+
+// Queue is one with what its servers are told.
+type Queue struct {
+	api.Queue
+	Sync     string
+	Settings map[string]string
+}
+
+func defaultQueues() []Queue {
+	return []Queue{
+		{Queue: api.Queue{Name: "1v1", Teams: 2, TeamSize: 1, Rated: true}},
+		{Queue: api.Queue{Name: "2v2", Teams: 2, TeamSize: 2, Rated: true}},
+		{Queue: api.Queue{Name: "ffa", Teams: 4, TeamSize: 1, MinTeams: 2, WaitSeconds: 10, Backfill: true}},
+	}
+}
+
+func (cfg *Config) complete() error {
+	if cfg.Rate = cmp.Or(cfg.Rate, 50); cfg.now == nil {
+		cfg.now = time.Now
+	}
+	switch {
+	case cfg.DB == "":
+		return errors.New("the lobby needs a database")
+	case cfg.Secret != "" && len(cfg.Secret) < MinSecret:
+		return fmt.Errorf("the fleet's secret has %d bytes; give it at least %d", len(cfg.Secret), MinSecret)
+	case !(cfg.Rate >= 1):
+		return fmt.Errorf("a rate of %v requests a second is too low; allow at least 1", cfg.Rate)
+	}
+	if cfg.Queues = slices.Clone(cfg.Queues); len(cfg.Queues) == 0 {
+		cfg.Queues = defaultQueues()
+	}
+	for i := range cfg.Queues {
+		q := &cfg.Queues[i]
+		q.MinTeams = cmp.Or(q.MinTeams, q.Teams)
+		if err := q.check(cfg.Queues[:i]); err != nil {
+			return fmt.Errorf("the queue %q: %w", q.Name, err)
+		}
+	}
+	return nil
+}
+
+func (q *Queue) check(earlier []Queue) error {
+	switch {
+	case q.Name == "":
+		return errors.New("it has no name")
+	case slices.ContainsFunc(earlier, func(o Queue) bool { return o.Name == q.Name && o.Game == q.Game }):
+		return errors.New("it is given twice")
+	case q.Teams < 1 || q.TeamSize < 1 || q.Teams > api.MaxSeats || q.TeamSize > api.MaxSeats/q.Teams:
+		return fmt.Errorf("%d teams of %d is out of range; a match has 1 to %d seats", q.Teams, q.TeamSize, api.MaxSeats)
+	case q.MinTeams < 1 || q.MinTeams > q.Teams:
+		return fmt.Errorf("its fewest teams must be 1 to %d", q.Teams)
+	case q.WaitSeconds < 0:
+		return errors.New("its wait is negative")
+	}
+	return cmp.Or(checkText("its name", q.Name, api.MaxLabel), checkSync(q.Sync))
+}
+
+// queue finds a game's own of that name, or else one for every game.
+func (cfg *Config) queue(game, name string) *Queue {
+	for _, owner := range [...]string{game, ""} {
+		if i := slices.IndexFunc(cfg.Queues, func(q Queue) bool { return q.Game == owner && q.Name == name }); i >= 0 {
+			return &cfg.Queues[i]
+		}
+	}
+	return nil
+}

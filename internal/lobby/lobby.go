@@ -1,0 +1,149 @@
+//go:build !js
+
+// Package lobby finds players for each other, and a server for them to play on.
+//
+// All that it knows is in the database, and each request is one transaction, so
+// any number of replicas can serve it and any can be killed. The bus only spares
+// waiting: whoever misses a nudge finds the news a second later.
+package lobby
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"log/slog"
+	"net/http"
+	"runtime"
+	"sync"
+	"time"
+
+	"github.com/sametick/sametick/internal/lobby/bus"
+	"github.com/sametick/sametick/internal/lobby/store"
+	"github.com/sametick/sametick/internal/ration"
+)
+
+// Lobby is one replica, and an http.Handler.
+type Lobby struct {
+	cfg     Config
+	id      string
+	db      *store.DB
+	bus     *bus.Bus
+	mux     *http.ServeMux
+	metrics *metrics
+	backend *backend // or nil
+
+	requests, guests *ration.Limiter
+	hashing          chan struct{} // holds one element for each password being hashed
+
+	closing context.Context
+	close   context.CancelFunc
+	running sync.WaitGroup
+	present presence
+	keeper  keeper
+}
+
+// New opens the database and the bus, and starts making matches. Close must follow.
+func New(ctx context.Context, cfg Config) (_ *Lobby, err error) {
+	if err := cfg.complete(); err != nil {
+		return nil, err
+	}
+	l := &Lobby{
+		cfg: cfg, id: rand.Text(), hashing: make(chan struct{}, runtime.GOMAXPROCS(0)), present: presence{counts: map[string]int{}},
+		requests: ration.NewLimiter(ration.Rate{PerSecond: cfg.Rate, Burst: 10 * cfg.Rate}, loopbackRate),
+		guests:   ration.NewLimiter(ration.Rate{PerSecond: cfg.Rate / 50, Burst: 2 * cfg.Rate}, loopbackRate),
+	}
+	if l.backend, err = newBackend(cfg.BackendKey); err != nil {
+		return nil, err
+	}
+	if l.db, err = store.Open(ctx, cfg.DB); err != nil {
+		return nil, err
+	}
+	if l.bus, err = bus.Open(cfg.Bus); err != nil {
+		l.db.Close()
+		return nil, err
+	}
+	l.closing, l.close = context.WithCancel(context.Background())
+	l.metrics = newMetrics()
+	l.route()
+	if !cfg.manual {
+		l.running.Go(l.keep)
+	}
+	return l, nil
+}
+
+// Interrupt ends every request that waits for news, and the making of matches.
+func (l *Lobby) Interrupt() { l.close() }
+
+// Close frees all that the Lobby holds.
+func (l *Lobby) Close() {
+	l.close()
+	l.running.Wait()
+	l.bus.Close()
+	l.db.Close()
+}
+
+// Metrics serves Prometheus.
+func (l *Lobby) Metrics() http.Handler { return l.metrics.handler }
+
+// txn is a transaction, and who is to hear of it.
+type txn struct {
+	*store.Tx
+	cfg    *Config
+	now    int64
+	nudges []string
+	// These are for the metrics, once it has committed.
+	matches, results int
+}
+
+func (l *Lobby) now() int64 { return l.cfg.now().UnixMilli() }
+
+func (l *Lobby) write(ctx context.Context, do func(*txn) error) error {
+	var t *txn
+	err := l.db.Write(ctx, func(tx *store.Tx) error {
+		t = &txn{Tx: tx, cfg: &l.cfg, now: l.now()}
+		return do(t)
+	})
+	if err == nil {
+		l.bus.Nudge(t.nudges)
+		l.metrics.matches.Add(float64(t.matches))
+		l.metrics.results.Add(float64(t.results))
+	}
+	return err
+}
+
+// read returns what do makes of one moment of the database.
+func read[T any](ctx context.Context, l *Lobby, do func(*txn) (T, error)) (result T, err error) {
+	err = l.db.Read(ctx, func(tx *store.Tx) (err error) {
+		result, err = do(&txn{Tx: tx, cfg: &l.cfg, now: l.now()})
+		return err
+	})
+	return result, err
+}
+
+// ago is the time so long before the transaction's.
+func (t *txn) ago(d time.Duration) int64 { return t.now - d.Milliseconds() }
+
+// The columns by which accounts are picked.
+const (
+	byID     = "id"
+	byParty  = "party"
+	byRoom   = "room"
+	byTicket = "ticket"
+	byMatch  = "playing"
+)
+
+// change updates the accounts whose column has a value, and tells them. The
+// assignments, each followed by a comma, are constant text whose arguments start at $3.
+func (t *txn) change(column, value, assignments string, args ...any) {
+	query := `UPDATE accounts SET ` + assignments + ` revision = revision + 1, changed = $2 WHERE ` + column + ` = $1 RETURNING id`
+	t.nudges = append(t.nudges, store.Column[string](t.Tx, query, append([]any{value, t.now}, args...)...)...)
+}
+
+func flag(set bool) int {
+	if set {
+		return 1
+	}
+	return 0
+}
+
+func (l *Lobby) log() *slog.Logger { return cmp.Or(l.cfg.Log, slog.Default()) }

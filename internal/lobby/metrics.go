@@ -1,0 +1,38 @@
+//go:build !js
+
+package lobby
+
+import (
+	"net/http"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+)
+
+// metrics has no label that a client can add a value to.
+type metrics struct {
+	handler                    http.Handler
+	requests                   *prometheus.CounterVec
+	matches, results           prometheus.Counter
+	watchers, tickets, waiting prometheus.Gauge
+}
+
+func newMetrics() *metrics {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	add := promauto.With(registry)
+	named := func(name, help string) prometheus.Opts {
+		return prometheus.Opts{Name: "sametick_lobby_" + name, Help: help}
+	}
+	return &metrics{
+		handler:  promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: 4}),
+		requests: add.NewCounterVec(prometheus.CounterOpts(named("requests_total", "Requests answered.")), []string{"route", "status"}),
+		matches:  add.NewCounter(prometheus.CounterOpts(named("matches_total", "Matches that this replica made."))),
+		results:  add.NewCounter(prometheus.CounterOpts(named("results_total", "Results that this replica counted."))),
+		watchers: add.NewGauge(prometheus.GaugeOpts(named("watchers", "Open WebSockets."))),
+		tickets:  add.NewGauge(prometheus.GaugeOpts(named("tickets", "Tickets in all queues, on the replica that makes matches."))),
+		waiting:  add.NewGauge(prometheus.GaugeOpts(named("waiting_matches", "Matches with no server, likewise."))),
+	}
+}

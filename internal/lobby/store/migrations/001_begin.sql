@@ -1,0 +1,132 @@
+-- Both SQLite and PostgreSQL run this. Times are milliseconds since 1970, flags
+-- are 0 or 1, and a build is a game, a version and a schema with newlines between.
+
+CREATE TABLE accounts (
+  id       TEXT PRIMARY KEY,
+  name     TEXT NOT NULL,
+  username TEXT UNIQUE,
+  password TEXT,         -- Argon2id, in the PHC string format
+  subject  TEXT UNIQUE,  -- the game's own backend's name for the player
+  created  BIGINT NOT NULL,
+  revision BIGINT NOT NULL DEFAULT 1,
+  changed  BIGINT NOT NULL DEFAULT 0,
+  notice   TEXT NOT NULL DEFAULT '',
+  -- An account is in at most one of each, which is why nobody is seated twice.
+  party    TEXT,
+  room     TEXT,
+  ticket   TEXT,
+  playing  TEXT,
+  team     INTEGER NOT NULL DEFAULT 0,  -- these two are for the room
+  ready    INTEGER NOT NULL DEFAULT 0,
+  entered  BIGINT NOT NULL DEFAULT 0    -- the party or the room
+);
+CREATE INDEX accounts_changed ON accounts (changed);
+CREATE INDEX accounts_party ON accounts (party) WHERE party IS NOT NULL;
+CREATE INDEX accounts_room ON accounts (room) WHERE room IS NOT NULL;
+CREATE INDEX accounts_ticket ON accounts (ticket) WHERE ticket IS NOT NULL;
+CREATE INDEX accounts_playing ON accounts (playing) WHERE playing IS NOT NULL;
+
+-- Only the SHA-256 of a token is kept.
+CREATE TABLE tokens (
+  hash    TEXT PRIMARY KEY,
+  account TEXT NOT NULL,
+  kind    TEXT NOT NULL,  -- session or device
+  created BIGINT NOT NULL,
+  expires BIGINT NOT NULL
+);
+CREATE INDEX tokens_account ON tokens (account);
+
+-- When those who are in a party, a room or a queue were last heard of.
+CREATE TABLE presence (account TEXT PRIMARY KEY, seen BIGINT NOT NULL);
+CREATE INDEX presence_seen ON presence (seen);
+
+-- When a source's guesses so far are within their rate.
+CREATE TABLE guesses (source TEXT PRIMARY KEY, paid BIGINT NOT NULL);
+
+CREATE TABLE parties (code TEXT PRIMARY KEY, leader TEXT NOT NULL, build TEXT NOT NULL);
+
+CREATE TABLE rooms (
+  code    TEXT PRIMARY KEY,
+  owner   TEXT NOT NULL,
+  build   TEXT NOT NULL,
+  rules   TEXT NOT NULL,  -- JSON
+  playing TEXT,
+  -- These repeat what the list is filtered by.
+  public  INTEGER NOT NULL,
+  game    TEXT NOT NULL,
+  version TEXT NOT NULL,
+  mode    TEXT NOT NULL,
+  region  TEXT NOT NULL,
+  folded  TEXT NOT NULL,  -- the name, in lower case
+  seats   INTEGER NOT NULL
+);
+CREATE INDEX rooms_listed ON rooms (public, game, code);
+
+CREATE TABLE kicks (code TEXT NOT NULL, account TEXT NOT NULL, PRIMARY KEY (code, account));
+
+CREATE TABLE tickets (
+  id      TEXT PRIMARY KEY,
+  queue   TEXT NOT NULL,
+  build   TEXT NOT NULL,
+  players INTEGER NOT NULL,
+  rating  DOUBLE PRECISION NOT NULL,
+  trips   TEXT NOT NULL,  -- JSON
+  created BIGINT NOT NULL
+);
+
+CREATE TABLE matches (
+  id         TEXT PRIMARY KEY,
+  state      TEXT NOT NULL,  -- waiting, placed, running, lost or over
+  build      TEXT NOT NULL,
+  mode       TEXT NOT NULL,
+  region     TEXT NOT NULL,
+  terms      TEXT NOT NULL,  -- JSON
+  rated      INTEGER NOT NULL,
+  backfill   INTEGER NOT NULL,
+  server     TEXT NOT NULL DEFAULT '',
+  invite     TEXT NOT NULL DEFAULT '',
+  web_invite TEXT NOT NULL DEFAULT '',
+  created    BIGINT NOT NULL,
+  ended      BIGINT NOT NULL DEFAULT 0
+);
+CREATE INDEX matches_state ON matches (state, ended);
+CREATE INDEX matches_server ON matches (server, state);
+
+CREATE TABLE places (
+  match_id TEXT NOT NULL,
+  number   INTEGER NOT NULL,
+  account  TEXT NOT NULL,
+  name     TEXT NOT NULL,
+  team     INTEGER NOT NULL,
+  rating   DOUBLE PRECISION NOT NULL,
+  gone     INTEGER NOT NULL DEFAULT 0,
+  PRIMARY KEY (match_id, number)
+);
+
+CREATE TABLE ratings (
+  game    TEXT NOT NULL,
+  queue   TEXT NOT NULL,
+  account TEXT NOT NULL,
+  mu      DOUBLE PRECISION NOT NULL,
+  sigma   DOUBLE PRECISION NOT NULL,
+  score   DOUBLE PRECISION NOT NULL,
+  played  INTEGER NOT NULL,
+  won     INTEGER NOT NULL,
+  PRIMARY KEY (account, game, queue)
+);
+CREATE INDEX ratings_ladder ON ratings (game, queue, score);
+
+CREATE TABLE servers (
+  id       TEXT PRIMARY KEY,
+  game     TEXT NOT NULL,
+  build    TEXT NOT NULL,
+  region   TEXT NOT NULL,
+  probe    TEXT NOT NULL,
+  capacity INTEGER NOT NULL,
+  draining INTEGER NOT NULL,
+  sequence BIGINT NOT NULL,
+  seen     BIGINT NOT NULL
+);
+
+-- Which replica does a job, and until when.
+CREATE TABLE leases (job TEXT PRIMARY KEY, holder TEXT NOT NULL, expires BIGINT NOT NULL);
