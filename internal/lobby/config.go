@@ -55,6 +55,9 @@ type Queue struct {
 	api.Queue
 	Sync     string
 	Settings map[string]string
+	// Gap, Trip and Patience are as in matching.Rules.
+	Gap            float64
+	Trip, Patience time.Duration
 }
 
 func defaultQueues() []Queue {
@@ -100,8 +103,8 @@ func (q *Queue) check(earlier []Queue) error {
 		return fmt.Errorf("%d teams of %d is out of range; a match has 1 to %d seats", q.Teams, q.TeamSize, api.MaxSeats)
 	case q.MinTeams < 1 || q.MinTeams > q.Teams:
 		return fmt.Errorf("its fewest teams must be 1 to %d", q.Teams)
-	case q.WaitSeconds < 0:
-		return errors.New("its wait is negative")
+	case q.WaitSeconds < 0 || !(q.Gap >= 0) || q.Trip < 0 || q.Patience < 0:
+		return errors.New("its wait, gap, trip and patience cannot be negative")
 	}
 	return cmp.Or(checkText("its name", q.Name, api.MaxLabel), checkSync(q.Sync))
 }

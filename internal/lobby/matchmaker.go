@@ -115,7 +115,10 @@ func (l *Lobby) drain(ctx context.Context, p *pool) error {
 			return nil
 		})
 	}
-	rules := matching.Rules{Teams: q.Teams, TeamSize: q.TeamSize, MinTeams: q.MinTeams, Wait: time.Duration(q.WaitSeconds * float64(time.Second))}
+	rules := matching.Rules{
+		Gap: q.Gap, Trip: q.Trip, Patience: q.Patience,
+		Teams: q.Teams, TeamSize: q.TeamSize, MinTeams: q.MinTeams, Wait: time.Duration(q.WaitSeconds * float64(time.Second)),
+	}
 	for some := range slices.Chunk(l.keeper.matcher.Pass(rules, len(p.regions), p.tickets, p.openings), matchesPerWrite) {
 		if err := l.write(ctx, func(t *txn) error {
 			for _, found := range some {

@@ -12,7 +12,7 @@ import (
 	"github.com/sametick/sametick/internal/lobby/api"
 )
 
-const queueKeys = "name, game, teams, size, min-teams, wait, rated, backfill, sync and set.KEY"
+const queueKeys = "name, game, teams, size, min-teams, wait, gap, trip, patience, rated, backfill, sync and set.KEY"
 
 // parseQueue reads KEY=VALUE pairs with commas between.
 func parseQueue(spec string) (q lobby.Queue, err error) {
@@ -39,6 +39,12 @@ func parseQueue(spec string) (q lobby.Queue, err error) {
 			q.Rated, err = strconv.ParseBool(value)
 		case key == "backfill":
 			q.Backfill, err = strconv.ParseBool(value)
+		case key == "gap":
+			q.Gap, err = strconv.ParseFloat(value, 64)
+		case key == "trip":
+			q.Trip, err = time.ParseDuration(value)
+		case key == "patience":
+			q.Patience, err = time.ParseDuration(value)
 		case key == "wait":
 			var wait time.Duration
 			wait, err = time.ParseDuration(value)
