@@ -17,6 +17,8 @@ type Identity struct {
 	// Name is what the player calls themselves: printable UTF-8 of at most
 	// MaxName bytes, perhaps empty, and neither unique nor checked.
 	Name string
+	// Team is the one that a lobby gave the player, from 1. Without a lobby it is zero.
+	Team int
 	// Spectator says that they only watch. Hooks see spectators, and Step does not.
 	Spectator bool
 }

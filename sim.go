@@ -86,7 +86,7 @@ func (sim *Sim[S, I]) Join(who Identity) Player {
 	sim.world.Settle()
 	sim.last = max(sim.last, Player(sim.world.HighestPlayer())) + 1
 	sim.seats = append(sim.seats, &simSeat[I]{
-		Seat: state.Seat{Player: state.Player(sim.last), Account: who.Account, Name: who.Name},
+		Seat: state.Seat{Player: state.Player(sim.last), Account: who.Account, Name: who.Name, Team: who.Team},
 		next: sim.world.Plan.Input.NewRecord(), down: sim.world.Plan.Input.NewRecord(),
 	})
 	return sim.last

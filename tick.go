@@ -54,7 +54,7 @@ func (t *Tick[I]) Left() iter.Seq2[Player, LeaveReason] {
 // zero on a client that predicts, so copy what players should see into the State.
 func (t *Tick[I]) Identity(p Player) Identity {
 	if s := t.world.Seat(state.Player(p)); s != nil {
-		return Identity{Account: s.Account, Name: s.Name}
+		return Identity{Account: s.Account, Name: s.Name, Team: s.Team}
 	}
 	return Identity{}
 }

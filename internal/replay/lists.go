@@ -94,13 +94,14 @@ type seat struct {
 }
 
 const (
-	seatPlays    = 1 // the player is in Players
-	seatHasInput = 2
+	seatPlays     = 1 // the player is in Players
+	seatHasInput  = 2
+	seatTeamShift = 16 // the team is in the upper half of the flags
 )
 
 func appendSeat(out []byte, tick uint64, s *state.Seat, flags uint32, input []byte) []byte {
 	out = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(out, tick-s.InputTick), s.LastSpawn())
-	out = binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32(out, flags), uint32(len(input)))
+	out = binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32(out, flags|uint32(s.Team)<<seatTeamShift), uint32(len(input)))
 	return appendBytes(appendBytes(append(out, input...), s.Account), s.Name)
 }
 

@@ -73,6 +73,7 @@ func (v *verifier) reseat(room *state.Room) error {
 			s.Account, s.Name = string(recorded.account), string(recorded.name)
 		}
 		s.Player, s.InputTick, s.Input = state.Player(r.id), v.Tick-recorded.lag, state.Ref{}
+		s.Team = int(recorded.flags >> seatTeamShift)
 		s.SetLastSpawn(recorded.lastSpawn)
 		if recorded.flags&seatPlays != 0 {
 			v.Players = append(v.Players, s.Player)

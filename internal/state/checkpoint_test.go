@@ -34,7 +34,7 @@ func TestHashesAndCheckpointsAreTheSameOnEveryMachine(t *testing.T) {
 		f.play(5)
 	}
 	bytes.Write(append(f.write(t, nil), f.write(t, base.World)...))
-	if f.Hash() != 0xbf5fb617669382fe || bytes.Sum64() != 0x13c89a0d6e92d8b2 {
+	if f.Hash() != 0xbf5fb617669382fe || bytes.Sum64() != 0x2b9b5e4373ea984f {
 		t.Errorf("the hash is %#x, and that of the encodings %#x", f.Hash(), bytes.Sum64())
 	}
 }

@@ -30,9 +30,10 @@ func (w *World) writeSeats(out *wire.Writer, base *World) {
 		}
 		out.Bool(true)
 		out.Uint(uint64(p - last - 1))
-		if last = p; out.Bool(now.Account != old.Account || now.Name != old.Name) {
+		if last = p; out.Bool(now.Account != old.Account || now.Name != old.Name || now.Team != old.Team) {
 			out.String(now.Account)
 			out.String(now.Name)
+			out.Uint(uint64(now.Team))
 		}
 		out.Delta(int64(now.InputTick - old.InputTick))
 		out.Delta(int64(now.spawnStamp - old.spawnStamp))
@@ -66,7 +67,7 @@ func (w *World) readSeats(r *wire.Reader) {
 			return
 		}
 		if r.Bool() {
-			s.Account, s.Name = r.String(MaxBlob), r.String(MaxBlob)
+			s.Account, s.Name, s.Team = r.String(MaxBlob), r.String(MaxBlob), r.Within(r.Uint(), MaxTeam)
 		}
 		s.InputTick += uint64(r.Delta())
 		if s.spawnStamp += uint64(r.Delta()); max(s.InputTick, s.spawnStamp) > MaxTick {

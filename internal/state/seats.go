@@ -34,7 +34,7 @@ func (w *World) unseat(first, end int) {
 
 // lasting is what a copy keeps of a settled World's seat.
 func (s *Seat) lasting() Seat {
-	return Seat{Player: s.Player, Account: s.Account, Name: s.Name, InputTick: s.InputTick, spawnStamp: s.spawnStamp, pooled: true}
+	return Seat{Player: s.Player, Account: s.Account, Name: s.Name, Team: s.Team, InputTick: s.InputTick, spawnStamp: s.spawnStamp, pooled: true}
 }
 
 // lastingSeat is a blank seat for a player who has none, as on a client that predicts.

@@ -19,10 +19,14 @@ const (
 	Viewing    Role = 2
 )
 
+// MaxTeam is the highest team that a seat can have.
+const MaxTeam = 1<<16 - 1
+
 // Seat is what Step can learn about a player.
 type Seat struct {
 	Player        Player
 	Account, Name string
+	Team          int    // up to MaxTeam
 	Input         Ref    // a value of the game's Input type, or nil
 	InputTick     uint64 // the tick that the player gave the input for
 
@@ -176,6 +180,12 @@ func (w *World) Join(s *Seat) {
 	i, _ = slices.BinarySearch(w.Players, s.Player) // this tick's leavers have seats, and are not in Players
 	w.Players = slices.Insert(w.Players, i, s.Player)
 	w.Joined = append(w.Joined, s.Player)
+}
+
+// ReplaceSeat puts s in place of its player's seat, which Join was given.
+func (w *World) ReplaceSeat(s *Seat) {
+	i, _ := w.seatIndex(s.Player)
+	w.seats[i] = s
 }
 
 // Leave takes a player out of Players. The seat stays, without input, and the

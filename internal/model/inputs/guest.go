@@ -49,9 +49,27 @@ func (h *Host) newGuest() (session.Visitor, *session.Guest) {
 
 // Enter implements session.Visitor.
 func (g *guest) Enter() {
-	h, plan := g.host, g.host.script.plan
-	g.Conn.Terse, g.cursor.conn, g.voice = true, g.Conn, newVoice(plan, len(g.Seats))
+	h := g.host
+	g.arrive()
 	h.guests, g.debt, g.excluded = append(h.guests, g), h.legacy, h.legacy > h.Config.Turns.Patience/2
+}
+
+// Succeed implements session.Visitor. What has been told of the players stands.
+func (g *guest) Succeed(visitor session.Visitor) {
+	h, old := g.host, visitor.(*guest)
+	g.arrive()
+	old.await(false)
+	h.guests[slices.Index(h.guests, old)], g.debt, g.excluded = g, old.debt, old.excluded
+	for i, p := range old.players {
+		g.players = append(g.players, hostPlayer{part: p.part, given: g.voice.tracks[i], rates: p.rates, presses: p.presses})
+	}
+	old.inquest, old.players = inquest{}, nil
+}
+
+func (g *guest) arrive() {
+	h := g.host
+	g.Conn.Terse, g.cursor.conn, g.voice = true, g.Conn, newVoice(h.script.plan, len(g.Seats))
+	h.arrivals = append(h.arrivals, g)
 }
 
 // cast notes that the guest's players join.

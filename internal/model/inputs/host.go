@@ -3,6 +3,7 @@ package inputs
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,9 +23,10 @@ type Host struct {
 	session.Host
 	timing timing
 	// early says that inputs are passed on before their tick closes.
-	early  bool
-	guests []*guest // who have entered, in order
-	leaves []note   // scratch
+	early    bool
+	guests   []*guest // who have entered, in order
+	leaves   []note   // scratch
+	arrivals []*guest // scratch
 
 	script script
 	tape   tape
@@ -195,11 +197,12 @@ func (h *Host) changeCast() error {
 	h.Unseat()
 	stayed := len(h.guests)
 	h.Admit()
-	for _, g := range h.guests[stayed:] {
+	for _, g := range h.arrivals {
 		if err := g.welcome(); err != nil {
 			return err
 		}
 	}
+	h.arrivals = slices.Delete(h.arrivals, 0, len(h.arrivals))
 	for _, n := range h.leaves {
 		h.note(n)
 	}

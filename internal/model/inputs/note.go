@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/state"
 	"github.com/sametick/sametick/internal/wire"
 )
@@ -31,8 +32,6 @@ const (
 	notePatchAfter  = 5
 	noteEventAfter  = 6
 )
-
-const maxAccount = 64
 
 func (n note) size() int { return 48 + len(n.data) }
 
@@ -79,12 +78,13 @@ func encodeSeat(w *wire.Writer, s state.Seat) string {
 	w.Reset()
 	w.String(s.Account)
 	w.String(s.Name)
+	w.Uint(uint64(s.Team))
 	return string(w.Bytes())
 }
 
 func (n note) seat() state.Seat {
 	r := wire.NewReader([]byte(n.data))
-	return state.Seat{Player: n.player, Account: r.String(maxAccount), Name: r.String(sametick.MaxName)}
+	return state.Seat{Player: n.player, Account: r.String(model.MaxAccount), Name: r.String(sametick.MaxName), Team: r.Within(r.Uint(), state.MaxTeam)}
 }
 
 // encodeEvent gives the data of a note for event i of a log.

@@ -43,20 +43,24 @@ func (g *Guest) greet(r *wire.Reader) {
 		g.Dismiss(sametick.Quit, model.Because(model.ErrRefused, "under snapshots a session has one player, and no companions or spectators"))
 		return
 	}
-	people := hello.People()
-	if goodbye := h.makeRoom(people); goodbye != nil {
+	people, place, goodbye := h.identify(hello)
+	if goodbye == nil {
+		goodbye = h.makeRoom(people, place)
+	}
+	if goodbye != nil {
 		g.Dismiss(sametick.Quit, goodbye)
 		return
 	}
-	g.hello, g.people, g.account = &hello, people, people[0].Account
+	g.hello, g.people, g.account, g.place = &hello, people, people[0].Account, place
 }
 
 // makeRoom ends the newcomer's earlier visit, and says if there is still no room.
-func (h *Host) makeRoom(people []sametick.Identity) *model.Goodbye {
+func (h *Host) makeRoom(people []sametick.Identity, place Place) *model.Goodbye {
 	who, taken := people[0], 0
 	for _, other := range h.guests {
 		switch {
 		case other.hello == nil:
+		case other.holds(place): // the newcomer will succeed it
 		case other.account == who.Account:
 			other.Dismiss(sametick.Replaced, &model.Goodbye{Reason: model.ErrReplaced})
 		case other.hello.Spectator == who.Spectator && (other.Leaving == 0 || other.admitting()):
@@ -86,8 +90,15 @@ func (h *Host) Admit() {
 	// Encoding a large world for many at once would hold up the tick.
 	seats := max(joinBytes/max(h.JoinSize, 1), 1)
 	for _, g := range h.guests {
-		if g.hello != nil && g.admission == nil && g.Leaving == 0 && !h.busy(g.account) {
-			g.ask()
+		if g.place != nil && g.Leaving == 0 && !g.place.Held() {
+			g.Dismiss(sametick.Quit, model.Because(model.ErrKicked, "the player's place has been given up"))
+		}
+		if g.hello != nil && g.admission == nil && g.Leaving == 0 {
+			if !h.busy(g.account) {
+				g.ask()
+			} else if seats > 0 && g.succeed() {
+				seats--
+			}
 		}
 		if !g.admitting() || !g.admission.done.Load() || seats == 0 {
 			continue
@@ -129,32 +140,45 @@ func (h *Host) busy(account string) bool {
 }
 
 func (h *Host) seat(g *Guest) {
-	terms := Terms{Model: h.Config.Sync, TickRate: h.Config.TickRate, Window: h.Config.ResumeWindow}
 	for _, who := range g.people[:min(len(g.people), g.hello.Seats())] {
 		p := h.nextPlayer()
-		g.Seats = append(g.Seats, state.Seat{Player: p, Account: who.Account, Name: who.Name})
-		h.seats, terms.Players = append(h.seats, place{p, g}), append(terms.Players, p)
+		g.Seats = append(g.Seats, state.Seat{Player: p, Account: who.Account, Name: who.Name, Team: who.Team})
+		h.seats = append(h.seats, sitter{p, g})
 		h.Counts.Joins++
 		h.Config.Log.Info("player joined", "player", p, "name", who.Name)
 	}
+	if g.Leaving != 0 {
+		g.place = nil // the player never got to play, and may try again
+	} else if g.place != nil {
+		g.place.Take(g.Player())
+	}
 	g.seated, h.seated, h.joiners = true, append(h.seated, g), append(h.joiners, g)
 	if g.Leaving == 0 {
-		// Start has read from the same source, and the system's does not fail.
-		_, _ = io.ReadFull(h.Config.Random, g.secret[:])
-		h.bySecret[g.secret], terms.Secret, g.Conn.ChannelsAfter = g, g.secret, math.MaxUint64
-		if largest := h.Config.MaxMessage; h.Config.Hooks.Message != nil && len(g.Seats) > 0 {
-			g.Conn.OpenChannels(g, model.ChannelLimits(largest, waitingDown), model.ChannelLimits(largest, waitingUp))
-			terms.maxMessage = largest
-		}
-		w := h.Message(msgTerms)
-		terms.write(w)
-		g.Send(w)
+		g.sendTerms()
 	}
 	g.Visitor.Enter()
 }
 
+func (g *Guest) sendTerms() {
+	h := g.host
+	terms := Terms{Model: h.Config.Sync, TickRate: h.Config.TickRate, Window: h.Config.ResumeWindow}
+	for _, seat := range g.Seats {
+		terms.Players = append(terms.Players, seat.Player)
+	}
+	// Start has read from the same source, and the system's does not fail.
+	_, _ = io.ReadFull(h.Config.Random, g.secret[:])
+	h.bySecret[g.secret], terms.Secret, g.Conn.ChannelsAfter = g, g.secret, math.MaxUint64
+	if largest := h.Config.MaxMessage; h.Config.Hooks.Message != nil && len(g.Seats) > 0 {
+		g.Conn.OpenChannels(g, model.ChannelLimits(largest, waitingDown), model.ChannelLimits(largest, waitingUp))
+		terms.maxMessage = largest
+	}
+	w := h.Message(msgTerms)
+	terms.write(w)
+	g.Send(w)
+}
+
 func (h *Host) nextPlayer() state.Player {
-	sharesSlot := func(other place) bool { return other.player%state.Slots == h.Last%state.Slots }
+	sharesSlot := func(other sitter) bool { return other.player%state.Slots == h.Last%state.Slots }
 	// A hook may have loaded a save since the last player came.
 	for h.Last = max(h.Last, h.Live.HighestPlayer()) + 1; slices.ContainsFunc(h.seats, sharesSlot); {
 		h.Last++
@@ -183,7 +207,10 @@ func (g *Guest) unseat() bool {
 			h.offTick(&s.done, job)
 		}
 	}
-	g.seated, h.seats = false, slices.DeleteFunc(h.seats, func(s place) bool { return s.guest == g })
+	if g.place != nil && g.Leaving != sametick.MatchEnded {
+		g.place.Vacate()
+	}
+	g.seated, h.seats = false, slices.DeleteFunc(h.seats, func(s sitter) bool { return s.guest == g })
 	g.Visitor.Exit()
 	return true
 }

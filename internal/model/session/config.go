@@ -28,6 +28,9 @@ type HostConfig struct {
 	// MaxMessage is the most bytes in a reliable message. Default: sametick.MaxReliable.
 	MaxMessage int
 	Recorder   model.Recorder // default: none
+	// Usher, if set, returns the place that a pass is for, and only those who hold one
+	// may join. The player is shown the text of an error.
+	Usher func(pass string) (Place, error)
 
 	// These three are for snapshots.
 	MaxRewind time.Duration // default: the model's; negative for none

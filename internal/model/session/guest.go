@@ -26,6 +26,8 @@ type Visitor interface {
 	// sends a first update reliably, and then lets the connection's channels go.
 	Enter()
 	Exit()
+	// Succeed is Enter for a guest who takes over the seats of old, which gets no Exit.
+	Succeed(old Visitor)
 	// Part is the last chance to send a guest what it is owed before its goodbye.
 	Part()
 	// Lingers reports that a guest who has quit has commands yet to run.
@@ -58,6 +60,7 @@ type Guest struct {
 	hello     *model.Hello
 	people    []sametick.Identity
 	account   string
+	place     Place // or nil
 	admission *admission
 	cause     error
 	goodbye   *model.Goodbye

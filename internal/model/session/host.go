@@ -38,13 +38,13 @@ type Host struct {
 	door
 	seated  []*Guest // in order of coming
 	joiners []*Guest // the last of those, whose Admit hooks have something left to do
-	seats   []place  // in order of Player
+	seats   []sitter // in order of Player
 	saves   []*save
 	relay   relay
 	reader  wire.Reader
 }
 
-type place struct {
+type sitter struct {
 	player state.Player
 	guest  *Guest
 }
@@ -84,14 +84,14 @@ func (h *Host) World() *state.World { return h.Live.World }
 
 // Guest returns the one in a player's seat, or nil.
 func (h *Host) Guest(p state.Player) *Guest {
-	if i, ok := h.place(p); ok {
+	if i, ok := h.seatIndex(p); ok {
 		return h.seats[i].guest
 	}
 	return nil
 }
 
-func (h *Host) place(p state.Player) (int, bool) {
-	return slices.BinarySearchFunc(h.seats, p, func(s place, p state.Player) int { return cmp.Compare(s.player, p) })
+func (h *Host) seatIndex(p state.Player) (int, bool) {
+	return slices.BinarySearchFunc(h.seats, p, func(s sitter, p state.Player) int { return cmp.Compare(s.player, p) })
 }
 
 // Drain refuses new players from now on. Those who have a seat may still resume.

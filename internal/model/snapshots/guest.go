@@ -40,12 +40,27 @@ func asGuest(g *session.Guest) *guest {
 
 // Enter implements session.Visitor.
 func (g *guest) Enter() {
-	h, plan := g.host, g.host.world.Plan
-	g.seat = g.Seats[0]
-	g.seat.Input = h.Config.Rules.NewInput()
-	g.inputs, g.commands, g.feed = newInputBuffer(plan, h.format, h.timing), newCommandQueue(plan.Commands), h.newFeed()
+	h := g.host
+	g.sit(g.Seats[0])
 	h.players = append(h.players, g)
 	h.world.Join(&g.seat)
+}
+
+// Succeed implements session.Visitor. What limits a player is kept, so that coming again gains nothing.
+func (g *guest) Succeed(visitor session.Visitor) {
+	h, old := g.host, visitor.(*guest)
+	g.sit(old.seat)
+	g.commands.Rates, g.movement.rows = old.commands.Rates, old.movement.rows
+	h.players[slices.Index(h.players, old)] = g
+	h.world.ReplaceSeat(&g.seat)
+	old.closeFeed()
+}
+
+func (g *guest) sit(seat state.Seat) {
+	h, plan := g.host, g.host.world.Plan
+	g.seat = seat
+	g.seat.Input = h.Config.Rules.NewInput()
+	g.inputs, g.commands, g.feed = newInputBuffer(plan, h.format, h.timing), newCommandQueue(plan.Commands), h.newFeed()
 }
 
 // Exit implements session.Visitor.
@@ -56,6 +71,10 @@ func (g *guest) Exit() {
 		h.departed[g.seat.Player] = g
 		return
 	}
+	g.closeFeed()
+}
+
+func (g *guest) closeFeed() {
 	for i := range g.tables {
 		g.tables[i].closeAll()
 	}
