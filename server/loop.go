@@ -53,7 +53,8 @@ func (l *loop) over() bool {
 }
 
 func (l *loop) tick(now time.Duration) {
-	if !l.draining && isClosed(l.server.draining) {
+	// A lobby has promised its players their places, and sends no more to a server that drains.
+	if !l.draining && l.places == nil && isClosed(l.server.draining) {
 		l.draining = true
 		l.host.Drain()
 	}
@@ -66,12 +67,16 @@ func (l *loop) tick(now time.Duration) {
 		l.deadline = now + goodbyeTime
 		l.host.Stop()
 	}
-	if err := l.host.Tick(now); err != nil {
+	err := l.host.Tick(now)
+	if err != nil {
 		l.log.Error("the match failed", "error", err)
 		l.fail(err)
 	}
 	if l.host.Ended() {
 		l.stopAdmits()
+		if w := l.host.World(); l.places != nil {
+			l.places.end(w.Ended && err == nil && !l.aborted, w.Results)
+		}
 	}
 	l.publish()
 }

@@ -36,6 +36,7 @@ type Match struct {
 	recorder *replay.Recorder // or nil
 	native   *netcode.Server
 	browsers *web.Room
+	places   *places // nil unless a lobby has placed the match
 
 	stopping   context.Context
 	stop       context.CancelFunc
@@ -54,25 +55,29 @@ type Match struct {
 // Host sets up a match, runs its Start hook, and leaves it ticking on a
 // goroutine of its own. Matches of different games may share a Server.
 func Host[S, I any](s *Server, game *sametick.Game[S, I], opts Options[S]) (*Match, error) {
+	return hostPlaced(s, game, opts, nil)
+}
+
+func hostPlaced[S, I any](s *Server, game *sametick.Game[S, I], opts Options[S], places *places) (*Match, error) {
 	rules, err := model.Bind(game)
 	if err != nil {
 		return nil, err
 	}
-	return s.host(opts.Name, opts.Record, session.HostConfig{
+	return s.host(opts.Name, opts.Record, places, session.HostConfig{
 		Rules: rules, Hooks: model.BindHooks(opts.Hooks), Settings: opts.Settings, MaxPlayers: cmp.Or(opts.MaxPlayers, 64),
 		TickRate: opts.TickRate, MaxRewind: opts.MaxRewind, ResumeWindow: opts.ResumeWindow, MaxMessage: opts.MaxMessage,
 		TimeDelay: opts.TimeDelay, Sync: opts.Sync, Turns: opts.Turns, Debug: opts.Debug,
 	})
 }
 
-func (s *Server) host(name string, record io.Writer, cfg session.HostConfig) (*Match, error) {
+func (s *Server) host(name string, record io.Writer, places *places, cfg session.HostConfig) (*Match, error) {
 	if err := session.CheckPlayers(cfg.MaxPlayers); err != nil {
 		return nil, err
 	}
 	if err := transport.CheckMatchName(name); name != "" && err != nil {
 		return nil, err
 	}
-	m := &Match{server: s, name: name, done: make(chan struct{})}
+	m := &Match{server: s, name: name, places: places, done: make(chan struct{})}
 	m.stopping, m.stop = context.WithCancel(context.Background())
 	m.admitting, m.stopAdmits = context.WithCancel(context.Background())
 	if err := s.add(m); err != nil {
@@ -101,6 +106,9 @@ func (m *Match) open(cfg session.HostConfig) (err error) {
 	}
 	m.browsers = p.browsers.Open(m.name, connections)
 	cfg.Endpoint, cfg.Random, cfg.Go, cfg.Log = transport.Merge(m.native, m.browsers), rand.Reader, m.runJob, m.log
+	if m.places != nil {
+		cfg.Usher = m.places.usher
+	}
 	cfg.Hooks.Admit = m.guardAdmit(cfg.Hooks)
 	if panicked := m.guard(func() { m.host, err = engine.NewHost(cfg) }); panicked != nil {
 		return panicked

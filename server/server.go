@@ -48,14 +48,16 @@ type Server struct {
 	ports    *ports
 	metrics  *metrics
 	draining chan struct{} // closed by Drain or Close
+	stopping chan struct{} // closed by Close, at its start
 	closed   chan struct{}
 	sweeper  sync.WaitGroup
 	closing  sync.Once
 
 	mu       sync.Mutex
-	matches  []*Match // oldest first, from the start of Host until the last hook returns
-	numbered uint64   // the last number that was tried as a name
-	retired  totals   // of the matches that are over
+	matches  []*Match        // oldest first, from the start of Host until the last hook returns
+	numbered uint64          // the last number that was tried as a name
+	enlisted []chan struct{} // each is closed when its Enlist returns
+	retired  totals          // of the matches that are over
 }
 
 // Run hosts one match until Step ends it or ctx does, and returns what
@@ -79,7 +81,7 @@ func Run[S, I any](ctx context.Context, game *sametick.Game[S, I], cfg Config, o
 func Listen(cfg Config) (*Server, error) {
 	s := &Server{
 		log: cmp.Or(cfg.Logger, slog.Default()), epoch: time.Now(),
-		draining: make(chan struct{}), closed: make(chan struct{}),
+		draining: make(chan struct{}), stopping: make(chan struct{}), closed: make(chan struct{}),
 	}
 	s.metrics = newMetrics(s)
 	s.ports = &ports{}
@@ -98,16 +100,18 @@ func (s *Server) Addr() string { return s.ports.addr.String() }
 // Players who have a seat may still resume, and /healthz answers 503. Each match
 // stops once it is empty.
 //
-// Drain returns nil when no match is left. If ctx ends first, it stops the rest
-// and returns ctx's error. Close must still follow.
+// A lobby is told, and those whom it has already placed may still come.
+//
+// Drain returns nil when no match is left, and the lobby has their results. If ctx
+// ends first, it stops the rest and returns ctx's error. Close must still follow.
 func (s *Server) Drain(ctx context.Context) error {
 	matches, first := s.refuseMatches()
 	if first {
 		s.log.Info("draining", "matches", len(matches))
 	}
-	for _, m := range matches {
+	for _, done := range s.awaited(matches) {
 		select {
-		case <-m.done:
+		case <-done:
 		case <-ctx.Done():
 			for _, m := range matches {
 				m.Stop()
@@ -123,11 +127,12 @@ func (s *Server) Drain(ctx context.Context) error {
 func (s *Server) Close() {
 	s.closing.Do(func() {
 		matches, _ := s.refuseMatches()
+		close(s.stopping)
 		for _, m := range matches {
 			m.Stop()
 		}
-		for _, m := range matches {
-			<-m.done
+		for _, done := range s.awaited(matches) {
+			<-done
 		}
 		close(s.closed)
 		s.sweeper.Wait()
@@ -143,6 +148,17 @@ func (s *Server) refuseMatches() (matches []*Match, first bool) {
 		close(s.draining)
 	}
 	return slices.Clone(s.matches), first
+}
+
+// awaited lists what must finish before a server that takes no more matches is idle.
+func (s *Server) awaited(matches []*Match) []chan struct{} {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	all := slices.Clone(s.enlisted)
+	for _, m := range matches {
+		all = append(all, m.done)
+	}
+	return all
 }
 
 func isClosed(signal <-chan struct{}) bool {
