@@ -23,6 +23,7 @@ import (
 
 type serveFlags struct {
 	matchFlags
+	fleetFlags
 	config              server.Config
 	matches, maxPlayers int
 	drain, resumeWindow time.Duration
@@ -38,11 +39,12 @@ func serveCommand(program string, games []Game) *cobra.Command {
 	}
 	game := gameFlag(cmd, games)
 	f.add(cmd)
+	f.addFleet(cmd)
 	flags, cfg := cmd.Flags(), &f.config
 	flags.StringVar(&cfg.Addr, "addr", "127.0.0.1:7777", "the `HOST:PORT` to listen on, for TCP and UDP")
 	flags.StringVar(&cfg.PublicAddr, "public-addr", "", "the `HOST[:PORT]` that invites name, if not that of --addr")
 	flags.BoolVar(&cfg.Discoverable, "discoverable", false, "list the matches to players on the local network; needs an --addr such as :7777")
-	flags.IntVar(&f.matches, "matches", 1, "the number of matches, named 1, 2 and so on")
+	flags.IntVar(&f.matches, "matches", 1, "the number of matches, named 1, 2 and so on; with --lobby, the most at once")
 	flags.IntVar(&f.maxPlayers, "max-players", 64, "the number of seats in each match")
 	flags.IntVar(&f.turns.MaxSpectators, "max-spectators", 0, "how many may watch each match, under an input model")
 	flags.DurationVar(&f.resumeWindow, "resume-window", 30*time.Second, "how long a seat waits for a player whose connection is lost")
@@ -60,7 +62,7 @@ func serveCommand(program string, games []Game) *cobra.Command {
 		if err = cmp.Or(err, f.parse(cmd), positive("max-players", f.maxPlayers), positive("matches", f.matches)); err != nil {
 			return err
 		}
-		if err := f.parseServer(cmd.ErrOrStderr()); err != nil {
+		if err := cmp.Or(f.parseServer(cmd.ErrOrStderr()), f.parseFleet(cmd)); err != nil {
 			return err
 		}
 		if err := f.suit(cmd, g); err != nil {
@@ -99,6 +101,9 @@ func serve[S, I any](cmd *cobra.Command, f *serveFlags, game *sametick.Game[S, I
 	if hooks, err = keepDesyncs(game, hooks, f.desyncs, cmd.ErrOrStderr()); err != nil {
 		return err
 	}
+	if len(f.fleet.Lobby) > 0 {
+		return serveLobby(cmd, f, game, hooks)
+	}
 	files, err := createRecordings(f.record, f.matches)
 	if err != nil {
 		return err
@@ -114,10 +119,7 @@ func serve[S, I any](cmd *cobra.Command, f *serveFlags, game *sametick.Game[S, I
 	defer s.Close()
 	var matches []*server.Match
 	for i := range f.matches {
-		m, err := server.Host(s, game, server.Options[S]{
-			MaxPlayers: f.maxPlayers, TickRate: f.tickRate, MaxRewind: f.maxRewind, ResumeWindow: f.resumeWindow,
-			Sync: f.sync, Turns: f.turns, TimeDelay: f.timeDelay, Settings: f.settings, Hooks: hooks, Record: files.of(i),
-		})
+		m, err := server.Host(s, game, matchOptions(f, hooks, files.of(i)))
 		if err != nil {
 			return err
 		}
@@ -135,6 +137,13 @@ func serve[S, I any](cmd *cobra.Command, f *serveFlags, game *sametick.Game[S, I
 		failures = errors.Join(failures, m.Wait())
 	}
 	return failures
+}
+
+func matchOptions[S any](f *serveFlags, hooks sametick.Hooks[S], record io.Writer) server.Options[S] {
+	return server.Options[S]{
+		MaxPlayers: f.maxPlayers, TickRate: f.tickRate, MaxRewind: f.maxRewind, ResumeWindow: f.resumeWindow,
+		Sync: f.sync, Turns: f.turns, TimeDelay: f.timeDelay, Settings: f.settings, Hooks: hooks, Record: record,
+	}
 }
 
 // shutDown closes s when ctx ends or at a signal, and drains it first if that
