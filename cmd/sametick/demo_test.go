@@ -16,6 +16,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/sametick/sametick/internal/lobby/lobbytest"
 )
 
 // TestMain lets the test binary stand in for sametick.
@@ -23,7 +25,7 @@ func TestMain(m *testing.M) {
 	if os.Getenv("SAMETICK_TEST_MAIN") != "" {
 		main()
 	}
-	os.Exit(m.Run())
+	os.Exit(lobbytest.Main(m))
 }
 
 // program is sametick, to be run far from its source.
