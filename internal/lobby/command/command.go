@@ -20,6 +20,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sametick/sametick/internal/agones"
 	"github.com/sametick/sametick/internal/commands"
 	"github.com/sametick/sametick/internal/lobby"
 	"github.com/sametick/sametick/internal/lobby/api"
@@ -33,6 +34,7 @@ type flags struct {
 	secretFile, backendFile  string
 	logFormat                string
 	queues, regions, proxies []string
+	agones                   struct{ url, cert, key, ca, namespace string }
 }
 
 // New makes the command.
@@ -56,6 +58,11 @@ func New() *cobra.Command {
 	set.Float64Var(&f.cfg.Rate, "rate", 50, "requests a second from one address")
 	set.StringArrayVar(&f.proxies, "trust-proxy", nil, "the `CIDR` of proxies whose X-Forwarded-For is believed; may be repeated")
 	set.StringVar(&f.metrics, "metrics-addr", "", "the `HOST:PORT` that serves /metrics, or off (default that of --addr)")
+	set.StringVar(&f.agones.url, "agones-allocator", "", "the `URL` of Agones' allocator, to ask for servers")
+	set.StringVar(&f.agones.cert, "agones-cert", "", "the PEM `FILE` of the client certificate for the allocator")
+	set.StringVar(&f.agones.key, "agones-key", "", "the PEM `FILE` of that certificate's key")
+	set.StringVar(&f.agones.ca, "agones-ca", "", "the PEM `FILE` of the authority that signed the allocator's certificate")
+	set.StringVar(&f.agones.namespace, "agones-namespace", "default", "the `NAME` of the game servers' namespace")
 	set.StringVar(&f.logFormat, "log-format", "text", "the log's `FORMAT`: text or json")
 	return cmd
 }
@@ -84,6 +91,13 @@ func (f *flags) parse(cmd *cobra.Command) (err error) {
 		if cfg.BackendKey = []byte(key); err != nil {
 			return fmt.Errorf("--backend-key: %w", err)
 		}
+	}
+	if a := f.agones; a.url != "" {
+		allocator, err := agones.NewAllocator(a.url, a.cert, a.key, a.ca, a.namespace)
+		if err != nil {
+			return fmt.Errorf("--agones-allocator: %w", err)
+		}
+		cfg.Allocate = allocator.Allocate
 	}
 	for _, spec := range f.queues {
 		q, err := parseQueue(spec)
