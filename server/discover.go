@@ -41,7 +41,7 @@ func (s *Server) listings() (listings []discovery.Listing) {
 		return nil
 	}
 	for _, m := range s.matches {
-		if status := m.status(); status.open && !status.ended {
+		if status := m.status(); status.open && !status.ended && m.places == nil {
 			l := m.listing
 			l.Players = uint16(status.players)
 			listings = append(listings, l)

@@ -30,6 +30,8 @@ type duty struct {
 	// The enlistment's lock guards the rest.
 	running api.Running // zero until it has started or been refused, and once the lobby has its result
 	done    bool
+	// dropped says that the lobby has stopped listing it. It may still place it here anew.
+	dropped bool
 }
 
 // perform runs an order until stop ends, and delivers its result until ctx does.
@@ -41,6 +43,10 @@ func (e *enlistment) perform(ctx, stop context.Context, d *duty, order api.Order
 			e.log.Error("the recording could not be closed", "match", order.ID, "error", err)
 		}
 	}()
+	if errors.Is(err, ErrClosed) {
+		d.places.end(false, nil)
+		return // the lobby finds another server, once it hears that this one drains
+	}
 	if err != nil {
 		e.log.Warn("refused the lobby's match", "match", order.ID, "error", err)
 		d.places.end(false, nil)
@@ -70,7 +76,7 @@ func (e *enlistment) perform(ctx, stop context.Context, d *duty, order api.Order
 		m.Stop()
 	}
 	result.Server, result.Match = e.id, order.ID
-	e.deliver(ctx, result)
+	e.deliver(ctx, d, result)
 	e.change(func() { d.running = api.Running{} })
 	<-m.done
 }
@@ -126,9 +132,9 @@ func hostOrder[S, I any](s *Server, game *sametick.Game[S, I], options func(Orde
 }
 
 // deliver posts a result until the lobby takes it or turns it down for good, or ctx ends.
-func (e *enlistment) deliver(ctx context.Context, result api.Result) {
+func (e *enlistment) deliver(ctx context.Context, d *duty, result api.Result) {
 	log := e.log.With("match", result.Match, "void", result.Void, "ranks", result.Ranks, "left", result.Left)
-	for failures := 1; ; failures++ {
+	for failures := 1; e.wanted(d); failures++ {
 		_, err := call[struct{}](ctx, e.lobby, api.PostResult, result, 0)
 		switch {
 		case err == nil:
@@ -146,4 +152,11 @@ func (e *enlistment) deliver(ctx context.Context, result api.Result) {
 		}
 		backOff(ctx, failures)
 	}
+	log.Warn("the lobby no longer lists the match, and is owed no result")
+}
+
+func (e *enlistment) wanted(d *duty) bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return !d.dropped
 }

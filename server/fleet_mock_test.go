@@ -10,7 +10,6 @@ import (
 	"net/http/httptest"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -68,7 +67,7 @@ var contestGame = sametick.Game[contest, move]{
 
 const fleetSecret = "a secret of the fleet"
 
-// mockLobby has the lobby's routes for servers, and as much as a client needs to get its pass.
+// mockLobby has the lobby's routes for servers.
 type mockLobby struct {
 	t   *testing.T
 	url string
@@ -79,7 +78,6 @@ type mockLobby struct {
 	orders   []api.Order
 	report   api.Server
 	results  []api.Result
-	seats    []api.Match // by token
 	down     bool
 	failed   int  // calls, while down
 	forgets  bool // to drop an order once it has the result
@@ -90,7 +88,6 @@ func newMockLobby(t *testing.T) *mockLobby {
 	mux := http.NewServeMux()
 	mux.HandleFunc(api.SyncServer, l.sync)
 	mux.HandleFunc(api.PostResult, l.result)
-	mux.HandleFunc(api.GetStatus, l.status)
 	web := httptest.NewServer(mux)
 	t.Cleanup(web.Close)
 	l.url = web.URL
@@ -167,17 +164,6 @@ func (l *mockLobby) result(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (l *mockLobby) status(w http.ResponseWriter, r *http.Request) {
-	if r.URL.Query().Has("after") {
-		<-r.Context().Done()
-		return
-	}
-	i, _ := strconv.Atoi(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "))
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	reply(w, http.StatusOK, api.Status{Revision: 1, Account: "unused", Name: "Liar", Match: &l.seats[i]})
-}
-
 // enlist returns the server, and what waits for the error of Enlist.
 func (l *mockLobby) enlist(fleet server.Fleet, options func(server.Order) (contestOptions, error)) (*server.Server, func() error) {
 	s, done := listen(l.t, server.Config{WebTransportAddr: server.Off}), make(chan error, 1)
@@ -199,11 +185,16 @@ func orderOf(id string, places int) api.Order {
 }
 
 // place returns once the server has started or refused the order.
-func (l *mockLobby) place(order api.Order) (running api.Running) {
+func (l *mockLobby) place(order api.Order) api.Running {
 	l.t.Helper()
 	l.change(func() { l.orders = append(l.orders, order) })
+	return l.started(order.ID)
+}
+
+func (l *mockLobby) started(id string) (running api.Running) {
+	l.t.Helper()
 	l.await("the report of the match", func() bool {
-		running = l.running(order.ID)
+		running = l.running(id)
 		return running.ID != ""
 	})
 	return running
@@ -217,16 +208,8 @@ func (l *mockLobby) running(id string) api.Running {
 }
 
 func (l *mockLobby) tryJoin(m api.Running, token string, opts client.Options) (*contestant, error) {
-	l.mu.Lock()
-	l.seats = append(l.seats, api.Match{ID: m.ID, Invite: m.Invite, Pass: token})
-	session := strconv.Itoa(len(l.seats) - 1)
-	l.mu.Unlock()
-	visit, err := client.OpenLobby(l.t.Context(), &contestGame, client.LobbyOptions{URLs: []string{l.url}, Token: session})
-	if err != nil {
-		return nil, err
-	}
-	defer visit.Close()
-	return visit.Join(l.t.Context(), opts)
+	opts.Name, opts.Pass = "Liar", token
+	return client.Join(l.t.Context(), &contestGame, m.Invite, opts)
 }
 
 func passOf(m api.Running, number int) string {

@@ -175,7 +175,12 @@ func (p *place) leave() {
 		return
 	}
 	p.wait.Stop()
-	if ps.left = append(ps.left, p.number); len(ps.left) == len(ps.byNumber) {
+	// One who never came must not count as having outlasted one who did.
+	at := len(ps.left)
+	if p.player == 0 {
+		at = 0
+	}
+	if ps.left = slices.Insert(ps.left, at, p.number); len(ps.left) == len(ps.byNumber) {
 		// If nobody could come, the fault is more likely the server's than theirs.
 		ps.settle(api.Result{Void: !ps.played})
 	}

@@ -136,7 +136,7 @@ func (e *enlistment) compose(stopping bool) (idle bool) {
 	r.ID, r.Matches, idle = e.id, []api.Running{}, true
 	for _, id := range slices.Sorted(maps.Keys(e.duties)) {
 		d := e.duties[id]
-		if running := d.running; running.ID != "" {
+		if running := d.running; running.ID != "" && !d.dropped {
 			running.Left = d.places.departures()
 			r.Matches = append(r.Matches, running)
 		}
@@ -187,11 +187,15 @@ func (e *enlistment) sync(ctx context.Context, urgent bool) (api.Orders, error) 
 func (e *enlistment) obey(talk, stop context.Context, orders []api.Order) (fresh bool) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	maps.DeleteFunc(e.duties, func(_ string, d *duty) bool { return d.dropped && d.done })
 	listed := map[string]bool{}
 	for _, order := range orders {
 		listed[order.ID] = true
 		if d := e.duties[order.ID]; d != nil {
 			d.places.follow(order.Places)
+			continue
+		}
+		if stop.Err() != nil {
 			continue
 		}
 		stop, cancel := context.WithCancel(stop)
@@ -203,9 +207,8 @@ func (e *enlistment) obey(talk, stop context.Context, orders []api.Order) (fresh
 	}
 	for id, d := range e.duties {
 		if !listed[id] {
-			if d.stop(); d.done {
-				delete(e.duties, id)
-			}
+			d.dropped = true
+			d.stop()
 		}
 	}
 	return fresh

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -185,9 +186,9 @@ func TestPlayAndDrainOutlastTheLobby(t *testing.T) {
 		r := l.report
 		return r.Draining && r.Region == "north" && r.Capacity == 3 && r.Build.Version == "7" && r.Probe == "http://"+s.Addr()+"/healthz"
 	})
-	if late := l.place(orderOf("late", 1)); late.Refusal == "" {
-		t.Error("a draining server took a match")
-	}
+	l.change(func() { l.orders = append(l.orders, orderOf("late", 1)) })
+	l.await("a later report", func() bool { return l.report.Known == strconv.Itoa(l.revision) })
+	l.await("the silence about the late order", func() bool { return l.running("late").ID == "" })
 	l.change(func() { l.down = true })
 	a, b := l.join(m, 1), l.join(m, 2)
 	if err := errors.Join(playOut(t, b, move{Win: true}), playOut(t, a, move{})); !errors.Is(err, client.ErrEnded) {
@@ -209,9 +210,8 @@ func TestAMatchThatIsCutShortIsVoid(t *testing.T) {
 	t.Parallel()
 	var fail atomic.Bool
 	for name, cut := range map[string]func(*mockLobby, *server.Server){
-		"by Close":     func(_ *mockLobby, s *server.Server) { go s.Close() },
-		"by the lobby": func(l *mockLobby, _ *server.Server) { l.change(func() { l.orders = nil }) },
-		"by a panic":   func(*mockLobby, *server.Server) { fail.Store(true) },
+		"by Close":   func(_ *mockLobby, s *server.Server) { go s.Close() },
+		"by a panic": func(*mockLobby, *server.Server) { fail.Store(true) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			l := newMockLobby(t)
@@ -231,6 +231,31 @@ func TestAMatchThatIsCutShortIsVoid(t *testing.T) {
 			l.wantResult("true [] []")
 		})
 	}
+}
+
+func TestAMatchThatTheLobbyDropsStopsAndMayBePlacedAgain(t *testing.T) {
+	t.Parallel()
+	l := newMockLobby(t)
+	l.enlist(server.Fleet{}, nil)
+	a := l.join(l.place(orderOf("m", 1)), 1)
+	l.change(func() { l.orders = nil })
+	l.await("the end of its reports", func() bool { return len(l.report.Matches) == 0 })
+	l.change(func() { l.orders = []api.Order{orderOf("m", 1)} })
+	if err := playOut(t, a, move{}); !errors.Is(err, client.ErrClosed) {
+		t.Error(err)
+	}
+	_ = playOut(t, l.join(l.started("m"), 1), move{Win: true})
+	l.wantResult("false [{1 1}] []")
+}
+
+func TestOneWhoNeverCameOutlastsNobody(t *testing.T) {
+	t.Parallel()
+	l := newMockLobby(t)
+	l.enlist(server.Fleet{}, nil)
+	l.join(l.place(orderOf("m", 2)), 1).Close()
+	l.await("the report of the quitter", func() bool { return len(l.running("m").Left) > 0 })
+	l.change(func() { l.orders[0].Places[1].Left = true })
+	l.wantResult("false [] [2 1]")
 }
 
 func TestCloseGivesUpOnALobbyThatStaysDown(t *testing.T) {

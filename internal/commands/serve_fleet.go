@@ -36,7 +36,7 @@ type fleetFlags struct {
 func (f *fleetFlags) addFleet(cmd *cobra.Command) {
 	flags, fleet := cmd.Flags(), &f.fleet
 	flags.StringSliceVar(&fleet.Lobby, "lobby", nil, "run the matches that the lobby at this `URL` places; may be repeated, for its replicas")
-	flags.StringVar(&f.secretFile, "fleet-secret-file", "", "the `FILE` that holds the lobby's secret (default the variable SAMETICK_FLEET_SECRET)")
+	flags.StringVar(&f.secretFile, "secret-file", "", "the `FILE` that holds the lobby's secret (default the variable SAMETICK_FLEET_SECRET)")
 	flags.StringVar(&fleet.Region, "region", "default", "the `NAME` of the region that the lobby is told")
 	flags.StringSliceVar(&fleet.RoomSettings, "room-setting", nil, "the `KEY` of a setting that players may choose for their rooms; may be repeated")
 	flags.DurationVar(&fleet.JoinTimeout, "join-timeout", 30*time.Second, "how long a place waits for the player whom the lobby sends")
@@ -46,26 +46,24 @@ func (f *fleetFlags) addFleet(cmd *cobra.Command) {
 }
 
 // parseFleet checks the flags, and reads the secret, which an argument would show to every user of the machine.
-func (f *fleetFlags) parseFleet(cmd *cobra.Command) error {
+func (f *fleetFlags) parseFleet(cmd *cobra.Command) (err error) {
 	if len(f.fleet.Lobby) == 0 {
-		for _, name := range []string{"lobby", "fleet-secret-file", "region", "room-setting", "join-timeout", "max-idle", "web-url", "agones"} {
+		for _, name := range []string{"lobby", "secret-file", "region", "room-setting", "join-timeout", "max-idle", "web-url", "agones"} {
 			if cmd.Flags().Changed(name) {
 				return fmt.Errorf("--%s needs a lobby; give --lobby its URL", name)
 			}
 		}
 		return nil
 	}
-	secret := os.Getenv("SAMETICK_FLEET_SECRET")
+	f.fleet.Secret = strings.TrimSpace(os.Getenv("SAMETICK_FLEET_SECRET"))
 	if f.secretFile != "" {
-		text, err := os.ReadFile(f.secretFile)
-		if err != nil {
-			return fmt.Errorf("--fleet-secret-file: %w", err)
+		if f.fleet.Secret, err = ReadSecret(f.secretFile); err != nil {
+			return fmt.Errorf("--secret-file: %w", err)
 		}
-		secret = string(text)
 	}
-	switch f.fleet.Secret = strings.TrimSpace(secret); {
+	switch {
 	case f.fleet.Secret == "":
-		return errors.New("--lobby needs the lobby's secret; put it in the variable SAMETICK_FLEET_SECRET, or give --fleet-secret-file")
+		return errors.New("--lobby needs the lobby's secret; put it in the variable SAMETICK_FLEET_SECRET, or give --secret-file")
 	case cmd.Flags().Changed("max-spectators"):
 		return errors.New("--max-spectators does nothing with --lobby, whose matches admit only players; leave it out")
 	case f.agones:

@@ -80,7 +80,7 @@ func TestAnAllocatedServerWorksForTheLobbyAndShutsDownWhenIdle(t *testing.T) {
 			t.Fatal(err)
 		}
 		t.Setenv("AGONES_SDK_HTTP_PORT", mock.URL[strings.LastIndex(mock.URL, ":")+1:])
-		err := serveArena(t, "--lobby", mock.URL, "--fleet-secret-file", dir+"/secret", "--region", "eu", "--matches", "2",
+		err := serveArena(t, "--lobby", mock.URL, "--secret-file", dir+"/secret", "--region", "eu", "--matches", "2",
 			"--agones", "--max-idle", "200ms", "--join-timeout", "400ms", "--record", dir+"/a.replay")
 		mock.Close()
 		replays, _ := filepath.Glob(dir + "/a-m.replay")
@@ -99,7 +99,7 @@ func TestServeExplainsItsLobbyFlags(t *testing.T) {
 		"--region needs a lobby": {"--region", "eu"},
 		"--agones needs a lobby": {"--agones"},
 		"http://":                {"--lobby", "127.0.0.1:7700"},
-		"SAMETICK_FLEET_SECRET":  {"--lobby", mock.URL, "--fleet-secret-file", os.DevNull},
+		"is empty":               {"--lobby", mock.URL, "--secret-file", os.DevNull},
 		"--join-timeout":         {"--lobby", mock.URL, "--join-timeout", "0s"},
 		"--record":               {"--lobby", mock.URL, "--record", t.TempDir() + "/missing/a.replay"},
 		"AGONES_SDK_HTTP_PORT":   {"--lobby", mock.URL, "--agones"},
