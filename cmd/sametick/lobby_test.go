@@ -102,7 +102,8 @@ func TestGuestsQueuePlayOnAServerAndChangeTheLadder(t *testing.T) {
 		sessions[0].Close()
 		lobby = launchLobby(t, s, lobby.ready[len("http://"):])
 		var ladder []client.Standing
-		for err := error(nil); len(ladder) == 0; time.Sleep(50 * time.Millisecond) {
+		for ; len(ladder) == 0; time.Sleep(50 * time.Millisecond) {
+			var err error
 			if ladder, err = lobbies[0].Ladder(ctx, "1v1", 0, 10); err != nil {
 				t.Fatal(err)
 			}

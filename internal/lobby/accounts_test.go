@@ -109,7 +109,7 @@ func TestBadRequestsGetAnErrorThatNamesTheCause(t *testing.T) {
 		}{
 			{api.Rename, `{"name":`, 400, "JSON"},
 			{api.Rename, `{"name":5}`, 400, "name"},
-			{api.Rename, `{"nmae":""}`, 400, "nmae"},
+			{api.Rename, `{"nickname":""}`, 400, "nickname"},
 			{api.Rename, `{}{}`, 400, "goes on"},
 			{api.Rename, `{"name":"a\u0000"}`, 400, "cannot be shown"},
 			{api.Rename, "{\"name\":\"\xff\"}", 400, "UTF-8"},

@@ -110,9 +110,10 @@ func TestTwoInAQueueForUpToFourStartAfterItsWaitAndAreBackfilled(t *testing.T) {
 			r.t.Fatal("it started early")
 		}
 		r.pass(time.Second, h.sync)
-		o := h.play()
+		h.play()
 		p = append(p, queued(r, 3, "ffa")...)
-		if o = h.play(); len(o.Places) != 4 || len(h.orders.Matches) != 1 {
+		o := h.play()
+		if len(o.Places) != 4 || len(h.orders.Matches) != 1 {
 			r.t.Fatalf("the orders are %+v", h.orders)
 		}
 		h.self.Matches[0].Left = []int{placeOf(o, p[0]).Number}
