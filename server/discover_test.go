@@ -36,6 +36,9 @@ func TestListingsLeaveOutWhatCannotBeJoined(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
+	if _, err := hostPlaced(s, &arena.Game, Options[arena.State]{}, &places{over: make(chan struct{})}); err != nil {
+		t.Fatal(err)
+	}
 	last.Stop()
 	_ = last.Wait()
 	if l := s.listings(); len(l) != 1 || l[0].Name != "1" || l[0].Game != arena.Game.Name || l[0].MaxPlayers != 64 {
