@@ -46,3 +46,21 @@ func Example() {
 	}
 	// Output: Ace fires
 }
+
+func ExampleOpenLobby() {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	defer cancel()
+	lobby, err := client.OpenLobby(ctx, &arena.Game, client.LobbyOptions{URLs: []string{"https://lobby.example"}, Name: "Ace"})
+	if err != nil {
+		log.Print(err)
+		return
+	}
+	defer lobby.Close()
+	session, err := lobby.QuickMatch(ctx, "1v1", client.Options{})
+	if err != nil {
+		log.Print(err)
+		return
+	}
+	defer session.Close()
+	fmt.Println("playing as", session.Player())
+}

@@ -74,8 +74,8 @@ func (w *watch) outlast(ctx context.Context, match string) bool {
 }
 
 // Join joins the player's match, which is also the way back into it after a
-// crash or a reload. It waits for one as long as they are in a queue, a room or
-// a party, and otherwise returns ErrNoMatch, with the Notice.
+// crash or a reload, though not after Session.Close. It waits for one as long as they
+// are in a queue, a room or a party, and otherwise returns ErrNoMatch, with the Notice.
 //
 // The player's name and account are the lobby's. Otherwise opts, and the errors
 // from the server, are those of the function Join.

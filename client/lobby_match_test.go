@@ -126,3 +126,15 @@ func TestQueueingTellsANewMatchFromOneThatLingers(t *testing.T) {
 		})
 	}
 }
+
+func TestGettingReadyWaitsForTheLastMatchToGo(t *testing.T) {
+	f := &fake{answer: func(context.Context, string, string, []byte) (int, []byte, error) { return ok(api.Status{}) }}
+	withFake(t, f, func(t *testing.T, l *arenaLobby) {
+		f.push(api.Status{Revision: 2, Match: &api.Match{ID: "old"}})
+		wantErr(t, l.SetReady(t.Context(), true), ErrBusy)
+		time.AfterFunc(time.Second, func() { f.pushes <- api.Push{Status: &api.Status{Revision: 3}} })
+		if wantErr(t, l.SetReady(t.Context(), true), nil); f.count(api.SetSeat) != 1 || l.Status().Match != nil {
+			t.Error(f.seen, l.Status())
+		}
+	})
+}

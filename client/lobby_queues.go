@@ -90,13 +90,14 @@ func (r *replicas) measure(ctx context.Context, list []api.Region) []Region {
 }
 
 // Enqueue measures the Regions, and puts the player's party in a queue. Only its
-// leader may. Each member then calls Join.
+// leader may. Each member then calls Join. So that a Dequeue cannot overtake it, a
+// request that is on its way gets 2 s more once ctx has ended.
 func (l *Lobby[S, I]) Enqueue(ctx context.Context, queue string) error {
 	ticket, err := l.ticket(ctx, queue)
 	if err != nil {
 		return err
 	}
-	return l.watch.change(ctx, api.Enqueue, ticket)
+	return l.watch.enqueue(ctx, ticket)
 }
 
 func (l *Lobby[S, I]) ticket(ctx context.Context, queue string) ([]byte, error) {

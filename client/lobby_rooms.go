@@ -1,7 +1,9 @@
 package client
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"net/url"
 	"strconv"
 
@@ -45,12 +47,20 @@ func (l *Lobby[S, I]) JoinRoom(ctx context.Context, code string) error {
 
 // SetReady says whether the room's match may start. Join then waits for it.
 func (l *Lobby[S, I]) SetReady(ctx context.Context, ready bool) error {
-	return l.watch.change(ctx, api.SetSeat, encode(api.Seat{Ready: ready}))
+	return l.setSeat(ctx, api.Seat{Ready: ready})
 }
 
 // SetTeam moves the player to one of the room's teams, from 1, where they are not yet ready.
 func (l *Lobby[S, I]) SetTeam(ctx context.Context, team int) error {
-	return l.watch.change(ctx, api.SetSeat, encode(api.Seat{Team: team}))
+	return l.setSeat(ctx, api.Seat{Team: team})
+}
+
+// setSeat waits for the lobby to hear of a match's end, since until then it would ignore the request.
+func (l *Lobby[S, I]) setSeat(ctx context.Context, seat api.Seat) error {
+	if m := l.Status().Match; m != nil && !l.watch.outlast(ctx, m.ID) {
+		return cmp.Or(context.Cause(ctx), l.Err(), fmt.Errorf("%w: the player is in a match", ErrBusy))
+	}
+	return l.watch.change(ctx, api.SetSeat, encode(seat))
 }
 
 // KickFromRoom removes a Member. Only the owner may.
