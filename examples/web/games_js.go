@@ -31,7 +31,7 @@ func dressArena(p *page, m *play[arena.State, arena.Input]) {
 			p.figures.verdicts.Add(hit.Status, hit.First)
 		}
 		p.chat.observe(view, m.Player())
-		if m.Model() == sametick.Snapshots {
+		if m.Model() == sametick.Snapshots && !p.placed {
 			p.ghosts.keepOpen(time.Now())
 			s.Ghosts = p.ghosts.latest
 		}

@@ -66,11 +66,14 @@ func (p *page) join(ctx context.Context, key string) error {
 	ctx, cancel := context.WithTimeout(ctx, joinTimeout)
 	defer cancel()
 	choice := p.picker.choice
-	if err := startMatch(ctx, choice); err != nil {
+	name, opts := choice.String(), client.Options{Name: p.name, Key: key}
+	seat := window.Get("seat") // lobby.js keeps it
+	if p.placed = seat.Truthy(); p.placed {
+		name, opts.Pass = seat.Get("id").String(), seat.Get("pass").String()
+	} else if err := startMatch(ctx, choice); err != nil {
 		return err
 	}
-	invite := window.Get("location").Get("origin").String() + "/" + choice.String()
-	m, err := joiners[choice.Game](ctx, p, invite, client.Options{Name: p.name, Key: key})
+	m, err := joiners[choice.Game](ctx, p, window.Get("location").Get("origin").String()+"/"+name, opts)
 	if err != nil {
 		return err
 	}

@@ -14,6 +14,8 @@ import (
 type page struct {
 	// match is nil between two joins.
 	match match
+	// placed says that the match is one of the lobby's, and not the open one.
+	placed bool
 	// ended takes the match's error, or nil to leave and join again.
 	ended chan error
 	// shown is open while the browser keeps the page for its Back button.
@@ -49,6 +51,7 @@ func newPage() *page {
 	listenToMouse(&p.controls, p.canvas.element)
 	p.listenToName()
 	p.listenToPage()
+	on(window, "seat", func(js.Value) { p.rejoin() })
 
 	var frame js.Func
 	frame = callback(func(js.Value) {

@@ -75,6 +75,11 @@ func run(ctx context.Context, opts options, stdout, stderr io.Writer) error {
 	if err != nil {
 		return err
 	}
+	closeLobby, err := openLobby(playing, s, mux, games, opts.settings, log)
+	if err != nil {
+		return err
+	}
+	defer closeLobby()
 	all.route(mux)
 	mux.Handle("GET /", page)
 	close(built)

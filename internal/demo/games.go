@@ -17,6 +17,8 @@ import (
 	"github.com/sametick/sametick/examples/skirmish"
 	"github.com/sametick/sametick/examples/web/menu"
 	"github.com/sametick/sametick/internal/bot"
+	"github.com/sametick/sametick/internal/lobby/api"
+	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/server"
 )
 
@@ -25,9 +27,14 @@ type game struct {
 	// setting is the key of --set that is this game's, if any.
 	setting  string
 	mostBots int
+	// rivals is the number of seats in a match that the lobby makes.
+	rivals int
 
 	check func(settings map[string]string) error
 	host  func(s *server.Server, choice menu.Choice, settings map[string]string, c *company) (*server.Match, error)
+	build func() (api.Build, error)
+	// enlist runs the matches that a lobby places, until ctx ends.
+	enlist func(ctx context.Context, s *server.Server, fleet server.Fleet, settings map[string]string) error
 	// play has a bot play until it drops out or ctx ends.
 	play func(ctx context.Context, invite string, opts client.Options) error
 }
@@ -37,16 +44,16 @@ type games map[string]game
 
 func newGames(ghosts *ghosts) games {
 	return games{
-		arena.Game.Name:    erase(&arena.Game, "harmless", maxBots, ghosts.publish),
-		duel.Game.Name:     erase(&duel.Game, "", 1, nil), // with more, a person would wait in line
-		skirmish.Game.Name: erase(&skirmish.Game, "units", skirmish.MaxArmies/2, nil),
+		arena.Game.Name:    erase(&arena.Game, "harmless", maxBots, 8, ghosts.publish),
+		duel.Game.Name:     erase(&duel.Game, "", 1, 2, nil), // with more, a person would wait in line
+		skirmish.Game.Name: erase(&skirmish.Game, "units", skirmish.MaxArmies/2, 4, nil),
 	}
 }
 
 // erase gives afterTick to the game's match under the snapshots model alone.
-func erase[S, I any](g *sametick.Game[S, I], setting string, mostBots int, afterTick func(*S, uint64)) game {
+func erase[S, I any](g *sametick.Game[S, I], setting string, mostBots, rivals int, afterTick func(*S, uint64)) game {
 	return game{
-		setting: setting, mostBots: mostBots,
+		setting: setting, mostBots: mostBots, rivals: rivals,
 		check: func(settings map[string]string) error {
 			_, err := sametick.NewSim(g, sametick.SimOptions{Settings: settings})
 			return err
@@ -60,6 +67,18 @@ func erase[S, I any](g *sametick.Game[S, I], setting string, mostBots int, after
 				opts.Hooks.AfterTick = afterTick
 			}
 			return server.Host(s, g, opts)
+		},
+		build: func() (api.Build, error) {
+			rules, err := model.Bind(g)
+			if err != nil {
+				return api.Build{}, err
+			}
+			return api.Build{Game: g.Name, Version: g.Version, Schema: fmt.Sprintf("%016x", rules.Plan.Schema)}, nil
+		},
+		enlist: func(ctx context.Context, s *server.Server, fleet server.Fleet, settings map[string]string) error {
+			return server.Enlist(ctx, s, g, fleet, func(server.Order) (server.Options[S], error) {
+				return server.Options[S]{MaxPlayers: rivals, Settings: settings, Debug: true, Turns: sametick.Turns{WaiveSecrets: true}}, nil
+			})
 		},
 		play: func(ctx context.Context, invite string, opts client.Options) error {
 			return bot.Play(ctx, g, invite, []client.Options{opts}, math.MaxInt64)[0].Err
