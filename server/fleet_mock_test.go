@@ -145,7 +145,7 @@ func (l *mockLobby) sync(w http.ResponseWriter, r *http.Request) {
 	}
 	if changed := l.changed; report.Known == strconv.Itoa(l.revision) {
 		l.mu.Unlock()
-		select { // with no timeout, so that news must cut the wait short
+		select {
 		case <-changed:
 		case <-r.Context().Done():
 		}

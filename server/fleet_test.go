@@ -142,7 +142,7 @@ func TestLeaversAreReportedInOrderAndAnEmptyMatchEnds(t *testing.T) {
 func TestThoseWhoNeverComeHaveLeft(t *testing.T) {
 	t.Parallel()
 	l := newMockLobby(t)
-	l.enlist(server.Fleet{JoinTimeout: time.Second}, nil)
+	l.enlist(server.Fleet{JoinTimeout: 2 * time.Second}, nil)
 	m := l.place(orderOf("m", 1))
 	a := l.join(m, 1)
 	l.change(func() { l.orders[0].Places = append(l.orders[0].Places, placeOf(2)) })

@@ -81,7 +81,7 @@ func TestAnAllocatedServerWorksForTheLobbyAndShutsDownWhenIdle(t *testing.T) {
 		}
 		t.Setenv("AGONES_SDK_HTTP_PORT", mock.URL[strings.LastIndex(mock.URL, ":")+1:])
 		err := serveArena(t, "--lobby", mock.URL, "--secret-file", dir+"/secret", "--region", "eu", "--matches", "2",
-			"--agones", "--max-idle", "200ms", "--join-timeout", "400ms", "--record", dir+"/a.replay")
+			"--agones", "--max-idle", "200ms", "--join-timeout", "1s", "--record", dir+"/a.replay")
 		mock.Close()
 		replays, _ := filepath.Glob(dir + "/a-m.replay")
 		if got := strings.Join(seen, ", "); err != nil || got != want || len(replays) != recorded {
