@@ -75,12 +75,17 @@ func (w *watch) outlast(ctx context.Context, match string) bool {
 
 // Join joins the player's match, which is also the way back into it after a
 // crash or a reload, though not after Session.Close. It waits for one as long as they
-// are in a queue, a room or a party, and otherwise returns ErrNoMatch, with the Notice.
+// are in a queue, a room or a party, and returns ErrNoMatch,
+// with the Notice, if they are not or if their ticket or their room's match falls through.
 //
 // The player's name and account are the lobby's. Otherwise opts, and the errors
 // from the server, are those of the function Join.
 func (l *Lobby[S, I]) Join(ctx context.Context, opts Options) (*Session[S, I], error) {
-	return l.join(ctx, opts, func(s LobbyStatus) bool { return s.Ticket != nil || s.Room != nil || s.Party != nil })
+	before := l.Status().Notice
+	return l.join(ctx, opts, func(s LobbyStatus) bool {
+		// Getting ready or queueing clears the Notice, so a new one says why that came to nothing.
+		return s.Ticket != nil || s.Room != nil && s.Notice == "" || s.Room == nil && s.Party != nil && (s.Notice == "" || s.Notice == before)
+	})
 }
 
 func (l *Lobby[S, I]) join(ctx context.Context, opts Options, hopeful func(LobbyStatus) bool) (*Session[S, I], error) {
@@ -97,7 +102,7 @@ func (l *Lobby[S, I]) join(ctx context.Context, opts Options, hopeful func(Lobby
 		}
 		opts.Name, opts.Pass = status.Name, m.pass
 		s, err := Join(ctx, l.game, m.invite, opts)
-		if over := errors.Is(err, ErrEnded) || errors.Is(err, ErrNoMatch); !over || !l.watch.outlast(ctx, m.ID) {
+		if over := errors.Is(err, ErrEnded) || errors.Is(err, ErrNoMatch) || errors.Is(err, ErrKicked); !over || !l.watch.outlast(ctx, m.ID) {
 			return s, err
 		}
 	}

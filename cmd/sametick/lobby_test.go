@@ -8,6 +8,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"strings"
 	"sync"
 	"syscall"
 	"testing"
@@ -131,5 +132,34 @@ func TestTheLobbyRefusesBadFlags(t *testing.T) {
 		if out, err := program(t, append([]string{"lobby", "--addr", "127.0.0.1:0"}, args...)...).CombinedOutput(); err == nil || !bytes.Contains(out, []byte(want)) {
 			t.Errorf("%v: %v, %s", args, err, out)
 		}
+	}
+}
+
+func TestARoomPlaysAgainAtOnceAndHearsOfARefusal(t *testing.T) {
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	url := launchLobby(t, lobbytest.SetUp{DB: "lobby.db"}, "127.0.0.1:0").ready
+	launch(t, `(serving duel)`, "serve", "--game", "duel", "--addr", "127.0.0.1:0", "--lobby", url, "--matches", "4")
+	lobby, err := client.OpenLobby(ctx, &duel.Game, client.LobbyOptions{URLs: []string{url}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer lobby.Close()
+	play := func() error {
+		if err := lobby.SetReady(ctx, true); err != nil {
+			return err
+		}
+		session, err := lobby.Join(ctx, client.Options{})
+		if err == nil {
+			session.Close()
+		}
+		return err
+	}
+	if err := errors.Join(lobby.CreateRoom(ctx, client.RoomRules{MaxPlayers: 1}), play(), play(), play(), lobby.LeaveRoom(ctx)); err != nil {
+		t.Fatal(err)
+	}
+	err = errors.Join(lobby.CreateRoom(ctx, client.RoomRules{MaxPlayers: 1, Settings: map[string]string{"cheats": "on"}}), play())
+	if !errors.Is(err, client.ErrNoMatch) || !strings.Contains(err.Error(), "cheats") {
+		t.Errorf("a room with a setting that the server does not allow gave %v", err)
 	}
 }

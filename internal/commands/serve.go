@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 	"os"
 	"os/signal"
 	"sync"
@@ -74,7 +73,7 @@ func serveCommand(program string, games []Game) *cobra.Command {
 }
 
 // parseServer checks the flags that only serve has, and completes the config.
-func (f *serveFlags) parseServer(stderr io.Writer) error {
+func (f *serveFlags) parseServer(stderr io.Writer) (err error) {
 	switch {
 	case f.drain < 0:
 		return fmt.Errorf("--drain cannot be negative, and is %v", f.drain)
@@ -82,19 +81,14 @@ func (f *serveFlags) parseServer(stderr io.Writer) error {
 		return positive("resume-window", f.resumeWindow)
 	case (f.cert == "") != (f.key == ""):
 		return errors.New("--cert and --key go together; give both or neither")
-	case f.logFormat == "text":
-		f.config.Logger = slog.New(slog.NewTextHandler(stderr, nil))
-	case f.logFormat == "json":
-		f.config.Logger = slog.New(slog.NewJSONHandler(stderr, nil))
-	default:
-		return fmt.Errorf("--log-format: there is no format %q; use text or json", f.logFormat)
+	}
+	if f.config.Logger, err = NewLogger(f.logFormat, stderr); err != nil {
+		return err
 	}
 	if f.cert != "" {
-		files := &certificateFiles{cert: f.cert, key: f.key, log: f.config.Logger}
-		f.config.Certificate = files.get
-		return files.load()
+		f.config.Certificate, err = FollowCertificate(f.cert, f.key, f.config.Logger)
 	}
-	return nil
+	return err
 }
 
 func serve[S, I any](cmd *cobra.Command, f *serveFlags, game *sametick.Game[S, I], hooks sametick.Hooks[S]) (err error) {

@@ -107,7 +107,7 @@ func (l *Lobby) createGuest(r *http.Request, in api.Profile) (s api.Session, err
 
 func (t *txn) rename(me *account, in api.Profile) error {
 	name, err := readName(in.Name)
-	if err == nil {
+	if err == nil && name != me.name {
 		t.change(byID, me.id, `name = $3,`, name)
 		t.change(byParty, me.party, ``)
 		t.change(byRoom, me.room, ``)

@@ -77,8 +77,8 @@ func TestABackendsTokenNamesOneAccount(t *testing.T) {
 		signed := func(text string, _ error) api.Login { return api.Login{Backend: text} }
 		c, good := r.stranger(), token(func(jwt.MapClaims) {})
 		first := ask[api.Session](c, api.LogIn, signed(good.SignedString(private)))
-		again := ask[api.Session](c, api.LogIn, signed(token(func(c jwt.MapClaims) { c["name"] = "Deuce" }).SignedString(private)))
-		if first.Status.Account != again.Status.Account || again.Status.Name != "Deuce" {
+		again := ask[api.Session](c, api.LogIn, signed(token(func(c jwt.MapClaims) { c["name"] = strings.Repeat("侍", 11) }).SignedString(private)))
+		if first.Status.Account != again.Status.Account || again.Status.Name != strings.Repeat("侍", 10) {
 			r.t.Errorf("%+v and then %+v", first.Status, again.Status)
 		}
 		for _, bad := range []api.Login{
@@ -93,7 +93,7 @@ func TestABackendsTokenNamesOneAccount(t *testing.T) {
 			refused(c, api.Unauthorized, api.LogIn, bad)
 		}
 		c.token = first.Token
-		c.status()
+		refused(c, api.Forbidden, api.SetPassword, api.Password{Username: "ace", Password: password})
 		r.clock.Add(backendSession.Milliseconds())
 		refused(c, api.Unauthorized, api.GetStatus, none{})
 	}, func(cfg *Config) { cfg.BackendKey = key })

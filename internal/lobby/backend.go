@@ -80,8 +80,8 @@ func (l *Lobby) logInByBackend(ctx context.Context, in api.Login) (s api.Session
 	if err != nil {
 		return s, refuse(api.Unauthorized, "the backend's token: %v", err)
 	}
-	name, err := readName(c.Name)
-	if err = cmp.Or(err, checkText("sub", c.Subject, maxSubject)); err != nil {
+	name := clip(c.Name, api.MaxName)
+	if err := checkText("sub", c.Subject, maxSubject); err != nil {
 		return s, err
 	}
 	err = l.write(ctx, func(t *txn) (err error) {

@@ -12,7 +12,6 @@ import (
 
 	"github.com/sametick/sametick/internal/lobby/api"
 	"github.com/sametick/sametick/internal/lobby/store"
-	"github.com/sametick/sametick/internal/model"
 )
 
 const (
@@ -37,13 +36,39 @@ func (t *txn) liveServers(condition string, args ...any) []server {
 		append([]any{t.ago(quietServer)}, args...)...)
 }
 
-// checkServed refuses a build if the game's servers all have another.
+// checkServed refuses a build if the game's servers all have another. A version
+// that none has may yet be allocated.
 func (t *txn) checkServed(build string) error {
 	servers := t.liveServers(`game = $2`, splitBuild(build).Game)
-	if len(servers) == 0 || t.cfg.Allocate != nil || slices.ContainsFunc(servers, func(s server) bool { return s.build == build }) {
+	if slices.ContainsFunc(servers, func(s server) bool { return s.build == build }) {
+		return nil
+	}
+	if i := slices.IndexFunc(servers, func(s server) bool { return release(s.build) == release(build) }); i >= 0 {
+		return sameBuild("the fleet", servers[i].build, build)
+	}
+	if len(servers) == 0 || t.cfg.Allocate != nil {
 		return nil
 	}
 	return sameBuild("the fleet", servers[0].build, build)
+}
+
+// release is a build without its schema, which is all that servers are allocated by.
+func release(build string) string { return build[:strings.LastIndex(build, "\n")] }
+
+func (t *txn) regions(game string) []api.Region {
+	regions := append([]api.Region{}, t.cfg.Regions...)
+	for _, s := range t.liveServers(`game = $2`, game) {
+		regions = append(regions, api.Region{Name: s.region, Probe: s.probe})
+	}
+	slices.SortStableFunc(regions, func(a, b api.Region) int { return cmp.Compare(a.Name, b.Name) })
+	return slices.CompactFunc(regions, func(a, b api.Region) bool { return a.Name == b.Name })
+}
+
+func (t *txn) checkRegion(game, region string) error {
+	if known := t.regions(game); region != "" && len(known) > 0 && !slices.ContainsFunc(known, func(r api.Region) bool { return r.Name == region }) {
+		return refuse(api.NotFound, "the game has no servers in the region %q", region)
+	}
+	return nil
 }
 
 func (l *Lobby) listRegions(r *http.Request, _ none) (api.Regions, error) {
@@ -52,14 +77,7 @@ func (l *Lobby) listRegions(r *http.Request, _ none) (api.Regions, error) {
 	if q.err != nil {
 		return api.Regions{}, q.err
 	}
-	return read(r.Context(), l, func(t *txn) (api.Regions, error) {
-		regions := append([]api.Region{}, t.cfg.Regions...)
-		for _, s := range t.liveServers(`game = $2`, game) {
-			regions = append(regions, api.Region{Name: s.region, Probe: s.probe})
-		}
-		slices.SortStableFunc(regions, func(a, b api.Region) int { return cmp.Compare(a.Name, b.Name) })
-		return api.Regions{Regions: slices.CompactFunc(regions, func(a, b api.Region) bool { return a.Name == b.Name })}, nil
-	})
+	return read(r.Context(), l, func(t *txn) (api.Regions, error) { return api.Regions{Regions: t.regions(game)}, nil })
 }
 
 func (l *Lobby) fromFleet(r *http.Request) bool {
@@ -122,10 +140,12 @@ func (t *txn) hear(s api.Server, build string) {
 		switch {
 		case !reported && m.state == placed && s.Draining:
 			t.unplace(m)
+		case m.state == placed && report.Invite == "" && m.created <= t.ago(longestWait+quietServer):
+			t.release(m, over, "the server did not start the match")
 		case !reported && m.state != placed:
 			t.release(m, over, "the server lost the match")
 		case report.Refusal != "":
-			t.release(m, over, "the server refused the match: "+clip(report.Refusal))
+			t.release(m, over, "the server refused the match: "+clip(report.Refusal, 400))
 		case m.state == placed && report.Invite != "":
 			t.Exec(`UPDATE matches SET state = 'running', region = $2, invite = $3, web_invite = $4 WHERE id = $1`, m.id, s.Region, report.Invite, report.WebInvite)
 			t.change(byMatch, m.id, ``)
@@ -139,11 +159,6 @@ func (t *txn) hear(s api.Server, build string) {
 			}
 		}
 	}
-}
-
-// clip makes a server's text fit to store and to show.
-func clip(text string) string {
-	return strings.ToValidUTF8(strings.Join(strings.FieldsFunc(text[:min(len(text), 400)], model.Unprintable), " "), "")
 }
 
 func (t *txn) matchesOn(server string) []match {

@@ -119,6 +119,7 @@ func (t *txn) vacate(m match, number int, notice string) {
 	var id string
 	if t.Row(`UPDATE places SET gone = 1 WHERE match_id = $1 AND number = $2 AND gone = 0 RETURNING account`, m.id, number).Into(&id) {
 		if t.tellServer(m.server); t.account(id).playing == m.id {
+			t.appear(id)
 			t.change(byID, id, `playing = NULL, notice = $3,`, notice)
 		}
 	}
@@ -137,6 +138,9 @@ func (t *txn) leaveMatch(me *account) {
 // release frees a match's players and its room.
 func (t *txn) release(m match, state, notice string) {
 	t.Exec(`UPDATE matches SET state = $2, ended = $3 WHERE id = $1`, m.id, state, t.now)
+	for _, who := range t.accounts(byMatch, m.id) {
+		t.appear(who.id) // they had no need to stay connected while they played
+	}
 	t.change(byMatch, m.id, `playing = NULL, notice = $3,`, notice)
 	t.tellServer(m.server)
 	var code string

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"log/slog"
 	"math"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -221,6 +222,54 @@ func TestALostReplyToAnAllocationStillGivesOneMatch(t *testing.T) {
 		cfg.Allocate = func(context.Context, string, string, string) error {
 			calls.Add(1)
 			return errors.New("the reply was lost")
+		}
+	})
+}
+
+func TestOneWhoIsBackfilledTooLateToPlayIsNotRated(t *testing.T) {
+	each(t, func(r *rig) {
+		h, p := r.host("eu", 1), queued(r, 2, "brawl")
+		r.pass(2*time.Second, h.sync)
+		o, late := h.play(), queued(r, 1, "brawl")[0]
+		if len(h.play().Places) != 3 {
+			r.t.Fatal("there was no backfill")
+		}
+		ask[none](h.caller, api.PostResult, api.Result{Server: h.self.ID, Match: o.ID, Left: []int{placeOf(o, p[0]).Number, placeOf(o, p[1]).Number}})
+		if late.standing().Played != 0 || p[1].standing().Won != 1 {
+			r.t.Errorf("the latecomer has %+v, and the winner %+v", late.standing(), p[1].standing())
+		}
+	}, func(cfg *Config) {
+		cfg.Queues = []Queue{{Queue: api.Queue{Name: "brawl", Teams: 4, TeamSize: 1, MinTeams: 2, WaitSeconds: 1, Rated: true, Backfill: true}}}
+	})
+}
+
+func TestMadeUpBuildsDoNotDrainAFleet(t *testing.T) {
+	var calls atomic.Int64
+	each(t, func(r *rig) {
+		calls.Store(0)
+		room := func(schema int) api.NewRoom {
+			return api.NewRoom{Build: api.Build{Game: "duel", Version: "1", Schema: strconv.Itoa(schema)}, Rules: api.RoomRules{MaxPlayers: 1}}
+		}
+		for i, c := range r.guests(5) {
+			do(c, api.CreateRoom, room(i))
+			do(c, api.SetSeat, api.Seat{Ready: true})
+			r.pass(time.Second)
+		}
+		r.pass(30*time.Second, r.host("eu", 1).sync)
+		refused(r.guest(""), api.WrongVersion, api.CreateRoom, room(9))
+		if r.replicas[0].running.Wait(); calls.Load() != 1 {
+			r.t.Errorf("%d servers were asked for", calls.Load())
+		}
+	}, func(cfg *Config) {
+		cfg.Allocate = func(context.Context, string, string, string) error { calls.Add(1); return nil }
+	})
+}
+
+func TestAMatchThatItsServerNeverStartsIsGivenUp(t *testing.T) {
+	each(t, func(r *rig) {
+		h, p := r.host("eu", 1), queued(r, 2, "1v1")
+		if r.pass(2*time.Minute, h.sync); !strings.Contains(p[0].status().Notice, "did not start") {
+			r.t.Errorf("got %+v", p[0].status())
 		}
 	})
 }

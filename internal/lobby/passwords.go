@@ -129,6 +129,9 @@ func (l *Lobby) setPassword(r *http.Request, in api.Password) (status api.Status
 		if err != nil {
 			return "", err
 		}
+		if t.Row(`SELECT id FROM accounts WHERE id = $1 AND subject IS NOT NULL`, me.id).Into(new(string)) {
+			return "", refuse(api.Forbidden, "this account logs in through the game's backend, and cannot have a password")
+		}
 		return t.passwordOf(me.id), nil
 	})
 	if err != nil {

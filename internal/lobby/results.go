@@ -56,15 +56,19 @@ func judge(places []api.Place, result api.Result) []*side {
 	for i, number := range result.Left {
 		leftAt[number] = i + 1
 	}
+	// One who was sent to the match too late to play has no part in its result.
+	places = slices.DeleteFunc(places, func(p api.Place) bool {
+		_, ranked := ranks[p.Number]
+		return !ranked && leftAt[p.Number] == 0 && !p.Left
+	})
 	if len(ranks) == 0 {
 		outlast(places, leftAt, ranks)
 	}
 	var sides []*side
-	byTeam, seen := map[int]*side{}, map[string]*side{}
+	byTeam, seen := map[int]*side{}, map[string]bool{}
 	for _, p := range places {
 		rank, ranked := ranks[p.Number]
-		leaver := !ranked && (leftAt[p.Number] > 0 || p.Left)
-		if first := seen[p.Account]; first != nil { // they left, and were seated again
+		if seen[p.Account] { // they left, which counts, and were seated again
 			continue
 		}
 		s := byTeam[p.Team]
@@ -72,10 +76,8 @@ func judge(places []api.Place, result api.Result) []*side {
 			s = &side{rank: last - 1, leavers: map[string]bool{}}
 			sides, byTeam[p.Team] = append(sides, s), s
 		}
-		if s.accounts, s.leavers[p.Account], seen[p.Account] = append(s.accounts, p.Account), leaver, s; ranked {
+		if s.accounts, s.leavers[p.Account], seen[p.Account] = append(s.accounts, p.Account), !ranked, true; ranked {
 			s.rank = min(s.rank, rank)
-		} else if !leaver {
-			s.rank = min(s.rank, last-2)
 		}
 	}
 	return sides
@@ -83,9 +85,8 @@ func judge(places []api.Place, result api.Result) []*side {
 
 // outlast gives first place to those who were still there when the last of the other teams had gone.
 func outlast(places []api.Place, leftAt, ranks map[int]int) {
-	stayed := func(p api.Place) int { return cmp.Or(leftAt[p.Number], last) }
 	for _, p := range places {
-		if !slices.ContainsFunc(places, func(o api.Place) bool { return o.Team != p.Team && stayed(o) >= stayed(p) }) {
+		if !slices.ContainsFunc(places, func(o api.Place) bool { return o.Team != p.Team && leftAt[o.Number] >= leftAt[p.Number] }) {
 			ranks[p.Number] = 1
 		}
 	}

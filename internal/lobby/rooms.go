@@ -69,7 +69,7 @@ func (t *txn) createRoom(me *account, in api.NewRoom) error {
 	r := room{code: t.newCode(), owner: me.id, build: build, rules: in.Rules}
 	t.Exec(`INSERT INTO rooms VALUES ($1, $2, $3, $4, NULL, $5, $6, $7, $8, $9, $10, $11)`, r.code, me.id, build, toJSON(r.rules),
 		flag(r.rules.Public), in.Build.Game, in.Build.Version, r.rules.Mode, r.rules.Region, strings.ToLower(r.rules.Name), r.rules.MaxPlayers)
-	return cmp.Or(t.checkServed(build), t.enterRoom(me, r))
+	return cmp.Or(t.checkServed(build), t.checkRegion(in.Build.Game, r.rules.Region), t.enterRoom(me, r))
 }
 
 func (t *txn) joinRoom(me *account, in api.Code) error {
@@ -128,11 +128,15 @@ func (t *txn) setSeat(me *account, in api.Seat) error {
 	if !ok {
 		return refuse(api.NotFound, "the player is in no room")
 	}
-	if me.playing != "" { // perhaps by this very request, sent before
+	if m, ok := t.match(me.playing); ok && m.state == running {
+		return refuse(api.Busy, "the player is in a match")
+	} else if ok { // it is starting, perhaps by this very request, sent before
 		return nil
 	}
 	teams, size := r.shape()
 	switch team := cmp.Or(in.Team, me.team); {
+	case team == me.team && in.Ready == me.ready && me.notice == "":
+		return nil
 	case team < 1 || team > teams:
 		return refuse(api.Malformed, "team must be 1 to %d", teams)
 	case team != me.team && taken(t.accounts(byRoom, r.code), teams)[team-1] >= size:

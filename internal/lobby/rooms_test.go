@@ -67,6 +67,8 @@ func TestARoomPlaysWhenAllAreReadyTakesLatecomersAndPlaysAgain(t *testing.T) {
 		if err != nil || place != placeOf(o, p[2]) || place.Team != 2 || !o.Room || o.Settings["map"] != "docks" || o.Mode != "tag" {
 			r.t.Fatalf("%v: %+v in %+v", err, place, o)
 		}
+		refused(p[0], api.Busy, api.SetSeat, api.Seat{Ready: true})
+		refused(p[3], api.NotFound, api.CreateRoom, api.NewRoom{Build: build, Rules: api.RoomRules{Region: "mars"}})
 		do(p[3], api.JoinRoom, code)
 		if late := do(p[3], api.SetSeat, api.Seat{Ready: true}).Match; late == nil || late.ID != o.ID || late.Pass == "" || late.Team != 1 {
 			r.t.Fatalf("the latecomer got %+v", late)

@@ -20,7 +20,11 @@ import (
 // maxWatches is how many requests may wait for one account's news, on one replica.
 const maxWatches = 8
 
-const pollTime = api.PollSeconds * time.Second
+const (
+	pollTime = api.PollSeconds * time.Second
+	// memberPause comes to 2 ms for a room of 8, and 2 s for one of 256.
+	memberPause = 30 * time.Microsecond
+)
 
 func (t *txn) status(id string) api.Status {
 	me := t.account(id)
@@ -103,6 +107,12 @@ func (l *Lobby) follow(ctx context.Context, token string, show func(s api.Status
 		})
 		if count(s.Party != nil || s.Room != nil || s.Ticket != nil); err != nil || !show(s, timedOut) {
 			return err
+		}
+		if s.Room != nil { // each member reads all the others, so a large room's changes come in batches
+			select {
+			case <-time.After(time.Duration(s.Room.Players*s.Room.Players) * memberPause):
+			case <-l.closing.Done():
+			}
 		}
 		select {
 		case <-nudged:

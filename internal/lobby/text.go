@@ -63,7 +63,7 @@ func sameBuild(what, theirs, ours string) error {
 	case a.Version != b.Version:
 		return refuse(api.WrongVersion, "%s has version %q, and this client %q", what, a.Version, b.Version)
 	case a.Schema != b.Schema:
-		return refuse(api.WrongVersion, "%s has other fields or tags than this client; build both from one source", what)
+		return refuse(api.WrongVersion, "%s has the schema %q, and this client %q; build both from one source", what, a.Schema, b.Schema)
 	}
 	return nil
 }
@@ -118,4 +118,10 @@ func toJSON[T any](v T) string {
 func fromJSON[T any](t *txn, text string) (v T) {
 	t.Fail(json.Unmarshal([]byte(text), &v))
 	return v
+}
+
+// clip makes a server's or a backend's text fit to store and to show.
+func clip(text string, limit int) string {
+	text = strings.Join(strings.FieldsFunc(text, model.Unprintable), " ")
+	return strings.TrimSpace(strings.ToValidUTF8(text[:min(len(text), limit)], ""))
 }

@@ -114,12 +114,21 @@ func (db *DB) Write(ctx context.Context, do func(*Tx) error) error {
 	if !db.postgres {
 		return run(ctx, db.writers, nil, do)
 	}
-	for wait, start := time.Millisecond, time.Now(); ; wait = min(2*wait, 64*time.Millisecond) {
-		err := run(ctx, db.writers, &sql.TxOptions{Isolation: sql.LevelSerializable}, do)
+	// A large transaction could lose to small ones for ever. So one that has lost
+	// twice waits for the others to finish, and then runs alone. LOCK takes no snapshot.
+	for tries, start := 0, time.Now(); ; tries++ {
+		lock := `LOCK TABLE migrations IN ROW SHARE MODE`
+		if tries >= 2 {
+			lock = `LOCK TABLE migrations IN EXCLUSIVE MODE`
+		}
+		err := run(ctx, db.writers, &sql.TxOptions{Isolation: sql.LevelSerializable}, func(tx *Tx) error {
+			tx.Exec(lock)
+			return do(tx)
+		})
 		if !conflict(err) || time.Since(start) > patience {
 			return err
 		}
-		time.Sleep(rand.N(wait))
+		time.Sleep(rand.N(2 * time.Millisecond))
 	}
 }
 

@@ -3,6 +3,7 @@
 package store
 
 import (
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -78,5 +79,32 @@ func TestAFileThatIsNoDatabaseIsLeftAlone(t *testing.T) {
 	_, err := Open(t.Context(), name)
 	if after, _ := os.ReadFile(name); err == nil || !strings.Contains(err.Error(), name) || string(after) != text {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestALargeWriteGetsThroughAStreamOfSmallOnes(t *testing.T) {
+	db, err := Open(t.Context(), lobbytest.Cluster(t).DB)
+	must(t, err)
+	defer db.Close()
+	bump := func(tx *Tx) error {
+		tx.Exec(`INSERT INTO guesses VALUES ('', 1) ON CONFLICT (source) DO UPDATE SET paid = guesses.paid + 1`)
+		return nil
+	}
+	var small sync.WaitGroup
+	ctx, stop := context.WithCancel(t.Context())
+	small.Go(func() {
+		for ctx.Err() == nil {
+			_ = db.Write(ctx, bump)
+		}
+	})
+	tries := 0
+	err = db.Write(ctx, func(tx *Tx) error {
+		tries++
+		tx.Exec(`SELECT pg_sleep(0.1)`)
+		return bump(tx)
+	})
+	stop()
+	if small.Wait(); err != nil || tries > 3 {
+		t.Errorf("%v after %d tries", err, tries)
 	}
 }
