@@ -101,6 +101,11 @@ func measureLink(ctx context.Context, l *launcher, s settings, names []string, l
 		for i, name := range names {
 			all.Go(func() {
 				reading, err := measureDelays(ctx, l, name, j, config)
+				if again := config; name != ours && errors.Is(err, context.DeadlineExceeded) {
+					// At heavy loss a peer now and then never finishes. Sametick gets no second try.
+					again.Seed += uint64(s.runs)
+					reading, err = measureDelays(ctx, l, name, j, again)
+				}
 				if runs[i] = append(runs[i], reading); err != nil {
 					failures[i] = fmt.Errorf("%s: %w", name, err)
 				}
