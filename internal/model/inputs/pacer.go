@@ -1,6 +1,7 @@
 package inputs
 
 import (
+	"slices"
 	"time"
 
 	"github.com/sametick/sametick"
@@ -122,11 +123,7 @@ func (h *Host) closes(tick uint64) bool {
 	if h.waitsFor(tick, (*guest).awaited) {
 		return false
 	}
-	given := false
-	for _, g := range h.guests {
-		given = given || g.live()
-	}
-	if given && !h.waitsFor(tick, (*guest).live) {
+	if slices.ContainsFunc(h.guests, (*guest).live) && !h.waitsFor(tick, (*guest).live) {
 		return h.match+session.MaxInputDelay+maxCatchUp >= h.timing.start(tick) // a fast clock gains no more than this
 	}
 	if h.Config.Sync == sametick.Lockstep && !h.Config.Mesh {

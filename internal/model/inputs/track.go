@@ -26,10 +26,11 @@ type track struct {
 	scratch state.Record
 }
 
-func newTrack(plan *state.Plan) *track {
-	l := plan.Input
+func newTrack(plan *state.Plan) *track { return blankTrack(plan.Input, len(plan.Commands)) }
+
+func blankTrack(l *state.Layout, fields int) *track {
 	width := len(l.Zero().Words)
-	return &track{layout: l, fields: len(plan.Commands), width: width, ticks: []uint64{0}, words: make([]int64, width), scratch: l.NewRecord()}
+	return &track{layout: l, fields: fields, width: width, ticks: []uint64{0}, words: make([]int64, width), scratch: l.NewRecord()}
 }
 
 func (t *track) change(i int) state.Record {
@@ -130,7 +131,7 @@ func (t *track) read(kind uint64, r *wire.Reader, s *stamp) int {
 
 // writeAfter encodes all that a reader needs who starts after a tick.
 func (t *track) writeAfter(w *wire.Writer, tick uint64) {
-	copied, s := track{layout: t.layout, width: t.width, ticks: []uint64{0}, words: make([]int64, t.width), scratch: t.layout.NewRecord()}, stamp(tick)
+	copied, s := blankTrack(t.layout, t.fields), stamp(tick)
 	for i := t.find(tick); i < len(t.ticks); i++ {
 		if w.Bool(true); w.Bool(t.ticks[i] > 0) {
 			copied.writeInput(w, &s, t.ticks[i], t.change(i))
