@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/sametick/sametick/internal/transport"
+	"github.com/sametick/sametick/internal/transport/mailbox"
 	"github.com/sametick/sametick/internal/transport/web"
 	"github.com/sametick/sametick/internal/transport/web/internal/offer"
-	"github.com/sametick/sametick/internal/transport/web/internal/stream"
 )
 
 func (s *side) echoes(sizes ...int) {
@@ -48,7 +48,7 @@ func TestInABrowser(t *testing.T) {
 		if warned != "" {
 			t.Errorf("a WebSocket that was asked for warned %q", warned)
 		}
-		for start := time.Now(); time.Since(start) < stream.Timeout+2*time.Second; {
+		for start := time.Now(); time.Since(start) < mailbox.Timeout+2*time.Second; {
 			continue
 		}
 		for _, c := range []*side{datagrams, messages} {

@@ -9,8 +9,9 @@ import (
 	"time"
 
 	"github.com/sametick/sametick/internal/transport"
+	"github.com/sametick/sametick/internal/transport/jsapi"
+	"github.com/sametick/sametick/internal/transport/mailbox"
 	"github.com/sametick/sametick/internal/transport/web/internal/offer"
-	"github.com/sametick/sametick/internal/transport/web/internal/stream"
 )
 
 const (
@@ -51,7 +52,7 @@ func (d *Dialer) Dial() transport.Link {
 	} else {
 		r.fetchOffer()
 	}
-	return link{stream.NewClient(&r.inbox, r)}
+	return link{mailbox.NewClient(&r.inbox, r)}
 }
 
 // url takes the scheme in its insecure form.
@@ -62,7 +63,7 @@ func (d *Dialer) url(scheme, suffix string) string {
 	return scheme + "://" + d.Address + d.Path + suffix + "?" + offer.MatchKey + "=" + url.QueryEscape(d.Match)
 }
 
-type link struct{ *stream.Client }
+type link struct{ *mailbox.Client }
 
 func (l link) Close() { l.Disconnect(1) }
 
@@ -74,11 +75,11 @@ type listener struct {
 }
 
 // race is one dial. WebTransport starts first, and the first to open is kept.
-// As a stream.Wire it is the winner.
+// As a mailbox.Wire it is the winner.
 type race struct {
-	stream.Wire
+	mailbox.Wire
 	dialer  *Dialer
-	inbox   stream.Inbox
+	inbox   mailbox.Inbox
 	started time.Time
 	timer   *time.Timer
 	abort   js.Value // the offer's AbortController
@@ -91,13 +92,13 @@ type race struct {
 
 func (r *race) fetchOffer() {
 	failed := func(err error) { r.fallBack(fmt.Errorf("cannot fetch the server's offer: %w", err)) }
-	err := try(func() {
+	err := jsapi.Try(func() {
 		r.abort = js.Global().Get("AbortController").New()
-		options := object()
+		options := jsapi.Object()
 		options.Set("method", "POST")
 		options.Set("signal", r.abort.Get("signal"))
-		await(js.Global().Call("fetch", r.dialer.url("http", offer.Path), options), func(response js.Value) {
-			await(response.Call("text"), func(text js.Value) {
+		jsapi.Await(js.Global().Call("fetch", r.dialer.url("http", offer.Path), options), func(response js.Value) {
+			jsapi.Await(response.Call("text"), func(text js.Value) {
 				if o, err := offer.Parse(text.String()); err != nil {
 					failed(fmt.Errorf("HTTP %d: %w", response.Get("status").Int(), err))
 				} else {
@@ -170,7 +171,7 @@ func (r *race) startWebSocket() {
 	}
 }
 
-func (r *race) win(winner stream.Wire, name string) {
+func (r *race) win(winner mailbox.Wire, name string) {
 	r.timer.Stop()
 	r.Wire, r.dialer.transport = winner, name
 	if name == WebTransport && r.socket != nil {

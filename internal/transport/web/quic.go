@@ -22,6 +22,7 @@ import (
 	"github.com/quic-go/webtransport-go"
 	"golang.org/x/time/rate"
 
+	"github.com/sametick/sametick/internal/transport/mailbox"
 	"github.com/sametick/sametick/internal/transport/web/internal/certs"
 	"github.com/sametick/sametick/internal/transport/web/internal/stream"
 )
@@ -54,7 +55,7 @@ type quicPort struct {
 	handshakes *rate.Limiter
 }
 
-// visit is one QUIC connection. It gets one session, and stream.Timeout to open it.
+// visit is one QUIC connection. It gets one session, and mailbox.Timeout to open it.
 type visit struct {
 	port        *quicPort
 	conn        atomic.Pointer[quic.Conn] // nil during the handshake
@@ -98,7 +99,7 @@ func listenQUIC(cfg Config, failures *failureLog, handle http.HandlerFunc) (*qui
 		&quic.Config{
 			EnableDatagrams: true, EnableStreamResetPartialDelivery: true, RequireStreamCreditRelease: true,
 			InitialPacketSize: minPacketSize, DisablePathMTUDiscovery: true,
-			MaxIdleTimeout: stream.Timeout, KeepAlivePeriod: 2 * stream.KeepAliveInterval,
+			MaxIdleTimeout: mailbox.Timeout, KeepAlivePeriod: 2 * stream.KeepAliveInterval,
 			// Only HTTP/3 itself needs streams.
 			MaxIncomingStreams: 4, MaxIncomingUniStreams: 8,
 			InitialStreamReceiveWindow: 16 << 10, MaxStreamReceiveWindow: 16 << 10,
@@ -175,7 +176,7 @@ func (p *quicPort) accept() {
 func (p *quicPort) serve(conn *quic.Conn) {
 	v := conn.Context().Value(visitKey{}).(*visit)
 	v.conn.Store(conn)
-	deadline := time.AfterFunc(stream.Timeout, func() {
+	deadline := time.AfterFunc(mailbox.Timeout, func() {
 		if !v.over.Load() {
 			hangUp(conn, "no session was opened")
 		}

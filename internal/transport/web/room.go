@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/sametick/sametick/internal/transport"
-	"github.com/sametick/sametick/internal/transport/web/internal/stream"
+	"github.com/sametick/sametick/internal/transport/mailbox"
 )
 
 const (
@@ -38,14 +38,14 @@ type Room struct {
 	clients  []client
 	byPeer   map[transport.Peer]connection
 	lastPeer transport.Peer
-	batch    stream.Batch
+	batch    mailbox.Batch
 }
 
 // connection is a WebSocket or a WebTransport session.
 type connection interface {
-	stream.Wire
+	mailbox.Wire
 	Open()
-	Drain(out *stream.Batch, peer transport.Peer) (closed bool)
+	Drain(out *mailbox.Batch, peer transport.Peer) (closed bool)
 }
 
 type client struct {
@@ -117,7 +117,7 @@ func (r *Room) Poll(now time.Duration) []transport.Event {
 
 // Send implements [transport.Endpoint]. It panics if the payload's size is out of range.
 func (r *Room) Send(peer transport.Peer, payload []byte) {
-	stream.CheckPayload(payload)
+	mailbox.CheckPayload(payload)
 	if conn := r.byPeer[peer]; conn != nil {
 		conn.Send(payload)
 	}

@@ -6,12 +6,13 @@ import (
 	"syscall/js"
 
 	"github.com/sametick/sametick/internal/transport"
+	"github.com/sametick/sametick/internal/transport/jsapi"
 	"github.com/sametick/sametick/internal/transport/web/internal/stream"
 )
 
 const readyStateOpen = 1
 
-// browserSocket is a stream.Wire over the page's WebSocket.
+// browserSocket is a mailbox.Wire over the page's WebSocket.
 type browserSocket struct {
 	url       string
 	ws        js.Value
@@ -38,7 +39,7 @@ func openWebSocket(url string, to listener) (*browserSocket, error) {
 		protocols.Call("push", protocol)
 	}
 	// A malformed or insecure URL throws.
-	if err := try(func() { s.ws = constructor.New(url, protocols) }); err != nil {
+	if err := jsapi.Try(func() { s.ws = constructor.New(url, protocols) }); err != nil {
 		return nil, stream.Unreachable(url, err)
 	}
 	s.ws.Set("binaryType", "arraybuffer")
@@ -51,7 +52,7 @@ func openWebSocket(url string, to listener) (*browserSocket, error) {
 }
 
 func (s *browserSocket) listen(name string, handle func(event js.Value)) {
-	s.listeners[name] = callback(handle)
+	s.listeners[name] = jsapi.Callback(handle)
 	s.ws.Call("addEventListener", name, s.listeners[name])
 }
 

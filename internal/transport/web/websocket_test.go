@@ -19,6 +19,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/sametick/sametick/internal/transport"
+	"github.com/sametick/sametick/internal/transport/mailbox"
 	"github.com/sametick/sametick/internal/transport/mint"
 	"github.com/sametick/sametick/internal/transport/web"
 	"github.com/sametick/sametick/internal/transport/web/internal/stream"
@@ -260,7 +261,7 @@ func TestSilentClientTimesOut(t *testing.T) {
 	h := newHost(t, web.Config{}, 0)
 	h.joinBare(nil)
 	now := time.Since(started)
-	for range stream.Timeout/time.Second + 1 {
+	for range mailbox.Timeout/time.Second + 1 {
 		now += time.Second
 		h.pending = append(h.pending, h.Poll(now)...)
 	}

@@ -7,9 +7,10 @@ import (
 	"time"
 
 	"github.com/sametick/sametick/internal/transport"
+	"github.com/sametick/sametick/internal/transport/jsapi"
+	"github.com/sametick/sametick/internal/transport/mailbox"
 	"github.com/sametick/sametick/internal/transport/web/internal/datagram"
 	"github.com/sametick/sametick/internal/transport/web/internal/offer"
-	"github.com/sametick/sametick/internal/transport/web/internal/stream"
 )
 
 const (
@@ -21,7 +22,7 @@ const (
 	closeDelay = 200 * time.Millisecond
 )
 
-// browserSession is a stream.Wire over the page's WebTransport.
+// browserSession is a mailbox.Wire over the page's WebTransport.
 type browserSession struct {
 	session, datagrams js.Value
 	reader, writer     js.Value
@@ -47,7 +48,7 @@ func openWebTransport(url string, o offer.Offer, to listener) (*browserSession, 
 		return nil, errors.New("this browser does not have it")
 	}
 	s := &browserSession{to: to, bytes: js.Global().Get("Uint8Array")}
-	if err := try(func() { s.session = constructor.New(url, s.options(o)) }); err != nil {
+	if err := jsapi.Try(func() { s.session = constructor.New(url, s.options(o)) }); err != nil {
 		return nil, err
 	}
 	ended := func(err error) {
@@ -57,12 +58,12 @@ func openWebTransport(url string, o offer.Offer, to listener) (*browserSession, 
 			s.end(handshakeFailed(o, err))
 		}
 	}
-	await(s.session.Get("ready"), func(js.Value) {
-		if err := try(s.start); err != nil {
+	jsapi.Await(s.session.Get("ready"), func(js.Value) {
+		if err := jsapi.Try(s.start); err != nil {
 			s.end(err)
 		}
 	}, ended)
-	await(s.session.Get("closed"), func(js.Value) { s.end(transport.ErrClosed) }, ended)
+	jsapi.Await(s.session.Get("closed"), func(js.Value) { s.end(transport.ErrClosed) }, ended)
 	return s, nil
 }
 
@@ -77,13 +78,13 @@ func handshakeFailed(o offer.Offer, cause error) error {
 }
 
 func (s *browserSession) options(o offer.Offer) js.Value {
-	options := object()
+	options := jsapi.Object()
 	options.Set("requireUnreliable", true)
 	options.Set("congestionControl", "low-latency")
 	if len(o.Hashes) > 0 {
 		hashes := js.Global().Get("Array").New()
 		for _, hash := range o.Hashes {
-			entry := object()
+			entry := jsapi.Object()
 			entry.Set("algorithm", "sha-256")
 			entry.Set("value", s.array(hash[:]))
 			hashes.Call("push", entry)
@@ -105,18 +106,18 @@ func (s *browserSession) start() {
 		return
 	}
 	d := s.session.Get("datagrams")
-	d.Set("outgoingMaxAge", datagram.MaxAge.Milliseconds())
+	d.Set("outgoingMaxAge", mailbox.MaxAge.Milliseconds())
 	d.Set("outgoingHighWaterMark", browserQueue)
 	d.Set("outgoingMaxBufferedDatagrams", browserQueue)
-	d.Set("incomingHighWaterMark", stream.InboxPackets)
-	d.Set("incomingMaxBufferedDatagrams", stream.InboxPackets)
+	d.Set("incomingHighWaterMark", mailbox.InboxPackets)
+	d.Set("incomingMaxBufferedDatagrams", mailbox.InboxPackets)
 	if d.Get("createWritable").Type() == js.TypeFunction {
 		s.writer = d.Call("createWritable").Call("getWriter")
 	} else {
 		s.writer = d.Get("writable").Call("getWriter")
 	}
 	s.datagrams, s.reader = d, d.Get("readable").Call("getReader")
-	s.onRead, s.onReadEnd = callback(s.received), callback(func(js.Value) { s.stopReading() })
+	s.onRead, s.onReadEnd = jsapi.Callback(s.received), jsapi.Callback(func(js.Value) { s.stopReading() })
 	s.read()
 }
 
@@ -166,7 +167,7 @@ func (s *browserSession) Send(payload []byte) {
 
 // write makes a new array each time, because a waiting write does not copy it.
 func (s *browserSession) write(data []byte) {
-	s.writer.Call("write", s.array(data)).Call("catch", ignore)
+	s.writer.Call("write", s.array(data)).Call("catch", jsapi.Ignore)
 	s.sizes[s.writes%maxWrites] = len(data)
 	s.writes++
 }
@@ -195,7 +196,7 @@ func (s *browserSession) Close() {
 	}
 	s.closed = true
 	// Some browsers throw if the session has failed or is still connecting.
-	closeNow := func() { _ = try(func() { s.session.Call("close") }) }
+	closeNow := func() { _ = jsapi.Try(func() { s.session.Call("close") }) }
 	if s.open {
 		time.AfterFunc(closeDelay, closeNow)
 	} else {

@@ -12,12 +12,13 @@ import (
 
 	"github.com/coder/websocket"
 
+	"github.com/sametick/sametick/internal/transport/mailbox"
 	"github.com/sametick/sametick/internal/transport/web/internal/stream"
 )
 
 // Client is a transport.Endpoint whose only peer is 1.
 type Client struct {
-	*stream.Client
+	*mailbox.Client
 	done chan struct{}
 }
 
@@ -36,7 +37,7 @@ func (w wire) Close() {
 func Dial(url string) *Client {
 	ctx, abandon := context.WithCancel(context.Background())
 	conn := stream.NewConn()
-	c := &Client{stream.NewClient(&conn.Inbox, wire{conn, abandon}), make(chan struct{})}
+	c := &Client{mailbox.NewClient(&conn.Inbox, wire{conn, abandon}), make(chan struct{})}
 	go func() {
 		defer close(c.done)
 		run(ctx, url, conn)

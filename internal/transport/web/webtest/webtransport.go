@@ -14,8 +14,8 @@ import (
 	"github.com/quic-go/quic-go"
 	"github.com/quic-go/webtransport-go"
 
+	"github.com/sametick/sametick/internal/transport/mailbox"
 	"github.com/sametick/sametick/internal/transport/web/internal/session"
-	"github.com/sametick/sametick/internal/transport/web/internal/stream"
 )
 
 // DialWebTransport returns an open session, as a page of an origin would get
@@ -42,7 +42,7 @@ func DialWebTransport(ctx context.Context, url, origin string, hashes [][sha256.
 	}
 	conn := session.NewConn(opened, carrier)
 	conn.Open()
-	c := &Client{stream.NewClient(&conn.Inbox, conn), make(chan struct{})}
+	c := &Client{mailbox.NewClient(&conn.Inbox, conn), make(chan struct{})}
 	go func() {
 		defer close(c.done)
 		conn.Run()

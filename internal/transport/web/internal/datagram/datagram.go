@@ -4,7 +4,6 @@ package datagram
 
 import (
 	"encoding/binary"
-	"time"
 
 	"github.com/sametick/sametick/internal/transport"
 )
@@ -14,8 +13,6 @@ const (
 	MaxSize = 1150
 	// MinSize is the least limit under which two datagrams hold any packet.
 	MinSize = halfHeader + transport.MaxPayload/2
-	// MaxAge is how long a packet may wait to be sent.
-	MaxAge = 100 * time.Millisecond
 )
 
 // A datagram starts with its kind. A half's is followed by its packet's number.

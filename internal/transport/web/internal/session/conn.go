@@ -17,6 +17,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/sametick/sametick/internal/transport"
+	"github.com/sametick/sametick/internal/transport/mailbox"
 	"github.com/sametick/sametick/internal/transport/web/internal/datagram"
 	"github.com/sametick/sametick/internal/transport/web/internal/stream"
 )
@@ -38,12 +39,12 @@ const (
 	datagramCost = 64
 )
 
-// Conn is a [stream.Wire] and its inbox. It is safe for concurrent use.
+// Conn is a [mailbox.Wire] and its inbox. It is safe for concurrent use.
 type Conn struct {
-	stream.Inbox
+	mailbox.Inbox
 	session *webtransport.Session
 	quic    *quic.Conn
-	queue   queue
+	queue   mailbox.Queue
 	ready   chan struct{}
 	heard   atomic.Bool
 	closing context.Context
@@ -63,11 +64,11 @@ func NewConn(session *webtransport.Session, conn *quic.Conn) *Conn {
 }
 
 // Send queues a copy of payload.
-func (c *Conn) Send(payload []byte) { c.queue.push(payload) }
+func (c *Conn) Send(payload []byte) { c.queue.Push(payload) }
 
 // Flush releases what was sent.
 func (c *Conn) Flush() {
-	if c.queue.flush(time.Now()) {
+	if c.queue.Flush(time.Now()) {
 		select {
 		case c.ready <- struct{}{}:
 		default:
@@ -76,7 +77,7 @@ func (c *Conn) Flush() {
 }
 
 // Backlog is how many flushed bytes wait, here or in QUIC.
-func (c *Conn) Backlog() int { return c.queue.bytes() + c.handed(0) }
+func (c *Conn) Backlog() int { return c.queue.Bytes() + c.handed(0) }
 
 // handed notes more bytes for QUIC, and returns how many it holds at least.
 func (c *Conn) handed(more int) int {
@@ -133,7 +134,7 @@ func (c *Conn) read() error {
 		data, err := c.session.ReceiveDatagram(context.Background())
 		if err != nil {
 			if _, silent := errors.AsType[*quic.IdleTimeoutError](err); silent {
-				return stream.ErrSilent
+				return mailbox.ErrSilent
 			}
 			return fmt.Errorf("%w (%w)", transport.ErrClosed, err)
 		}
@@ -146,7 +147,7 @@ func (c *Conn) read() error {
 
 // Drain is the inbox's, except that silence is for QUIC to judge: a browser
 // acknowledges packets even while its page is frozen.
-func (c *Conn) Drain(out *stream.Batch, peer transport.Peer) (closed bool) {
+func (c *Conn) Drain(out *mailbox.Batch, peer transport.Peer) (closed bool) {
 	c.Push(nil)
 	return c.Inbox.Drain(out, peer)
 }
@@ -160,7 +161,7 @@ func (c *Conn) write() {
 	buffer := make([]byte, 0, transport.MaxPayload)
 	drain := func() {
 		for c.awaitRoom() {
-			packet := c.queue.pop(buffer, time.Now())
+			packet := c.queue.Pop(buffer, time.Now())
 			if len(packet) == 0 {
 				return
 			}

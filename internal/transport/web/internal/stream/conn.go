@@ -14,6 +14,7 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/sametick/sametick/internal/transport"
+	"github.com/sametick/sametick/internal/transport/mailbox"
 )
 
 const (
@@ -26,7 +27,7 @@ const (
 // Conn moves packets between a WebSocket and its two queues. It is a [Wire], and
 // is safe for concurrent use.
 type Conn struct {
-	Inbox
+	mailbox.Inbox
 	*Outbox
 	closing context.Context
 	close   context.CancelFunc

@@ -1,10 +1,9 @@
-// Package stream is what both ends of a browser's connection share: it turns
-// messages that arrive at any moment into events that are polled.
+// Package stream is what both ends of a WebSocket share: its subprotocols, its
+// limits and its errors.
 package stream
 
 import (
 	"fmt"
-	"time"
 
 	"github.com/sametick/sametick/internal/transport"
 )
@@ -20,14 +19,8 @@ const (
 // Protocols lists what a client offers.
 func Protocols() []string { return []string{ProtocolAdmitted, ProtocolFull, ProtocolNoMatch} }
 
-const (
-	// InboxPackets is how many packets wait for a Poll. One more displaces the oldest.
-	InboxPackets = 256
-	// OutboxBytes is how much waits to be written. A packet that does not fit is lost.
-	OutboxBytes = 64 << 10
-	// Timeout is the silence that ends a connection or a dial.
-	Timeout = 10 * time.Second
-)
+// OutboxBytes is how much waits to be written. A packet that does not fit is lost.
+const OutboxBytes = 64 << 10
 
 // What one client may send, framing included.
 const (
@@ -57,11 +50,4 @@ func Verdict(url, protocol string) error {
 func Unreachable(url string, cause error) error {
 	return fmt.Errorf("%w: cannot open %s; check that the server is running, that it allows this page's origin, "+
 		"and that an https page uses wss (%w)", transport.ErrClosed, url, cause)
-}
-
-// CheckPayload panics unless a packet can hold the payload.
-func CheckPayload(payload []byte) {
-	if len(payload) < 1 || len(payload) > transport.MaxPayload {
-		panic(fmt.Sprintf("web: Send of %d bytes; a packet holds 1 to %d", len(payload), transport.MaxPayload))
-	}
 }

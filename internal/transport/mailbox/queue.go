@@ -1,19 +1,16 @@
-//go:build !js
-
-package session
+package mailbox
 
 import (
 	"sync"
 	"time"
-
-	"github.com/sametick/sametick/internal/transport/web/internal/datagram"
 )
 
 // queuePackets is how many packets wait to be sent. One more displaces the oldest.
 const queuePackets = 64
 
-// queue holds packets from the tick for a goroutine that may block on them.
-type queue struct {
+// Queue holds packets from the tick for a goroutine that may block on them. The
+// zero value is ready.
+type Queue struct {
 	mu                   sync.Mutex
 	ring                 [queuePackets]queued
 	head, count, flushed int
@@ -24,13 +21,14 @@ type queued struct {
 	data      []byte
 }
 
-func (q *queue) at(i int) *queued { return &q.ring[(q.head+i)%queuePackets] }
+func (q *Queue) at(i int) *queued { return &q.ring[(q.head+i)%queuePackets] }
 
-func (q *queue) drop() {
+func (q *Queue) drop() {
 	q.head, q.count, q.flushed = (q.head+1)%queuePackets, q.count-1, max(q.flushed-1, 0)
 }
 
-func (q *queue) push(payload []byte) {
+// Push adds a copy of payload.
+func (q *Queue) Push(payload []byte) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.count == queuePackets {
@@ -41,8 +39,8 @@ func (q *queue) push(payload []byte) {
 	q.count++
 }
 
-// flush releases what was pushed, and reports whether there was anything.
-func (q *queue) flush(now time.Time) bool {
+// Flush releases what was pushed, and reports whether there was anything.
+func (q *Queue) Flush(now time.Time) bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	fresh := q.flushed < q.count
@@ -52,12 +50,12 @@ func (q *queue) flush(now time.Time) bool {
 	return fresh
 }
 
-// pop appends to buffer the oldest flushed packet that is not stale, if any.
+// Pop appends to buffer the oldest flushed packet that is not stale, if any.
 // The newest is never stale, since nothing replaces it.
-func (q *queue) pop(buffer []byte, now time.Time) []byte {
+func (q *Queue) Pop(buffer []byte, now time.Time) []byte {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	for q.flushed > 1 && now.Sub(q.at(0).flushedAt) > datagram.MaxAge {
+	for q.flushed > 1 && now.Sub(q.at(0).flushedAt) > MaxAge {
 		q.drop()
 	}
 	if q.flushed > 0 {
@@ -67,8 +65,8 @@ func (q *queue) pop(buffer []byte, now time.Time) []byte {
 	return buffer
 }
 
-// bytes counts the flushed packets.
-func (q *queue) bytes() (n int) {
+// Bytes counts the flushed packets.
+func (q *Queue) Bytes() (n int) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for i := range q.flushed {

@@ -1,0 +1,3 @@
+// Package jsapi calls a browser's promises and catches its exceptions. It is
+// empty on other platforms.
+package jsapi
