@@ -1,0 +1,197 @@
+//go:build !js
+
+package rtc
+
+import (
+	"net"
+	"net/netip"
+	"sync"
+	"time"
+
+	"github.com/pion/ice/v4"
+	"github.com/pion/logging"
+	"github.com/pion/stun/v4"
+
+	"github.com/sametick/sametick/internal/transport/mailbox"
+)
+
+const inBrowser = false
+
+const (
+	// Each pair of candidates is checked at most maxChecks times.
+	checkInterval = 100 * time.Millisecond
+	maxChecks     = 30
+	// directPatience is how long a relayed pair waits for a direct one before it
+	// is final. Meanwhile packets take the best pair that works.
+	directPatience = 1500 * time.Millisecond
+	// relayPatience is how long it waits for a better relay, if none can be direct.
+	relayPatience = 300 * time.Millisecond
+)
+
+var silent = &logging.DefaultLoggerFactory{DefaultLogLevel: logging.LogLevelDisabled}
+
+// agent is a link's ICE agent, and the goroutines that move packets over it.
+type agent struct {
+	link    *link
+	ice     *ice.Agent
+	carrier carrier
+	working sync.WaitGroup // goroutines that end once ice is closed
+	sending sync.WaitGroup // the one that must end before
+
+	queue   mailbox.Queue
+	flushed chan struct{}
+
+	routes routes
+	relays relays
+}
+
+// prepare starts to gather candidates, and describes this side. The offer is nil
+// on the side that makes it.
+func (a *agent) prepare(servers []Server, relayOnly bool, offer *description) error {
+	var mine description
+	cert, err := certificate()
+	if err != nil {
+		return err
+	}
+	if a.ice, err = ice.NewAgentWithOptions(a.options(servers, relayOnly)...); err != nil {
+		return err
+	}
+	if mine.ufrag, mine.password, err = a.ice.GetLocalUserCredentials(); err != nil {
+		return err
+	}
+	if offer != nil && !offer.browser {
+		if a.carrier, mine.token, err = newNetcodeServer(a.link); err != nil {
+			return err
+		}
+	}
+	mine.fingerprint = fingerprint(cert.Certificate[0])
+	a.link.described <- mine
+	for _, server := range servers {
+		a.gatherRelay(server)
+	}
+	if relayOnly {
+		return nil
+	}
+	if err := a.ice.OnCandidate(a.gathered); err != nil {
+		return err
+	}
+	return a.ice.GatherCandidates()
+}
+
+func (a *agent) options(servers []Server, relayOnly bool) []ice.AgentOption {
+	cfg := &a.link.x.cfg
+	reachable := func(ip net.IP) bool {
+		addr, _ := netip.AddrFromSlice(ip)
+		return cfg.reachable(addr)
+	}
+	options := []ice.AgentOption{
+		ice.WithLoggerFactory(silent),
+		ice.WithMulticastDNSMode(ice.MulticastDNSModeDisabled),
+		ice.WithNetworkTypes([]ice.NetworkType{ice.NetworkTypeUDP4, ice.NetworkTypeUDP6}),
+		ice.WithCandidateTypes([]ice.CandidateType{ice.CandidateTypeHost, ice.CandidateTypeServerReflexive}),
+		ice.WithRemoteIPFilter(reachable),
+		ice.WithCheckInterval(checkInterval),
+		ice.WithMaxBindingRequests(maxChecks),
+		ice.WithSrflxAcceptanceMinWait(checkInterval),
+		ice.WithPrflxAcceptanceMinWait(relayPatience),
+	}
+	if relayOnly {
+		return append(options, ice.WithRelayAcceptanceMinWait(relayPatience))
+	}
+	options = append(options, ice.WithRelayAcceptanceMinWait(directPatience))
+	if cfg.Loopback {
+		return append(options, ice.WithIncludeLoopback(), ice.WithIPFilter(reachable))
+	}
+	return append(options, ice.WithUrls(stunServers(servers)))
+}
+
+// stunServers lists each address once. A TURN server answers STUN too.
+func stunServers(servers []Server) (list []*stun.URI) {
+	seen := map[stun.URI]bool{}
+	for _, server := range servers {
+		for _, uri := range server.uris() {
+			plain := stun.URI{Scheme: stun.SchemeTypeSTUN, Host: uri.Host, Port: uri.Port, Proto: stun.ProtoTypeUDP}
+			if uri.Proto == stun.ProtoTypeUDP && !uri.IsSecure() && !seen[plain] {
+				list, seen[plain] = append(list, &plain), true
+			}
+		}
+	}
+	return list
+}
+
+// uris leaves out the malformed.
+func (s Server) uris() (list []*stun.URI) {
+	for _, url := range s.URLs {
+		if uri, err := stun.ParseURI(url); err == nil {
+			list = append(list, uri)
+		}
+	}
+	return list
+}
+
+func addressOf(c ice.Candidate) netip.AddrPort {
+	ip, _ := netip.ParseAddr(c.Address())
+	return netip.AddrPortFrom(ip.Unmap(), uint16(c.Port()))
+}
+
+func (a *agent) gathered(c ice.Candidate) {
+	switch {
+	case c == nil:
+	case c.Type() == ice.CandidateTypeHost:
+		a.link.find(candidate{viaHost, addressOf(c)})
+	case c.Type() == ice.CandidateTypeServerReflexive:
+		a.link.find(candidate{viaNAT, addressOf(c)})
+	}
+}
+
+// try starts to check one of the other side's candidates.
+func (a *agent) try(c candidate) {
+	if remote, err := ice.UnmarshalCandidate(c.attribute()); err == nil {
+		a.routes.note(remote, c.route)
+		_ = a.ice.AddRemoteCandidate(remote) // fails only for a name
+	}
+}
+
+// connect starts the checks, and then the handshake.
+func (a *agent) connect(theirs description) {
+	start := a.ice.StartAccept
+	if a.link.offers() {
+		start = a.ice.StartDial
+	}
+	conn, err := start(theirs.ufrag, theirs.password)
+	switch {
+	case err != nil:
+	case theirs.browser:
+		a.carrier = &dataChannel{link: a.link, fingerprint: theirs.fingerprint}
+	case a.link.offers():
+		a.carrier, err = newNetcodeClient(a.link, theirs.token)
+	}
+	if err != nil {
+		a.link.end(err)
+		return
+	}
+	works := make(chan struct{})
+	a.working.Go(func() { a.watch(works) })
+	a.sending.Go(func() {
+		select {
+		case <-works:
+			a.carry(conn)
+		case <-a.link.ctx.Done():
+		}
+	})
+}
+
+// shut frees everything, once the last packets have left or closeTimeout has passed.
+func (a *agent) shut() {
+	if a.ice == nil {
+		return
+	}
+	abort := time.AfterFunc(closeTimeout, func() { _ = a.ice.Close() })
+	a.sending.Wait()
+	abort.Stop()
+	a.relays.release(netip.AddrPort{})
+	_ = a.ice.GracefulClose()
+	a.working.Wait()
+}
+
+func (a *agent) attach(l *link) { a.link, a.flushed = l, make(chan struct{}, 1) }

@@ -1,0 +1,104 @@
+//go:build !js
+
+package rtc
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"net"
+	"net/netip"
+	"sync"
+	"time"
+
+	"github.com/pion/turn/v5"
+)
+
+const (
+	// maxHeld is how many datagrams wait for one permission.
+	maxHeld = 4
+	// lastWrite is how long freeing an allocation may wait on TCP.
+	lastWrite = 100 * time.Millisecond
+)
+
+// allocation is an address on a TURN server. Its writes never wait for the server.
+type allocation struct {
+	net.PacketConn
+	address netip.AddrPort
+	client  *turn.Client
+	socket  net.Conn
+	closing sync.Once
+
+	mu      sync.Mutex
+	permits map[netip.Addr]*permit
+}
+
+// permit is the server's leave to exchange datagrams with one address. One that
+// is refused, as a private address will be, is not asked for again.
+type permit struct {
+	granted bool
+	held    []heldDatagram
+}
+
+type heldDatagram struct {
+	data []byte
+	to   net.Addr
+}
+
+func (a *allocation) WriteTo(data []byte, to net.Addr) (int, error) {
+	if udp, ok := to.(*net.UDPAddr); ok && !a.permitted(data, udp) {
+		return len(data), nil
+	}
+	return a.PacketConn.WriteTo(data, to)
+}
+
+// permitted reports whether a datagram can go now. If not, it may go later.
+func (a *allocation) permitted(data []byte, to *net.UDPAddr) bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	ip := to.AddrPort().Addr().Unmap()
+	p := a.permits[ip]
+	switch {
+	case p == nil:
+		p = &permit{}
+		a.permits[ip] = p
+		go a.ask(p, heldDatagram{bytes.Clone(data), to})
+	case !p.granted && len(p.held) < maxHeld:
+		p.held = append(p.held, heldDatagram{bytes.Clone(data), to})
+	}
+	return p.granted
+}
+
+// ask sends the first datagram to an address, for which pion gets the permission.
+func (a *allocation) ask(p *permit, first heldDatagram) {
+	if _, err := a.PacketConn.WriteTo(first.data, first.to); err != nil {
+		return
+	}
+	a.mu.Lock()
+	held := p.held
+	*p = permit{granted: true}
+	a.mu.Unlock()
+	for _, d := range held {
+		_, _ = a.PacketConn.WriteTo(d.data, d.to)
+	}
+}
+
+// ReadFrom skips a datagram that is too long, where pion's agent would stop reading.
+func (a *allocation) ReadFrom(p []byte) (int, net.Addr, error) {
+	for {
+		if n, from, err := a.PacketConn.ReadFrom(p); !errors.Is(err, io.ErrShortBuffer) {
+			return n, from, err
+		}
+	}
+}
+
+// Close gives the address back to the server.
+func (a *allocation) Close() error {
+	a.closing.Do(func() {
+		_ = a.socket.SetWriteDeadline(time.Now().Add(lastWrite))
+		_ = a.PacketConn.Close()
+		a.client.Close()
+		_ = a.socket.Close()
+	})
+	return nil
+}
