@@ -20,7 +20,7 @@ type Game[S, I any] struct {
 	TickRate int
 
 	// Models lists the models that the game can run under, the best first.
-	// Empty means all of them, with Snapshots first.
+	// Empty means all of them but Owners, with Snapshots first.
 	Models []Model
 
 	// Setup, if set, builds the first State of a match. It runs on the host.

@@ -24,9 +24,14 @@ const (
 	Bucket Model = 3
 	// Rollback guesses the inputs that are late, and runs again when a guess was wrong.
 	Rollback Model = 4
+	// Owners has each peer run Step for the rows that it owns, and trusts it.
+	// A game must be written for that, and list it in Game.Models.
+	Owners Model = 5
 )
 
-var modelNames = [...]string{Snapshots: "snapshots", Lockstep: "lockstep", Bucket: "bucket", Rollback: "rollback"}
+var modelNames = [...]string{
+	Snapshots: "snapshots", Lockstep: "lockstep", Bucket: "bucket", Rollback: "rollback", Owners: "owners",
+}
 
 func (m Model) known() bool { return m != 0 && int(m) < len(modelNames) }
 

@@ -26,7 +26,8 @@ func (e Entity) String() string { return "#" + strconv.FormatUint(e.id.Key(), 36
 // to them last until Step returns, or in a View until the next Update.
 //
 // Tag the field `net:"rewind"` for SeenBy, and `net:"to=owner"` or
-// `net:"to=host"` to keep whole rows from everyone else.
+// `net:"to=host"` to keep whole rows from everyone else. Under Owners,
+// `net:"by=host"` has the host decide the rows, whoever owns them.
 type Table[T any] struct{ header state.Table[T] }
 
 // Spawn adds a deep copy of row. The owner may be zero. A client that predicts
@@ -39,6 +40,9 @@ func (t *Table[T]) Spawn(owner Player, row T) Entity {
 // rocket. The owner's client shows it at once, under the id that the host will
 // give it. Rows of one owner in one tick need different keys; a row whose key
 // is taken is spawned unpredicted.
+//
+// Under Owners, Spawn counts only on the host, and SpawnPredicted only on the
+// peer that decides the owner's rows.
 func (t *Table[T]) SpawnPredicted(owner Player, key uint8, row T) Entity {
 	return Entity{t.header.Spawn(state.Player(owner), true, key, row)}
 }
@@ -67,7 +71,26 @@ func (t *Table[T]) OwnedBy(p Player) (Entity, *T) {
 }
 
 // SetOwner gives a row to p. It keeps its Entity.
+// Under Owners it counts on the peer that decides the row, and on the host.
 func (t *Table[T]) SetOwner(id Entity, p Player) { t.header.SetOwner(id.id, state.Player(p)) }
+
+// Touch gives p a row that nobody owns, or whose owner has left, and reports
+// whether the row is p's and simulated here. Call it when something of p's
+// strikes the row, and SetOwner(id, 0) when the row has come to rest.
+//
+// Under Owners it works only on p's own client, which moves the row from this
+// moment. If the host then finds that another came first, the row is put back.
+//
+// Touch and Grab panic unless the row has a bool field tagged `net:"held"`.
+func (t *Table[T]) Touch(id Entity, p Player) bool {
+	return t.header.Claim(id.id, state.Player(p), false)
+}
+
+// Grab is Touch that also takes a row from its owner, unless the row is held.
+// It sets the row's held field, which the holder clears to let go.
+func (t *Table[T]) Grab(id Entity, p Player) bool {
+	return t.header.Claim(id.id, state.Player(p), true)
+}
 
 // Teleport says that a row jumped on this tick, so that no View and no rewind
 // shows it on the way.
@@ -80,7 +103,7 @@ func (t *Table[T]) All() iter.Seq2[Entity, *T] {
 }
 
 // Simulated is All for the rows that this peer moves: every row on the host,
-// and the predicted ones on a client.
+// and the predicted ones on a client. Under Owners each peer moves its own.
 func (t *Table[T]) Simulated() iter.Seq2[Entity, *T] {
 	return func(yield func(Entity, *T) bool) { t.walk(true, yield) }
 }

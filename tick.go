@@ -62,14 +62,17 @@ func (t *Tick[I]) Identity(p Player) Identity {
 // Input returns a player's input, at its precision and within its bounds. It is
 // zero for nobody, and on a client that predicts, for the other players. When
 // an input is late the host repeats the last one, without its presses, for up
-// to half a second.
+// to half a second. Under Owners only the player's own client has it.
 func (t *Tick[I]) Input(p Player) I { return state.InputOf[I](t.world, state.Player(p)) }
 
 // Decides reports whether what Step writes to a row here is final. The zero
 // Entity stands for the global fields. A client that predicts decides nothing:
 // its writes to predicted rows stand until the host's arrive, and its writes to
 // other rows are dropped when Step returns.
-func (t *Tick[I]) Decides(Entity) bool { return t.world.Role == state.Deciding }
+//
+// Under Owners, exactly one peer decides each row. A row that a client has just
+// touched or grabbed is simulated there, and decided once the host agrees.
+func (t *Tick[I]) Decides(id Entity) bool { return t.world.Decides(id.id) }
 
 // Rand returns numbers that depend only on the match, the tick and key, so a
 // client predicts them, and can foresee them. Each call starts the key's

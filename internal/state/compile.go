@@ -105,7 +105,7 @@ func (n *node) compileScalar(k kind) (*node, option, error) {
 	var usable option
 	switch k {
 	case kindBool:
-		usable = optPress
+		usable = optPress | optHeld
 	case kindInt, kindUint:
 		usable = optMin | optMax
 	case kindFixed, kindFloat:
@@ -273,7 +273,17 @@ func (n *node) compileHeader(h header, sc scope) (*node, option, error) {
 	case n.tags.has(optTo) && k != kindTable:
 		return nil, 0, fmt.Errorf("%s: the net option to is for rows and global fields; to keep an event private, use EmitTo", n.path)
 	}
-	inner, used := scope{place: inRow, input: sc.input}, optRewind
+	inner, used := scope{place: inRow, input: sc.input}, optRewind|optBy
+	path := typePath(elem, n.path+"[]")
+	if posts, ok := h.(postsHeader); ok {
+		// The value alone first, so that an error names it as the game does.
+		value := posts.valueType()
+		inner.place, used, path = inEvent, 0, n.path+"[]"
+		if _, _, err := compile(value, typePath(value, path), tags{}, inner); err != nil {
+			return nil, 0, err
+		}
+		n.posts, n.tags = true, tags{set: optTo, to: ToHost}
+	}
 	switch k {
 	case kindEvents:
 		inner.place, used = inEvent, optUnreliable
@@ -282,7 +292,7 @@ func (n *node) compileHeader(h header, sc scope) (*node, option, error) {
 	}
 	var err error
 	n.kind, n.holds = k, 1<<k
-	n.elem, _, err = compile(elem, typePath(elem, n.path+"[]"), tags{}, inner)
+	n.elem, _, err = compile(elem, path, tags{}, inner)
 	return n, used, err
 }
 

@@ -66,6 +66,7 @@ type Layout struct {
 	traits    []Trait  // of the words
 	groups    []source // of each Trait.Group
 	presses   []int    // the words tagged press
+	holds     []int    // the words tagged held
 	axes      []int    // the words tagged position
 	zero      Record
 	scratch   []byte
@@ -100,6 +101,9 @@ func (l *Layout) add(n *node, offset uintptr, constant bool) {
 		w.offset = offset
 		if w.set&optPress != 0 {
 			l.presses = append(l.presses, len(l.words))
+		}
+		if w.set&optHeld != 0 {
+			l.holds = append(l.holds, len(l.words))
 		}
 		if w.set&optPosition != 0 {
 			l.axes = append(l.axes, len(l.words))

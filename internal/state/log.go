@@ -150,12 +150,19 @@ type Events[T any] struct{ journal[T] }
 
 func (*Events[T]) describe() (kind, reflect.Type) { return kindEvents, reflect.TypeFor[T]() }
 
-// Emit appends a deep copy of value, for everyone who sees source.
-func (e *Events[T]) Emit(source ID, value T) {
+// Emit appends a deep copy of value, for everyone who sees source. It reports
+// false if source is another peer's.
+func (e *Events[T]) Emit(source ID, value T) bool {
 	if e.log == nil {
 		e.attach(e.newLog(standalone[T](inEvent)))
 	}
 	l := e.log
+	if w := l.world; w != nil && w.Share != nil {
+		if simulated, _ := w.standing(source); !simulated {
+			w.Share.Discard(l.Name)
+			return false
+		}
+	}
 	entry := Entry{Source: source, First: true, from: len(l.recipients), to: len(l.recipients)}
 	if l.world != nil {
 		l.describe(&entry, source)
@@ -163,11 +170,14 @@ func (e *Events[T]) Emit(source ID, value T) {
 	dst := l.Add(entry)
 	*(*T)(dst.p) = value
 	l.value.detach(dst.p)
+	return true
 }
 
 // EmitTo is Emit for the recipients alone.
 func EmitTo[T any, P ~uint32](e *Events[T], source ID, value T, recipients []P) {
-	e.Emit(source, value)
+	if !e.Emit(source, value) {
+		return
+	}
 	l := e.log
 	for _, p := range recipients {
 		l.recipients = append(l.recipients, Player(p))

@@ -55,6 +55,7 @@ type node struct {
 	words    int     // scalars that it flattens to
 	holds    kinds   // of the leaves at or under it
 	constant bool    // tagged const, or inside a field that is
+	posts    bool    // a table that is a Posts field
 	flat     bool    // holds no pointer, so that a shallow copy is a deep one
 	deep     bool    // holds a slice or a marshaler, whose memory no copy may share
 	// raw says that on this machine its memory is its encoding. The encoding

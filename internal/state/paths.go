@@ -5,7 +5,7 @@ import "strings"
 // Secrets lists the paths of the tables and fields that are tagged to=owner or
 // to=host, such as Ships[].Ammo. It leaves out what lies within one of them.
 func (p *Plan) Secrets() []string {
-	return p.root.paths(nil, "", func(n *node) bool { return n.tags.to != ToAll })
+	return p.root.paths(nil, "", func(n *node) bool { return n.tags.to != ToAll && !n.posts })
 }
 
 // Marshalers lists the paths of the State's fields that travel through their own methods.

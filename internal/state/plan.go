@@ -22,6 +22,8 @@ type Field struct {
 	// Layout leaves out the fields that are tagged to=host, and Whole has them.
 	Layout, Whole *Layout
 	To            Audience // who is sent a table's rows
+	Posts         bool     // the table is a Posts field
+	ByHost        bool     // the host decides its rows, whoever owns them
 	Rewind        bool
 	Unreliable    bool
 	Rate          float64 // commands a second from each player
@@ -83,6 +85,11 @@ func Compile[S, I any]() (*Plan, error) {
 	if max(len(p.Tables), len(p.Events), len(p.Commands)) > MaxFields {
 		return nil, fmt.Errorf("%s: a State holds at most %d each of Table, Events and Commands; merge some", root.path, MaxFields)
 	}
+	for _, f := range p.Tables {
+		if holds := f.Whole.holds; len(holds) > 1 {
+			return nil, fmt.Errorf("%s: a row has one bool that is tagged held; remove the others", f.Whole.paths[holds[1]])
+		}
+	}
 	var schema strings.Builder
 	root.describe(&schema)
 	input.describe(&schema)
@@ -117,6 +124,7 @@ func (p *Plan) findFields(n *node, name string, offset uintptr) {
 	f := &Field{
 		Name: name, Index: len(*list), Layout: newLayout(n.elem, false, ToOwner), To: n.tags.to,
 		Rewind: n.tags.has(optRewind), Unreliable: n.tags.has(optUnreliable), Rate: n.rate(),
+		Posts: n.posts, ByHost: n.tags.has(optBy) || n.tags.to == ToHost && !n.posts,
 		offset: offset, node: n, parts: n.elem.parts(nil, 0, false),
 	}
 	if f.Whole = f.Layout; len(f.Layout.omitted) > 0 {
@@ -142,6 +150,9 @@ func (n *node) describe(b *strings.Builder) {
 		fmt.Fprint(b, n.constant, t.to)
 	case kindTable:
 		fmt.Fprint(b, t.has(optRewind), t.to)
+		if n.posts || t.has(optBy) {
+			fmt.Fprint(b, " ", n.posts, t.has(optBy))
+		}
 	case kindEvents:
 		fmt.Fprint(b, t.has(optUnreliable))
 	case kindCommands:

@@ -43,6 +43,8 @@ func (sc scope) allows(t tags, parent reflect.Type) error {
 	switch {
 	case t.has(optPress) && sc.place != inInput && !sc.ofInput(parent):
 		return errors.New("the net option press is for fields of the Input; remove it")
+	case t.has(optHeld) && (sc.place != inRow || sc.opaque || t.has(optTo)):
+		return errors.New("the net option held is for a field of a Table's row that everyone may know; remove it")
 	case t.has(optConst) && sc.place != inGlobals:
 		return errors.New("the net option const is for global fields of the State; remove it")
 	case t.has(optTo) && sc.place > inRow:
@@ -81,9 +83,9 @@ func appliesTo(idle option) string {
 	switch idle & -idle {
 	case optMin, optMax:
 		return "it bounds numbers, and max also bounds the length of a string or a slice"
-	case optPress:
+	case optPress, optHeld:
 		return "it applies to a bool"
-	case optRewind:
+	case optRewind, optBy:
 		return "it applies to a Table"
 	case optUnreliable:
 		return "it applies to Events"

@@ -13,6 +13,7 @@ type Meta struct {
 	Owner     Player
 	Jumps     uint8 // counts teleports, and wraps
 	Predicted bool  // on a client: the row is simulated here
+	Claimed   bool  // with a Share: and the host has yet to agree
 	removed   bool
 	// Stamp lets a client tell which sample a row holds. Handing the row to
 	// Step clears it.

@@ -99,6 +99,9 @@ func (t *Table[T]) Spawn(owner Player, foreseen bool, key uint8, row T) ID {
 		t.attach(t.newStore(standalone[T](inRow)))
 	}
 	r := t.rows
+	if r.world != nil && r.world.Share != nil {
+		return t.insert(r.sharedSpawn(owner, foreseen), row)
+	}
 	m := Meta{Owner: owner}
 	if foreseen {
 		m.ID = r.foreseeableID(owner, key)
@@ -107,6 +110,11 @@ func (t *Table[T]) Spawn(owner Player, foreseen bool, key uint8, row T) ID {
 	if m.ID == 0 {
 		m.ID = r.nextID()
 	}
+	return t.insert(m, row)
+}
+
+func (t *Table[T]) insert(m Meta, row T) ID {
+	r := t.rows
 	dst := r.get(r.add(m))
 	*dst = row
 	r.row.detach(unsafe.Pointer(dst))
@@ -207,7 +215,7 @@ func (t *Table[T]) Walk(simulated bool) Cursor[T] {
 		return Cursor[T]{}
 	}
 	r := t.rows
-	partial := r.world != nil && r.world.Role != Deciding && !r.world.complete
+	partial := r.world != nil && (r.world.Role != Deciding && !r.world.complete || r.world.divided())
 	return Cursor[T]{table: t, rows: r, end: len(r.meta), predicted: simulated && partial, touches: r.predicting()}
 }
 

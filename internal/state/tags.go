@@ -35,8 +35,10 @@ const (
 	optUnreliable
 	optRate
 	optRotation
+	optHeld
+	optBy
 
-	optValued = optPrecision | optMin | optMax | optTo | optRate
+	optValued = optPrecision | optMin | optMax | optTo | optRate | optBy
 	// optPerNumber treats each number alone, which a rotation cannot.
 	optPerNumber = optMin | optMax | optAngle | optPosition
 )
@@ -44,7 +46,7 @@ const (
 // optionNames is in the order of the option bits.
 var optionNames = [...]string{
 	"precision", "min", "max", "angle", "position", "discrete", "press", "to", "const", "rewind", "unreliable", "rate",
-	"rotation",
+	"rotation", "held", "by",
 }
 
 // String names the lowest option in the set.
@@ -136,6 +138,12 @@ func parseTags(text string) (tags, error) {
 
 func (t *tags) setValue(o option, value string) error {
 	if o&optValued == 0 {
+		return nil
+	}
+	if o == optBy {
+		if value != "host" {
+			return fmt.Errorf("by=%s names no decider; use by=host", value)
+		}
 		return nil
 	}
 	if o == optTo {

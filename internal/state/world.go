@@ -84,6 +84,7 @@ type World struct {
 	WasRemoved    func(table int, id ID) bool
 	Send          func(sender Player, field *Field, value Ref) error
 	PredictSpawns bool
+	Share         *Share
 
 	root       Ref
 	tableSlots []tableHeader

@@ -46,6 +46,9 @@ type Host interface {
 // Choose returns the model for a game that lists these, given the one asked for, which may be zero.
 func Choose(game string, models []sametick.Model, asked sametick.Model) (sametick.Model, error) {
 	switch {
+	case len(models) == 0 && asked == sametick.Owners:
+		return 0, fmt.Errorf("the game %q lists no Models, and owners needs a Step that is written for it; "+
+			"add sametick.Owners to Game.Models", game)
 	case len(models) == 0:
 		return cmp.Or(asked, sametick.Snapshots), nil
 	case asked == 0 || slices.Contains(models, asked):
