@@ -1,4 +1,4 @@
-package main
+package web
 
 import (
 	"time"
@@ -12,12 +12,14 @@ import (
 	skirmishscene "github.com/sametick/sametick/examples/skirmish/scene"
 )
 
-// joiners has one for each game on the menu.
-var joiners = map[string]joiner{
-	arena.Game.Name:    joinerOf(&arena.Game, dressArena),
-	duel.Game.Name:     joinerOf(&duel.Game, dressDuel),
-	skirmish.Game.Name: joinerOf(&skirmish.Game, dressSkirmish),
-}
+// Arena is the shooter. Like the others it is a function, so that the linker can leave it out.
+func Arena() Game { return gameOf(&arena.Game, dressArena) }
+
+// Duel is the fighting game.
+func Duel() Game { return gameOf(&duel.Game, dressDuel) }
+
+// Skirmish is the strategy game.
+func Skirmish() Game { return gameOf(&skirmish.Game, dressSkirmish) }
 
 func dressArena(p *page, m *play[arena.State, arena.Input]) {
 	s := arenascene.New(m.Player(), m.TickRate())

@@ -1,4 +1,4 @@
-package main
+package web
 
 import (
 	"context"
@@ -28,6 +28,9 @@ func (p *page) run() {
 	for wait := shortestWait; ; {
 		if p.shown != nil {
 			<-p.shown
+		}
+		if p.picker.choice.Game != p.game.name {
+			p.changeClient()
 		}
 		ctx, giveUp := context.WithCancel(context.Background())
 		p.giveUp = giveUp
@@ -73,7 +76,7 @@ func (p *page) join(ctx context.Context, key string) error {
 	} else if err := startMatch(ctx, choice); err != nil {
 		return err
 	}
-	m, err := joiners[choice.Game](ctx, p, window.Get("location").Get("origin").String()+"/"+name, opts)
+	m, err := p.game.join(ctx, p, window.Get("location").Get("origin").String()+"/"+name, opts)
 	if err != nil {
 		return err
 	}

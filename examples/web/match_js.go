@@ -1,4 +1,4 @@
-package main
+package web
 
 import (
 	"context"
@@ -39,12 +39,15 @@ type play[S, I any] struct {
 	report func(view *S)
 }
 
-// joiner joins a match of one game.
-type joiner func(ctx context.Context, p *page, invite string, opts client.Options) (match, error)
+// Game is an example, as the page plays it.
+type Game struct {
+	name string
+	join func(ctx context.Context, p *page, invite string, opts client.Options) (match, error)
+}
 
-// joinerOf leaves the scene and the report to dress.
-func joinerOf[S, I any](game *sametick.Game[S, I], dress func(*page, *play[S, I])) joiner {
-	return func(ctx context.Context, p *page, invite string, opts client.Options) (match, error) {
+// gameOf leaves the scene and the report to dress.
+func gameOf[S, I any](game *sametick.Game[S, I], dress func(*page, *play[S, I])) Game {
+	return Game{game.Name, func(ctx context.Context, p *page, invite string, opts client.Options) (match, error) {
 		session, err := client.Join(ctx, game, invite, opts)
 		if err != nil {
 			return nil, err
@@ -52,7 +55,7 @@ func joinerOf[S, I any](game *sametick.Game[S, I], dress func(*page, *play[S, I]
 		m := &play[S, I]{Session: session}
 		dress(p, m)
 		return m, nil
-	}
+	}}
 }
 
 func (m *play[S, I]) update(now time.Time, elapsed time.Duration, f controls.Frame) error {

@@ -1,4 +1,4 @@
-package main
+package web
 
 import (
 	"context"
@@ -12,6 +12,7 @@ import (
 // page is all that outlasts a match. WebAssembly runs one goroutine at a time and
 // switches only where one blocks, so run and the browser's callbacks share it without a lock.
 type page struct {
+	game Game
 	// match is nil between two joins.
 	match match
 	// placed says that the match is one of the lobby's, and not the open one.
@@ -38,9 +39,9 @@ type page struct {
 	ghosts   *ghosts
 }
 
-func newPage() *page {
+func newPage(game Game) *page {
 	p := &page{
-		ended: make(chan error, 1), giveUp: func() {}, epoch: time.Now(), canvas: newCanvas("screen"),
+		game: game, ended: make(chan error, 1), giveUp: func() {}, epoch: time.Now(), canvas: newCanvas("screen"),
 		notice: newNotice(), status: status{element: byID("status")}, figures: newFigures(), scores: newScoreboard(),
 		chat: newChat(), ghosts: newGhosts(),
 	}
@@ -51,6 +52,7 @@ func newPage() *page {
 	listenToMouse(&p.controls, p.canvas.element)
 	p.listenToName()
 	p.listenToPage()
+	p.unpack()
 	on(window, "seat", func(js.Value) { p.rejoin() })
 
 	var frame js.Func

@@ -179,9 +179,15 @@ func (b *tab) try(what string, attempt func() bool) {
 	}
 }
 
+// await bears with errors, since a change of game loads the page again.
 func (b *tab) await(condition string) {
 	b.t.Helper()
-	b.try(condition, func() bool { return b.holds(condition) })
+	b.try(condition, func() bool {
+		ctx, cancel := context.WithTimeout(b.ctx, patience)
+		defer cancel()
+		holds, err := chromedp.Run(ctx, chromedp.Evaluate[bool]("Boolean("+condition+")"))
+		return err == nil && holds
+	})
 }
 
 func (b *tab) key(code string, down bool) {

@@ -14,15 +14,10 @@ import (
 
 	"github.com/sametick/sametick/examples/arena/scene"
 	"github.com/sametick/sametick/examples/web/menu"
-	"github.com/sametick/sametick/internal/demo/wasm"
 	"github.com/sametick/sametick/server"
 )
 
-const (
-	seats = 64
-	// clientPackage is relative to the module's root.
-	clientPackage = "./examples/web"
-)
+const seats = 64
 
 type options struct {
 	addr, source string
@@ -56,7 +51,9 @@ func run(ctx context.Context, opts options, stdout, stderr io.Writer) error {
 		return err
 	}
 	defer s.Close()
-	page, err := buildSite(ctx, opts.source, stderr)
+	clients := newClients(ctx, opts.source, stderr)
+	defer clients.close()
+	page, err := clients.site()
 	if ctx.Err() != nil {
 		return nil
 	}
@@ -82,24 +79,10 @@ func run(ctx context.Context, opts options, stdout, stderr io.Writer) error {
 	defer closeLobby()
 	all.route(mux)
 	mux.Handle("GET /", page)
+	mux.Handle("GET "+clientPath, clients)
 	close(built)
 	fmt.Fprintf(stdout, "play at %s\n", browserURL(s.Addr()))
 	return first.Wait()
-}
-
-func buildSite(ctx context.Context, source string, progress io.Writer) (site, error) {
-	fmt.Fprintln(progress, "building the browser client with the go tool; the first time can take a minute")
-	start := time.Now()
-	client, err := wasm.Build(ctx, source, clientPackage)
-	if err != nil {
-		return nil, fmt.Errorf("cannot build the browser client: %w", err)
-	}
-	page, err := newSite(client)
-	if err != nil {
-		return nil, err
-	}
-	fmt.Fprintf(progress, "built it in %.1f s: %.2f MB gzipped\n", time.Since(start).Seconds(), float64(len(page[clientPath].gzipped))/1e6)
-	return page, nil
 }
 
 // browserURL names loopback for a server that listens everywhere.

@@ -35,7 +35,7 @@ func TestPickEachGameAndPlayIt(t *testing.T) {
 	b.await(`$("notice").hidden && mine() && $("input-delay").checkVisibility() && !$("use-predict").checkVisibility()`)
 	b.steer("KeyA", "KeyD", "the ship follow the keys", `way * (mine().x - start) > metre()`)
 	b.slide("delay", 100)
-	fight(b)
+	fight(b) // on the same link, though with another client
 	command(b)
 	freeze(b, url+"/skirmish-lockstep")
 	if errors := b.consoleErrors(); errors != "" {

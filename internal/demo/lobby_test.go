@@ -71,7 +71,7 @@ func TestThePageMeetsANativePlayerThroughTheLobby(t *testing.T) {
 	b.click("room-code")
 	b.write(strings.ToLower(fighter.Status().Room.Code))
 	b.click("join-room")
-	b.await(`$("game").textContent == "duel" && $("lobby-members").children.length == 2`)
+	b.await(`$("game").textContent == "duel" && drawn.YOU && $("lobby-members").children.length == 2`)
 	b.click("lobby-ready")
 	third, err := fighter.Join(t.Context(), client.Options{})
 	succeed(err)

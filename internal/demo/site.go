@@ -17,10 +17,7 @@ import (
 	"time"
 
 	"github.com/sametick/sametick/examples/web/page"
-	"github.com/sametick/sametick/internal/demo/wasm"
 )
-
-const clientPath = "/client.wasm"
 
 // plainHost matches what a policy can name, which leaves out IPv6 addresses.
 var plainHost = regexp.MustCompile(`^[A-Za-z0-9.-]+$`)
@@ -50,10 +47,8 @@ type file struct {
 	plain, gzipped    []byte
 }
 
-func newSite(client wasm.Program) (site, error) {
-	s := site{}
-	s.add(clientPath, client.Binary)
-	s.add("/wasm_exec.js", client.Loader)
+func newSite(loader []byte) (site, error) {
+	s := site{"/wasm_exec.js": newFile(".js", loader)}
 	entries, err := fs.ReadDir(page.Files, ".")
 	if err != nil {
 		return nil, err
@@ -63,18 +58,18 @@ func newSite(client wasm.Program) (site, error) {
 		if err != nil {
 			return nil, err
 		}
-		s.add("/"+entry.Name(), data)
+		s["/"+entry.Name()] = newFile(path.Ext(entry.Name()), data)
 	}
 	s["/"] = s["/index.html"]
 	return s, nil
 }
 
-func (s site) add(name string, data []byte) {
+func newFile(extension string, data []byte) file {
 	var gzipped bytes.Buffer
 	w := gzip.NewWriter(&gzipped)
 	_, _ = w.Write(data) // a Buffer takes everything
 	_ = w.Close()
-	s[name] = file{contentTypes[path.Ext(name)], fmt.Sprintf("%.12x", sha256.Sum256(data)), data, gzipped.Bytes()}
+	return file{contentTypes[extension], fmt.Sprintf("%.12x", sha256.Sum256(data)), data, gzipped.Bytes()}
 }
 
 func (s site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -83,6 +78,10 @@ func (s site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.NotFound(w, r)
 		return
 	}
+	f.ServeHTTP(w, r)
+}
+
+func (f file) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	h, body, tag := w.Header(), f.plain, f.hash
 	if acceptsGzip(r) {
 		body, tag = f.gzipped, tag+"-gzip"

@@ -3,6 +3,7 @@
 package demo
 
 import (
+	"bytes"
 	"compress/gzip"
 	"io"
 	"net/http"
@@ -12,24 +13,20 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sametick/sametick/internal/demo/wasm"
+	"github.com/sametick/sametick/examples/web/menu"
 )
 
-func fetchClient(t *testing.T, binary, encodings, tag string) *httptest.ResponseRecorder {
-	s, err := newSite(wasm.Program{Binary: []byte(binary)})
-	if err != nil {
-		t.Fatal(err)
-	}
+func fetchClient(binary, encodings, tag string) *httptest.ResponseRecorder {
 	w, r := httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, clientPath, nil)
 	r.Header.Set("Accept-Encoding", encodings)
 	r.Header.Set("If-None-Match", tag)
-	s.ServeHTTP(w, r)
+	newFile(".wasm", []byte(binary)).ServeHTTP(w, r)
 	return w
 }
 
 func TestClientIsGzippedForThoseWhoAsk(t *testing.T) {
 	for encodings, want := range map[string]bool{"gzip, br": true, "br, gzip; q=0.5": true, "": false, "gzip;q=0": false} {
-		w := fetchClient(t, "program", encodings, "")
+		w := fetchClient("program", encodings, "")
 		var body io.Reader = w.Body
 		if got := w.Header().Get("Content-Encoding") == "gzip"; got != want {
 			t.Fatalf("%q: gzipped is %t", encodings, got)
@@ -44,14 +41,14 @@ func TestClientIsGzippedForThoseWhoAsk(t *testing.T) {
 }
 
 func TestBrowserKeepsTheClientUntilItChanges(t *testing.T) {
-	tag := fetchClient(t, "old", "gzip", "").Header().Get("ETag")
-	if same, changed := fetchClient(t, "old", "gzip", tag).Code, fetchClient(t, "new", "gzip", tag).Code; same != 304 || changed != 200 {
+	tag := fetchClient("old", "gzip", "").Header().Get("ETag")
+	if same, changed := fetchClient("old", "gzip", tag).Code, fetchClient("new", "gzip", tag).Code; same != 304 || changed != 200 {
 		t.Errorf("the same client gave %d, and a changed one %d", same, changed)
 	}
 }
 
 func TestClientLinksNoHTTP(t *testing.T) {
-	cmd := exec.CommandContext(t.Context(), "go", "list", "-C", "../..", "-deps", clientPackage)
+	cmd := exec.CommandContext(t.Context(), "go", "list", "-C", "../..", "-deps", clientsDir+"...")
 	cmd.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm")
 	out, err := cmd.CombinedOutput()
 	if err != nil || !strings.Contains(string(out), "\nsyscall/js\n") {
@@ -62,12 +59,22 @@ func TestClientLinksNoHTTP(t *testing.T) {
 	}
 }
 
-func TestClientIsUnderTwoMegabytesGzipped(t *testing.T) {
+func TestArenasClientIsUnderTwoMegabytesGzippedAndHasNoOtherGame(t *testing.T) {
 	if testing.Short() {
 		t.Skip("builds the browser client")
 	}
-	s, err := buildSite(t.Context(), "", t.Output())
-	if size := len(s[clientPath].gzipped); err != nil || size == 0 || size > 2e6 {
-		t.Errorf("%d bytes, %v", size, err)
+	c := newClients(t.Context(), "", t.Output())
+	defer c.close()
+	p, err := c.get("arena")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if size := len(p.binary.gzipped); size > 2e6 {
+		t.Errorf("it has %d bytes", size)
+	}
+	for _, game := range menu.Games {
+		if linked := bytes.Contains(p.binary.plain, []byte("examples/"+game.Name+".step")); linked != (game.Name == "arena") {
+			t.Errorf("%s linked: %t", game.Name, linked)
+		}
 	}
 }

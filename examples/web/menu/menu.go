@@ -6,9 +6,6 @@ import (
 	"strings"
 
 	"github.com/sametick/sametick"
-	"github.com/sametick/sametick/examples/arena"
-	"github.com/sametick/sametick/examples/duel"
-	"github.com/sametick/sametick/examples/skirmish"
 )
 
 // StartPath is where a POST, with a Choice's name after it, has the server start that match.
@@ -23,14 +20,12 @@ type Game struct {
 // Models are those that the page has a button for.
 var Models = []sametick.Model{sametick.Snapshots, sametick.Lockstep, sametick.Bucket, sametick.Rollback}
 
-// Games begin with the one that the page opens on.
-var Games = []Game{list(&arena.Game), list(&duel.Game), list(&skirmish.Game)}
-
-func list[S, I any](game *sametick.Game[S, I]) Game {
-	if len(game.Models) == 0 {
-		return Game{game.Name, Models}
-	}
-	return Game{game.Name, game.Models}
+// Games begin with the one that the page opens on. They are spelt out, since
+// naming a game's package here would link it into every client.
+var Games = []Game{
+	{"arena", []sametick.Model{sametick.Snapshots, sametick.Lockstep, sametick.Bucket, sametick.Rollback}},
+	{"duel", []sametick.Model{sametick.Rollback, sametick.Lockstep, sametick.Bucket, sametick.Snapshots}},
+	{"skirmish", []sametick.Model{sametick.Lockstep, sametick.Bucket, sametick.Rollback}},
 }
 
 // Best is the game under its first model.

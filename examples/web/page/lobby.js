@@ -163,6 +163,16 @@
   $("lobby-leave").onclick = acting(leave);
   // This runs before the picker's listener, and keeps the Back button from changing the game under a seat.
   addEventListener("hashchange", () => { if (wanted()) history.replaceState(null, "", `#${wanted()}`); });
-  addEventListener("pagehide", () => leave().catch(() => {}));
+  const leaveQuietly = () => leave().catch(() => {});
+  addEventListener("pagehide", leaveQuietly);
+  addEventListener("keep", ({ detail }) => {
+    removeEventListener("pagehide", leaveQuietly);
+    detail.lobby = { token, status, shown: !$("lobby").hidden };
+  });
+  if (kept.lobby?.token) {
+    ({ token, status } = kept.lobby);
+    watch(token);
+    open(kept.lobby.shown);
+  }
   show();
 })();

@@ -3,8 +3,8 @@ package page
 
 import "embed"
 
-// Files are served from one directory, together with the client as client.wasm
-// and the wasm_exec.js of the Go that built it.
+// Files are served from one directory, together with each game's client as
+// client.wasm?game=NAME and the wasm_exec.js of the Go that built them.
 //
 //go:embed *.html *.css *.js *.svg
 var Files embed.FS
