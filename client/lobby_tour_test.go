@@ -144,7 +144,7 @@ func (r tour) queues() {
 	queues, err := winner.Queues(r.ctx)
 	r.want(err, nil)
 	regions, err := winner.Regions(r.ctx)
-	if err != nil || len(queues) != 3 || queues[0].Name != "1v1" || len(regions) != 1 || regions[0].RTT == 0 {
+	if err != nil || len(queues) != 4 || queues[0].Name != "1v1" || len(regions) != 1 || regions[0].RTT == 0 {
 		r.Fatalf("%+v and %+v, %v", queues, regions, err)
 	}
 	_, err = winner.QuickMatch(r.ctx, "none", client.Options{})

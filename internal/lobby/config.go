@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/sametick/sametick/internal/lobby/api"
+	"github.com/sametick/sametick/internal/lobby/relay"
 	"github.com/sametick/sametick/internal/ration"
 )
 
@@ -30,13 +31,21 @@ type Config struct {
 	Secret string
 	// BackendKey checks the tokens of the game's own backend: a public key in PEM, or a shared secret.
 	BackendKey []byte
-	// Queues are 1v1, 2v2 and ffa if there are none.
+	// Queues are 1v1, 2v2, ffa and hosted if there are none.
 	Queues []Queue
 	// Regions are offered even while they have no server, for an Allocate that starts them.
 	Regions []api.Region
 	// Allocate, if set, asks for another server, which then registers by itself.
 	Allocate func(ctx context.Context, game, version, region string) error
 
+	// Relay is the embedded STUN and TURN server, which is off unless it has an Addr.
+	Relay relay.Config
+	// ICEServers are the URLs of outside ones, and ICESecret is what their TURN shares with the lobby.
+	ICEServers []string
+	ICESecret  string
+
+	// Exposed says that it listens beyond loopback. If not, players who reach it there connect to each other only there.
+	Exposed bool
 	// Rate is the requests a second from one address. Zero means 50.
 	Rate float64
 	// Proxies are trusted to name the client in X-Forwarded-For.
@@ -44,6 +53,8 @@ type Config struct {
 	// NoMetrics leaves out /metrics.
 	NoMetrics bool
 	Log       *slog.Logger
+
+	outside [][]string // ICEServers, by host
 
 	// A test gives the time, and does the chores by hand.
 	now    func() time.Time
@@ -65,6 +76,7 @@ func defaultQueues() []Queue {
 		{Queue: api.Queue{Name: "1v1", Teams: 2, TeamSize: 1, Rated: true}},
 		{Queue: api.Queue{Name: "2v2", Teams: 2, TeamSize: 2, Rated: true}},
 		{Queue: api.Queue{Name: "ffa", Teams: 4, TeamSize: 1, MinTeams: 2, WaitSeconds: 10, Backfill: true}},
+		{Queue: api.Queue{Name: "hosted", Teams: 4, TeamSize: 1, MinTeams: 2, WaitSeconds: 3, Backfill: true, Hosted: true}},
 	}
 }
 
@@ -86,11 +98,11 @@ func (cfg *Config) complete() error {
 	for i := range cfg.Queues {
 		q := &cfg.Queues[i]
 		q.MinTeams = cmp.Or(q.MinTeams, q.Teams)
-		if err := q.check(cfg.Queues[:i]); err != nil {
+		if err := cmp.Or(q.check(cfg.Queues[:i]), cfg.checkHosted(q.Hosted, q.RelayOnly, q.Mesh, q.Sync, q.Teams*q.TeamSize)); err != nil {
 			return fmt.Errorf("the queue %q: %w", q.Name, err)
 		}
 	}
-	return nil
+	return cfg.completeICE()
 }
 
 func (q *Queue) check(earlier []Queue) error {
@@ -103,6 +115,8 @@ func (q *Queue) check(earlier []Queue) error {
 		return fmt.Errorf("%d teams of %d is out of range; a match has 1 to %d seats", q.Teams, q.TeamSize, api.MaxSeats)
 	case q.MinTeams < 1 || q.MinTeams > q.Teams:
 		return fmt.Errorf("its fewest teams must be 1 to %d", q.Teams)
+	case q.Hosted && q.Rated:
+		return errors.New("it cannot be rated, since a player who hosts can lie about the result")
 	case q.WaitSeconds < 0 || !(q.Gap >= 0) || q.Trip < 0 || q.Patience < 0:
 		return errors.New("its wait, gap, trip and patience cannot be negative")
 	}

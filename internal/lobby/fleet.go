@@ -165,13 +165,17 @@ func (t *txn) matchesOn(server string) []match {
 	return t.matchesWhere(`server = $1 AND state IN ('placed', 'running', 'lost')`, server)
 }
 
+func (t *txn) order(m match) api.Order {
+	return api.Order{
+		ID: m.id, Key: m.terms.Key, Mode: m.mode, Room: m.terms.Room, Sync: m.terms.Sync, Settings: m.terms.Settings,
+		Teams: m.terms.Teams, TeamSize: m.terms.TeamSize, Places: t.places(m.id),
+	}
+}
+
 func (t *txn) orders(server string) api.Orders {
 	orders := api.Orders{Matches: []api.Order{}}
 	for _, m := range t.matchesOn(server) {
-		orders.Matches = append(orders.Matches, api.Order{
-			ID: m.id, Key: m.terms.Key, Mode: m.mode, Room: m.terms.Room, Sync: m.terms.Sync, Settings: m.terms.Settings,
-			Teams: m.terms.Teams, TeamSize: m.terms.TeamSize, Places: t.places(m.id),
-		})
+		orders.Matches = append(orders.Matches, t.order(m))
 	}
 	orders.Revision = digest(toJSON(orders))[:16]
 	return orders

@@ -55,7 +55,8 @@ func (l *Lobby) route() {
 	handle(l, api.LeaveMatch, acting(l, plain((*txn).leaveMatch)))
 	handle(l, api.SyncServer, l.syncServer)
 	handle(l, api.PostResult, l.postResult)
-	l.mux.HandleFunc(api.Watch, l.watch)
+	l.mux.HandleFunc(api.Watch, l.socket(api.Watch, l.watch))
+	l.routeHosted()
 	l.mux.HandleFunc("GET /healthz", l.health)
 	if !l.cfg.NoMetrics {
 		l.mux.Handle("GET /metrics", l.Metrics())

@@ -74,16 +74,10 @@ func (l *Lobby) tend(ctx context.Context) (err error) {
 
 func (l *Lobby) chores(ctx context.Context, now int64) error {
 	k := &l.keeper
+	l.mail.sweep(l.cfg.now())
 	if now-k.notedAt >= presenceInterval.Milliseconds() {
-		for some := range slices.Chunk(l.present.take(), 256) {
-			if err := l.write(ctx, func(t *txn) error {
-				for _, id := range some {
-					t.appear(id)
-				}
-				return nil
-			}); err != nil {
-				return err
-			}
+		if err := errors.Join(l.note(ctx, &l.present, (*txn).appear), l.note(ctx, &l.playing, (*txn).appearInMatch)); err != nil {
+			return err
 		}
 		k.notedAt = now
 	}
@@ -97,8 +91,23 @@ func (l *Lobby) chores(ctx context.Context, now int64) error {
 	if err := l.catchUp(ctx); err != nil || !k.leading {
 		return err
 	}
-	for _, sweep := range []func(*txn, int64){(*txn).sweepPlayers, (*txn).sweepServers, (*txn).sweepHistory} {
+	for _, sweep := range []func(*txn, int64){(*txn).sweepPlayers, (*txn).sweepServers, (*txn).sweepHosted, (*txn).sweepHistory} {
 		if err := l.write(ctx, func(t *txn) error { sweep(t, k.since); return nil }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// note stores who has been there.
+func (l *Lobby) note(ctx context.Context, p *presence, appear func(t *txn, id string)) error {
+	for some := range slices.Chunk(p.take(), 256) {
+		if err := l.write(ctx, func(t *txn) error {
+			for _, id := range some {
+				appear(t, id)
+			}
+			return nil
+		}); err != nil {
 			return err
 		}
 	}
@@ -177,6 +186,7 @@ func (t *txn) sweepServers(since int64) {
 func (t *txn) sweepHistory(int64) {
 	for _, id := range store.Column[string](t.Tx, `SELECT id FROM matches WHERE state = 'over' AND ended < $1 OR state = 'lost' AND ended < $2 LIMIT 256`, t.ago(matchLife), t.ago(lostLife)) {
 		t.Exec(`DELETE FROM places WHERE match_id = $1`, id)
+		t.Exec(`DELETE FROM reigns WHERE match_id = $1`, id)
 		t.Exec(`DELETE FROM matches WHERE id = $1`, id)
 	}
 	t.Exec(`DELETE FROM guesses WHERE paid < $1`, t.now)

@@ -1,23 +1,28 @@
 //go:build !js
 
-// Package lobby finds players for each other, and a server for them to play on.
+// Package lobby finds players for each other, and a server or a host among them.
 //
 // All that it knows is in the database, and each request is one transaction, so
 // any number of replicas can serve it and any can be killed. The bus only spares
-// waiting: whoever misses a nudge finds the news a second later.
+// waiting: whoever misses a nudge finds the news a second later. Only the signals
+// between players, which last for moments, rest on the bus alone.
 package lobby
 
 import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"fmt"
 	"log/slog"
 	"net/http"
 	"runtime"
 	"sync"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"github.com/sametick/sametick/internal/lobby/bus"
+	"github.com/sametick/sametick/internal/lobby/relay"
 	"github.com/sametick/sametick/internal/lobby/store"
 	"github.com/sametick/sametick/internal/ration"
 )
@@ -30,7 +35,9 @@ type Lobby struct {
 	bus     *bus.Bus
 	mux     *http.ServeMux
 	metrics *metrics
-	backend *backend // or nil
+	backend *backend      // or nil
+	relay   *relay.Server // or nil
+	mail    mail
 
 	requests, guests *ration.Limiter
 	hashing          chan struct{} // holds one element for each password being hashed
@@ -39,6 +46,7 @@ type Lobby struct {
 	close   context.CancelFunc
 	running sync.WaitGroup
 	present presence
+	playing presence // those who listen for news of a hosted match
 	keeper  keeper
 }
 
@@ -49,6 +57,7 @@ func New(ctx context.Context, cfg Config) (_ *Lobby, err error) {
 	}
 	l := &Lobby{
 		cfg: cfg, id: rand.Text(), hashing: make(chan struct{}, runtime.GOMAXPROCS(0)), present: presence{counts: map[string]int{}},
+		playing: presence{counts: map[string]int{}}, mail: mail{boxes: map[string][]letter{}, senders: map[string]*rate.Limiter{}},
 		requests: ration.NewLimiter(ration.Rate{PerSecond: cfg.Rate, Burst: 10 * cfg.Rate}, loopbackRate),
 		guests:   ration.NewLimiter(ration.Rate{PerSecond: cfg.Rate / 50, Burst: 2 * cfg.Rate}, loopbackRate),
 	}
@@ -64,6 +73,16 @@ func New(ctx context.Context, cfg Config) (_ *Lobby, err error) {
 	}
 	l.closing, l.close = context.WithCancel(context.Background())
 	l.metrics = newMetrics()
+	if err = l.bus.Receive(l.deliver); err == nil && cfg.Relay.Addr != "" {
+		cfg.Relay.Plays, cfg.Relay.Metrics, cfg.Relay.Now = l.stillPlays, l.metrics.registry, cfg.now
+		if l.relay, err = relay.Listen(cfg.Relay); err != nil {
+			err = fmt.Errorf("the TURN server: %w", err)
+		}
+	}
+	if err != nil {
+		l.Close()
+		return nil, err
+	}
 	l.route()
 	if !cfg.manual {
 		l.running.Go(l.keep)
@@ -78,6 +97,9 @@ func (l *Lobby) Interrupt() { l.close() }
 func (l *Lobby) Close() {
 	l.close()
 	l.running.Wait()
+	if l.relay != nil {
+		l.relay.Close()
+	}
 	l.bus.Close()
 	l.db.Close()
 }
@@ -92,7 +114,7 @@ type txn struct {
 	now    int64
 	nudges []string
 	// These are for the metrics, once it has committed.
-	matches, results int
+	matches, results, migrations int
 }
 
 func (l *Lobby) now() int64 { return l.cfg.now().UnixMilli() }
@@ -107,6 +129,7 @@ func (l *Lobby) write(ctx context.Context, do func(*txn) error) error {
 		l.bus.Nudge(t.nudges)
 		l.metrics.matches.Add(float64(t.matches))
 		l.metrics.results.Add(float64(t.results))
+		l.metrics.migrations.Add(float64(t.migrations))
 	}
 	return err
 }

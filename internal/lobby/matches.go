@@ -39,6 +39,11 @@ type terms struct {
 	Settings map[string]string `json:"settings"`
 	Teams    int               `json:"teams"`
 	TeamSize int               `json:"team_size"`
+	// Hosted says that a player hosts. Owner, if set, is the account that is to be the first.
+	Hosted    bool   `json:"hosted,omitempty"`
+	Owner     string `json:"owner,omitempty"`
+	RelayOnly bool   `json:"relay_only,omitempty"`
+	Mesh      bool   `json:"mesh,omitempty"`
 }
 
 // matchesWhere takes a condition that is constant text.
@@ -64,6 +69,10 @@ func (t *txn) match(id string) (match, bool) {
 func (t *txn) createMatch(m match) match {
 	m.id, m.state, m.terms.Key = strings.ToLower(rand.Text()), waiting, make([]byte, 32)
 	_, _ = rand.Read(m.terms.Key) // which never fails
+	if m.terms.Hosted {
+		m.state = running
+		t.Exec(`INSERT INTO reigns (match_id) VALUES ($1)`, m.id)
+	}
 	t.Exec(`INSERT INTO matches (id, state, build, mode, region, terms, rated, backfill, created) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
 		m.id, m.state, m.build, m.mode, m.region, toJSON(m.terms), flag(m.rated), flag(m.backfill), t.now)
 	t.matches++
@@ -101,7 +110,10 @@ func (t *txn) openSeats(m match) []int {
 func (t *txn) seat(m match, who *account, team int, rating float64) {
 	var last int
 	t.Row(`SELECT COALESCE(MAX(number), 0) FROM places WHERE match_id = $1`, m.id).Into(&last)
-	t.Exec(`INSERT INTO places VALUES ($1, $2, $3, $4, $5, $6, 0)`, m.id, last+1, who.id, who.name, team, rating)
+	t.Exec(`INSERT INTO places (match_id, number, account, name, team, rating, seen) VALUES ($1, $2, $3, $4, $5, $6, $7)`, m.id, last+1, who.id, who.name, team, rating, t.now)
+	if m.terms.Hosted {
+		t.change(byMatch, m.id, ``)
+	}
 	t.change(byID, who.id, `playing = $3, ticket = NULL, ready = 0, notice = '',`, m.id)
 	t.tellServer(m.server)
 }
@@ -122,6 +134,10 @@ func (t *txn) vacate(m match, number int, notice string) {
 			t.appear(id)
 			t.change(byID, id, `playing = NULL, notice = $3,`, notice)
 		}
+		if m.terms.Hosted {
+			t.change(byMatch, m.id, ``)
+			t.review(m.id, t.now)
+		}
 	}
 }
 
@@ -138,6 +154,9 @@ func (t *txn) leaveMatch(me *account) {
 // release frees a match's players and its room.
 func (t *txn) release(m match, state, notice string) {
 	t.Exec(`UPDATE matches SET state = $2, ended = $3 WHERE id = $1`, m.id, state, t.now)
+	if m.terms.Hosted {
+		t.Exec(`UPDATE reigns SET notice = $2 WHERE match_id = $1`, m.id, notice)
+	}
 	for _, who := range t.accounts(byMatch, m.id) {
 		t.appear(who.id) // they had no need to stay connected while they played
 	}

@@ -146,7 +146,7 @@ func (t *txn) fill(p *pool, found matching.Match) {
 	if q := p.queue; found.Opening < 0 {
 		// A party that plays against itself could choose who gains.
 		m = t.createMatch(match{build: p.build, mode: q.Name, region: p.regions[found.Region], rated: q.Rated && !split, backfill: q.Backfill, terms: terms{
-			Sync: q.Sync, Settings: q.Settings, Teams: q.Teams, TeamSize: q.TeamSize,
+			Sync: q.Sync, Settings: q.Settings, Teams: q.Teams, TeamSize: q.TeamSize, Hosted: q.Hosted, RelayOnly: q.RelayOnly, Mesh: q.Mesh,
 		}})
 	} else if m, _ = t.match(p.matches[found.Opening].id); !fits(found.Seats, t.openSeats(m)) {
 		return

@@ -13,9 +13,11 @@ import (
 
 // metrics has no label that a client can add a value to.
 type metrics struct {
+	registry                   *prometheus.Registry
 	handler                    http.Handler
 	requests                   *prometheus.CounterVec
 	matches, results           prometheus.Counter
+	migrations, signals        prometheus.Counter
 	watchers, tickets, waiting prometheus.Gauge
 }
 
@@ -27,12 +29,15 @@ func newMetrics() *metrics {
 		return prometheus.Opts{Name: "sametick_lobby_" + name, Help: help}
 	}
 	return &metrics{
-		handler:  promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: 4}),
-		requests: add.NewCounterVec(prometheus.CounterOpts(named("requests_total", "Requests answered.")), []string{"route", "status"}),
-		matches:  add.NewCounter(prometheus.CounterOpts(named("matches_total", "Matches that this replica made."))),
-		results:  add.NewCounter(prometheus.CounterOpts(named("results_total", "Results that this replica counted."))),
-		watchers: add.NewGauge(prometheus.GaugeOpts(named("watchers", "Open WebSockets."))),
-		tickets:  add.NewGauge(prometheus.GaugeOpts(named("tickets", "Tickets in all queues, on the replica that makes matches."))),
-		waiting:  add.NewGauge(prometheus.GaugeOpts(named("waiting_matches", "Matches with no server, likewise."))),
+		registry:   registry,
+		handler:    promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: 4}),
+		requests:   add.NewCounterVec(prometheus.CounterOpts(named("requests_total", "Requests answered.")), []string{"route", "status"}),
+		matches:    add.NewCounter(prometheus.CounterOpts(named("matches_total", "Matches that this replica made."))),
+		results:    add.NewCounter(prometheus.CounterOpts(named("results_total", "Results that this replica counted."))),
+		migrations: add.NewCounter(prometheus.CounterOpts(named("migrations_total", "Heirs' claims that this replica granted."))),
+		signals:    add.NewCounter(prometheus.CounterOpts(named("signals_total", "Signals between players that this replica took."))),
+		watchers:   add.NewGauge(prometheus.GaugeOpts(named("watchers", "Open WebSockets."))),
+		tickets:    add.NewGauge(prometheus.GaugeOpts(named("tickets", "Tickets in all queues, on the replica that makes matches."))),
+		waiting:    add.NewGauge(prometheus.GaugeOpts(named("waiting_matches", "Matches with no server, likewise."))),
 	}
 }

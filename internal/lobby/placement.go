@@ -45,10 +45,9 @@ func (l *Lobby) placeMatches(ctx context.Context) error {
 			ctx, cancel := context.WithTimeout(ctx, allocationGap)
 			defer cancel()
 			// The answer does not matter. A server registers by itself, and stops if it is given nothing to do.
-			if b := splitBuild(d.build); ctx.Err() == nil {
-				if err := l.cfg.Allocate(ctx, b.Game, b.Version, d.region); err != nil {
-					l.log().Warn("asking for a server failed", "game", b.Game, "region", d.region, "error", err)
-				}
+			b := splitBuild(d.build)
+			if err := l.cfg.Allocate(ctx, b.Game, b.Version, d.region); err != nil {
+				l.log().Warn("asking for a server failed", "game", b.Game, "region", d.region, "error", err)
 			}
 		})
 	}

@@ -37,7 +37,7 @@ func (r room) shape() (teams, size int) {
 	return teams, r.rules.MaxPlayers / teams
 }
 
-func completeRules(r *api.RoomRules) error {
+func (cfg *Config) completeRules(r *api.RoomRules) error {
 	r.Name, r.MaxPlayers = strings.TrimSpace(r.Name), cmp.Or(r.MaxPlayers, defaultSeats)
 	r.MinPlayers = cmp.Or(r.MinPlayers, min(2, r.MaxPlayers))
 	switch {
@@ -47,11 +47,14 @@ func completeRules(r *api.RoomRules) error {
 		return refuse(api.Malformed, "min_players must be 1 to max_players, which is %d", r.MaxPlayers)
 	case r.Teams < 0 || r.Teams > 0 && r.MaxPlayers%r.Teams != 0:
 		return refuse(api.Malformed, "teams must divide max_players, which is %d", r.MaxPlayers)
+	case r.OwnerHosts && !r.Hosted:
+		return refuse(api.Malformed, "owner_hosts is for a room that is hosted")
 	case len(r.Settings) > api.MaxSettings:
 		return refuse(api.Malformed, "a room has at most %d settings", api.MaxSettings)
 	}
 	err := cmp.Or(checkText("the room's name", r.Name, api.MaxLabel), checkText("the mode", r.Mode, api.MaxLabel),
-		checkText("the region", r.Region, api.MaxLabel), checkText("sync", r.Sync, api.MaxLabel), checkSync(r.Sync))
+		checkText("the region", r.Region, api.MaxLabel), checkText("sync", r.Sync, api.MaxLabel), checkSync(r.Sync),
+		cfg.checkHosted(r.Hosted, r.RelayOnly, r.Mesh, r.Sync, r.MaxPlayers))
 	for key, value := range r.Settings {
 		err = cmp.Or(err, checkText("a setting's key", key, api.MaxLabel), checkText("a setting's value", value, maxSettingValue))
 	}
@@ -60,7 +63,7 @@ func completeRules(r *api.RoomRules) error {
 
 func (t *txn) createRoom(me *account, in api.NewRoom) error {
 	build, err := joinBuild(in.Build)
-	if err = cmp.Or(err, completeRules(&in.Rules)); err != nil {
+	if err = cmp.Or(err, t.cfg.completeRules(&in.Rules), checkHosting(in.Rules.Hosted, in.NoHosting)); err != nil {
 		return err
 	}
 	if own, ok := t.room(me.room); ok && own.owner == me.id && own.build == build && toJSON(own.rules) == toJSON(in.Rules) {
@@ -69,6 +72,9 @@ func (t *txn) createRoom(me *account, in api.NewRoom) error {
 	r := room{code: t.newCode(), owner: me.id, build: build, rules: in.Rules}
 	t.Exec(`INSERT INTO rooms VALUES ($1, $2, $3, $4, NULL, $5, $6, $7, $8, $9, $10, $11)`, r.code, me.id, build, toJSON(r.rules),
 		flag(r.rules.Public), in.Build.Game, in.Build.Version, r.rules.Mode, r.rules.Region, strings.ToLower(r.rules.Name), r.rules.MaxPlayers)
+	if r.rules.Hosted {
+		return t.enterRoom(me, r)
+	}
 	return cmp.Or(t.checkServed(build), t.checkRegion(in.Build.Game, r.rules.Region), t.enterRoom(me, r))
 }
 
@@ -82,7 +88,7 @@ func (t *txn) joinRoom(me *account, in api.Code) error {
 	if !ok {
 		return refuse(api.NotFound, "no room has the code %s", code)
 	}
-	if err := sameBuild("the room", r.build, build); err != nil || me.room == code {
+	if err := cmp.Or(sameBuild("the room", r.build, build), checkHosting(r.rules.Hosted, in.NoHosting)); err != nil || me.room == code {
 		return err
 	}
 	return t.enterRoom(me, r)
@@ -163,9 +169,14 @@ func (t *txn) startIfReady(r room) {
 		return
 	}
 	teams, size := r.shape()
-	m := t.createMatch(match{build: r.build, mode: r.rules.Mode, region: r.rules.Region, terms: terms{
+	m := match{build: r.build, mode: r.rules.Mode, region: r.rules.Region, terms: terms{
 		Room: true, Sync: r.rules.Sync, Settings: r.rules.Settings, Teams: teams, TeamSize: size,
-	}})
+		Hosted: r.rules.Hosted, RelayOnly: r.rules.RelayOnly, Mesh: r.rules.Mesh,
+	}}
+	if r.rules.OwnerHosts {
+		m.terms.Owner = r.owner
+	}
+	m = t.createMatch(m)
 	for _, member := range members {
 		t.seat(m, &member, member.team, 0)
 	}
@@ -188,6 +199,7 @@ func (t *txn) leaveRoom(me *account) {
 		return
 	}
 	t.Exec(`UPDATE rooms SET owner = $3 WHERE code = $1 AND owner = $2`, r.code, me.id, rest[0].id)
+	r, _ = t.room(r.code)
 	t.startIfReady(r)
 }
 

@@ -20,6 +20,8 @@ import (
 // maxWatches is how many requests may wait for one account's news, on one replica.
 const maxWatches = 8
 
+var errManyWatches = &api.Error{Code: api.RateLimited, Message: "too many requests wait for this account's news", RetryAfter: api.PollSeconds}
+
 const (
 	pollTime = api.PollSeconds * time.Second
 	// memberPause comes to 2 ms for a room of 8, and 2 s for one of 256.
@@ -48,7 +50,9 @@ func (t *txn) status(id string) api.Status {
 	}
 	if m, ok := t.match(me.playing); ok {
 		place := t.placeOf(me)
-		if s.Match = (&api.Match{ID: m.id, Build: splitBuild(m.build), Mode: m.mode, Region: m.region, Team: place.Team}); m.state == running {
+		if s.Match = (&api.Match{ID: m.id, Build: splitBuild(m.build), Mode: m.mode, Region: m.region, Team: place.Team}); m.terms.Hosted {
+			s.Match.Hosted, s.Match.Host = true, t.reign(m.id).Host
+		} else if m.state == running {
 			s.Match.Invite, s.Match.WebInvite, s.Match.Pass = m.invite, m.webInvite, pass.Sign(m.terms.Key, place)
 		}
 	}
@@ -86,7 +90,7 @@ func (l *Lobby) follow(ctx context.Context, token string, show func(s api.Status
 	nudged, stop := l.bus.Wait(me.id, maxWatches)
 	defer stop()
 	if nudged == nil {
-		return &api.Error{Code: api.RateLimited, Message: "too many requests wait for this account's news", RetryAfter: api.PollSeconds}
+		return errManyWatches
 	}
 	counted := false
 	count := func(needed bool) {
@@ -140,47 +144,17 @@ func (l *Lobby) getStatus(r *http.Request, _ none) (status api.Status, err error
 	return status, err
 }
 
-func (l *Lobby) watch(w http.ResponseWriter, r *http.Request) {
-	if r.Header.Get("Upgrade") == "" {
-		l.answer(w, api.Watch, nil, refuse(api.Malformed, "this route is a WebSocket"))
-		return
-	}
-	// The token comes in a message and never in a cookie, so another site's page gains nothing.
-	conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{OriginPatterns: []string{"*"}})
-	if err != nil {
-		return
-	}
-	l.running.Go(func() { l.push(conn) }) // which frees the request's memory
-}
-
-func (l *Lobby) push(conn *websocket.Conn) {
-	defer func() { _ = conn.CloseNow() }()
-	l.metrics.watchers.Inc()
-	defer l.metrics.watchers.Dec()
-	conn.SetReadLimit(1 << 10)
-	ctx, cancel := context.WithTimeout(l.closing, bodyTime)
-	_, first, err := conn.Read(ctx)
-	if cancel(); err != nil {
-		return
-	}
-	send := func(p api.Push, ping bool) bool {
-		ctx, cancel := context.WithTimeout(l.closing, bodyTime)
-		defer cancel()
-		// Without an answer to the ping, a client that has vanished would keep its ticket.
-		return conn.Write(ctx, websocket.MessageText, []byte(toJSON(p))) == nil && (!ping || conn.Ping(ctx) == nil)
-	}
+func (l *Lobby) watch(ctx context.Context, conn *websocket.Conn, first []byte) error {
 	var greeting api.Greeting
-	if err = parse(first, &greeting, false); err == nil {
-		sent := int64(0)
-		err = l.follow(conn.CloseRead(l.closing), greeting.Token, func(s api.Status, timedOut bool) bool {
-			if s.Revision > sent {
-				sent = s.Revision
-				return send(api.Push{Status: &s}, timedOut)
-			}
-			return !timedOut || send(api.Push{}, true)
-		})
+	if err := parse(first, &greeting, false); err != nil {
+		return err
 	}
-	if err != nil && send(api.Push{Error: l.public(api.Watch, err)}, false) {
-		_ = conn.Close(websocket.StatusNormalClosure, "")
-	}
+	sent := int64(0)
+	return l.follow(ctx, greeting.Token, func(s api.Status, timedOut bool) bool {
+		if s.Revision > sent {
+			sent = s.Revision
+			return push(ctx, conn, api.Push{Status: &s}, timedOut)
+		}
+		return !timedOut || push(ctx, conn, api.Push{}, true)
+	})
 }

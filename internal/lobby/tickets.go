@@ -50,7 +50,10 @@ func (t *txn) enqueue(me *account, in api.NewTicket) error {
 		return nil
 	}
 	members, err := t.following(me, build, "")
-	if err = cmp.Or(err, t.checkServed(build)); err != nil {
+	if !q.Hosted {
+		err = cmp.Or(err, t.checkServed(build))
+	}
+	if err = cmp.Or(err, checkHosting(q.Hosted, in.NoHosting)); err != nil {
 		return err
 	}
 	if seats := q.Teams * q.TeamSize; len(members) > seats {

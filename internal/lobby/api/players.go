@@ -90,6 +90,8 @@ type Party struct {
 type Code struct {
 	Code  string `json:"code"`
 	Build Build  `json:"build"`
+	// NoHosting says that the client cannot play in a match that players host.
+	NoHosting bool `json:"no_hosting,omitempty"`
 }
 
 // Who is a member to remove.
@@ -115,12 +117,20 @@ type RoomRules struct {
 	Sync string `json:"sync,omitempty"`
 	// Settings are for the game's Setup. A server takes only those that it allows.
 	Settings map[string]string `json:"settings,omitempty"`
+	// Hosted says that a player hosts, and no server. The rest need it. OwnerHosts
+	// makes the owner the first host, in place of the best-connected player.
+	Hosted     bool `json:"hosted,omitempty"`
+	OwnerHosts bool `json:"owner_hosts,omitempty"`
+	RelayOnly  bool `json:"relay_only,omitempty"`
+	Mesh       bool `json:"mesh,omitempty"`
 }
 
 // NewRoom makes one, with the caller's party in it.
 type NewRoom struct {
 	Build Build     `json:"build"`
 	Rules RoomRules `json:"rules"`
+	// NoHosting is as in Code.
+	NoHosting bool `json:"no_hosting,omitempty"`
 }
 
 // Room is a place where players gather for matches. It outlasts each of them.
@@ -154,6 +164,8 @@ type NewTicket struct {
 	Queue string `json:"queue"`
 	// Trips are round trips in milliseconds, by region. With none, any region will do.
 	Trips map[string]int `json:"trips,omitempty"`
+	// NoHosting is as in Code.
+	NoHosting bool `json:"no_hosting,omitempty"`
 }
 
 // Ticket is a party's place in a queue.
@@ -170,6 +182,9 @@ type Match struct {
 	Mode   string `json:"mode,omitempty"` // the queue's name, or the room's mode
 	Region string `json:"region,omitempty"`
 	Team   int    `json:"team"`
+	// Hosted says that a player hosts it, and Host is that account once there is one. See Attend.
+	Hosted bool   `json:"hosted,omitempty"`
+	Host   string `json:"host,omitempty"`
 	// The rest is empty until a server has started it. Invite is for a native
 	// client, WebInvite for a browser, and Pass goes to the server in the hello.
 	Invite    string `json:"invite,omitempty"`
@@ -190,6 +205,10 @@ type Queue struct {
 	Rated       bool    `json:"rated"`
 	// Backfill gives the free seats of running matches to tickets.
 	Backfill bool `json:"backfill"`
+	// These are as in RoomRules.
+	Hosted    bool `json:"hosted"`
+	RelayOnly bool `json:"relay_only"`
+	Mesh      bool `json:"mesh"`
 }
 
 // Queues lists them.

@@ -1,7 +1,8 @@
 //go:build !js
 
 // Package bus wakes whoever waits for news of a topic, on every replica. A nudge
-// carries nothing and may be lost: the database is where the news is.
+// carries nothing and may be lost: the database is where the news is. It also
+// carries posts to every replica, which may be lost too, and are stored nowhere.
 package bus
 
 import (
@@ -14,11 +15,12 @@ import (
 	"github.com/nats-io/nats.go"
 )
 
-const subject = "sametick.nudge"
+const subject, postSubject = "sametick.nudge", "sametick.post"
 
 // Bus is safe for concurrent use.
 type Bus struct {
-	nats *nats.Conn // nil within one process
+	nats    *nats.Conn // nil within one process
+	deliver func(post []byte)
 
 	mu      sync.Mutex
 	waiting map[string][]chan struct{}
@@ -45,6 +47,24 @@ func Open(url string) (*Bus, error) {
 		return nil, fmt.Errorf("subscribing to NATS: %w", err)
 	}
 	return b, nil
+}
+
+// Receive has deliver called with each post. It must come before the first Post.
+func (b *Bus) Receive(deliver func(post []byte)) error {
+	if b.deliver = deliver; b.nats == nil {
+		return nil
+	}
+	if _, err := b.nats.Subscribe(postSubject, func(m *nats.Msg) { deliver(m.Data) }); err != nil {
+		return fmt.Errorf("subscribing to NATS: %w", err)
+	}
+	return b.nats.Flush()
+}
+
+// Post hands data to every replica, this one first.
+func (b *Bus) Post(data []byte) {
+	if b.deliver(data); b.nats != nil {
+		_ = b.nats.Publish(postSubject, data)
+	}
 }
 
 // Close ends the connection.

@@ -13,7 +13,6 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"net/netip"
 	"os"
 	"strings"
 	"time"
@@ -34,6 +33,7 @@ type flags struct {
 	secretFile, backendFile  string
 	logFormat                string
 	queues, regions, proxies []string
+	relay                    relayFlags
 	agones                   struct{ url, cert, key, ca, namespace string }
 }
 
@@ -41,7 +41,7 @@ type flags struct {
 func New() *cobra.Command {
 	var f flags
 	cmd := &cobra.Command{
-		Use: "lobby", Short: "Run accounts, rooms, matchmaking and a fleet of servers", Args: cobra.NoArgs,
+		Use: "lobby", Short: "Run accounts, rooms, matchmaking, relays for player hosts and a fleet of servers", Args: cobra.NoArgs,
 		Example: "  " + secretVariable + "=... sametick lobby --addr :7700 --queue name=5v5,teams=2,size=5",
 		RunE:    func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
 	}
@@ -51,7 +51,7 @@ func New() *cobra.Command {
 	set.StringVar(&f.cfg.Bus, "bus", "", "the nats:// `URL` that replicas share (default $SAMETICK_BUS, or none)")
 	set.StringVar(&f.secretFile, "secret-file", "", "the `FILE` of the secret that game servers register with (default $"+secretVariable+")")
 	set.StringVar(&f.backendFile, "backend-key", "", "the `FILE` of the public key or the secret that checks the tokens of the game's backend")
-	set.StringArrayVar(&f.queues, "queue", nil, "a queue, as a `SPEC` of "+queueKeys+"; may be repeated (default 1v1, 2v2 and ffa)")
+	set.StringArrayVar(&f.queues, "queue", nil, "a queue, as a `SPEC` of "+queueKeys+"; may be repeated (default 1v1, 2v2, ffa and hosted)")
 	set.StringArrayVar(&f.regions, "region", nil, "a region to offer while it has no server, as `NAME=PROBE_URL`; may be repeated")
 	set.StringVar(&f.cert, "cert", "", "the PEM `FILE` of a certificate chain, to serve HTTPS")
 	set.StringVar(&f.key, "key", "", "the PEM `FILE` of that certificate's key")
@@ -64,6 +64,7 @@ func New() *cobra.Command {
 	set.StringVar(&f.agones.ca, "agones-ca", "", "the PEM `FILE` of the authority that signed the allocator's certificate")
 	set.StringVar(&f.agones.namespace, "agones-namespace", "default", "the `NAME` of the game servers' namespace")
 	set.StringVar(&f.logFormat, "log-format", "text", "the log's `FORMAT`: text or json")
+	f.relay.add(cmd, &f.cfg)
 	return cmd
 }
 
@@ -111,13 +112,8 @@ func (f *flags) parse(cmd *cobra.Command) (err error) {
 			return fmt.Errorf("--region %q: write it as NAME=PROBE_URL", spec)
 		}
 	}
-	for _, text := range f.proxies {
-		prefix, err := netip.ParsePrefix(text)
-		if cfg.Proxies = append(cfg.Proxies, prefix); err != nil {
-			return fmt.Errorf("--trust-proxy %q: write it as a CIDR, such as 10.0.0.0/8", text)
-		}
-	}
-	return nil
+	cfg.Proxies, err = parsePrefixes("--trust-proxy", f.proxies)
+	return cmp.Or(err, f.relay.parse(cfg))
 }
 
 func (f *flags) run(cmd *cobra.Command) error {
@@ -131,6 +127,8 @@ func (f *flags) run(cmd *cobra.Command) error {
 		return err
 	}
 	defer listener.Close()
+	at, _ := listener.Addr().(*net.TCPAddr)
+	f.cfg.Exposed = !at.IP.IsLoopback()
 	l, err := lobby.New(ctx, f.cfg)
 	if err != nil {
 		return err
@@ -138,6 +136,9 @@ func (f *flags) run(cmd *cobra.Command) error {
 	defer l.Close()
 	if f.cfg.Secret == "" {
 		f.cfg.Log.Warn("no game server can register, since there is no secret; set " + secretVariable + " or --secret-file")
+	}
+	if f.cfg.Exposed && f.cfg.Relay.Addr == "" && len(f.cfg.ICEServers) == 0 {
+		f.cfg.Log.Warn("players who host can be reached only from their own networks, since there is no STUN or TURN; set --turn-addr or --ice-server")
 	}
 	failed := make(chan error, 2)
 	if f.metrics != "" && f.metrics != "off" {

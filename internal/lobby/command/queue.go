@@ -12,11 +12,12 @@ import (
 	"github.com/sametick/sametick/internal/lobby/api"
 )
 
-const queueKeys = "name, game, teams, size, min-teams, wait, gap, trip, patience, rated, backfill, sync and set.KEY"
+const queueKeys = "name, game, teams, size, min-teams, wait, gap, trip, patience, rated, backfill, hosted, relay-only, mesh, sync and set.KEY"
 
 // parseQueue reads KEY=VALUE pairs with commas between.
 func parseQueue(spec string) (q lobby.Queue, err error) {
-	q = lobby.Queue{Queue: api.Queue{Teams: 2, TeamSize: 1, WaitSeconds: 10, Rated: true}, Settings: map[string]string{}}
+	q = lobby.Queue{Queue: api.Queue{Teams: 2, TeamSize: 1, WaitSeconds: 10}, Settings: map[string]string{}}
+	ratedGiven := false
 	for pair := range strings.SplitSeq(spec, ",") {
 		key, value, _ := strings.Cut(pair, "=")
 		key, value = strings.TrimSpace(key), strings.TrimSpace(value)
@@ -37,6 +38,13 @@ func parseQueue(spec string) (q lobby.Queue, err error) {
 			q.MinTeams, err = strconv.Atoi(value)
 		case key == "rated":
 			q.Rated, err = strconv.ParseBool(value)
+			ratedGiven = true
+		case key == "hosted":
+			q.Hosted, err = strconv.ParseBool(value)
+		case key == "relay-only":
+			q.RelayOnly, err = strconv.ParseBool(value)
+		case key == "mesh":
+			q.Mesh, err = strconv.ParseBool(value)
 		case key == "backfill":
 			q.Backfill, err = strconv.ParseBool(value)
 		case key == "gap":
@@ -55,6 +63,9 @@ func parseQueue(spec string) (q lobby.Queue, err error) {
 		if err != nil {
 			return q, fmt.Errorf("%s cannot be %q; write it as in name=ffa,teams=8,min-teams=2,wait=20s,backfill=true", key, value)
 		}
+	}
+	if !ratedGiven {
+		q.Rated = !q.Hosted
 	}
 	return q, nil
 }

@@ -100,7 +100,26 @@ CREATE TABLE places (
   team     INTEGER NOT NULL,
   rating   DOUBLE PRECISION NOT NULL,
   gone     INTEGER NOT NULL DEFAULT 0,
+  -- The rest is for matches that players host.
+  seen     BIGINT NOT NULL,
+  visit    BIGINT NOT NULL DEFAULT 0,
+  nonce    TEXT NOT NULL DEFAULT '',
+  handicap INTEGER NOT NULL DEFAULT -1,  -- as the first host, once the player has offered to be
   PRIMARY KEY (match_id, number)
+);
+
+-- Who hosts each match that players do.
+CREATE TABLE reigns (
+  match_id    TEXT PRIMARY KEY,
+  epoch       BIGINT NOT NULL DEFAULT 0,
+  host        TEXT NOT NULL DEFAULT '',
+  visit       BIGINT NOT NULL DEFAULT 0,  -- the host's, when it took over
+  heir        TEXT NOT NULL DEFAULT '',
+  second_heir TEXT NOT NULL DEFAULT '',
+  serial      BIGINT NOT NULL DEFAULT 0,
+  visits      BIGINT NOT NULL DEFAULT 0,
+  vacant      BIGINT NOT NULL DEFAULT 0,  -- since when it has waited for a host
+  notice      TEXT NOT NULL DEFAULT ''
 );
 
 CREATE TABLE ratings (
