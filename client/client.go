@@ -48,6 +48,8 @@ type Options struct {
 	DSCP uint8
 	// NoWebTransport has a browser use WebSocket without trying WebTransport first.
 	NoWebTransport bool
+	// RelayOnly keeps the player's address from the others, in a match that players host.
+	RelayOnly bool
 
 	// Off are the techniques to do without.
 	Off sametick.Techniques
@@ -85,22 +87,13 @@ type Session[S, I any] struct {
 // The invite is what the server printed, or a bare host:port, which is
 // encrypted but does not prove who answers. docs/browsers.md says how a browser connects.
 func Join[S, I any](ctx context.Context, game *sametick.Game[S, I], invite string, opts Options) (*Session[S, I], error) {
-	rules, err := model.Bind(game)
-	if err != nil {
-		return nil, err
-	}
-	spec, specErr := netsim.Parse(opts.Link)
+	s, cfg, err := newSession(ctx, game, opts)
 	to, inviteErr := parseInvite(invite)
-	if err := cmp.Or(inviteErr, specErr); err != nil {
+	if err := cmp.Or(err, inviteErr); err != nil {
 		return nil, err
 	}
-	s := &Session[S, I]{keeper: keeper{epoch: time.Now(), spec: spec, wake: make(chan struct{}, 1)}}
-	s.dialer = newDialer(to, opts, s.epoch, s.wake)
-	live, err := engine.NewClient(session.ClientConfig{
-		Rules: rules, Dial: s.dial, Limits: opts.Limits.core(), Off: opts.Off, Thrift: model.ThriftOf(ctx),
-		Hello:      model.Hello{Name: opts.Name, Key: cmp.Or(opts.Key, rand.Text()), Credential: opts.Credential, Pass: opts.Pass, Companions: opts.Companions, Spectator: opts.Spectator},
-		InputDelay: opts.InputDelay,
-	})
+	s.dialer, cfg.Dial = newDialer(to, opts, s.epoch, s.wake), s.dial
+	live, err := engine.NewClient(cfg)
 	if err != nil {
 		return nil, err
 	}
@@ -108,6 +101,16 @@ func Join[S, I any](ctx context.Context, game *sametick.Game[S, I], invite strin
 		return nil, fmt.Errorf("joining %s: %w", to.address, err)
 	}
 	return s, nil
+}
+
+// newSession returns one that has yet to join, and its config without a way to dial.
+func newSession[S, I any](ctx context.Context, game *sametick.Game[S, I], opts Options) (*Session[S, I], session.ClientConfig, error) {
+	rules, err := model.Bind(game)
+	spec, specErr := netsim.Parse(opts.Link)
+	return &Session[S, I]{keeper: keeper{epoch: time.Now(), spec: spec, wake: make(chan struct{}, 1)}}, session.ClientConfig{
+		Rules: rules, Limits: opts.Limits.core(), Off: opts.Off, Thrift: model.ThriftOf(ctx), InputDelay: opts.InputDelay,
+		Hello: model.Hello{Name: opts.Name, Key: cmp.Or(opts.Key, rand.Text()), Credential: opts.Credential, Pass: opts.Pass, Companions: opts.Companions, Spectator: opts.Spectator},
+	}, cmp.Or(err, specErr)
 }
 
 // Update takes an input for each of Players, exchanges packets and rebuilds the
@@ -219,4 +222,7 @@ func (s *Session[S, I]) SetLink(spec string) error {
 // Close leaves the match and frees the connection. It sends one more packet of
 // commands and messages; to be sure of them, wait for Stats.Queued to reach zero. Call it also after an error:
 // a session that is dropped without it keeps its seat. Further calls do nothing.
+//
+// A session that hosts hands the match over, or ends it if nobody can take it. In a match that
+// players host, Close waits up to 3 s for the others to hear, except in a browser.
 func (s *Session[S, I]) Close() { s.close() }

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/sametick/sametick/client/internal/seam"
 	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/netsim"
 	"github.com/sametick/sametick/internal/state"
@@ -26,7 +27,8 @@ const (
 // level, or sits in a hidden tab.
 type keeper struct {
 	epoch  time.Time
-	dialer *dialer
+	dialer *dialer       // for a server,
+	peer   seam.Peer     // or else for a match that players host
 	wake   chan struct{} // a packet has come; a hidden tab's timers may not fire for a minute
 
 	mu             sync.Mutex
@@ -65,17 +67,23 @@ func (k *keeper) setLink(spec netsim.Spec) {
 	for _, l := range k.links {
 		l.Set(time.Since(k.epoch), spec)
 	}
+	if k.peer != nil {
+		k.peer.Relink(time.Since(k.epoch))
+	}
 }
 
 // join waits for the first View, and then starts to keep the session.
 func (k *keeper) join(ctx context.Context, live *session.Client, progress func(done, total int)) error {
-	k.core = live
+	k.core, k.stop = live, make(chan struct{})
 	poll := time.NewTicker(joinInterval)
 	defer poll.Stop()
 	for reported := -1; ; {
+		k.mu.Lock()
 		k.updated = time.Since(k.epoch)
 		joined, err := live.Join(k.updated)
-		if done, total := live.Progress(); progress != nil && total > 0 && done > reported {
+		done, total := live.Progress()
+		k.mu.Unlock()
+		if progress != nil && total > 0 && done > reported {
 			progress(done, total)
 			reported = done
 		}
@@ -83,7 +91,7 @@ func (k *keeper) join(ctx context.Context, live *session.Client, progress func(d
 			break
 		}
 		if err = cmp.Or(err, context.Cause(ctx)); err != nil {
-			k.core.Close()
+			k.close()
 			return err
 		}
 		select {
@@ -106,7 +114,6 @@ func (k *keeper) join(ctx context.Context, live *session.Client, progress func(d
 			return wasRemoved(table, id)
 		}
 	}
-	k.stop = make(chan struct{})
 	go k.keep()
 	return nil
 }
@@ -145,8 +152,18 @@ func (k *keeper) tend() time.Duration {
 func (k *keeper) close() {
 	k.closing.Do(func() {
 		close(k.stop)
-		k.mu.Lock()
-		defer k.mu.Unlock()
-		k.core.Close()
+		if k.leave(); k.peer != nil {
+			k.peer.Wait()
+		}
 	})
+}
+
+func (k *keeper) leave() {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.peer != nil {
+		k.peer.Leave()
+	} else {
+		k.core.Close()
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/client/internal/seam"
 	"github.com/sametick/sametick/internal/lobby/api"
 	"github.com/sametick/sametick/internal/model"
 )
@@ -41,10 +42,12 @@ type Lobby[S, I any] struct {
 	device   string
 	replicas *replicas
 	watch    *watch
+	attend   seam.Attend // nil without player hosts
 }
 
 // OpenLobby logs in, and keeps the player's Status up to date until Close. ctx
-// bounds only the logging in. docs/lobby-client.md is the guide.
+// bounds only the logging in. docs/lobby-client.md is the guide. For matches that
+// players host, use hosting.OpenLobby instead.
 func OpenLobby[S, I any](ctx context.Context, game *sametick.Game[S, I], opts LobbyOptions) (*Lobby[S, I], error) {
 	rules, err := model.Bind(game)
 	if err != nil {
@@ -61,7 +64,7 @@ func OpenLobby[S, I any](ctx context.Context, game *sametick.Game[S, I], opts Lo
 	}
 	r.token = visit.Token
 	return &Lobby[S, I]{
-		game: game, device: cmp.Or(visit.Device, opts.Device), replicas: r, watch: startWatch(r, visit.Status),
+		game: game, device: cmp.Or(visit.Device, opts.Device), replicas: r, watch: startWatch(r, visit.Status), attend: seam.Of(ctx),
 		build: api.Build{Game: rules.Name, Version: rules.Version, Schema: fmt.Sprintf("%016x", rules.Plan.Schema)},
 	}, nil
 }
@@ -133,5 +136,6 @@ func (l *Lobby[S, I]) LogOut(ctx context.Context) error {
 }
 
 // Close hangs up without blocking, and makes the calls in progress return
-// ErrClosed. It leaves no party, room, queue or match, and a Session plays on.
+// ErrClosed. It leaves no party, room, queue or match, and a Session plays on,
+// with a connection of its own to the lobby if players host it.
 func (l *Lobby[S, I]) Close() { l.replicas.close() }

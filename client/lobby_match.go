@@ -101,7 +101,12 @@ func (l *Lobby[S, I]) join(ctx context.Context, opts Options, hopeful func(Lobby
 			return nil, fmt.Errorf("%w: %s", ErrNoMatch, cmp.Or(status.Notice, "the player is not waiting for one"))
 		}
 		opts.Name, opts.Pass = status.Name, m.pass
-		s, err := Join(ctx, l.game, m.invite, opts)
+		var s *Session[S, I]
+		if m.Hosted {
+			s, err = l.joinHosted(ctx, status, opts)
+		} else {
+			s, err = Join(ctx, l.game, m.invite, opts)
+		}
 		if over := errors.Is(err, ErrEnded) || errors.Is(err, ErrNoMatch) || errors.Is(err, ErrKicked); !over || !l.watch.outlast(ctx, m.ID) {
 			return s, err
 		}

@@ -23,6 +23,8 @@ type Queue struct {
 	Wait                      time.Duration
 	// Rated matches count for the ladder. Backfill fills the free seats of running ones.
 	Rated, Backfill bool
+	// These are as in RoomRules.
+	Hosted, RelayOnly, Mesh bool
 }
 
 // Region is one in which the game has servers.
@@ -51,6 +53,7 @@ func (l *Lobby[S, I]) Queues(ctx context.Context) ([]Queue, error) {
 		return Queue{
 			Name: q.Name, Teams: q.Teams, TeamSize: q.TeamSize, MinTeams: q.MinTeams,
 			Wait: time.Duration(q.WaitSeconds * float64(time.Second)), Rated: q.Rated, Backfill: q.Backfill,
+			Hosted: q.Hosted, RelayOnly: q.RelayOnly, Mesh: q.Mesh,
 		}
 	}), err
 }
@@ -108,7 +111,7 @@ func (l *Lobby[S, I]) ticket(ctx context.Context, queue string) ([]byte, error) 
 			trips[region.Name] = int(region.RTT.Round(time.Millisecond).Milliseconds())
 		}
 	}
-	return encode(api.NewTicket{Build: l.build, Queue: queue, Trips: trips}), err
+	return encode(api.NewTicket{Build: l.build, Queue: queue, Trips: trips, NoHosting: l.attend == nil}), err
 }
 
 // Dequeue takes the party's ticket back. If it was matched first, Status has the Match.

@@ -82,6 +82,11 @@ func (r *replicas) passOver(failed int64) {
 	r.current.CompareAndSwap(failed, (failed+1)%int64(len(r.urls)))
 }
 
+func (r *replicas) socketURL(at int64, route string) string {
+	_, path, _ := strings.Cut(route, " ")
+	return "ws" + strings.TrimPrefix(r.urls[at], "http") + path
+}
+
 // bound makes a context that also ends after limit, and at close.
 func (r *replicas) bound(ctx context.Context, limit time.Duration) (context.Context, func()) {
 	ctx, cancel := context.WithTimeout(ctx, limit)

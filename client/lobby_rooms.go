@@ -35,14 +35,14 @@ func (l *Lobby[S, I]) CreateRoom(ctx context.Context, rules RoomRules) error {
 	wanted := api.RoomRules{
 		Name: rules.Name, Public: rules.Public, Mode: rules.Mode, Region: rules.Region,
 		MinPlayers: rules.MinPlayers, MaxPlayers: rules.MaxPlayers, Teams: rules.Teams, Settings: rules.Settings,
-		Sync: rules.Sync.String(),
+		Sync: rules.Sync.String(), Hosted: rules.Hosted, OwnerHosts: rules.OwnerHosts, RelayOnly: rules.RelayOnly, Mesh: rules.Mesh,
 	}
-	return l.watch.change(ctx, api.CreateRoom, encode(api.NewRoom{Build: l.build, Rules: wanted}))
+	return l.watch.change(ctx, api.CreateRoom, encode(api.NewRoom{Build: l.build, Rules: wanted, NoHosting: l.attend == nil}))
 }
 
 // JoinRoom brings the player's party into a room. The code is as for JoinParty.
 func (l *Lobby[S, I]) JoinRoom(ctx context.Context, code string) error {
-	return l.watch.change(ctx, api.JoinRoom, encode(api.Code{Code: code, Build: l.build}))
+	return l.watch.change(ctx, api.JoinRoom, encode(api.Code{Code: code, Build: l.build, NoHosting: l.attend == nil}))
 }
 
 // SetReady says whether the room's match may start. Join then waits for it.

@@ -71,6 +71,16 @@ type RoomRules struct {
 	Sync sametick.Model
 	// Settings are for Game.Setup. A server takes only those that it allows.
 	Settings map[string]string
+
+	// Hosted says that a player hosts, and no server. It needs hosting.OpenLobby, and
+	// allows up to 16 players. The rest need it.
+	Hosted bool
+	// OwnerHosts makes the owner the first host, in place of the best-connected player.
+	OwnerHosts bool
+	// RelayOnly keeps all players' addresses from each other.
+	RelayOnly bool
+	// Mesh has players also send straight to each other, under any model but Snapshots.
+	Mesh bool
 }
 
 // Ticket is a place in a queue.
@@ -87,8 +97,11 @@ type Match struct {
 	Mode, Region string
 	// Team counts from 1.
 	Team int
-	// Started says that a server runs it, so that Lobby.Join need not wait.
+	// Started says that Lobby.Join need not wait for a server.
 	Started bool
+	// Hosted says that a player hosts it, and Host is that Account once there is one.
+	Hosted bool
+	Host   string
 
 	invite, pass string
 }
@@ -109,7 +122,10 @@ func statusOf(s api.Status) LobbyStatus {
 		if runtime.GOOS == "js" {
 			invite = cmp.Or(m.WebInvite, invite)
 		}
-		status.Match = &Match{ID: m.ID, Mode: m.Mode, Region: m.Region, Team: m.Team, Started: invite != "", invite: invite, pass: m.Pass}
+		status.Match = &Match{
+			ID: m.ID, Mode: m.Mode, Region: m.Region, Team: m.Team,
+			Started: invite != "" || m.Hosted, Hosted: m.Hosted, Host: m.Host, invite: invite, pass: m.Pass,
+		}
 	}
 	return status
 }
@@ -120,6 +136,7 @@ func roomOf(r api.Room) Room {
 	rules := RoomRules{
 		Name: r.Rules.Name, Public: r.Rules.Public, Mode: r.Rules.Mode, Region: r.Rules.Region,
 		MinPlayers: r.Rules.MinPlayers, MaxPlayers: r.Rules.MaxPlayers, Teams: r.Rules.Teams, Settings: r.Rules.Settings,
+		Hosted: r.Rules.Hosted, OwnerHosts: r.Rules.OwnerHosts, RelayOnly: r.Rules.RelayOnly, Mesh: r.Rules.Mesh,
 	}
 	_ = rules.Sync.UnmarshalText([]byte(r.Rules.Sync)) // one that is not known here stays zero
 	return Room{Code: r.Code, Rules: rules, Players: r.Players, Playing: r.Playing, Owner: r.Owner, Members: convert(r.Members, memberOf)}

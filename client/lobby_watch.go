@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"strconv"
-	"strings"
 	"sync"
 	"time"
 
@@ -69,9 +68,8 @@ func (w *watch) listen(at int64) (heard bool, err error) {
 	defer cancel(nil)
 	silence := time.AfterFunc(attemptTimeout, func() { cancel(errSilent) })
 	defer silence.Stop()
-	_, path, _ := strings.Cut(api.Watch, " ")
 	var refused error
-	err = r.carrier.listen(ctx, "ws"+strings.TrimPrefix(r.urls[at], "http")+path, encode(api.Greeting{Token: r.token}), func(message []byte) error {
+	err = r.carrier.listen(ctx, r.socketURL(at, api.Watch), encode(api.Greeting{Token: r.token}), func(message []byte) error {
 		silence.Reset(maxSilence)
 		push, err := decode[api.Push](message, nil)
 		switch {

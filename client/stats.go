@@ -12,8 +12,16 @@ type Stats struct {
 	Connected bool
 	// Resumes counts the times that it took its seat back over a new connection.
 	Resumes int
-	// Transport is "udp", "webtransport", "websocket" or "replay".
+	// Transport is "udp", "webtransport", "websocket", "peer" or "replay".
 	Transport string
+
+	// Host is the account of the player who hosts, if one does, and Hosting says that it is this session.
+	Host    string
+	Hosting bool
+	// Path is the way to that player: "direct", "relay", "relay-tcp", "local" while Hosting, or empty while there is none.
+	Path string
+	// Migrations counts the times that the match has had a new host under this session.
+	Migrations int
 
 	// RTT is the smoothed round trip, and Jitter its mean deviation.
 	RTT, Jitter time.Duration
@@ -47,15 +55,18 @@ func (s *Session[S, I]) Stats() Stats {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	c := s.core.Stats()
-	transport := "replay"
-	if s.dialer != nil {
-		transport = s.dialer.transport()
-	}
-	return Stats{
-		Connected: c.Connected, Resumes: c.Resumes, Transport: transport, Queued: c.Queued,
+	stats := Stats{
+		Connected: c.Connected, Resumes: c.Resumes, Transport: "replay", Queued: c.Queued,
 		RTT: c.RTT, Jitter: c.Jitter, ViewDelay: c.ViewDelay,
 		BytesSent: c.BytesSent, BytesReceived: c.BytesReceived, PacketsSent: c.PacketsSent, PacketsLost: c.PacketsLost,
 		Updates: c.Snapshots, Rows: c.Rows, Corrections: c.Corrections,
 		WaitingFor: sametick.Player(c.WaitingFor), InputDelay: c.InputDelay, Rollbacks: c.Rollbacks, RerunTicks: c.RerunTicks, Ticks: c.Ticks, Stalls: c.Stalls, Desyncs: c.Desyncs,
 	}
+	if s.dialer != nil {
+		stats.Transport = s.dialer.transport()
+	} else if s.peer != nil {
+		stats.Transport = "peer"
+		stats.Path, stats.Host, stats.Hosting = s.peer.Stats()
+	}
+	return stats
 }
