@@ -47,10 +47,13 @@ type Game[S, I any] struct {
 	// change s. The axes that the position lacks are zero.
 	AllowMove func(s *S, id Entity, from, to fixed.Vec3) bool
 
-	// Bot, if set, makes a player for the lab and the bots command. The function
+	// Bot, if set, makes a player for the lab, the bots command and SuspendBot. The function
 	// that it returns is called once a frame, with that player's View and the
 	// time since it joined. It may send commands through the View.
 	Bot func(me Player, seed uint64) func(view *S, elapsed time.Duration) I
+
+	// Suspension says what a host does about a player who is away.
+	Suspension Suspension
 }
 
 // Relevance is what one row is to one player.
@@ -95,7 +98,7 @@ func (g *Game[S, I]) compile() (*state.Plan, error) {
 			return nil, fmt.Errorf("the Models of the Game %q hold the number %d, which is no model", g.Name, m)
 		}
 	}
-	if err := state.CheckTickRate(g.tickRate()); err != nil {
+	if err := cmp.Or(state.CheckTickRate(g.tickRate()), g.Suspension.check(g.Bot != nil)); err != nil {
 		return nil, err
 	}
 	return state.Compile[S, I]()

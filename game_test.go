@@ -142,7 +142,7 @@ func TestTechniquesSurviveText(t *testing.T) {
 }
 
 func TestEveryLeaveReasonHasText(t *testing.T) {
-	for reason, want := range map[sametick.LeaveReason]string{0: "reason 0", sametick.TimedOut: "timed out", 9: "reason 9"} {
+	for reason, want := range map[sametick.LeaveReason]string{0: "reason 0", sametick.TimedOut: "timed out", 10: "reason 10"} {
 		if reason.String() != want {
 			t.Errorf("got %q, want %q", reason, want)
 		}

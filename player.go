@@ -36,11 +36,12 @@ const (
 	TooSlow    LeaveReason = 6 // the client's link could not carry its reliable data
 	MatchEnded LeaveReason = 7 // only the Leave hook sees this
 	Desynced   LeaveReason = 8 // the client's State differed from the host's; see Turns.DropDesynced
+	Suspended  LeaveReason = 9 // the player was away for longer than Game.Suspension allows
 )
 
 var leaveReasons = [...]string{
 	Quit: "quit", TimedOut: "timed out", Kicked: "kicked", Replaced: "replaced",
-	Misbehaved: "misbehaved", TooSlow: "too slow", MatchEnded: "match ended", Desynced: "desynced",
+	Misbehaved: "misbehaved", TooSlow: "too slow", MatchEnded: "match ended", Desynced: "desynced", Suspended: "suspended",
 }
 
 // String gives the reason in a word or two.

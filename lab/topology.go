@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sametick/sametick/internal/state"
 	"github.com/sametick/sametick/internal/transport"
 	"github.com/sametick/sametick/internal/transport/netcode"
 )
@@ -76,9 +75,9 @@ func (m *match) traffic(number int) (up, down int64) {
 
 // dialPeer gives a player their end of a link to another. The first of the two
 // to ask makes the link, and the other end waits on the path.
-func (p *player) dialPeer(other state.Player) transport.Link {
-	m, seat := p.match, p.match.host.World().Seat(other)
-	i := slices.IndexFunc(m.players, func(o *player) bool { return seat != nil && o.name == seat.Name })
+func (p *player) dialPeer(account string) transport.Link {
+	m := p.match
+	i := slices.IndexFunc(m.players, func(o *player) bool { return o.client.Config.Hello.People()[0].Account == account })
 	if i < 0 || min(i+1, p.number) == Mesh.hostPlayer() {
 		return nil
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/state"
+	"github.com/sametick/sametick/internal/transport"
 )
 
 var (
@@ -49,7 +50,7 @@ type place struct {
 }
 
 // usher implements session.HostConfig.Usher. A pass may come before the order that has its place.
-func (ps *places) usher(token string) (session.Place, error) {
+func (ps *places) usher(_ transport.Peer, token string) (session.Place, error) {
 	claims, err := pass.Check(ps.key, token)
 	if err != nil {
 		return nil, err

@@ -12,6 +12,7 @@ const (
 	ControlResume  = 1 // from a client: its Secret and a count of its attempts
 	ControlQuit    = 3 // from a client
 	ControlGoodbye = 5 // from a host that cannot wait for its stream
+	ControlYield   = 7 // from a host that wants an heir to take over
 )
 
 // ControlCopies is how often a last control packet is sent, since nothing acknowledges it.
@@ -23,6 +24,7 @@ type Control struct {
 	Secret  Secret
 	Attempt uint64
 	Goodbye *Goodbye
+	Leaving bool // the player of a host that yields has quit
 }
 
 // Write encodes c in place of what w holds, and returns the packet.
@@ -34,6 +36,8 @@ func (c Control) Write(w *wire.Writer) []byte {
 		w.Bits(c.Attempt, 32)
 	case ControlGoodbye:
 		(&Goodbye{Reason: c.Goodbye.Reason, Detail: c.Goodbye.Detail}).Write(w) // results may not fit
+	case ControlYield:
+		w.Bool(c.Leaving)
 	}
 	return w.Bytes()
 }
@@ -48,6 +52,8 @@ func ReadControl(packet []byte) Control {
 		c.Attempt = r.Bits(32)
 	case ControlGoodbye:
 		c.Goodbye = ReadGoodbye(&r)
+	case ControlYield:
+		c.Leaving = r.Bool()
 	}
 	if !r.OK() {
 		return Control{}

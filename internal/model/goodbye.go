@@ -25,16 +25,20 @@ var (
 	ErrTooSlow       = errors.New("the link is too slow for the game")
 	ErrDraining      = errors.New("the server is shutting down, and takes no new players")
 	ErrDesynced      = errors.New("the State here differs from the host's")
+	ErrSuspended     = errors.New("the player was away for too long")
 	ErrProtocol      = errors.New("protocol violation")
 )
 
 // ErrRateLimited refuses a command or a message, and leaves the session as it was.
 var ErrRateLimited = errors.New("too much was sent too fast")
 
+// ErrMigrating refuses a message while a session is between hosts.
+var ErrMigrating = errors.New("the match is moving to another host")
+
 // reasons is indexed by the code on the wire, so it only ever grows at its end.
 var reasons = [...]error{
 	ErrWrongProtocol, ErrWrongGame, ErrWrongVersion, ErrWrongSchema, transport.ErrFull, ErrRefused,
-	ErrKicked, ErrReplaced, ErrEnded, ErrProtocol, transport.ErrClosed, ErrTooSlow, ErrDraining, transport.ErrTimedOut, ErrDesynced,
+	ErrKicked, ErrReplaced, ErrEnded, ErrProtocol, transport.ErrClosed, ErrTooSlow, ErrDraining, transport.ErrTimedOut, ErrDesynced, ErrSuspended,
 }
 
 // maxDetail is the most bytes of a goodbye's text; the rest is cut off.

@@ -36,7 +36,12 @@ type Hello struct {
 	Pass       string   // a lobby's, for a match that it placed
 	Companions []string // the names of the others at this machine
 	Spectator  bool
+	Return     *Return // nil unless the client comes from the match's last host
 }
+
+// Return says how far a client had got with a host that is lost. It has every
+// reliable event up to one tick, and has been told that the other is confirmed.
+type Return struct{ Events, Confirmed uint64 }
 
 // Validate reports what a host would refuse.
 func (h Hello) Validate() error {
@@ -99,6 +104,10 @@ func (h Hello) Write(w *wire.Writer, r *Rules) {
 	for _, name := range h.Companions {
 		w.String(name)
 	}
+	if w.Bool(h.Return != nil) {
+		w.Wide(h.Return.Events)
+		w.Wide(h.Return.Confirmed)
+	}
 }
 
 // ReadHello decodes a Hello for a host of the game rules, or says why not.
@@ -110,6 +119,9 @@ func ReadHello(r *wire.Reader, rules *Rules) (Hello, *Goodbye) {
 	h := Hello{Name: r.String(sametick.MaxName), Key: r.String(MaxKey), Credential: r.String(MaxCredential), Pass: r.String(MaxPass), Spectator: r.Bool()}
 	for range r.Within(r.Uint(), sametick.MaxLocal-1) {
 		h.Companions = append(h.Companions, r.String(sametick.MaxName))
+	}
+	if r.Bool() {
+		h.Return = &Return{r.Wide(), r.Wide()}
 	}
 	switch {
 	case !r.OK():

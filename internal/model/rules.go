@@ -20,6 +20,7 @@ type Rules struct {
 	Plan          *state.Plan
 	Models        []sametick.Model
 	PureSetup     bool
+	Suspension    sametick.Suspension
 	// NewWorld makes a zero State.
 	NewWorld func(role state.Role) *World
 	// NewInput makes a zero Input.
@@ -34,6 +35,8 @@ type World struct {
 	// Relevance and AllowMove are nil if the game has none.
 	Relevance func(viewer state.Player, id state.ID) sametick.Relevance
 	AllowMove func(id state.ID, from, to fixed.Vec3) bool
+	// NewBot makes one that has this World as its View. The game must have a Bot.
+	NewBot func(me state.Player, seed uint64) func(elapsed time.Duration) state.Ref
 }
 
 // Bind compiles a game.
@@ -48,7 +51,7 @@ func Bind[S, I any](game *sametick.Game[S, I]) (*Rules, error) {
 	g := *game
 	return &Rules{
 		Name: g.Name, Version: g.Version, TickRate: cmp.Or(g.TickRate, state.DefaultTickRate), Plan: plan,
-		Models: slices.Clone(g.Models), PureSetup: g.PureSetup || g.Setup == nil,
+		Models: slices.Clone(g.Models), PureSetup: g.PureSetup || g.Setup == nil, Suspension: g.Suspension,
 		NewWorld: func(role state.Role) *World { return newWorld(&g, plan, role) },
 		NewInput: func() state.Ref { return state.RefTo(new(I)) },
 	}, nil
@@ -67,6 +70,13 @@ func newWorld[S, I any](g *sametick.Game[S, I], plan *state.Plan, role state.Rol
 			return nil
 		}
 		return g.Setup(s, state.Handle[sametick.Setup](inner))
+	}
+	w.NewBot = func(me state.Player, seed uint64) func(time.Duration) state.Ref {
+		play, input := g.Bot(sametick.Player(me), seed), new(I)
+		return func(elapsed time.Duration) state.Ref {
+			*input = play(s, elapsed)
+			return state.RefTo(input)
+		}
 	}
 	if g.Relevance != nil {
 		w.Relevance = func(viewer state.Player, id state.ID) sametick.Relevance {
@@ -168,6 +178,9 @@ func Results(results []state.Result) []sametick.Result {
 
 // Timeout is how long a transport's connection, or a join, may be silent.
 const Timeout = 10 * time.Second
+
+// EventWindow is how far apart an event's prediction and confirmation may lie.
+const EventWindow = 100 * time.Millisecond
 
 // WebPath is where a server takes browsers' WebSockets.
 const WebPath = "/sametick"

@@ -36,6 +36,10 @@ type Host interface {
 	Done() bool
 	Post(m sametick.Message) error
 
+	Heirs(dst []string) []string
+	Bind(accounts []string)
+	Yield(leaving bool)
+
 	World() *state.World
 	TickLength() time.Duration
 	Players() int

@@ -153,16 +153,35 @@ func (c *Client) Conclude() {
 	t := &c.timeline
 	c.mesh.close()
 	if _, orderly := errors.AsType[*model.Goodbye](c.Err); orderly {
-		t.rewind(t.final)
-		// That may be far off, after an outage. advance bounds it.
-		for t.advance(c, c.script.closed, false) == nil && t.final < c.script.closed && !t.head().Ended {
-			c.events.hold(c)
-		}
+		c.finish()
 		c.Fail(c.View().CopyFrom(t.at(t.final).World.World))
 	}
 	c.inquiry.conclude(c)
 	c.events.conclude()
 	c.events.show(c)
+}
+
+// finish drops the guesses, and runs every tick that is closed.
+func (c *Client) finish() {
+	t := &c.timeline
+	t.rewind(t.final)
+	// That may be far off, after an outage. advance bounds it.
+	for t.advance(c, c.script.closed, false) == nil && t.final < c.script.closed && !t.head().Ended {
+		c.events.hold(c)
+	}
+}
+
+// Yield implements session.Side.
+func (c *Client) Yield() (received uint64, final *state.World, last state.Player) {
+	t := &c.timeline
+	c.mesh.close()
+	c.finish()
+	c.events.conclude()
+	c.events.show(c)
+	if last = c.script.highest; len(c.script.parts) > 0 {
+		last = max(last, c.script.parts[len(c.script.parts)-1].player)
+	}
+	return t.shown, t.at(t.final).World.World, last
 }
 
 // Leave implements session.Side.

@@ -138,7 +138,10 @@ func (s *stage) set(w *state.World, c *cue) {
 		}
 	}
 	for _, n := range c.commands {
-		if err := session.Deliver(w.Commands[n.field], s.commands[n.field], n.player, c.highest, []byte(n.data)); err != nil && s.refused != nil {
+		log := w.Commands[n.field]
+		if err := session.Deliver(log, s.commands[n.field], n.player, c.highest, []byte(n.data)); err == nil {
+			log.Entries[len(log.Entries)-1].Foreseen = n.standIn
+		} else if s.refused != nil && !n.standIn {
 			s.refused(n.player, err)
 		}
 	}

@@ -42,7 +42,7 @@ type eventQueue struct {
 }
 
 func newEventQueue(p *state.Plan, t timing) eventQueue {
-	return eventQueue{fields: p.Events, values: model.NewValues(p.Events, 64), window: t.ticks(eventWindow), newest: map[origin]int{}}
+	return eventQueue{fields: p.Events, values: model.NewValues(p.Events, 64), window: t.ticks(model.EventWindow), newest: map[origin]int{}}
 }
 
 // reaches reports whether an event is for any of a client's players.
@@ -89,8 +89,10 @@ func (q *eventQueue) predict(c *Client, w *state.World) {
 				continue
 			}
 			// The prediction keeps a value of its own, to be cancelled with.
-			kept, shown := q.capture(log, i, w.Tick, state.Predicted), q.capture(log, i, w.Tick, state.Predicted)
-			shown.Serial = kept.Serial
+			kept := q.capture(log, i, w.Tick, state.Predicted)
+			shown, values := kept, &q.values[field]
+			shown.slot = values.Take()
+			values.At(shown.slot).Set(values.At(kept.slot))
 			q.add(prediction{event: kept, claimed: true})
 			q.due = append(q.due, shown)
 		}
@@ -132,6 +134,9 @@ func (q *eventQueue) confirm(c *Client, w *state.World) {
 
 // settle cancels the predictions that no tick after the final one can fulfil.
 func (q *eventQueue) settle(final uint64) {
+	if !slices.ContainsFunc(q.predictions, func(p prediction) bool { return p.done || p.Tick+q.window <= final }) {
+		return
+	}
 	all := q.predictions
 	q.predictions = q.predictions[:0]
 	clear(q.newest)
@@ -167,8 +172,7 @@ func (q *eventQueue) hold(c *Client) {
 // show puts the events that are due in the View.
 func (q *eventQueue) show(c *Client) {
 	for _, e := range q.due {
-		log := c.View().Events[e.field]
-		c.Fail(log.Layout.Unpack(log.Add(e.Entry), q.values[e.field].At(e.slot), state.Exact))
+		c.Show(e.field, e.Entry, q.values[e.field].At(e.slot), state.Exact)
 		q.values[e.field].Free(e.slot)
 	}
 	q.due = q.due[:0]

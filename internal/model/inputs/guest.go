@@ -1,6 +1,7 @@
 package inputs
 
 import (
+	"math"
 	"slices"
 	"time"
 
@@ -66,6 +67,15 @@ func (g *guest) Succeed(visitor session.Visitor) {
 	old.inquest, old.players = inquest{}, nil
 }
 
+// Inherit implements session.Visitor.
+func (g *guest) Inherit() {
+	h, s := g.host, &g.host.script
+	g.cursor.conn, g.voice = g.Conn, newVoice(s.plan, 1)
+	p := &part{player: g.Player(), first: g.Player(), until: math.MaxUint64, told: newTrack(s.plan)}
+	p.told.newest, s.parts, s.cast, h.guests = s.closed, append(s.parts, p), append(s.cast, p), append(h.guests, g)
+	g.play(p)
+}
+
 func (g *guest) arrive() {
 	h := g.host
 	g.Conn.Terse, g.cursor.conn, g.voice = true, g.Conn, newVoice(h.script.plan, len(g.Seats))
@@ -74,14 +84,19 @@ func (g *guest) arrive() {
 
 // cast notes that the guest's players join.
 func (g *guest) cast() {
-	h, plan := g.host, g.host.script.plan
+	h := g.host
 	for i, seat := range g.Seats {
 		h.note(note{kind: noteJoin, player: seat.Player, field: i, data: encodeSeat(&h.Out, seat)})
-		g.players = append(g.players, hostPlayer{
-			part: h.script.playing(seat.Player), given: g.voice.tracks[i],
-			rates: session.NewRates(plan.Commands), presses: make([]int, len(plan.Input.Presses())),
-		})
+		g.play(h.script.playing(seat.Player))
 	}
+}
+
+// play gives the guest's next player a part.
+func (g *guest) play(p *part) {
+	plan := g.host.script.plan
+	g.players = append(g.players, hostPlayer{
+		part: p, given: g.voice.tracks[len(g.players)], rates: session.NewRates(plan.Commands), presses: make([]int, len(plan.Input.Presses())),
+	})
 }
 
 // Exit implements session.Visitor.
@@ -154,7 +169,8 @@ func (g *guest) listen() func() {
 
 // giving reports that the guest has players, and has not said that they rest.
 func (g *guest) giving() bool {
-	return g.Playing() && len(g.players) > 0 && g.voice.tick > g.voice.resting
+	return g.Playing() && len(g.players) > 0 && g.voice.tick > g.voice.resting &&
+		(g.host.Config.Rules.Suspension.Policy == sametick.SuspendIdle || !g.Suspended())
 }
 
 // live reports that inputs are coming.
@@ -170,6 +186,9 @@ func (g *guest) publish(through uint64) {
 			if p.take(h.input, tick, h.timing.ticks(pressLife)); tick > p.given.newest && !live {
 				h.input.Clear()
 			}
+			if tick > p.given.newest {
+				g.standIn(i, tick)
+			}
 			if !h.input.Equal(p.told.next()) {
 				p.told.writeInput(h.script.about(&h.tape, entryInput, p.part), &h.script.stamp, tick, h.input)
 			}
@@ -180,6 +199,19 @@ func (g *guest) publish(through uint64) {
 				h.Config.Took(p.player, tick, p.given.newest)
 			}
 		}
+	}
+}
+
+// standIn sets the host's scratch input to the bot's, and tells its commands, if one plays for a player.
+func (g *guest) standIn(local int, tick uint64) {
+	h, p, u := g.host, &g.players[local], g.Understudy(local)
+	if u == nil {
+		return
+	}
+	h.input.Set(u.Input)
+	for _, c := range u.Commands {
+		command := note{tick: tick, kind: noteCommand, field: c.Field, data: string(c.Data), standIn: true}
+		p.told.writeCommand(h.script.about(&h.tape, entryStandIn, p.part), &h.script.stamp, command)
 	}
 }
 
@@ -221,8 +253,11 @@ func (g *guest) passCommands(p *hostPlayer, tick uint64, all bool) {
 // serve sends what is due.
 func (g *guest) serve() error {
 	h, c := g.host, &g.cursor
-	if !g.Playing() {
+	if !g.Playing() || g.Absent() {
 		return nil
+	}
+	if c.settle(); c.open {
+		g.Has = c.acked.tick
 	}
 	if err := g.inquest.tend(g); err != nil {
 		return err

@@ -59,15 +59,18 @@ func NewHost(cfg session.HostConfig) (*Host, error) {
 	if err := checkSecrets(&h.Config, w); err != nil {
 		return nil, err
 	}
-	h.timing, h.stage.refused = newTiming(w.TickRate), h.refuse
+	h.timing, h.stage.refused, h.Mirrored = newTiming(w.TickRate), h.refuse, true
 	var afterSetup uint64
 	if err := h.Start(func() { afterSetup = w.Hash() }); err != nil {
 		return nil, err
 	}
 	w.EndTick()
 	h.chain = w.Hash()
+	h.script.closed, h.match = w.Tick, h.timing.start(w.Tick)
+	h.Inherit()
+	h.script.highest = h.Last
 	h.Config.Recorder.Start(w.World, cfg.Sync)
-	h.recipe.open(h, h.chain == afterSetup)
+	h.recipe.open(h, h.chain == afterSetup && cfg.Estate == nil)
 	if err := cmp.Or(h.scribe.open(h), h.archive.add(h, h.chain)); err != nil {
 		return nil, err
 	}
@@ -134,9 +137,10 @@ func (h *Host) Tick(now time.Duration) (err error) {
 }
 
 func (h *Host) advance() error {
-	h.keepTime()
+	waiting := h.Waiting()
+	h.keepTime(waiting)
 	for range h.timing.ticks(maxCatchUp) + 1 {
-		if !h.closes(h.script.closed + 1) {
+		if waiting || !h.closes(h.script.closed+1) {
 			break
 		}
 		if err := h.step(); err != nil || h.Ended() {
@@ -155,7 +159,7 @@ func (h *Host) advance() error {
 		if err := g.serve(); err != nil {
 			return err
 		}
-		if g.Playing() {
+		if g.Playing() && !g.Absent() {
 			keep = min(keep, g.cursor.needs())
 		}
 	}
@@ -168,6 +172,10 @@ func (h *Host) step() error {
 	w, tick := h.Live, h.script.closed+1
 	if err := cmp.Or(h.changeCast(), h.scribe.transcribe(h, notePatchBefore, noteEventBefore)); err != nil {
 		return err
+	}
+	if w.Ended { // it was inherited so
+		h.End(&model.Goodbye{Reason: model.ErrEnded, Results: w.Results})
+		return nil
 	}
 	for _, g := range h.guests {
 		g.publish(tick)
@@ -183,6 +191,9 @@ func (h *Host) step() error {
 	h.Config.Recorder.AfterTick(w.World)
 	hash := tickHash(w.World, nil)
 	h.script.closed, h.chain = tick, extend(h.chain, hash)
+	if h.Config.Migration.On {
+		h.Chronicle.AddEvents(w.World)
+	}
 	h.EndTick()
 	h.scribe.endTick()
 	if w.Ended {

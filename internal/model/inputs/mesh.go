@@ -66,8 +66,8 @@ func (m *mesh) poll(c *Client) {
 
 func (p *peer) poll() {
 	c := p.client
-	if p.link == nil && !p.relayed && c.Now >= p.retryAt {
-		p.link = c.Config.DialPeer(p.players[0])
+	if seat := c.timeline.head().Seat(p.players[0]); p.link == nil && !p.relayed && c.Now >= p.retryAt && seat != nil {
+		p.link = c.Config.DialPeer(seat.Account)
 		p.relayed = p.link == nil
 	}
 	if p.link == nil {

@@ -20,6 +20,8 @@ type note struct {
 	field int
 	// data is an encoded value, identity or patch.
 	data string
+	// standIn says that a command is not the player's own.
+	standIn bool
 }
 
 // What a note is. Those of a tick take effect in this order, with Step after the commands.

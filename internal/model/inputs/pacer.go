@@ -40,12 +40,14 @@ type pacer struct {
 }
 
 // keepTime moves the clock on, and charges the time that is lost to those who are awaited.
-func (h *Host) keepTime() {
+func (h *Host) keepTime(waiting bool) {
 	if !h.started {
 		h.started, h.keptAt = true, h.Now
 	}
 	elapsed := min(h.Now-h.keptAt, maxCatchUp) // beyond that, the host itself has stalled
-	h.keptAt = h.Now
+	if h.keptAt = h.Now; waiting {
+		return
+	}
 	h.match += elapsed * time.Duration(h.script.clock.pace) / fullPace
 	next, lost := h.script.closed+1, time.Duration(0)
 	if limit := h.deadline(next) + h.leeway() + stallSlack; h.match > limit && h.waitsFor(next, (*guest).awaited) {

@@ -39,6 +39,7 @@ const (
 	entryClock   = 2
 	entryAwaited = 3
 	entryNote    = 4
+	entryStandIn = 5 // a command of the bot that plays for someone
 )
 
 // MaxPlayers is the most in one match, since each is sent all the others' inputs.
@@ -56,8 +57,6 @@ const (
 	inputHold = 500 * time.Millisecond
 	// pressLife is how late a press still counts.
 	pressLife = time.Second
-	// eventWindow is how far apart an event's prediction and confirmation may lie.
-	eventWindow = 100 * time.Millisecond
 
 	// fullPace is real time, in percent. The slowest machine may lower it to leastPace.
 	fullPace, leastPace = 100, 50

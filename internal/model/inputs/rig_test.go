@@ -295,10 +295,10 @@ func (r *rig) dial(link string, cfg session.ClientConfig) *seat {
 	return s
 }
 
-func (s *seat) dialPeer(p state.Player) transport.Link {
+func (s *seat) dialPeer(account string) transport.Link {
 	r := s.rig
 	for _, other := range r.seats {
-		if g := r.host.Guest(p); g == nil || g.Seats[0].Account != other.Config.Hello.People()[0].Account {
+		if account != other.Config.Hello.People()[0].Account {
 			continue
 		}
 		w := r.wires[[2]*seat{s, other}]

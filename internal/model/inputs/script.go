@@ -134,7 +134,7 @@ const partSize = 512
 // entry implements entries, for a client.
 func (s *script) entry(kind uint64, r *wire.Reader) {
 	switch kind {
-	case entryInput, entryCommand, entryAwaited:
+	case entryInput, entryCommand, entryStandIn, entryAwaited:
 		slot := r.Within(r.Bits(slotBits(len(s.cast))), len(s.cast)-1)
 		if !r.OK() {
 			return

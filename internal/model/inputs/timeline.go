@@ -166,8 +166,11 @@ func (t *timeline) confirm(c *Client) {
 	if f.Tick > t.shown {
 		t.shown = f.Tick
 		c.events.confirm(c, f.World.World)
+		c.Mirror(f.World.World)
 		for _, command := range f.cue.commands {
-			c.Ran(command.player)
+			if !command.standIn {
+				c.Ran(command.player)
+			}
 		}
 	}
 	c.inquiry.check(c, f)

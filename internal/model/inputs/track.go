@@ -109,8 +109,8 @@ func (t *track) writeCommand(w *wire.Writer, s *stamp, command note) {
 // read adds an entry of either kind, and returns about how many bytes that took.
 func (t *track) read(kind uint64, r *wire.Reader, s *stamp) int {
 	tick := s.read(r)
-	if kind == entryCommand {
-		command := note{tick: tick, kind: noteCommand, field: r.Within(r.Uint(), t.fields-1), data: r.String(session.MaxCommand)}
+	if kind != entryInput {
+		command := note{tick: tick, kind: noteCommand, standIn: kind == entryStandIn, field: r.Within(r.Uint(), t.fields-1), data: r.String(session.MaxCommand)}
 		if n := len(t.commands); tick <= t.newest || n > 0 && tick < t.commands[n-1].tick {
 			r.Fail()
 		}

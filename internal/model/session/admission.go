@@ -43,7 +43,7 @@ func (g *Guest) greet(r *wire.Reader) {
 		g.Dismiss(sametick.Quit, model.Because(model.ErrRefused, "under snapshots a session has one player, and no companions or spectators"))
 		return
 	}
-	people, place, goodbye := h.identify(hello)
+	people, place, goodbye := h.identify(g.peer, hello)
 	if goodbye == nil {
 		goodbye = h.makeRoom(people, place)
 	}
@@ -94,7 +94,9 @@ func (h *Host) Admit() {
 			g.Dismiss(sametick.Quit, model.Because(model.ErrKicked, "the player's place has been given up"))
 		}
 		if g.hello != nil && g.admission == nil && g.Leaving == 0 {
-			if !h.busy(g.account) {
+			if busy := h.busy(g.account); !busy && g.hello.Return != nil {
+				g.Dismiss(sametick.Quit, model.Because(transport.ErrTimedOut, "the new host holds no seat for this player"))
+			} else if !busy {
 				g.ask()
 			} else if seats > 0 && g.succeed() {
 				seats--
@@ -162,6 +164,12 @@ func (h *Host) seat(g *Guest) {
 func (g *Guest) sendTerms() {
 	h := g.host
 	terms := Terms{Model: h.Config.Sync, TickRate: h.Config.TickRate, Window: h.Config.ResumeWindow}
+	terms.HostTimeout, terms.since = h.Config.Migration.hostTimeout(), h.Chronicle.through
+	back := g.hello.Return
+	if back != nil {
+		terms.since = min(back.Confirmed, terms.since)
+	}
+	g.confirmed, g.toldConfirmed = terms.since, terms.since
 	for _, seat := range g.Seats {
 		terms.Players = append(terms.Players, seat.Player)
 	}
@@ -174,7 +182,9 @@ func (g *Guest) sendTerms() {
 	}
 	w := h.Message(msgTerms)
 	terms.write(w)
-	g.Send(w)
+	if g.Send(w); back != nil {
+		g.sendArrears(back)
+	}
 }
 
 func (h *Host) nextPlayer() state.Player {

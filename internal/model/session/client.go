@@ -2,7 +2,9 @@ package session
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/sametick/sametick"
@@ -29,6 +31,10 @@ type Side interface {
 	Rest()
 	// Conclude gives the View all that there is, as the session is over.
 	Conclude()
+	// Yield gives Client.Show all events that have come, cancels the predictions, and frees what
+	// the model has opened, as the host is lost. It leaves the View alone. It returns a tick up to which all reliable
+	// events have come. A model that mirrors also returns its last final tick, and the highest player so far.
+	Yield() (received uint64, final *state.World, last state.Player)
 	// Leave queues what has yet to be sent, and frees whatever the model has opened.
 	Leave()
 
@@ -49,6 +55,10 @@ type Client struct {
 	Out    wire.Writer // scratch
 	// Desync is the last that has been explained, or nil.
 	Desync *model.Desync
+	// Unpaused, if a model sets it, is called as the match goes on after standing still.
+	Unpaused func()
+	// WasRemoved is a model's answer to the View's.
+	WasRemoved func(table int, id state.ID) bool
 
 	open       func(*Client) (Side, error)
 	side       Side
@@ -63,6 +73,16 @@ type Client struct {
 	results    []state.Result
 	outbox     outbox
 	reader     wire.Reader
+
+	// ready says that the side has built a View, and joined that any side has.
+	ready, joined bool
+	joinConfirmed bool
+	away          bool
+	pausedFor     state.Player
+	gate          gate
+	heir          heir
+	hostTimeout   time.Duration // of the last host that gave one
+	past          ClientStats   // under earlier hosts
 
 	mailboxFull       bool // as the host was last told
 	envelope          model.Envelope
@@ -124,8 +144,10 @@ func (c *Client) SetInputDelay(d time.Duration) error {
 // that, call Update instead.
 func (c *Client) Join(now time.Duration) (bool, error) {
 	c.receive(now)
-	joined := c.welcomed && c.side.Ready()
-	if c.flush(); joined {
+	// A seat that the heirs lack might go to someone else.
+	c.joined = c.welcomed && (c.Terms.HostTimeout == 0 || c.joinConfirmed || c.Err != nil) && c.side.Ready()
+	c.ready = c.joined
+	if c.flush(); c.joined {
 		return true, nil
 	}
 	return false, c.Err
@@ -151,16 +173,39 @@ func (c *Client) Update(now time.Duration, inputs ...state.Ref) error {
 	elapsed := c.Now - c.lastUpdate
 	c.lastUpdate, c.arriving, c.arrived = c.Now, c.arrived, c.arriving
 	c.arriving.Clear()
-	if c.Err == nil {
+	switch {
+	case c.Err != nil || !c.welcomed:
+	case !c.ready:
+		if c.ready = c.side.Ready(); c.ready {
+			c.sendRecalled()
+		}
+	case c.away || c.pausedFor != 0:
+		c.side.Rest()
+	default:
 		c.side.Play(c.inputs[:copy(c.inputs[:], inputs)], elapsed) // the caller's slice would escape
 	}
 	if c.Err != nil && !c.concluded {
-		c.concluded = true
-		c.side.Conclude()
+		c.conclude()
 	}
+	c.gate.pass(c)
 	c.showCommands()
 	c.flush()
 	return c.Err
+}
+
+// conclude settles all that is open. A goodbye comes only once what went before it is confirmed.
+func (c *Client) conclude() {
+	c.concluded = true
+	if c.welcomed {
+		c.side.Conclude()
+	}
+	if _, orderly := errors.AsType[*model.Goodbye](c.Err); orderly {
+		c.gate.confirmed = math.MaxUint64
+		c.outbox.confirmAll()
+	} else {
+		c.gate.cut(math.MaxUint64, len(c.gate.waiting))
+	}
+	c.gate.abandonOrphans()
 }
 
 // Idle keeps the session alive while the game does not call Update. It leaves
@@ -177,6 +222,9 @@ func (c *Client) Idle(now time.Duration) {
 func (c *Client) SetLimits(l Limits) error {
 	if err := cmp.Or(l.Check(), c.Err); err != nil {
 		return err
+	}
+	if c.Config.Limits = l; c.Conn == nil {
+		return nil
 	}
 	w := c.Message(msgLimits)
 	w.Wide(uint64(min(l.Updates, state.MaxTickRate)))

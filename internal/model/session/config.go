@@ -30,7 +30,12 @@ type HostConfig struct {
 	Recorder   model.Recorder // default: none
 	// Usher, if set, returns the place that a pass is for, and only those who hold one
 	// may join. The player is shown the text of an error.
-	Usher func(pass string) (Place, error)
+	// An inherited seat comes from peer zero, with its account as the pass.
+	Usher func(from transport.Peer, pass string) (Place, error)
+
+	// Migration needs an Usher. Estate, if set, is the match to carry on in place of a new one.
+	Migration Migration
+	Estate    *Estate
 
 	// These three are for snapshots.
 	MaxRewind time.Duration // default: the model's; negative for none
@@ -55,6 +60,9 @@ type HostConfig struct {
 
 // complete fills in the defaults that every model shares, and checks those fields.
 func (cfg *HostConfig) complete() error {
+	if cfg.Estate != nil {
+		cfg.TickRate = cfg.Estate.World.TickRate
+	}
 	cfg.TickRate = cmp.Or(cfg.TickRate, cfg.Rules.TickRate)
 	cfg.ResumeWindow = cmp.Or(cfg.ResumeWindow, DefaultResumeWindow)
 	cfg.MaxMessage = cmp.Or(cfg.MaxMessage, sametick.MaxReliable)
@@ -69,7 +77,7 @@ func (cfg *HostConfig) complete() error {
 	case cfg.Turns.MaxSpectators < 0 || cfg.Turns.MaxSpectators > MaxPlayers:
 		return fmt.Errorf("%d spectators is out of range; use 0 to %d", cfg.Turns.MaxSpectators, MaxPlayers)
 	}
-	return cmp.Or(state.CheckTickRate(cfg.TickRate), CheckPlayers(cfg.MaxPlayers))
+	return cmp.Or(state.CheckTickRate(cfg.TickRate), CheckPlayers(cfg.MaxPlayers), cfg.Migration.Complete(cfg.ResumeWindow))
 }
 
 // CheckPlayers reports a number of players that a match cannot be sized for.
@@ -84,11 +92,14 @@ func CheckPlayers(n int) error {
 type ClientConfig struct {
 	Rules *model.Rules
 	Hello model.Hello
-	// Dial starts an attempt to connect, without blocking. The session closes what it returns.
-	Dial   func() transport.Link
-	Limits Limits
-	Off    sametick.Techniques
-	Thrift model.Thrift
+	// Dial starts an attempt to connect, without blocking. The session closes what it
+	// returns, which may be nil if it is Persistent.
+	Dial func() transport.Link
+	// Persistent has a join go on dialling until its time is up, as a player may not be hosting yet.
+	Persistent bool
+	Limits     Limits
+	Off        sametick.Techniques
+	Thrift     model.Thrift
 	// InputDelay is the one under rollback. Zero means automatic, and a negative one none.
 	InputDelay time.Duration
 
@@ -96,7 +107,7 @@ type ClientConfig struct {
 
 	// DialPeer is Dial for the session of another player in a mesh, who does the
 	// same. It returns nil if the way to them is through the host.
-	DialPeer func(p state.Player) transport.Link
+	DialPeer func(account string) transport.Link
 	// Shown hears of each row that a View shows late, and the match time at
 	// which the row stands.
 	Shown func(m state.Meta, row state.Ref, at time.Duration)

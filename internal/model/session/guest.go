@@ -28,6 +28,8 @@ type Visitor interface {
 	Exit()
 	// Succeed is Enter for a guest who takes over the seats of old, which gets no Exit.
 	Succeed(old Visitor)
+	// Inherit is Enter for a guest who is absent, and whose seat is in the World already. It is sent nothing.
+	Inherit()
 	// Part is the last chance to send a guest what it is owed before its goodbye.
 	Part()
 	// Lingers reports that a guest who has quit has commands yet to run.
@@ -47,6 +49,8 @@ type Guest struct {
 	// Interval is the fewest ticks between updates, as the client asked.
 	Interval uint64
 	Drag     Drag
+	// Has is the last tick that the client is known to have, under a model that is Mirrored.
+	Has uint64
 
 	host *Host
 	peer transport.Peer // while Conn is attached
@@ -68,7 +72,22 @@ type Guest struct {
 	told      bool // the client has said that it is gone
 	closed    bool // nothing more will be sent
 	postage
+
+	absent       bool // its seat is inherited, and its client has yet to return
+	away         bool // its client has said that it is suspended
+	awayFor      time.Duration
+	understudies []*Understudy // by seat
+
+	will       will
+	passedOver time.Duration // until when it is not to be an heir
+	// confirmed is the tick up to which the client knows of all that concerns it, and toldConfirmed the last that it was told.
+	confirmed, toldConfirmed uint64
+	joinConfirmed            bool
+	kickedOn                 uint64 // the tick that takes its seat away
 }
+
+// Absent reports that the guest only keeps an inherited seat, and is to be sent nothing.
+func (g *Guest) Absent() bool { return g.absent }
 
 // Playing reports that the guest is in the match, and not on the way out.
 func (g *Guest) Playing() bool { return g.seated && g.Leaving == 0 }
@@ -132,7 +151,7 @@ func (g *Guest) Dismiss(reason sametick.LeaveReason, goodbye *model.Goodbye) {
 	if owed {
 		g.Visitor.Part()
 	}
-	if reason == sametick.Misbehaved || g.Conn.QueuedOnChannels() == 0 {
+	if reason == sametick.Misbehaved || g.Conn.QueuedOnChannels() == 0 && !g.host.Config.Migration.On {
 		g.sayGoodbye()
 	}
 }
@@ -167,7 +186,7 @@ func (g *Guest) tend() bool {
 	if g.goodbye != nil && errors.Is(g.goodbye, model.ErrEnded) && g.secret != (model.Secret{}) {
 		patience, longest = h.Config.ResumeWindow, h.Config.ResumeWindow // the results are worth a resume
 	}
-	if g.goodbye != nil && !g.said && !g.closed && g.Leaving != sametick.TooSlow && (g.Conn.QueuedOnChannels() == 0 || waited > longest/2) {
+	if g.goodbye != nil && !g.said && !g.closed && g.Leaving != sametick.TooSlow && (g.Conn.QueuedOnChannels() == 0 && g.mayPart() || waited > longest/2) {
 		g.sayGoodbye()
 	}
 	switch {
@@ -201,6 +220,8 @@ func (g *Guest) Message(data []byte) error {
 		return g.Visitor.Request(kind, &g.host.reader)
 	case kind == msgMailbox && g.seated:
 		g.full = r.Bool()
+	case kind == msgSuspended && g.seated:
+		g.away = r.Bool()
 	case kind == msgLimits && g.hello != nil:
 		updates, bytes := r.Within(r.Wide(), state.MaxTickRate), r.Within(r.Wide(), maxRequestedRate)
 		if g.Interval = 0; updates > 0 {

@@ -27,6 +27,18 @@ type Host struct {
 	JoinSize int
 	// Ahead, if set, is shown the events that Receive has yet to act on, before each.
 	Ahead func(events []transport.Event)
+	// Shows, if set, says what a player may know of a row. Otherwise they may know all.
+	Shows func(p state.Player, store *state.Store, index int) (state.Form, bool)
+
+	// These three are for migration. While that is on, a model adds each tick's events to Chronicle before EndTick.
+	Chronicle Chronicle
+	// Mirrored says that clients have the whole State, up to the tick in Guest.Has. Otherwise heirs are sent it.
+	Mirrored bool
+	// Legacy, if set, encodes what an heir is to be sent beside the State.
+	Legacy func(w *wire.Writer)
+	legacy wire.Writer
+	succession
+	pause
 
 	newVisitor func() (Visitor, *Guest)
 	ended      bool
@@ -60,9 +72,15 @@ func (h *Host) Open(cfg HostConfig, newVisitor func() (Visitor, *Guest)) error {
 	return nil
 }
 
-// Start runs Setup, then afterSetup, and then the Start hook.
+// Start runs Setup, then afterSetup, and then the Start hook. With an Estate, it takes that State instead.
 func (h *Host) Start(afterSetup func()) error {
 	w := h.Live
+	if e := h.Config.Estate; e != nil {
+		if err := w.CopyFrom(e.World.World); err != nil {
+			return err
+		}
+		return w.Check()
+	}
 	if err := w.Start(h.Config.Random, h.Config.Settings, w.Setup); err != nil {
 		return err
 	}
@@ -146,8 +164,12 @@ func (h *Host) AfterStep() error {
 // EndTick sends the host's own messages, and acts on Step's kicks.
 func (h *Host) EndTick() {
 	h.sendPosted()
+	if h.Config.Migration.On {
+		h.Chronicle.EndTick(h.World(), h.ticks(h.Config.ResumeWindow+arrearsMargin))
+	}
 	for _, kick := range h.Live.Kicks {
 		if g := h.Guest(kick.Player); g != nil {
+			g.kickedOn = cmp.Or(g.kickedOn, h.Live.Tick+1)
 			g.Dismiss(sametick.Kicked, &model.Goodbye{Reason: model.ErrKicked, Detail: kick.Why})
 		}
 	}
@@ -160,6 +182,9 @@ func (h *Host) End(goodbye *model.Goodbye) {
 		return
 	}
 	h.ended = true
+	for i := 0; h.Live.Ended && i < len(h.heirs); i++ {
+		h.heirs[i].bequeath()
+	}
 	for _, g := range h.guests {
 		g.Dismiss(sametick.MatchEnded, goodbye)
 	}
@@ -169,6 +194,9 @@ func (h *Host) End(goodbye *model.Goodbye) {
 
 // Flush sends and closes as is due. It ends each Tick.
 func (h *Host) Flush() {
+	if h.Config.Migration.On {
+		h.tendSuccession()
+	}
 	h.guests = slices.DeleteFunc(h.guests, (*Guest).tend)
 	h.tendDoor()
 	h.Config.Endpoint.Flush(h.Now)

@@ -34,6 +34,12 @@ type line struct {
 	since, lastResume time.Duration // when the attempt began, and when it last sent the secret
 	retryAt, retry    time.Duration
 	lastFailure       error
+
+	// turnedAt is when the client began to look for this host, if it keeps dialling.
+	turnedAt time.Duration
+	// The host has asked its heirs to take over from yieldedAt to lastYield, and is gone if forsaken.
+	yieldedAt, lastYield time.Duration
+	forsaken             bool
 }
 
 // poll takes what has arrived, and reconnects as needed.
@@ -49,6 +55,9 @@ func (c *Client) poll() {
 			}
 		}
 	}
+	if c.Err == nil && c.side == nil && c.Config.Persistent {
+		c.seek()
+	}
 	if c.Err != nil || c.Conn == nil {
 		return
 	}
@@ -62,7 +71,7 @@ func (c *Client) poll() {
 	}
 	overdue := c.Now-l.since > attemptTime+8*c.Conn.RTT()
 	switch {
-	case c.Terms.Window == 0:
+	case c.side == nil || l.forsaken:
 	case connected(c.Conn, c.Now):
 		closeLink(&l.next)
 		l.retry, l.lastFailure = 0, nil
@@ -72,6 +81,20 @@ func (c *Client) poll() {
 		l.next, l.since = c.Config.Dial(), c.Now
 	}
 }
+
+// seek dials a host that has yet to give its terms, again and again.
+func (c *Client) seek() {
+	l, limit := &c.line, cmp.Or(c.Terms.Window, 2*model.Timeout)
+	switch l.turnedAt = cmp.Or(l.turnedAt, c.Now); {
+	case c.Conn != nil:
+	case c.Now-l.turnedAt > limit:
+		c.Fail(fmt.Errorf("%w: no way to the host was found in %v: %s", transport.ErrTimedOut, limit, cmp.Or(l.lastFailure, errNoAnswer).Error()))
+	case l.link == nil && c.Now >= l.retryAt:
+		l.link = c.Config.Dial()
+	}
+}
+
+var errNoAnswer = errors.New("it did not answer")
 
 func closeLink(link *transport.Link) {
 	if *link != nil {
@@ -115,7 +138,11 @@ func (c *Client) take(e transport.Event) {
 	switch {
 	case e.Kind == transport.Opened:
 		c.greet()
-	case e.Kind == transport.Closed && c.Terms.Window == 0:
+	case e.Kind == transport.Closed && c.side == nil && c.Config.Persistent:
+		closeLink(&l.link)
+		c.Conn = nil
+		c.retryLater(e.Err)
+	case e.Kind == transport.Closed && c.side == nil:
 		c.Fail(e.Err)
 	case e.Kind == transport.Closed:
 		closeLink(&l.link)
@@ -123,8 +150,14 @@ func (c *Client) take(e transport.Event) {
 		l.resuming = false
 		c.retryLater(e.Err)
 	case conn.IsControl(e.Data):
-		if control := model.ReadControl(e.Data); control.Kind == model.ControlGoodbye {
+		switch control := model.ReadControl(e.Data); control.Kind {
+		case model.ControlGoodbye:
 			c.Fail(control.Goodbye)
+		case model.ControlYield:
+			if c.Now-l.lastYield > time.Second {
+				l.yieldedAt = c.Now
+			}
+			l.yieldedAt, l.lastYield, l.forsaken = cmp.Or(l.yieldedAt, c.Now), c.Now, l.forsaken || control.Leaving
 		}
 	default:
 		if l.resuming {
@@ -181,5 +214,7 @@ func (c *Client) flush() {
 	}
 }
 
-// Connected reports whether the host has answered lately. There must be a Conn.
-func (c *Client) Connected() bool { return c.Err == nil && connected(c.Conn, c.Now) }
+// Connected reports whether the host has answered lately.
+func (c *Client) Connected() bool {
+	return c.Err == nil && c.Conn != nil && !c.line.forsaken && connected(c.Conn, c.Now)
+}

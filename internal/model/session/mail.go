@@ -15,6 +15,9 @@ func (c *Client) Send(m sametick.Message) error {
 	if err := cmp.Or(model.CheckMessage(m, c.Terms.maxMessage), c.Err); err != nil {
 		return err
 	}
+	if c.side == nil {
+		return model.ErrMigrating
+	}
 	m.From, m.Err = 0, nil // the host knows who sends
 	c.envelope.Seal(m)
 	defer c.envelope.Release()
@@ -46,7 +49,7 @@ func (c *Client) mail(data []byte, reliable bool) error {
 
 // reportMailbox tells the host when messages have piled up, and when they have been taken.
 func (c *Client) reportMailbox() {
-	if full := c.arriving.Size() > fullMail; full != c.mailboxFull && c.Err == nil {
+	if full := c.arriving.Size() > fullMail; full != c.mailboxFull && c.Err == nil && c.side != nil {
 		c.mailboxFull = full
 		w := c.Message(msgMailbox)
 		w.Bool(full)

@@ -6,6 +6,7 @@ import (
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/state"
+	"github.com/sametick/sametick/internal/transport"
 )
 
 // Place is one player's visit to a match that a lobby has placed. The same pass
@@ -20,14 +21,14 @@ type Place interface {
 }
 
 // identify says who a client's people are, and what place they hold if the match has places.
-func (h *Host) identify(hello model.Hello) ([]sametick.Identity, Place, *model.Goodbye) {
+func (h *Host) identify(from transport.Peer, hello model.Hello) ([]sametick.Identity, Place, *model.Goodbye) {
 	if h.Config.Usher == nil {
 		return hello.People(), nil, nil
 	}
 	if hello.Seats() != 1 {
 		return nil, nil, model.Because(model.ErrRefused, "a pass seats one player, and no companions or spectators")
 	}
-	place, err := h.Config.Usher(hello.Pass)
+	place, err := h.Config.Usher(from, hello.Pass)
 	if err != nil {
 		return nil, nil, model.Because(model.ErrRefused, "%v", err)
 	}
@@ -48,7 +49,10 @@ func (g *Guest) succeed() bool {
 	old := h.seated[i]
 	old.Dismiss(sametick.Replaced, &model.Goodbye{Reason: model.ErrReplaced})
 	g.Seats, g.admission, g.seated, old.seated, h.seated[i] = old.Seats, old.admission, true, false, g
-	g.received, g.passed = old.received, old.passed
+	g.received, g.passed, g.awayFor, g.will.held = old.received, old.passed, old.awayFor, old.will.held
+	if j := slices.Index(h.heirs, old); j >= 0 && g.hello.Return != nil {
+		h.heirs[j], g.will.proved = g, old.will.proved // it still has what it held
+	}
 	seat, _ := h.seatIndex(g.Player())
 	h.seats[seat].guest = g
 	h.Counts.Resumes++

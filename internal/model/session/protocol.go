@@ -24,6 +24,12 @@ const (
 	msgLimits  = 4 // from the client
 	msgMailbox = 5 // from the client
 
+	msgSuspended = 6  // from the client
+	msgPause     = 7  // from the host
+	msgWill      = 8  // from the host, to an heir
+	msgConfirmed = 9  // from the host
+	msgArrears   = 10 // from the host, to a client that returns
+
 	// ModelMessages is the first kind that a model may use.
 	ModelMessages = 16
 )
@@ -64,8 +70,11 @@ type Terms struct {
 	Secret model.Secret
 	// Window is how long they are held.
 	Window time.Duration
+	// HostTimeout is zero unless the match can migrate.
+	HostTimeout time.Duration
 
-	maxMessage int // zero if the client gets none
+	since      uint64 // the last tick before the client came, if it can
+	maxMessage int    // zero if the client gets none
 }
 
 func (t *Terms) write(w *wire.Writer) {
@@ -79,6 +88,10 @@ func (t *Terms) write(w *wire.Writer) {
 	wire.Raw(w, t.Secret[:])
 	w.Wide(uint64(t.Window / time.Millisecond))
 	w.Wide(uint64(t.maxMessage))
+	if w.Bool(t.HostTimeout != 0) {
+		w.Wide(uint64(t.HostTimeout / time.Millisecond))
+		w.Wide(t.since)
+	}
 }
 
 func readTerms(r *wire.Reader, seats int) (t Terms) {
@@ -93,6 +106,9 @@ func readTerms(r *wire.Reader, seats int) (t Terms) {
 	t.Window = time.Duration(r.Within(r.Wide(), int(longestResumeWindow/time.Millisecond))) * time.Millisecond
 	if t.maxMessage = r.Within(r.Wide(), sametick.MaxReliable); t.TickRate == 0 || len(t.Players) != seats {
 		r.Fail()
+	}
+	if r.Bool() {
+		t.HostTimeout, t.since = max(time.Duration(r.Within(r.Wide(), int(longestHostTimeout/time.Millisecond)))*time.Millisecond, shortestHostTimeout), r.Wide()
 	}
 	return t
 }

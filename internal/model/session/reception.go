@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
+	"slices"
 	"time"
 
 	"github.com/sametick/sametick/internal/model"
+	"github.com/sametick/sametick/internal/state"
 	"github.com/sametick/sametick/internal/wire"
 )
 
@@ -26,6 +29,18 @@ func (h *clientHandler) Message(data []byte) error {
 		return cmp.Or(r.Err(), error(goodbye))
 	case kind == msgTerms && c.side == nil:
 		return c.accept(&r)
+	case kind == msgPause && c.side != nil:
+		if c.pausedFor = state.Player(r.Uint()); c.pausedFor == 0 && c.Unpaused != nil && c.welcomed {
+			c.Unpaused()
+		}
+		return r.Err()
+	case kind == msgConfirmed && c.side != nil:
+		return c.readConfirmed(&r)
+	case kind == msgArrears && c.side != nil && c.joined:
+		return c.readArrears(&r)
+	case kind == msgWill && c.side != nil:
+		c.reader = r
+		return c.readWill(&c.reader)
 	case kind >= ModelMessages && c.welcomed:
 		c.reader = r // the one on the stack would escape
 		return c.side.Told(kind, &c.reader)
@@ -42,14 +57,31 @@ func (c *Client) accept(r *wire.Reader) error {
 	if !r.OK() {
 		return r.Err()
 	}
-	c.Terms, c.view.TickRate = terms, terms.TickRate
-	c.outbox = newOutbox(c.Config.Rules.Plan.Commands, len(terms.Players))
+	plan := c.Config.Rules.Plan
+	if !c.joined {
+		c.view.TickRate, c.outbox, c.joinConfirmed = terms.TickRate, newOutbox(plan.Commands, len(terms.Players)), false
+		c.gate.seen = terms.since
+		if terms.HostTimeout != 0 || c.gate.base != 0 {
+			c.gate.values = model.NewValues(plan.Events, 16)
+		}
+		c.Terms = terms
+	} else if terms.Model != c.Model() || terms.TickRate != c.TickRate() || !slices.Equal(terms.Players, c.Players()) {
+		return errors.New("the new host's terms differ from the last one's")
+	}
+	// The game reads the rest without a lock.
+	c.Terms.Secret, c.Terms.Window, c.Terms.HostTimeout, c.Terms.maxMessage = terms.Secret, terms.Window, terms.HostTimeout, terms.maxMessage
+	if c.gate.confirmed = terms.since; terms.HostTimeout == 0 {
+		c.gate.confirmed = math.MaxUint64
+	}
 	if largest := terms.maxMessage; largest > 0 {
 		c.Conn.OpenChannels((*clientHandler)(c), model.ChannelLimits(largest, waitingUp), model.ChannelLimits(largest, waitingDown))
 	}
+	c.Unpaused = nil
 	side, err := c.open(c)
 	if err == nil {
-		c.side = side
+		if c.side = side; c.away {
+			c.tellSuspended()
+		}
 	}
 	return err
 }

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/sametick/sametick/internal/conn"
@@ -18,7 +19,7 @@ type HostStats struct {
 	RowsPostponed int64
 
 	Joins, Resumes, Desyncs int64
-	Leaves                  [9]int64 // by sametick.LeaveReason
+	Leaves                  [10]int64 // by sametick.LeaveReason
 	conn.Stats
 }
 
@@ -48,6 +49,7 @@ type ClientStats struct {
 	RTT, Jitter time.Duration
 	Connected   bool // false while the host does not answer
 	Resumes     int
+	Migrations  int
 	Queued      int // reliable bytes that the host has not acknowledged, or of commands that are pending
 	// ViewDelay is how far other rows are shown behind the predicted ones.
 	ViewDelay time.Duration
@@ -102,7 +104,18 @@ func (c *Client) Stats() ClientStats {
 	if c.side != nil {
 		s = c.side.Complete(s)
 	}
+	s.WaitingFor = cmp.Or(c.pausedFor, s.WaitingFor)
+	s.add(&c.past)
 	return s
+}
+
+// add adds the counts from the session's earlier hosts.
+func (s *ClientStats) add(past *ClientStats) {
+	s.Add(past.Stats)
+	s.Resumes, s.Migrations, s.Desyncs = s.Resumes+past.Resumes, s.Migrations+past.Migrations, s.Desyncs+past.Desyncs
+	s.Snapshots, s.Rows, s.Corrections = s.Snapshots+past.Snapshots, s.Rows+past.Rows, s.Corrections+past.Corrections
+	s.Rollbacks, s.RerunTicks = s.Rollbacks+past.Rollbacks, s.RerunTicks+past.RerunTicks
+	s.Ticks, s.Stalls = s.Ticks+past.Ticks, s.Stalls+past.Stalls
 }
 
 // Remembers counts the guests that the host has, and all else that it holds for

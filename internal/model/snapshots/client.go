@@ -1,6 +1,7 @@
 package snapshots
 
 import (
+	"cmp"
 	"errors"
 	"time"
 
@@ -18,6 +19,8 @@ type Client struct {
 	player    state.Player
 	timing    timing
 	format    *format
+	constants state.Record
+	seed      uint64
 	replica   replica
 	sound     bool   // its newest snapshot was read whole
 	rebukes   uint64 // as that one counts them
@@ -37,6 +40,7 @@ type Client struct {
 func NewClient(s *session.Client) *Client {
 	c := &Client{Client: s}
 	c.viewer.world, c.viewer.smoother = s.View(), newSmoother(s.Config.Rules.Plan)
+	s.Unpaused = func() { c.inputs.startAfresh(c) }
 	return c
 }
 
@@ -50,9 +54,26 @@ func (c *Client) Complete(s session.ClientStats) session.ClientStats {
 func (c *Client) Ready() bool {
 	joined := c.Counts.Snapshots > 0 && c.Err == nil || c.sound && errors.Is(c.Err, model.ErrEnded)
 	if joined {
-		c.Fail(c.viewer.showNewest(c))
+		c.Fail(c.showAnew())
 	}
 	return joined
+}
+
+// showAnew makes the View the newest snapshot, whatever it held before.
+func (c *Client) showAnew() error {
+	view, s := c.View(), c.Client
+	if s.WasRemoved = c.replica.wasRemoved; view.WasRemoved == nil {
+		view.WasRemoved = func(table int, id state.ID) bool { return s.WasRemoved(table, id) }
+	}
+	return cmp.Or(c.furnish(view), c.viewer.showNewest(c))
+}
+
+// Yield implements session.Side.
+func (c *Client) Yield() (received uint64, _ *state.World, _ state.Player) {
+	if c.events.conclude(c); c.batches > 0 { // a message of news holds whole ticks
+		received = c.newsTick
+	}
+	return received, nil, 0
 }
 
 // Play implements session.Side.
@@ -69,7 +90,7 @@ func (c *Client) Conclude() {
 	c.viewer.final = true
 	c.events.conclude(c)
 	if _, orderly := errors.AsType[*model.Goodbye](c.Err); orderly && c.sound {
-		c.Fail(c.viewer.showNewest(c))
+		c.Fail(c.showAnew())
 	}
 }
 

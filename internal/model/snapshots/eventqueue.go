@@ -49,7 +49,7 @@ type eventQueue struct {
 
 func newEventQueue(p *state.Plan, t timing) eventQueue {
 	const room = 64
-	q := eventQueue{fields: p.Events, window: t.ticks(eventWindow)}
+	q := eventQueue{fields: p.Events, window: t.ticks(model.EventWindow)}
 	q.values = model.NewValues(p.Events, room)
 	q.predictions, q.reliable, q.unreliable = make([]prediction, 0, room), make(confirmations, 0, room), make(confirmations, 0, room)
 	return q
@@ -81,8 +81,7 @@ func (q *eventQueue) nearest(field int, source state.ID, tick uint64, open func(
 
 // show adds an event to the View.
 func (q *eventQueue) show(c *Client, e event) {
-	log := c.View().Events[e.field]
-	c.Fail(log.Layout.Unpack(log.Add(e.Entry), q.values[e.field].At(e.slot), state.Coarse))
+	c.Show(e.field, e.Entry, q.values[e.field].At(e.slot), state.Coarse)
 }
 
 // rerun notes that Step is about to run again from the tick after base. What it

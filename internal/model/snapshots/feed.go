@@ -60,7 +60,7 @@ func (h *Host) newFeed() feed {
 func (g *guest) snapshotDue() bool {
 	h := g.host
 	switch {
-	case !g.Playing():
+	case !g.Playing() || g.Absent():
 		return false
 	case g.sent == 0:
 		return true

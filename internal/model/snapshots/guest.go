@@ -56,6 +56,14 @@ func (g *guest) Succeed(visitor session.Visitor) {
 	old.closeFeed()
 }
 
+// Inherit implements session.Visitor.
+func (g *guest) Inherit() {
+	h := g.host
+	g.sit(g.Seats[0])
+	h.players = append(h.players, g)
+	h.world.ReplaceSeat(&g.seat)
+}
+
 func (g *guest) sit(seat state.Seat) {
 	h, plan := g.host, g.host.world.Plan
 	g.seat = seat
@@ -156,5 +164,21 @@ func (g *guest) runCommands() {
 	}
 	if quitting {
 		q.list = nil
+	}
+}
+
+// standIn gives Step the bot's input and commands, if one plays for the guest.
+func (g *guest) standIn() {
+	u, w := g.Understudy(0), g.host.world
+	if u == nil {
+		return
+	}
+	w.Plan.Input.UnpackInput(g.seat.Input, u.Input)
+	g.seat.InputTick, g.movement.claimed = w.Tick, g.movement.claimed[:0]
+	g.inputs.used = stamp{tick: w.Tick, saw: moment{time: w.Tick * subticks, newest: w.Tick}, at: g.host.Now}
+	for _, c := range u.Commands {
+		if log := w.Commands[c.Field]; session.Deliver(log, g.commands.scratch[c.Field], g.seat.Player, g.host.Last, c.Data) == nil {
+			log.Entries[len(log.Entries)-1].Foreseen = true
+		}
 	}
 }

@@ -20,6 +20,7 @@ type Host struct {
 	timing   timing
 	world    *model.World
 	stepping bool
+	waiting  bool     // the match stands still on this Tick
 	players  []*guest // the seated, in order of Player
 
 	// departed keeps those who were there at the end, for Shows.
@@ -32,6 +33,7 @@ type Host struct {
 	constants  wire.Writer    // as clients get them
 	events     []state.Record // scratch, by field
 	order      []eventRef     // scratch
+	reached    []state.Player // scratch
 	sightRange float32        // the longest radius, with its margin
 	viewers    viewers
 	places     []uint64 // by player: its order along a curve, above its index
@@ -57,7 +59,7 @@ func NewHost(cfg session.HostConfig) (*Host, error) {
 	for _, field := range plan.Events {
 		h.events = append(h.events, field.Layout.NewRecord())
 	}
-	w.Sight = h.sight
+	w.Sight, h.Host.Shows = h.sight, h.Shows
 	w.Sees = func(p state.Player, store *state.Store, index int) bool {
 		_, sees := h.Shows(p, store, index)
 		return sees
@@ -73,6 +75,7 @@ func NewHost(cfg session.HostConfig) (*Host, error) {
 	h.JoinSize = h.constants.Len() / 8
 	h.openTables()
 	w.EndTick()
+	h.Inherit()
 	h.Config.Recorder.Start(w.World, sametick.Snapshots)
 	return h, nil
 }
@@ -89,7 +92,8 @@ func (h *Host) Tick(now time.Duration) error {
 
 // Advance is the first part of Tick, which takes in what has arrived and steps the game.
 func (h *Host) Advance(now time.Duration) error {
-	if h.Receive(now); h.Ended() {
+	h.Receive(now)
+	if h.waiting = !h.Ended() && h.Waiting(); h.Ended() || h.waiting {
 		return nil
 	}
 	return h.failOn(h.step())
@@ -97,7 +101,7 @@ func (h *Host) Advance(now time.Duration) error {
 
 // Publish is the second, which packs and indexes the rows for all clients at once.
 func (h *Host) Publish() error {
-	if h.Ended() {
+	if h.Ended() || h.waiting {
 		return nil
 	}
 	return h.failOn(h.publish(false))
@@ -106,7 +110,7 @@ func (h *Host) Publish() error {
 // Send is the last, which chooses, encodes and sends what is due to each client.
 func (h *Host) Send() error {
 	var err error
-	if !h.Ended() {
+	if !h.Ended() && !h.waiting {
 		err = h.failOn(h.sendSnapshots())
 	}
 	h.Flush()
@@ -132,12 +136,17 @@ func (h *Host) step() error {
 	w := h.world
 	w.Tick++
 	h.Unseat()
-	h.Admit()
+	if h.Admit(); w.Ended { // it was inherited so
+		h.look()
+		h.end(&model.Goodbye{Reason: model.ErrEnded, Results: w.Results}, true)
+		return nil
+	}
 	for i, g := range h.players {
 		h.prefetchInputs(h.players[i:])
 		g.inputs.apply(w.Tick, &g.seat)
 		w.Plan.Input.ForgetPlayersAbove(g.seat.Input, h.Last)
-		if g.runCommands(); h.format.claims {
+		g.runCommands()
+		if g.standIn(); h.format.claims {
 			g.noteRows()
 		}
 	}
@@ -172,7 +181,7 @@ func (h *Host) end(goodbye *model.Goodbye, sound bool) {
 	}
 	sound = sound && h.publish(true) == nil
 	for _, g := range h.players {
-		if sound && g.Playing() && g.sent < h.world.Tick {
+		if sound && g.Playing() && !g.Absent() && g.sent < h.world.Tick {
 			_ = g.sendSnapshot(true) // Check has passed, and the goodbye follows anyway
 		}
 	}

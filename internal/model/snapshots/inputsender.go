@@ -55,14 +55,19 @@ func (s *inputSender) report(c *Client, tick uint64, slack time.Duration) {
 	needed := given.at - slack
 	// No link delivers an input before the snapshots' own time. If one seems to, the host has stalled.
 	if needed < c.viewer.freshest()-maxStall-c.timing.tick || slack > maxPrediction+c.timing.tick {
-		clear(s.given.stamps)
-		s.needed.Reset()
-		s.newest, s.sent, s.acked = 0, 0, 0
-		s.run++
-		c.startAfresh()
+		s.startAfresh(c)
 		return
 	}
 	s.needed.Add(needed, c.Now)
+}
+
+// startAfresh takes back the inputs that were given for ticks which the host has yet to reach.
+func (s *inputSender) startAfresh(c *Client) {
+	clear(s.given.stamps)
+	s.needed.Reset()
+	s.newest, s.sent, s.acked = 0, 0, 0
+	s.run++
+	c.startAfresh()
 }
 
 // delivered takes the tag of an update that has arrived.

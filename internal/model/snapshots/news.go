@@ -78,7 +78,7 @@ func (h *Host) announcePlayer(kind uint64, p state.Player) {
 	h.Out.Uint(kind)
 	h.Out.Wide(uint64(p))
 	for _, g := range h.players {
-		if g.Playing() && g.joinedAt < h.world.Tick { // a newcomer's welcome has this
+		if g.Playing() && !g.Absent() && g.joinedAt < h.world.Tick { // a newcomer's welcome has this
 			g.news.add(h.world.Tick, &h.Out)
 		}
 	}
@@ -100,17 +100,25 @@ func (h *Host) announceEvent(ref eventRef) error {
 	if store, i := h.world.Find(e.Source); store != nil {
 		source = h.sighting(store, i)
 	}
+	h.reached = h.reached[:0]
 	for _, g := range h.audience(log, e, &source) {
 		if !g.Playing() {
 			continue
 		}
-		switch sees, predicts := g.knows(e, &source); {
-		case !sees && !e.Private:
+		sees, predicts := g.knows(e, &source)
+		if !sees && !e.Private {
+			continue
+		}
+		switch h.reached = append(h.reached, g.seat.Player); {
+		case g.Absent():
 		case !log.Unreliable || predicts: // a prediction must learn its fate
 			g.news.add(h.world.Tick, item)
 		case g.rumours.bits.Len()+item.Len() <= maxRumours*8:
 			g.rumours.add(h.world.Tick, item)
 		}
+	}
+	if h.Config.Migration.On && len(h.reached) > 0 {
+		h.Chronicle.AddEvent(h.World(), log, ref.index, h.reached)
 	}
 	return nil
 }

@@ -53,8 +53,6 @@ const (
 	inputLife = time.Second
 	// inputHold is how long a host stands in the last input for a missing one.
 	inputHold = 500 * time.Millisecond
-	// eventWindow is how far apart an event's prediction and confirmation may lie.
-	eventWindow = 100 * time.Millisecond
 	// slackUnit is the grain in which a host reports how early an input came.
 	slackUnit = 500 * time.Microsecond
 	// subticks is the grain of a view time.

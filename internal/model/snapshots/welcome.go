@@ -58,11 +58,12 @@ func (c *Client) readWelcome(r *wire.Reader) error {
 	c.replica, c.inputs = newReplica(plan, c.format, c.timing, samples), newInputSender(plan, c.format, c.timing)
 	c.commands, c.events = newCommandQueue(plan.Commands), newEventQueue(plan, c.timing)
 	c.predictor.start(c, players)
-	for _, w := range [...]*state.World{c.predictor.world.World, c.View()} {
-		w.TickRate, w.Seed, w.WasRemoved = rate, seed, c.replica.wasRemoved
-		if err := cmp.Or(plan.Const.Unpack(w.Root(), constants, state.Exact), w.Freeze()); err != nil {
-			return err
-		}
-	}
-	return nil
+	c.constants, c.seed, c.predictor.world.WasRemoved = constants, seed, c.replica.wasRemoved
+	return c.furnish(c.predictor.world.World)
+}
+
+// furnish gives a World what does not change.
+func (c *Client) furnish(w *state.World) error {
+	w.TickRate, w.Seed = c.TickRate(), c.seed
+	return cmp.Or(w.Plan.Const.Unpack(w.Root(), c.constants, state.Exact), w.Freeze())
 }

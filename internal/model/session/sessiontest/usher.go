@@ -5,12 +5,13 @@ import (
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/state"
+	"github.com/sametick/sametick/internal/transport"
 )
 
 // AnyPass has a host give each pass a place, whose account is the pass.
 func AnyPass(cfg *session.HostConfig) {
 	places := map[string]*place{}
-	cfg.Usher = func(pass string) (session.Place, error) {
+	cfg.Usher = func(_ transport.Peer, pass string) (session.Place, error) {
 		if places[pass] == nil {
 			places[pass] = &place{account: pass}
 		}

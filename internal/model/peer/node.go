@@ -1,0 +1,133 @@
+package peer
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/sametick/sametick/internal/model/engine"
+	"github.com/sametick/sametick/internal/model/session"
+	"github.com/sametick/sametick/internal/transport"
+)
+
+// watchInterval is how often a Node that does not host looks at the Reign and at its host.
+const watchInterval = 20 * time.Millisecond
+
+// Node is one player's machine. One goroutine at a time uses it and its Client.
+type Node struct {
+	cfg    Config
+	client *session.Client
+	reign  Reign // that it follows
+	throne *throne
+	now    time.Duration
+
+	claiming, closed bool
+}
+
+// New starts to join. If the Reign says so, the first Tend starts the match.
+func New(cfg Config) (_ *Node, err error) {
+	if err := cfg.Host.Migration.Complete(cfg.Host.ResumeWindow); err != nil {
+		return nil, err
+	}
+	n := &Node{cfg: cfg}
+	cfg.Client.Dial, cfg.Client.DialPeer, cfg.Client.Persistent = n.dial, n.dialPeer, true
+	n.client, err = engine.NewClient(cfg.Client)
+	return n, err
+}
+
+// Client is the player's session, which carries on through migrations.
+func (n *Node) Client() *session.Client { return n.client }
+
+// Host is nil unless the Node hosts.
+func (n *Node) Host() engine.Host {
+	if n.throne == nil {
+		return nil
+	}
+	return n.throne.host
+}
+
+// Reign is the one that the Node follows.
+func (n *Node) Reign() Reign { return n.reign }
+
+// dial returns nil while there is nobody to dial.
+func (n *Node) dial() transport.Link {
+	switch {
+	case n.throne != nil:
+		return n.throne.pipe.Dial()
+	case n.reign.Epoch == 0 || n.reign.Host == n.cfg.Account:
+		return nil
+	}
+	return n.cfg.Network.Dial(n.reign.Host, n.reign.Epoch)
+}
+
+func (n *Node) dialPeer(account string) transport.Link {
+	if n.throne != nil || account == n.reign.Host {
+		return nil
+	}
+	return n.cfg.Network.DialPeer(account, n.reign.Epoch)
+}
+
+// Tend follows the Reign, and runs the host's Tick if that is due. It returns when to call it again, at the latest.
+func (n *Node) Tend(now time.Duration) time.Duration {
+	n.now = max(n.now, now)
+	if r := n.cfg.Network.Reign(); r.Epoch > n.reign.Epoch || r.Epoch == 1 && n.reign.Epoch == 1 && r.Host != n.reign.Host {
+		n.follow(r)
+	} else if r.Epoch == n.reign.Epoch {
+		n.reign = r
+	}
+	if n.throne != nil {
+		return n.rule()
+	}
+	rank := slices.Index(n.reign.Heirs, n.cfg.Account)
+	if claim := rank >= 0 && n.client.Orphaned(rank); claim != n.claiming {
+		var p Petition
+		if n.claiming = claim; claim {
+			p = Petition{Epoch: n.reign.Epoch, Claim: true}
+		}
+		n.cfg.Network.Ask(p)
+	}
+	return n.now + watchInterval
+}
+
+// follow leaves the last host, who may be this one, for that of a Reign.
+func (n *Node) follow(r Reign) {
+	last, c := n.reign, n.client
+	n.vacate()
+	n.reign, n.claiming = r, false
+	if n.cfg.Network.Ask(Petition{}); n.closed {
+		return
+	}
+	departed, estate := c.Forsaken(), (*session.Estate)(nil)
+	if last.Epoch != 0 {
+		estate = c.Turn(n.now)
+	}
+	// A host that has lost the match, by starting again, waits for an heir to take over.
+	if r.Host != n.cfg.Account || c.Err != nil || estate == nil && (r.Epoch > 1 || r.Serial > 0) {
+		return
+	}
+	if estate != nil {
+		estate.Heirs, estate.Deposed, estate.Departed, estate.Now = r.Heirs, last.Host, departed, n.now
+	}
+	if err := n.ascend(estate); err != nil {
+		c.Fail(fmt.Errorf("hosting the match: %w", err))
+	}
+}
+
+// Close leaves the match. A host hands it over, or if it has no heir ends it, and
+// then needs Tend until Done to tell the players.
+func (n *Node) Close() {
+	if n.closed {
+		return
+	}
+	n.closed = true
+	n.client.Close()
+	if t := n.throne; t != nil {
+		t.leave(n)
+	}
+	if n.claiming {
+		n.cfg.Network.Ask(Petition{})
+	}
+}
+
+// Done reports that the Node is closed, and has nothing left to do.
+func (n *Node) Done() bool { return n.closed && n.throne == nil }

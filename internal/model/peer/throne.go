@@ -1,0 +1,112 @@
+package peer
+
+import (
+	"slices"
+	"time"
+
+	"github.com/sametick/sametick/internal/model/engine"
+	"github.com/sametick/sametick/internal/model/session"
+	"github.com/sametick/sametick/internal/transport"
+)
+
+const (
+	// maxLag is how far behind a host still runs every tick. Further behind, it lets the time go.
+	maxLag = 250 * time.Millisecond
+	// goodbyeTime is how long players get to hear from a host that is leaving.
+	goodbyeTime = 2 * time.Second
+)
+
+// throne is a Node's host, with its doors and its word to the lobby.
+type throne struct {
+	host     engine.Host
+	pipe     transport.Pipe // for the Node's own client
+	listener Listener
+	next     time.Duration // when a Tick is due
+	deadline time.Duration // for the goodbyes, or zero
+
+	asked Petition
+	// bound are those whom the lobby may have as heirs, since an appointment may arrive without its answer.
+	bound, wanted []string
+}
+
+// ascend starts the match, or carries on an estate.
+func (n *Node) ascend(estate *session.Estate) (err error) {
+	t, cfg := &throne{listener: n.cfg.Network.Listen(n.reign.Epoch)}, n.cfg.Host
+	cfg.Endpoint, cfg.Estate, cfg.Migration.Self = transport.Merge(t.listener, &t.pipe), estate, n.cfg.Account
+	cfg.Usher = func(from transport.Peer, pass string) (session.Place, error) {
+		switch {
+		case from == 0:
+			return n.cfg.Usher(pass)
+		case from%2 == 0: // Merge gives the pipe the even numbers
+			return n.cfg.Usher(n.cfg.Account)
+		}
+		return n.cfg.Usher(t.listener.Account(from/2 + 1))
+	}
+	if estate != nil {
+		cfg.Sync, cfg.Recorder, cfg.Migration.On = estate.Model, nil, true
+	}
+	if t.host, err = engine.NewHost(cfg); err != nil {
+		t.listener.Close()
+		return err
+	}
+	t.next, t.asked, t.bound = n.now+t.host.Interval(), Petition{Heirs: n.reign.Heirs}, slices.Clone(n.reign.Heirs)
+	t.host.Bind(t.bound)
+	n.throne = t
+	return nil
+}
+
+// rule runs the ticks that are due.
+func (n *Node) rule() time.Duration {
+	t := n.throne
+	if n.now-t.next > maxLag {
+		t.next = n.now
+	}
+	for ; t.next <= n.now; t.next += t.host.Interval() {
+		n.client.Fail(t.host.Tick(n.now))
+		t.appoint(n)
+	}
+	switch {
+	case n.closed && (t.host.Done() || n.now >= t.deadline && t.host.Stopped()):
+		n.vacate()
+	case n.client.Suspended() && len(t.wanted) > 0 && !t.host.Ended():
+		t.host.Yield(false)
+	}
+	return t.next
+}
+
+// appoint keeps the lobby's heirs in step with the host's.
+func (t *throne) appoint(n *Node) {
+	if t.wanted = t.host.Heirs(t.wanted[:0]); !slices.Equal(t.wanted, t.asked.Heirs) && !t.host.Ended() {
+		t.asked = Petition{Epoch: n.reign.Epoch, Serial: t.asked.Serial + 1, Heirs: slices.Clone(t.wanted)}
+		for _, account := range t.wanted {
+			if !slices.Contains(t.bound, account) {
+				t.bound = append(t.bound, account)
+			}
+		}
+		n.cfg.Network.Ask(t.asked)
+	} else if n.reign.Serial == t.asked.Serial {
+		t.bound = append(t.bound[:0], n.reign.Heirs...)
+	}
+	t.host.Bind(t.bound)
+}
+
+// leave hands the match over if the lobby has an heir who is still there, and otherwise ends it.
+func (t *throne) leave(n *Node) {
+	n.client.Fail(t.host.Tick(n.now)) // it takes the player's last commands
+	if !t.host.Ended() && slices.ContainsFunc(t.wanted, func(heir string) bool { return slices.Contains(n.reign.Heirs, heir) }) {
+		t.host.Yield(true)
+		n.vacate()
+		return
+	}
+	t.host.Stop()
+	n.client.Fail(t.host.Tick(n.now))
+	t.deadline = n.now + goodbyeTime
+}
+
+// vacate stops hosting. No hook runs, since the match goes on elsewhere or has ended.
+func (n *Node) vacate() {
+	if t := n.throne; t != nil {
+		t.listener.Close()
+		n.throne = nil
+	}
+}

@@ -1,0 +1,192 @@
+package session
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/sametick/sametick/internal/state"
+	"github.com/sametick/sametick/internal/wire"
+)
+
+// maxChronicle bounds the bytes of a chronicle. Past it, the oldest ticks go.
+const maxChronicle = 2 << 20
+
+// Chronicle is the events and commands of the recent ticks, from which a new
+// host makes up what each player missed of the old one's.
+type Chronicle struct {
+	entries []deed // in order of tick
+	bytes   []byte // of their values
+	players []state.Player
+	// through is the last tick that it covers.
+	through uint64
+
+	records []state.Record // scratch, by field
+	out     wire.Writer    // scratch
+}
+
+// deed is an event, or a player's command.
+type deed struct {
+	tick     uint64
+	field    int // of events, or commandDeed
+	source   state.ID
+	everyone bool
+	// Its recipients or its sender, and its value, lie in the chronicle's lists.
+	players, value span
+}
+
+type span struct{ from, to int }
+
+const commandDeed, deedSize = -1, 64
+
+func (c *Chronicle) add(d deed, players []state.Player, value []byte) {
+	d.players, d.value = span{len(c.players), len(c.players) + len(players)}, span{len(c.bytes), len(c.bytes) + len(value)}
+	c.entries, c.players, c.bytes = append(c.entries, d), append(c.players, players...), append(c.bytes, value...)
+}
+
+func (c *Chronicle) playersOf(d deed) []state.Player { return c.players[d.players.from:d.players.to] }
+func (c *Chronicle) valueOf(d deed) []byte           { return c.bytes[d.value.from:d.value.to] }
+
+// AddEvent takes event i of one of a World's logs, which went to these players.
+func (c *Chronicle) AddEvent(w *state.World, log *state.Log, i int, to []state.Player) {
+	c.addEvent(w, log, i, deed{}, to)
+}
+
+// AddEvents takes all of a World's, each of which went to everyone unless it is private.
+func (c *Chronicle) AddEvents(w *state.World) {
+	for _, log := range w.Events {
+		for i, e := range log.Entries {
+			c.addEvent(w, log, i, deed{everyone: !e.Private}, log.Recipients(e))
+		}
+	}
+}
+
+func (c *Chronicle) addEvent(w *state.World, log *state.Log, i int, d deed, to []state.Player) {
+	for _, other := range w.Events[len(c.records):] {
+		c.records = append(c.records, other.Layout.NewRecord())
+	}
+	record := c.records[log.Index]
+	_ = log.Layout.Pack(record, log.Value(i), state.Exact, record) // the host's Check decides whether that is a fault
+	c.out.Reset()
+	log.Layout.WriteDelta(&c.out, record, log.Layout.Zero())
+	d.tick, d.field, d.source = w.Tick, log.Index, log.Entries[i].Source
+	c.add(d, to, c.out.Bytes())
+}
+
+// EndTick takes the commands that a World's tick has run, and forgets what is older than keep ticks.
+func (c *Chronicle) EndTick(w *state.World, keep uint64) {
+	for _, log := range w.Commands {
+		for _, e := range log.Entries {
+			if !e.Foreseen { // an understudy's
+				c.add(deed{tick: w.Tick, field: commandDeed}, []state.Player{e.Player}, nil)
+			}
+		}
+	}
+	c.through = w.Tick
+	c.trim(keep)
+}
+
+func (c *Chronicle) trim(keep uint64) {
+	n := len(c.entries) - len(c.after(c.through-min(keep, c.through)))
+	if len(c.bytes)+4*len(c.players)+deedSize*len(c.entries) > maxChronicle {
+		n = max(n, len(c.entries)-len(c.after(c.entries[len(c.entries)/2].tick)))
+	} else if n <= len(c.entries)/4 {
+		return
+	}
+	last := c.entries[n-1]
+	c.entries, c.players, c.bytes = slices.Delete(c.entries, 0, n), slices.Delete(c.players, 0, last.players.to), slices.Delete(c.bytes, 0, last.value.to)
+	for i := range c.entries {
+		d := &c.entries[i]
+		d.players, d.value = span{d.players.from - last.players.to, d.players.to - last.players.to}, span{d.value.from - last.value.to, d.value.to - last.value.to}
+	}
+}
+
+// after returns the deeds that follow a tick.
+func (c *Chronicle) after(tick uint64) []deed {
+	i, _ := slices.BinarySearchFunc(c.entries, tick, func(d deed, tick uint64) int { return cmp.Or(cmp.Compare(d.tick, tick), -1) })
+	return c.entries[i:]
+}
+
+// between returns those after one tick, up to another.
+func (c *Chronicle) between(after, through uint64) []deed {
+	list := c.after(after)
+	return list[:max(len(list)-len(c.after(through)), 0)]
+}
+
+// concerns reports whether a deed is for or by any of some seats.
+func (c *Chronicle) concerns(d deed, seats []state.Seat) bool {
+	return d.everyone || slices.ContainsFunc(seats, func(s state.Seat) bool { return slices.Contains(c.playersOf(d), s.Player) })
+}
+
+// commands counts a player's among some deeds.
+func (c *Chronicle) commands(deeds []deed, p state.Player) (n uint64) {
+	for _, d := range deeds {
+		if d.field == commandDeed && c.players[d.players.from] == p {
+			n++
+		}
+	}
+	return n
+}
+
+// extend adds what another has after this one's last tick, up to a tick.
+func (c *Chronicle) extend(other *Chronicle, through uint64) {
+	for _, d := range other.between(c.through, through) {
+		c.add(d, other.playersOf(d), other.valueOf(d))
+	}
+	c.through = max(c.through, through)
+}
+
+// write encodes the deeds that follow a tick. With seats, it has only the events for those, and names no players.
+func (c *Chronicle) write(w *wire.Writer, after uint64, seats []state.Seat) {
+	w.Wide(c.through)
+	for _, d := range c.after(after) {
+		if seats != nil && (d.field == commandDeed || !c.concerns(d, seats)) {
+			continue
+		}
+		w.Bool(true)
+		w.Uint(c.through - d.tick)
+		w.Uint(uint64(d.field + 1))
+		if w.Bool(d.source != 0) {
+			d.source.Write(w)
+		}
+		if !w.Bool(d.everyone || seats != nil) {
+			w.Uint(uint64(len(c.playersOf(d))))
+			for _, p := range c.playersOf(d) {
+				w.Uint(uint64(p))
+			}
+		}
+		w.Uint(uint64(len(c.valueOf(d))))
+		wire.Raw(w, c.valueOf(d))
+	}
+	w.Bool(false)
+}
+
+// read adds what write wrote, of a game with so many fields of events.
+func (c *Chronicle) read(r *wire.Reader, fields int) {
+	through := r.Wide()
+	if through < c.through || through > state.MaxTick {
+		r.Fail()
+	}
+	for earliest := c.through; r.Bool(); {
+		d := deed{tick: through - uint64(r.Within(r.Uint(), int(min(through-earliest, 1<<30)))), field: r.Within(r.Uint(), fields) - 1}
+		if r.Bool() {
+			d.source = state.ReadID(r)
+		}
+		d.everyone, d.players.from, d.value.from = r.Bool(), len(c.players), len(c.bytes)
+		if !d.everyone {
+			for range r.Within(r.Uint(), min(r.Left(), MaxPlayers)) {
+				c.players = append(c.players, state.Player(r.Uint()))
+			}
+		}
+		c.bytes = append(c.bytes, make([]byte, r.Within(r.Uint(), r.Left()/8))...)
+		r.Raw(c.bytes[d.value.from:])
+		d.players.to, d.value.to = len(c.players), len(c.bytes)
+		if d.field == commandDeed && d.players.to != d.players.from+1 || len(c.entries) > 4*maxChronicle/deedSize {
+			r.Fail()
+			return
+		}
+		c.entries, earliest = append(c.entries, d), d.tick
+	}
+	if r.OK() {
+		c.through = through
+	}
+}

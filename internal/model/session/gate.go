@@ -1,0 +1,128 @@
+package session
+
+import (
+	"slices"
+	"time"
+
+	"github.com/sametick/sametick/internal/model"
+	"github.com/sametick/sametick/internal/state"
+	"github.com/sametick/sametick/internal/wire"
+)
+
+// maxGated bounds the events that wait in a gate.
+const maxGated = 1 << 19
+
+// gate stands between a model and the View in a match that can migrate. It
+// holds each confirmed event back until the heirs have its tick.
+type gate struct {
+	values  []model.Values // by field
+	waiting []gated
+	// orphans are predictions that the last host did not settle.
+	orphans []gated
+	// confirmed is the tick up to which events may show. Every reliable one up to seen has come.
+	confirmed, seen uint64
+	// arrears is the tick up to which the present host has made up for the last.
+	arrears uint64
+	// Serials are unique above base, which grows with each migration.
+	base uint64
+}
+
+type gated struct {
+	state.Entry
+	field, slot int
+	form        state.Form
+}
+
+// Show gives the View one showing of an event, or will once it is safe to.
+func (c *Client) Show(field int, e state.Entry, value state.Record, form state.Form) {
+	g := &c.gate
+	if c.Terms.HostTimeout == 0 && g.base == 0 {
+		log := c.View().Events[field]
+		c.Fail(log.Layout.Unpack(log.Add(e), value, form))
+		return
+	}
+	if len(g.waiting) >= maxGated {
+		c.Fail(model.Because(model.ErrTooSlow, "over %d events wait to be confirmed", maxGated))
+		return
+	}
+	e.Serial += g.base
+	slot := g.values[field].Take()
+	g.values[field].At(slot).Set(value)
+	g.waiting = append(g.waiting, gated{e, field, slot, form})
+}
+
+// pass puts the events that may show in the View.
+func (g *gate) pass(c *Client) {
+	kept := g.waiting[:0]
+	for _, e := range g.waiting {
+		if e.Status == state.Confirmed && e.Tick > g.confirmed {
+			kept = append(kept, e)
+			continue
+		}
+		log := c.View().Events[e.field]
+		c.Fail(log.Layout.Unpack(log.Add(e.Entry), g.values[e.field].At(e.slot), e.form))
+		g.values[e.field].Free(e.slot)
+	}
+	g.waiting = kept
+}
+
+// cut drops what a lost host had not confirmed. Its model has every reliable
+// event up to received, and has just cancelled its predictions, from the index on.
+func (g *gate) cut(received uint64, cancelled int) {
+	g.seen = max(g.seen, min(max(received, g.arrears), g.confirmed))
+	kept := g.waiting[:0]
+	for i, e := range g.waiting {
+		switch unsure := e.Status == state.Confirmed && e.Tick > g.seen; {
+		case unsure && !e.First, e.Status == state.Cancelled && i >= cancelled:
+			e.Status = state.Cancelled
+			g.orphans = append(g.orphans, e)
+		case unsure:
+			g.values[e.field].Free(e.slot)
+		default:
+			kept = append(kept, e)
+		}
+	}
+	g.waiting, g.arrears = kept, 0
+}
+
+// makeUp takes the events that a new host says were missed, and settles the orphans.
+func (g *gate) makeUp(c *Client, r *wire.Reader) {
+	fields, window := c.Config.Rules.Plan.Events, uint64(model.EventWindow/state.TickLength(c.TickRate()))+1
+	var missed Chronicle
+	missed.read(r, len(fields))
+	for i, d := range missed.after(g.seen) {
+		if d.field == commandDeed || fields[d.field].Unreliable {
+			continue
+		}
+		// The model's own serials will not reach the upper half.
+		e := gated{state.Entry{Source: d.source, Tick: d.tick, Serial: g.base + serialSpan/2 + uint64(i), First: true}, d.field, g.values[d.field].Take(), state.Exact}
+		value, l := wire.NewReader(missed.valueOf(d)), fields[d.field].Layout
+		if l.ReadDelta(&value, g.values[d.field].At(e.slot), l.Zero(), l.Zero()); !value.OK() {
+			r.Fail()
+			return
+		}
+		if j := slices.IndexFunc(g.orphans, func(o gated) bool {
+			return o.field == e.field && o.Source == e.Source && max(o.Tick, e.Tick)-min(o.Tick, e.Tick) <= window
+		}); j >= 0 {
+			e.Serial, e.First = g.orphans[j].Serial, false
+			g.values[e.field].Free(g.orphans[j].slot)
+			g.orphans = slices.Delete(g.orphans, j, j+1)
+		}
+		g.waiting = append(g.waiting, e)
+	}
+	g.arrears = missed.through
+	g.abandonOrphans()
+}
+
+func (g *gate) abandonOrphans() { g.waiting, g.orphans = append(g.waiting, g.orphans...), nil }
+
+// serialSpan is how many serials each host's events may take.
+const serialSpan = 1 << 44
+
+// hostTimeout is a Migration's as Terms have it.
+func (m Migration) hostTimeout() time.Duration {
+	if m.On {
+		return m.Timeout
+	}
+	return 0
+}

@@ -1,0 +1,199 @@
+package session
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/sametick/sametick/internal/model"
+)
+
+// Migration says whether a match outlives its host.
+type Migration struct {
+	On bool
+	// Timeout is how long a host may be silent before an heir takes over. Default: DefaultHostTimeout.
+	Timeout time.Duration
+	// Self is the account of the host's own player, who cannot be an heir.
+	Self string
+}
+
+const (
+	// DefaultHostTimeout is well above the silences of a working link.
+	DefaultHostTimeout = 2 * time.Second
+
+	shortestHostTimeout, longestHostTimeout = 500 * time.Millisecond, time.Minute
+
+	// MaxHeirs lets a match survive its host and the first heir going together.
+	MaxHeirs = 2
+	// A host compares its players' links this often, and passes over one that has failed as an heir for this long.
+	reviewGap, disgrace = time.Second, 5 * time.Second
+)
+
+// Complete fills in the default, and checks the timeout against the resume window, which may be zero.
+func (m *Migration) Complete(window time.Duration) error {
+	m.Timeout = cmp.Or(m.Timeout, DefaultHostTimeout)
+	if longest := min(longestHostTimeout, cmp.Or(window, DefaultResumeWindow)/3); m.On && (m.Timeout < shortestHostTimeout || m.Timeout > longest) {
+		return fmt.Errorf("a host timeout of %v is out of range; use %v to %v, which is a third of the resume window or a minute", m.Timeout, shortestHostTimeout, longest)
+	}
+	return nil
+}
+
+// succession is a host's choice of heirs, and how far they have let it confirm.
+//
+// A tick is confirmed once it is held by every heir, and by everyone whom the
+// lobby may still take for one. So whoever is given the next epoch holds all
+// that any player has been shown as confirmed.
+type succession struct {
+	heirs      []*Guest // best first
+	bound      []string // accounts
+	confirmed  uint64
+	reviewedAt time.Duration
+	yieldedAt  time.Duration
+}
+
+// Heirs appends the accounts of those who could take over now, best first.
+func (h *Host) Heirs(dst []string) []string {
+	for _, g := range h.heirs {
+		if g.will.proved {
+			dst = append(dst, g.account)
+		}
+	}
+	return dst
+}
+
+// Bind names those whom the lobby may take for heirs. The host keeps the slice.
+func (h *Host) Bind(accounts []string) { h.bound = accounts }
+
+// Yield asks the heirs to take over. A host that is leaving hangs up, and must not be used again.
+func (h *Host) Yield(leaving bool) {
+	if !leaving && h.Now-h.yieldedAt < resumeInterval {
+		return
+	}
+	h.yieldedAt = h.Now
+	for _, g := range h.seated {
+		if !g.Conn.Attached() {
+			continue
+		}
+		if leaving && g.will.open {
+			g.bequeath()
+			g.Conn.Push(h.Now)
+		}
+		for range model.ControlCopies {
+			h.Config.Endpoint.Send(g.peer, model.Control{Kind: model.ControlYield, Leaving: leaving}.Write(&h.Out))
+		}
+	}
+	h.Config.Endpoint.Flush(h.Now)
+}
+
+// tendSuccession chooses the heirs, sends them what is new, and confirms what they hold.
+func (h *Host) tendSuccession() {
+	if h.ended {
+		return
+	}
+	h.heirs = slices.DeleteFunc(h.heirs, (*Guest).disinherited)
+	if due := h.Now-h.reviewedAt >= reviewGap; due || len(h.heirs) < MaxHeirs {
+		h.review(due)
+	}
+	held, proved := h.Chronicle.through, false
+	for _, g := range h.heirs {
+		g.tendWill()
+		proved = proved || g.will.proved
+	}
+	for _, g := range h.seated {
+		// While another heir stands ready, one who is still loading holds nobody up.
+		if heir := slices.Contains(h.heirs, g); g.Playing() && (heir && (g.will.proved || !proved) || slices.Contains(h.bound, g.account)) {
+			held = min(held, g.will.held)
+		}
+	}
+	h.confirmed = max(h.confirmed, held)
+	for _, g := range h.seated {
+		g.tellConfirmed()
+	}
+}
+
+// disinherited reports that an heir can no longer be relied on. The host acts on
+// silence sooner than the heir would, so that an heir's bad link costs no migration.
+func (g *Guest) disinherited() bool {
+	h, timeout := g.host, g.host.Config.Migration.Timeout
+	switch {
+	case !g.Playing() || g.away:
+	case g.absent && h.Now-g.since < timeout:
+		return false
+	case g.absent || g.Conn.Silence(h.Now) > timeout/2+g.Conn.RTT() || g.will.overdue(h.Now, 2*timeout):
+		g.passedOver = h.Now + disgrace
+	default:
+		return false
+	}
+	g.will = will{held: g.will.held}
+	return true
+}
+
+// review fills a vacancy with the player whose link is best. If due, it also replaces an heir whose link is far worse.
+func (h *Host) review(due bool) {
+	var best *Guest
+	for _, g := range h.seated {
+		if g.eligible() && (best == nil || g.lag() < best.lag()) {
+			best = g
+		}
+	}
+	far := func(better, worse *Guest) bool { return better.lag()*3/2+10*time.Millisecond < worse.lag() }
+	last := len(h.heirs) - 1
+	if due = due && !slices.ContainsFunc(h.heirs, func(g *Guest) bool { return !g.will.proved || g.absent }); due {
+		h.reviewedAt = h.Now
+	}
+	switch {
+	case best != nil && len(h.heirs) < MaxHeirs:
+		h.heirs = append(h.heirs, best)
+	case !due || last < 1:
+	case far(h.heirs[last], h.heirs[0]):
+		h.heirs[0], h.heirs[last] = h.heirs[last], h.heirs[0]
+	case best != nil && far(best, h.heirs[last]):
+		h.heirs[last].will, h.heirs[last] = will{held: h.heirs[last].will.held}, best
+	}
+}
+
+func (g *Guest) eligible() bool {
+	h := g.host
+	return g.Playing() && len(g.Seats) > 0 && !g.away && g.account != h.Config.Migration.Self && h.Now >= g.passedOver &&
+		g.Connected() && g.Conn.Silence(h.Now) < h.Config.Migration.Timeout/4+g.Conn.RTT() && !slices.Contains(h.heirs, g)
+}
+
+// lag is the measure of a link: its round trip, and what jitter and loss add to that.
+func (g *Guest) lag() time.Duration {
+	c := g.Conn
+	return c.RTT() + 2*c.Jitter() + time.Duration(c.Loss()*float64(500*time.Millisecond))
+}
+
+// tellConfirmed tells a guest how far the ticks are confirmed, if any of them concern it.
+func (g *Guest) tellConfirmed() {
+	h := g.host
+	if g.absent || !g.Playing() || h.confirmed <= g.confirmed {
+		return
+	}
+	deeds := h.Chronicle.between(g.confirmed, h.confirmed)
+	if g.confirmed = h.confirmed; g.joinConfirmed && !slices.ContainsFunc(deeds, func(d deed) bool { return h.Chronicle.concerns(d, g.Seats) }) {
+		return
+	}
+	w := h.Message(msgConfirmed)
+	w.Uint(g.confirmed - g.toldConfirmed)
+	for _, seat := range g.Seats {
+		w.Uint(h.Chronicle.commands(deeds, seat.Player))
+	}
+	g.toldConfirmed, g.joinConfirmed = g.confirmed, true
+	g.Send(w)
+}
+
+// mayPart reports that what a guest's goodbye says is as certain as the heirs can make it.
+func (g *Guest) mayPart() bool {
+	h := g.host
+	switch {
+	case !h.Config.Migration.On:
+		return true
+	case h.ended:
+		return !h.Live.Ended || !slices.ContainsFunc(h.heirs, func(heir *Guest) bool {
+			return !heir.said && !heir.closed && heir.Connected() && !heir.Conn.Drained()
+		})
+	}
+	return h.confirmed >= g.kickedOn
+}

@@ -1,0 +1,106 @@
+package session
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/internal/model"
+	"github.com/sametick/sametick/internal/state"
+)
+
+const (
+	defaultDropAfter, defaultPauseFor = 5 * time.Second, 30 * time.Second
+	// pauseFading is how many times longer a player's pauses take to be forgiven.
+	pauseFading = 10
+	// interlude is how long a paused match runs to let a player take their seat back.
+	interlude = 250 * time.Millisecond
+)
+
+// pause is a host's part in a match that stands still.
+type pause struct {
+	pausedFor            state.Player // as the clients have been told
+	checkedAt, runsUntil time.Duration
+	gatherUntil          time.Duration
+}
+
+// Suspended reports that a guest's players are away: their client has said so, or is silent.
+func (g *Guest) Suspended() bool {
+	return g.away || g.Conn.Silence(g.host.Now) > time.Second+2*g.Conn.RTT()
+}
+
+// Waiting reports that the match is to stand still. A model asks once in each
+// Tick, after Receive, and if so steps nothing.
+func (h *Host) Waiting() bool {
+	if h.gathering() {
+		return true
+	}
+	rule := h.Config.Rules.Suspension
+	if rule == (sametick.Suspension{}) {
+		return false
+	}
+	elapsed, awaited := min(h.Now-h.checkedAt, time.Second), state.Player(0)
+	h.checkedAt = h.Now
+	for _, g := range h.seated {
+		switch suspended := g.Playing() && len(g.Seats) > 0 && g.Suspended(); {
+		case suspended:
+			g.awayFor += elapsed
+			if limit, limited := awayLimit(rule); limited && g.awayFor > limit {
+				g.Dismiss(sametick.Suspended, model.Because(model.ErrSuspended, "the match allows %v", limit))
+			} else if rule.Policy == sametick.SuspendPause {
+				awaited = cmp.Or(awaited, g.Player())
+			}
+		case rule.Policy == sametick.SuspendPause:
+			g.awayFor, g.understudies = max(g.awayFor-elapsed/pauseFading, 0), nil
+		default:
+			g.awayFor, g.understudies = 0, nil
+		}
+	}
+	if awaited != 0 && slices.ContainsFunc(h.seated, h.relieves) {
+		h.runsUntil = h.Now + interlude + 2*h.TickLength()
+	}
+	if h.Now < h.runsUntil {
+		awaited = 0
+	}
+	if awaited != h.pausedFor {
+		h.pausedFor = awaited
+		for _, g := range h.seated {
+			if w := h.Message(msgPause); g.Playing() && !g.absent {
+				w.Uint(uint64(awaited))
+				g.Send(w)
+			}
+		}
+	}
+	return awaited != 0
+}
+
+func awayLimit(rule sametick.Suspension) (time.Duration, bool) {
+	switch {
+	case rule.Timeout != 0:
+		return max(rule.Timeout, 0), true
+	case rule.Policy == sametick.SuspendDrop:
+		return defaultDropAfter, true
+	}
+	return defaultPauseFor, rule.Policy == sametick.SuspendPause
+}
+
+// SetSuspended tells the host that the players are away, or back. While they
+// are away, Update takes no input and leaves the View as it is.
+func (c *Client) SetSuspended(away bool) {
+	if away != c.away {
+		c.away = away
+		c.tellSuspended()
+	}
+}
+
+// Suspended reports what SetSuspended last said.
+func (c *Client) Suspended() bool { return c.away }
+
+func (c *Client) tellSuspended() {
+	if c.side != nil && c.Err == nil {
+		w := c.Message(msgSuspended)
+		w.Bool(c.away)
+		c.Fail(c.Conn.Send(w.Bytes()))
+	}
+}
