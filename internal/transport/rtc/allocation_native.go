@@ -17,8 +17,8 @@ import (
 const (
 	// maxHeld is how many datagrams wait for one permission.
 	maxHeld = 4
-	// lastWrite is how long freeing an allocation may wait on TCP.
-	lastWrite = 100 * time.Millisecond
+	// linger is how long freeing an allocation may wait on TCP.
+	linger = 250 * time.Millisecond
 )
 
 // allocation is an address on a TURN server. Its writes never wait for the server.
@@ -92,13 +92,16 @@ func (a *allocation) ReadFrom(p []byte) (int, net.Addr, error) {
 	}
 }
 
-// Close gives the address back to the server.
+// Close gives the address back to the server. A stream is left for its reader to
+// close, since a reset would discard the last packets.
 func (a *allocation) Close() error {
 	a.closing.Do(func() {
-		_ = a.socket.SetWriteDeadline(time.Now().Add(lastWrite))
+		_ = a.socket.SetDeadline(time.Now().Add(linger))
 		_ = a.PacketConn.Close()
 		a.client.Close()
-		_ = a.socket.Close()
+		if stream, ok := a.socket.(interface{ CloseWrite() error }); !ok || stream.CloseWrite() != nil {
+			_ = a.socket.Close()
+		}
 	})
 	return nil
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // beatInterval paces repeats of a handshake, and signs of life.
-const beatInterval = 125 * time.Millisecond
+const beatInterval = 50 * time.Millisecond
 
 // carrier secures packets on a path, and tells its link of what comes. One
 // goroutine calls read, and another the rest.

@@ -76,7 +76,7 @@ func (n *negotiation) begin(attempt uint64, offer *description) {
 }
 
 func (n *negotiation) take(s signal) {
-	if s.verb == verbBye && !n.open.Load() {
+	if s.verb == verbBye {
 		n.end(errHungUp)
 	}
 	n.acked = max(n.acked, min(s.heard, n.mine.serial()))

@@ -22,6 +22,8 @@ const (
 	udpHeadStart = 250 * time.Millisecond
 	// tcpBuffer keeps stale packets from piling up in the kernel.
 	tcpBuffer = 16 << 10
+	// maxFrame is the longest message that STUN's header can announce.
+	maxFrame = 20 + 1<<16
 )
 
 // relays are a link's TURN allocations. pion's agent could make them, but it
@@ -124,7 +126,8 @@ func allocate(ctx context.Context, server Server, uri *stun.URI, working *sync.W
 		return nil, errors.Join(err, socket.Close())
 	}
 	working.Go(func() {
-		buffer := make([]byte, 1<<16+stunHeader)
+		defer socket.Close()
+		buffer := make([]byte, maxFrame)
 		for {
 			n, from, err := cfg.Conn.ReadFrom(buffer)
 			if err == nil {
@@ -142,8 +145,6 @@ func allocate(ctx context.Context, server Server, uri *stun.URI, working *sync.W
 	address, _ := netip.ParseAddrPort(relayed.LocalAddr().String())
 	return &allocation{PacketConn: relayed, address: address, client: client, socket: socket, permits: map[netip.Addr]*permit{}}, nil
 }
-
-const stunHeader = 20
 
 // dialRelay prefers IPv4 for UDP, whose dial cannot tell which family works.
 func dialRelay(ctx context.Context, uri *stun.URI) (net.Conn, error) {

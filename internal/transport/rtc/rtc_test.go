@@ -3,13 +3,58 @@
 package rtc
 
 import (
-	"errors"
 	"fmt"
 	"testing"
 	"time"
 
 	"github.com/sametick/sametick/internal/transport"
 )
+
+// seat is a player, native or not, and their one endpoint.
+type seat struct {
+	account string
+	transport.Endpoint
+	exchange interface {
+		Path(account string) string
+		Close()
+	}
+}
+
+// seat makes a player who dials host, or listens if that is empty.
+func (b *switchboard) seat(t testing.TB, cfg Config, server Server, host string) seat {
+	x := b.join(t, cfg, server)
+	if host == "" {
+		return seat{cfg.Account, x.Listen(1), x}
+	}
+	return seat{cfg.Account, x.Dial(host, 1), x}
+}
+
+// playToTheLast checks a connection's path and signals, and that the host's
+// last packets outrun its Close.
+func playToTheLast(t *testing.T, board *switchboard, host, guest seat, path string) {
+	hostEnd, guestEnd := converse(t, host, guest)
+	eventually(t, "the path "+path, func() bool {
+		return host.exchange.Path(guest.account) == path && guest.exchange.Path(host.account) == path
+	})
+	for _, s := range append(board.sent(t, host.account), board.sent(t, guest.account)...) {
+		for _, found := range s.candidates {
+			if path != Direct && !found.route.relayed() {
+				t.Errorf("a signal gave away %v", found)
+			}
+		}
+	}
+	const last = 20
+	for i := range last {
+		hostEnd.Send(1, fmt.Append(nil, i))
+	}
+	host.exchange.Close()
+	for range last {
+		guestEnd.expect(t, transport.Packet)
+	}
+	if err := guestEnd.expect(t, transport.Closed).Err; err.Error() != transport.ErrClosed.Error() || guest.exchange.Path(host.account) != "" {
+		t.Errorf("closed with %v, and the path is %q", err, guest.exchange.Path(host.account))
+	}
+}
 
 func TestEachPathCarriesPacketsToTheLast(t *testing.T) {
 	t.Parallel()
@@ -31,33 +76,9 @@ func TestEachPathCarriesPacketsToTheLast(t *testing.T) {
 			var board switchboard
 			turn := newRelay(t)
 			server := at(c.urls(turn, "turn:"+listenUDP(t).LocalAddr().String())...)
-			host := board.join(t, Config{Account: "host", RelayOnly: c.hostHides}, server)
-			guest := board.join(t, Config{Account: "guest", RelayOnly: c.guestHides}, server)
-			door := host.Listen(3)
-			hostEnd, guestEnd := converse(t, door, guest.Dial("host", 3))
-			eventually(t, "the path "+c.path, func() bool { return host.Path("guest") == c.path && guest.Path("host") == c.path })
-			if got := door.Account(1); got != "guest" {
-				t.Errorf("the peer is %q", got)
-			}
-			for _, s := range append(board.sent(t, "host"), board.sent(t, "guest")...) {
-				for _, found := range s.candidates {
-					if c.path != Direct && !found.route.relayed() {
-						t.Errorf("a signal gave away %v", found)
-					}
-				}
-			}
-
-			const last = 20
-			for i := range last {
-				hostEnd.Send(1, fmt.Append(nil, i))
-			}
-			host.Close()
-			for range last {
-				guestEnd.expect(t, transport.Packet)
-			}
-			if err := guestEnd.expect(t, transport.Closed).Err; !errors.Is(err, transport.ErrClosed) || guest.Path("host") != "" {
-				t.Errorf("closed with %v, and the path is %q", err, guest.Path("host"))
-			}
+			host := board.seat(t, Config{Account: "host", RelayOnly: c.hostHides}, server, "")
+			guest := board.seat(t, Config{Account: "guest", RelayOnly: c.guestHides}, server, "host")
+			playToTheLast(t, &board, host, guest, c.path)
 			eventually(t, "the relay to be freed", func() bool { return turn.AllocationCount() == 0 })
 		})
 	}

@@ -1,0 +1,108 @@
+//go:build !js
+
+// Package rtctest runs a package's tests in Chromium, as a player for its native
+// tests to connect to.
+package rtctest
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+)
+
+// Lack skips a test for want of a tool, or fails it under SAMETICK_REQUIRE_TOOLS.
+func Lack(t testing.TB, tool string) {
+	t.Helper()
+	if os.Getenv("SAMETICK_REQUIRE_TOOLS") != "" {
+		t.Fatal("needs " + tool)
+	}
+	t.Skip("needs " + tool)
+}
+
+// Chromium returns the browser's path.
+func Chromium(t testing.TB) string {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("runs a browser")
+	}
+	path, err := exec.LookPath(cmp.Or(os.Getenv("SAMETICK_CHROMIUM"), "chromium"))
+	if err != nil {
+		Lack(t, "chromium on PATH, or its path in SAMETICK_CHROMIUM")
+	}
+	return path
+}
+
+const page = `<script src="wasm_exec.js"></script><script>
+	const go = new Go();
+	go.argv = ["page", "-test.run=InABrowser"];
+	WebAssembly.instantiateStreaming(fetch("page.wasm"), go.importObject).then(({instance}) => go.run(instance));
+</script>`
+
+// Site builds the present package's tests for a browser, and serves a page that
+// runs those with InABrowser in their names.
+func Site(t testing.TB) *http.ServeMux {
+	t.Helper()
+	files := t.TempDir()
+	Go(t, "test", "-c", "-ldflags=-s -w", "-o", filepath.Join(files, "page.wasm"), ".")
+	mux := http.NewServeMux()
+	mux.Handle("/page.wasm", http.FileServer(http.Dir(files)))
+	mux.Handle("/wasm_exec.js", http.FileServer(http.Dir(filepath.Join(Go(t, "env", "GOROOT"), "lib", "wasm"))))
+	mux.HandleFunc("/{$}", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, page) })
+	return mux
+}
+
+// Go runs the go command for WebAssembly, and returns what it prints.
+func Go(t testing.TB, args ...string) string {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), "go", args...)
+	cmd.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm", "CGO_ENABLED=0")
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		t.Fatalf("go %v: %v\n%s", args, err, out)
+	}
+	return strings.TrimSpace(string(out))
+}
+
+// Open shows a page until the test ends, and logs its console if that failed.
+// The browser offers its real addresses,
+// loopback included, so it sends no mDNS.
+func Open(t testing.TB, chromium, url string) {
+	t.Helper()
+	profile, err := os.MkdirTemp("", "chromium") //nolint:usetesting // a child may still write while it is removed
+	if err != nil {
+		t.Fatal(err)
+	}
+	args := []string{
+		"--headless", "--disable-gpu", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync",
+		"--no-proxy-server", "--host-resolver-rules=MAP *.* ~NOTFOUND, EXCLUDE 127.*, EXCLUDE 203.0.113.*", "--enable-logging=stderr", "--user-data-dir=" + profile,
+		"--allow-loopback-in-peer-connection", "--disable-features=WebRtcHideLocalIpsWithMdns,MediaRouter",
+	}
+	if os.Geteuid() == 0 {
+		args = append(args, "--no-sandbox")
+	}
+	ctx, stop := context.WithCancel(context.WithoutCancel(t.Context()))
+	cmd := exec.CommandContext(ctx, chromium, append(args, url)...)
+	var log bytes.Buffer
+	cmd.Stderr, cmd.WaitDelay, cmd.Cancel = &log, 3*time.Second, func() error { return cmd.Process.Signal(os.Interrupt) }
+	t.Cleanup(func() {
+		stop()
+		_ = cmd.Wait()
+		_ = os.RemoveAll(profile)
+		for line := range strings.Lines(log.String()) {
+			if t.Failed() && strings.Contains(line, "CONSOLE") {
+				t.Log(strings.TrimSpace(line))
+			}
+		}
+	})
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+}
