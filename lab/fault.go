@@ -19,10 +19,20 @@ const (
 	AddressChange Fault = "address-change"
 	// Desync changes one number in the last player's State, under an input model.
 	Desync Fault = "desync"
+	// Suspend has the last player's game say that it is suspended, and then freezes it for 8 s.
+	Suspend Fault = "suspend"
+
+	// HostLoss crashes the hosting player's machine, and HostExit has them leave.
+	HostLoss Fault = "host-loss"
+	HostExit Fault = "host-exit"
+	// HostSuspend is Suspend for the hosting player.
+	HostSuspend Fault = "host-suspend"
 )
 
 const (
 	outageLength = 15 * time.Second
+	// A game that is suspended runs on for a moment before it is frozen.
+	suspendNotice, suspendLength = 100 * time.Millisecond, 8 * time.Second
 	// Joining needs some time before a fault, and resuming some after it.
 	beforeFault = 5 * time.Second
 	afterFault  = 5 * time.Second
@@ -36,6 +46,7 @@ type cue struct {
 
 func onEachPath(do func(*path)) func(*match) {
 	return func(m *match) {
+		do(&m.weather)
 		for _, p := range m.paths {
 			do(p)
 		}
@@ -44,6 +55,7 @@ func onEachPath(do func(*path)) func(*match) {
 
 // cues returns when the fault strikes and ends, and how long the run must then be.
 func (f Fault) cues(run time.Duration) ([]cue, time.Duration, error) {
+	at := max(run/2, beforeFault)
 	switch f {
 	case "":
 		return nil, run, nil
@@ -52,13 +64,53 @@ func (f Fault) cues(run time.Duration) ([]cue, time.Duration, error) {
 		end := start + outageLength
 		return []cue{{start, onEachPath(func(p *path) { p.setDown(true) })}, {end, onEachPath(func(p *path) { p.setDown(false) })}}, max(run, end+afterFault), nil
 	case AddressChange:
-		at := max(run/2, beforeFault)
 		return []cue{{at, onEachPath((*path).move)}}, max(run, at+afterFault), nil
 	case Desync:
-		at := max(run/2, beforeFault)
 		return []cue{{at, (*match).plantDesync}}, max(run, at+afterFault), nil
+	case HostLoss:
+		return []cue{{at, func(m *match) { m.handover.strike(m).crash() }}}, max(run, at+afterFault), nil
+	case HostExit:
+		return []cue{{at, func(m *match) { m.handover.strike(m).exit() }}}, max(run, at+afterFault), nil
+	case Suspend, HostSuspend:
+		var p *player
+		start := max((run-suspendLength)/2, beforeFault)
+		end := start + suspendLength
+		return []cue{
+			{start, func(m *match) {
+				if p = m.players[len(m.players)-1]; f == HostSuspend {
+					p = m.handover.strike(m)
+				}
+				p.client.SetSuspended(true)
+			}},
+			{start + suspendNotice, func(*match) { p.freeze(true) }},
+			{end, func(*match) {
+				p.freeze(false)
+				p.client.SetSuspended(false)
+			}},
+		}, max(run, end+afterFault), nil
 	}
-	return nil, run, fmt.Errorf("unknown fault %q; use %s, %s or %s", f, Outage, AddressChange, Desync)
+	return nil, run, fmt.Errorf("unknown fault %q; use %s, %s, %s, %s, %s, %s or %s", f, Outage, AddressChange, Desync, Suspend, HostLoss, HostExit, HostSuspend)
+}
+
+func (f Fault) strikesHost() bool { return f == HostLoss || f == HostExit || f == HostSuspend }
+
+// freeze stops a player's machine, or lets it go on. What comes for it meanwhile is lost.
+func (p *player) freeze(frozen bool) {
+	p.frozen, p.tendAt = frozen, p.match.now
+	for _, way := range p.match.paths {
+		way.apply()
+	}
+}
+
+func (p *player) crash() {
+	p.goneAt = p.match.now
+	p.freeze(true)
+}
+
+// exit closes the player's session, whose last packets still leave.
+func (p *player) exit() {
+	p.node.Close()
+	p.goneAt, p.err = p.match.now, p.client.Err
 }
 
 // script puts the changes of link among a fault's cues.

@@ -35,6 +35,10 @@ type Options[S any] struct {
 	LinkAt map[time.Duration]string
 	// Fault is a mishap to play through.
 	Fault Fault
+	// Migrate has a player's match outlive its host, as the faults that strike the host do.
+	// HostTimeout is how long that may be silent. Zero means 2 s.
+	Migrate     bool
+	HostTimeout time.Duration
 	// For is how long the bots play, joining included, up to a day. Zero means a
 	// minute, or to the end of a match whose Setup calls Lasts.
 	For time.Duration
@@ -73,7 +77,9 @@ func Run[S, I any](game *sametick.Game[S, I], opts Options[S]) (*Report, error) 
 	if err := game.Validate(); err != nil {
 		return nil, err
 	}
-	opts.Players = cmp.Or(opts.Players, 4)
+	if opts.Players = cmp.Or(opts.Players, 4); opts.Fault.strikesHost() || opts.Migrate {
+		opts.Topology, opts.Migrate = cmp.Or(opts.Topology, Hosted), true
+	}
 	opts.TickRate = cmp.Or(opts.TickRate, game.TickRate, state.DefaultTickRate)
 	sync, err := engine.Choose(game.Name, game.Models, opts.Sync)
 	if opts.Sync = sync; sync != sametick.Snapshots {
@@ -88,6 +94,10 @@ func Run[S, I any](game *sametick.Game[S, I], opts Options[S]) (*Report, error) 
 		return nil, fmt.Errorf("the Game %q has no Bot, so nobody can play it in the lab", game.Name)
 	case opts.Fault == Desync && sync == sametick.Snapshots:
 		return nil, errors.New("under snapshots only the host's State counts, so there can be no desync; use lockstep, bucket or rollback")
+	case opts.Migrate && (opts.Topology == Dedicated || opts.Players < 2):
+		return nil, errors.New("only a player's match migrates, to another player; use the topology hosted or mesh, and at least 2 players")
+	case opts.Fault.strikesHost() && opts.Record != nil:
+		return nil, errors.New("a replay is one host's, and would stop at the fault; leave one of them out")
 	case opts.For < 0 || opts.For > longestRun:
 		return nil, fmt.Errorf("a run of %v is out of range; it may last up to %v", opts.For, longestRun)
 	case opts.FrameRate < 1 || opts.FrameRate > state.MaxTickRate:

@@ -9,7 +9,6 @@ import (
 	"log/slog"
 	"math"
 	"math/rand/v2"
-	"net/netip"
 	"time"
 
 	"github.com/sametick/sametick"
@@ -20,7 +19,6 @@ import (
 	"github.com/sametick/sametick/internal/netsim/capture"
 	"github.com/sametick/sametick/internal/replay"
 	"github.com/sametick/sametick/internal/state"
-	"github.com/sametick/sametick/internal/transport/netcode"
 )
 
 // After the bots stop, the game runs on for coasting with no inputs over
@@ -36,38 +34,43 @@ const (
 // as its players must first join.
 const overtime = time.Minute
 
-// hostAddress is in a range reserved for documentation. Nothing is sent to it.
-var hostAddress = netip.MustParseAddrPort("192.0.2.1:7777")
-
 // match is one run.
 type match struct {
-	rules     *model.Rules
-	sync      sametick.Model
-	topology  Topology
-	random    *rand.ChaCha8
-	seed      uint64
-	length    time.Duration
-	last      uint64 // the tick after which Step stops
-	frame     time.Duration
-	links     links
-	network   *netsim.Network
-	socket    *netsim.Socket // the host's
-	endpoint  *netcode.Server
-	capture   *capture.Writer
-	recorder  *replay.Recorder // or nil
-	host      engine.Host
-	players   []*player
-	paths     []*path // that cross the network
-	peerLinks int     // made so far
+	rules    *model.Rules
+	sync     sametick.Model
+	topology Topology
+	random   *rand.ChaCha8
+	seed     uint64
+	length   time.Duration
+	last     uint64 // the tick after which Step stops
+	frame    time.Duration
+	links    links
+	network  *netsim.Network
+	door     *door // a dedicated host's
+	lobby    lobby
+	capture  *capture.Writer
+	recorder *replay.Recorder // or nil
+	host     engine.Host      // of the newest epoch
+	rulers   []*player        // whose machines host, or think so
+	players  []*player
+	paths    []*path
+	between  map[[2]int]*path
+	weather  path // what a new path starts as
+	// These count what has been made so far, to give each its own address.
+	doors, peerLinks int
+	dials            map[int]int // by player
 
 	now      time.Duration
-	nextTick time.Duration // of the host
+	nextTick time.Duration // of a dedicated host
+	behind   time.Duration // how much later than its match time the host ran its last tick
 	frames   int           // of all players together
 	playing  bool
 	expected *model.World // scratch
 
 	truth     truth
 	desyncs   desyncs
+	handover  handover
+	audit     *audit // or nil
 	played    time.Duration
 	hostStats session.HostStats
 	events    []EventCounts
@@ -97,12 +100,7 @@ func newMatch[S, I any](game *sametick.Game[S, I], opts *Options[S], l links) (*
 	var seed [32]byte
 	binary.LittleEndian.PutUint64(seed[:], opts.Seed)
 	random := rand.NewChaCha8(seed)
-	m.random, m.socket = random, m.network.Socket(hostAddress)
-	// A player who resumes has a second connection until the first is closed.
-	m.endpoint, err = netcode.NewServer(m.socket, netcode.ServerConfig{Random: random, MaxClients: 3 * opts.Players})
-	if err != nil {
-		return nil, err
-	}
+	m.random, m.dials, m.between, m.weather.spec = random, map[int]int{}, map[[2]int]*path{}, l.common
 	bound := model.BindHooks(hooks)
 	own := bound.Desync
 	bound.Write = model.BindHooks(opts.Hooks).Write
@@ -110,24 +108,39 @@ func newMatch[S, I any](game *sametick.Game[S, I], opts *Options[S], l links) (*
 		m.explain(d)
 		own(d)
 	}
-	m.host, err = engine.NewHost(session.HostConfig{
+	if opts.Migrate {
+		m.watchEvents(&bound)
+	}
+	cfg := session.HostConfig{
 		Rules: rules, Hooks: bound, Sync: opts.Sync, Turns: opts.Turns, Mesh: opts.Topology == Mesh, Took: m.took,
-		Settings: opts.Settings, MaxPlayers: opts.Players,
+		Settings: opts.Settings, MaxPlayers: opts.Players, Migration: session.Migration{On: opts.Migrate, Timeout: opts.HostTimeout},
 		TickRate: opts.TickRate, MaxRewind: opts.MaxRewind, TimeDelay: opts.TimeDelay, ResumeWindow: opts.ResumeWindow, Debug: true,
-		Endpoint: m.endpoint, Random: random, Recorder: m.record(opts.Record),
+		Random: random, Recorder: m.record(opts.Record),
 		Go: func(job func(context.Context)) { job(context.Background()) }, Log: slog.New(slog.DiscardHandler),
-	})
-	if err != nil {
-		return nil, err
+	}
+	if m.topology == Dedicated {
+		if m.door, err = m.openDoor(opts.Players); err != nil {
+			return nil, err
+		}
+		cfg.Endpoint = m.door.Server
+		if m.host, err = engine.NewHost(cfg); err != nil {
+			return nil, err
+		}
+		m.nextTick = m.host.Interval()
 	}
 	for number := 1; number <= opts.Players; number++ {
-		p, err := m.newPlayer(number, session.ClientConfig{Off: opts.Off, InputDelay: opts.InputDelay})
+		p, err := m.newPlayer(number, session.ClientConfig{Off: opts.Off, InputDelay: opts.InputDelay}, cfg)
 		if err != nil {
 			return nil, err
 		}
 		p.newBot, m.players = bindBot(game, p.client, random.Uint64()), append(m.players, p)
 	}
-	m.truth, m.nextTick = newTruth(m.host.World()), m.host.Interval()
+	if m.topology != Dedicated {
+		if err := m.crown(); err != nil {
+			return nil, err
+		}
+	}
+	m.truth = newTruth(m.host.World())
 	return m, nil
 }
 
@@ -192,10 +205,11 @@ func (m *match) stopPlaying() error {
 	for _, p := range m.players {
 		p.stopPlaying()
 	}
-	for _, p := range m.paths {
+	m.links.own = nil
+	onEachPath(func(p *path) {
 		p.down = false
 		p.set(netsim.Spec{})
-	}
+	})(m)
 	// No client is further ahead than this, and a match that has stalled is behind the clock.
 	m.last = m.host.World().Tick + uint64(max(coasting/m.host.TickLength(), 1))
 	if m.sync != sametick.Snapshots {
@@ -214,7 +228,7 @@ func (m *match) stopPlaying() error {
 func (m *match) advance(until time.Duration) error {
 	count := len(m.players)
 	for !m.playing || !m.host.Done() {
-		tickAt := m.nextTick
+		ruler, tickAt := m.nextRuler()
 		frameAt := time.Duration(m.frames/count)*m.frame + m.frame*time.Duration(2*(m.frames%count)+1)/time.Duration(2*count)
 		if m.now = min(tickAt, frameAt, until); m.now == until {
 			break
@@ -224,14 +238,27 @@ func (m *match) advance(until time.Duration) error {
 			m.frames++
 			continue
 		}
-		if err := m.host.Tick(m.now); err != nil {
+		if err := m.tick(ruler); err != nil {
 			return fmt.Errorf("tick %d: %w", m.host.World().Tick, err)
-		}
-		if m.nextTick += m.host.Interval(); m.sync == sametick.Snapshots {
-			m.truth.record()
 		}
 	}
 	return nil
+}
+
+// tick runs the dedicated host, or else a player's.
+func (m *match) tick(ruler *player) (err error) {
+	host, was := m.host, m.host.World().Tick
+	if ruler == nil {
+		err = host.Tick(m.now)
+		m.nextTick += host.Interval()
+	} else if ruler.tend(); ruler.node != nil {
+		err = ruler.node.Err()
+	}
+	if tick := host.World().Tick; tick != was && host == m.host && m.sync == sametick.Snapshots {
+		m.behind = m.now - time.Duration(tick)*host.TickLength()
+		m.truth.record(host.World())
+	}
+	return err
 }
 
 // converged reports whether every View holds just what the host would have its
@@ -243,7 +270,7 @@ func (m *match) converged() bool {
 		}
 	}
 	for _, p := range m.players {
-		if !p.kicked() && (p.failure() != nil || !m.agrees(p.client)) {
+		if !p.excused() && (p.failure() != nil || !m.agrees(p.client)) {
 			return false
 		}
 	}

@@ -2,6 +2,7 @@ package lab
 
 import (
 	"net/netip"
+	"slices"
 	"time"
 
 	"github.com/sametick/sametick/internal/netsim"
@@ -9,31 +10,41 @@ import (
 	"github.com/sametick/sametick/internal/transport/netcode"
 )
 
-// tokenTrips is how many round trips TCP, TLS and the request for a token take.
+// tokenTrips is how many round trips TCP, TLS and the request for a token take, or
+// between players, signalling through the lobby and ICE's check.
 const tokenTrips = 3
 
-// path is one player's way to the host, or to another player. Each attempt to connect has a socket
+// path is one player's way to the dedicated host, or to another player. Each attempt to connect has a socket
 // and a link of its own.
 type path struct {
-	match  *match
-	number int
-	to     int               // the other player's, or zero for a dedicated host
-	own    bool              // LinkFor gave it its spec
-	ends   [2]transport.Link // of a link between players, until each has asked for theirs
-	spec   netsim.Spec
-	down   bool // nothing gets through
-	moves  int  // changes of address so far
-	links  []*netsim.Link
-	live   int // the links before this one are at an old address
+	match    *match
+	number   int
+	to       int               // the other player's, or zero for a dedicated host
+	own      bool              // LinkFor gave it its spec
+	ends     [2]transport.Link // of a link between players, until each has asked for theirs
+	spec     netsim.Spec
+	down     bool // nothing gets through
+	moves    int  // changes of address so far
+	links    []*netsim.Link
+	reversed []*netsim.Link // those of them that the other end dialled
+	live     int            // the links before this one are at an old address
 }
 
 var dead = netsim.Spec{Loss: 1}
 
 func (p *path) present() netsim.Spec {
-	if p.down {
+	if p.cut() {
 		return dead
 	}
 	return p.spec
+}
+
+// cut reports that nothing gets through.
+func (p *path) cut() bool {
+	frozen := func(number int) bool {
+		return number > 0 && number <= len(p.match.players) && p.match.players[number-1].frozen
+	}
+	return p.down || frozen(p.number) || frozen(p.to)
 }
 
 func (p *path) apply() {
@@ -64,6 +75,9 @@ func (p *path) move() {
 func (p *path) sent() (up, down int64) {
 	for _, link := range p.links {
 		u, d := link.Sent()
+		if slices.Contains(p.reversed, link) {
+			u, d = d, u
+		}
 		up, down = up+u, down+d
 	}
 	return up, down
@@ -74,16 +88,37 @@ func (p *path) address(number int) netip.Addr {
 	return netip.AddrFrom4([4]byte{198, 18 + byte(p.moves%2), byte(number >> 8), byte(number)})
 }
 
-// dial starts an attempt. The first has its token already, as from a lobby.
-func (p *path) dial() transport.Link {
+// door is where a host takes connections.
+type door struct {
+	*netcode.Server
+	socket        *netsim.Socket
+	first, closed bool
+	callers       map[netip.AddrPort]int // players, by number
+}
+
+// openDoor makes one in a range reserved for documentation. Nothing is sent to it.
+func (m *match) openDoor(players int) (_ *door, err error) {
+	m.doors++
+	address := netip.AddrPortFrom(netip.AddrFrom4([4]byte{192, 0, 2, byte(m.doors)}), 7777+uint16(m.doors>>8))
+	d := &door{first: m.doors == 1, socket: m.network.Socket(address), callers: map[netip.AddrPort]int{}}
+	// A player who resumes has a second connection until the first is closed.
+	d.Server, err = netcode.NewServer(d.socket, netcode.ServerConfig{Random: m.random, MaxClients: 3 * players})
+	return d, err
+}
+
+// dial starts a player's attempt on a door. A match's first has its token already, as from a lobby.
+func (p *path) dial(number int, d *door) transport.Link {
 	m := p.match
-	socket := m.network.Socket(netip.AddrPortFrom(p.address(p.number), uint16(20000+len(p.links)%40000)))
-	a := &attempt{path: p, socket: socket, server: m.endpoint, address: hostAddress}
-	if len(p.links) > 0 {
+	socket := m.network.Socket(netip.AddrPortFrom(p.address(number), uint16(20000+m.dials[number]%40000)))
+	a := &attempt{path: p, socket: socket, door: d}
+	if m.dials[number]++; len(p.links) > 0 || !d.first {
 		a.wait = tokenTrips * 2 * p.spec.Delay
 	}
-	a.tokenAt = m.now + a.wait
-	p.links = append(p.links, m.network.Connect(a.socket, m.socket, p.present()))
+	a.tokenAt, d.callers[socket.Addr()] = m.now+a.wait, number
+	link := m.network.Connect(socket, d.socket, p.present())
+	if p.links = append(p.links, link); number != p.number {
+		p.reversed = append(p.reversed, link)
+	}
 	return a
 }
 
@@ -94,8 +129,7 @@ type attempt struct {
 
 	path          *path
 	socket        *netsim.Socket
-	server        *netcode.Server
-	address       netip.AddrPort // the server's
+	door          *door
 	wait, tokenAt time.Duration
 }
 
@@ -103,13 +137,14 @@ func (a *attempt) Poll(now time.Duration) []transport.Event {
 	if a.Endpoint != nil {
 		return a.Endpoint.Poll(now)
 	}
-	if a.path.down {
+	if a.path.cut() || a.door.closed {
 		a.tokenAt = now + a.wait
-	}
-	if now < a.tokenAt || a.path.down {
 		return nil
 	}
-	token, err := a.server.Mint(now, a.address)
+	if now < a.tokenAt {
+		return nil
+	}
+	token, err := a.door.Mint(now, a.door.socket.Addr())
 	var client *netcode.Client
 	if err == nil {
 		client, err = netcode.NewClient(a.socket, token, now)

@@ -9,20 +9,29 @@ import (
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/model/engine"
+	"github.com/sametick/sametick/internal/model/peer"
 	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/state"
+	"github.com/sametick/sametick/internal/transport"
 )
 
 // player is one bot, its client and its link, and what it has been shown.
 type player struct {
-	match  *match
-	client *session.Client
-	number int
-	name   string
-	newBot func() bot
-	bot    bot // nil until the player has joined
-	joined time.Duration
-	err    error
+	match      *match
+	client     *session.Client
+	node       *peer.Node // nil if the host is dedicated
+	tendAt     time.Duration
+	line       lobbyLine
+	frozen     bool          // the player's machine does nothing
+	goneAt     time.Duration // when it did so for good, or zero
+	migrations int
+	number     int
+	account    string
+	name       string
+	newBot     func() bot
+	bot        bot // nil until the player has joined
+	joined     time.Duration
+	err        error
 
 	observed observations
 	handed   []handedInput // not yet in the View
@@ -50,35 +59,44 @@ func bindBot[S, I any](game *sametick.Game[S, I], c *session.Client, seed uint64
 	}
 }
 
-func (m *match) newPlayer(number int, cfg session.ClientConfig) (_ *player, err error) {
+func (m *match) newPlayer(number int, cfg session.ClientConfig, host session.HostConfig) (_ *player, err error) {
 	p := &player{match: m, number: number, name: "Bot " + strconv.Itoa(number)}
 	cfg.Rules, cfg.Hello, cfg.Shown, cfg.Tamper = m.rules, model.Hello{Name: p.name, Key: p.name}, p.shown, p.tamper
-	if cfg.Dial = m.newPath(number, m.topology.hostPlayer()).dial; m.topology == Mesh {
-		cfg.DialPeer = p.dialPeer
-		for other := 2; other < number; other++ {
-			m.newPath(number, other)
-		}
+	if p.account = cfg.Hello.People()[0].Account; m.topology == Dedicated {
+		way := m.path(number, 0)
+		cfg.Dial = func() transport.Link { return way.dial(number, m.door) }
+		p.client, err = engine.NewClient(cfg)
+		return p, err
 	}
-	p.client, err = engine.NewClient(cfg)
+	m.lobby.enrol(p)
+	if p.node, err = peer.New(peer.Config{Account: p.account, Network: &p.line, Usher: m.lobby.usher, Client: cfg, Host: host}); err == nil {
+		p.client = p.node.Client()
+	}
 	return p, err
 }
 
 // frame is one turn of a game's loop.
 func (p *player) frame() {
 	m := p.match
-	if p.err != nil {
+	if p.err != nil || p.frozen {
 		return
+	}
+	if p.node != nil && p.node.Host() == nil {
+		p.tend()
 	}
 	if p.bot == nil {
 		var joined bool
 		if joined, p.err = p.client.Join(m.now); joined {
 			p.bot, p.joined = p.newBot(), m.now
+			m.audit.admit(p)
 		}
 		return
 	}
 	input := p.bot(m.now-p.joined, m.playing)
-	if m.playing {
-		asked := p.client.Stats().Given + 1
+	if stats := p.client.Stats(); stats.Migrations != p.migrations || stats.Migrations > 0 && stats.Given == 0 || p.client.Resting() {
+		p.migrations, p.handed, p.told = stats.Migrations, p.handed[:0], 0 // those inputs are never played
+	} else if m.playing {
+		asked := stats.Given + 1
 		p.handed = append(p.handed, handedInput{m.now, asked, max(asked, p.told+1)})
 	}
 	p.err = p.client.Update(m.now, input)
@@ -89,11 +107,13 @@ func (p *player) frame() {
 	for ; shown < len(p.handed) && p.handed[shown].tick <= stats.Included; shown++ {
 		p.observed.inputDelay.Add(m.now - p.handed[shown].at)
 	}
-	p.handed = slices.Delete(p.handed, 0, shown)
-	if m.playing && p.number != m.topology.hostPlayer() {
+	if p.handed = slices.Delete(p.handed, 0, shown); shown > 0 && stats.Migrations == p.migrations {
+		m.handover.played(p)
+	}
+	if m.playing && stats.RTT > 0 && (p.node == nil || p.node.Host() == nil) {
 		p.observed.rtt.Add(stats.RTT)
 	}
-	if m.playing && m.sync != sametick.Snapshots {
+	if m.playing && m.sync != sametick.Snapshots && !p.client.Resting() && (stats.Migrations == 0 || stats.Included > 0) {
 		p.observed.viewAge.Add(max(time.Duration(m.host.World().Tick)*m.host.TickLength()-stats.Showing, 0))
 	}
 	m.desyncs.notice(p, stats.Desyncs)
@@ -116,10 +136,10 @@ func (m *match) took(seat state.Player, tick, given uint64) {
 }
 
 // shown takes the match time at which the View shows a row. The host runs each
-// tick at its match time exactly, so the difference from now is the row's age.
+// tick at its match time, plus any that it has stood still, and the rest is the row's age.
 func (p *player) shown(row state.Meta, value state.Ref, at time.Duration) {
 	if p.match.playing && row.Owner != p.client.Player() {
-		p.observed.viewAge.Add(p.match.now - at)
+		p.observed.viewAge.Add(p.match.now - p.match.behind - at)
 		p.match.truth.compare(row, value, at)
 	}
 }
@@ -127,6 +147,7 @@ func (p *player) shown(row state.Meta, value state.Ref, at time.Duration) {
 func (p *player) countEvents() {
 	for i, log := range p.client.View().Events {
 		for _, e := range log.Entries {
+			p.match.audit.saw(p, i, e)
 			switch counts := &p.match.events[i]; {
 			case e.Status == state.Predicted:
 				counts.Predicted++
@@ -147,12 +168,15 @@ func (p *player) stopPlaying() {
 	o.up, o.down = p.match.traffic(p.number)
 }
 
-func (p *player) kicked() bool { return errors.Is(p.err, model.ErrKicked) }
+// excused reports that the player has left as the game or the fault meant them to.
+func (p *player) excused() bool {
+	return p.goneAt != 0 || errors.Is(p.err, model.ErrKicked) || errors.Is(p.err, model.ErrSuspended)
+}
 
 // failure is why the player is not in the match, unless the match is over.
 func (p *player) failure() error {
 	switch {
-	case errors.Is(p.err, model.ErrEnded):
+	case p.goneAt != 0 || errors.Is(p.err, model.ErrEnded):
 		return nil
 	case p.err == nil && p.bot == nil:
 		return errors.New("the player never finished joining")

@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -37,9 +38,11 @@ type Report struct {
 	Desyncs         int            `json:"desyncs"`
 	FirstDifference *Difference    `json:"first_difference"`
 	Planted         *PlantedDesync `json:"planted_desync,omitempty"`
-	// Migrations is zero, since no match changes its host.
-	Migrations int `json:"migrations"`
-	// Disconnects counts players who failed to join, or lost their seat before the end.
+	// Migrations counts the changes of host. Handover follows a fault that strikes the host.
+	Migrations int       `json:"migrations"`
+	Handover   *Handover `json:"handover,omitempty"`
+	// Disconnects counts players who failed to join, or lost their seat before the end,
+	// but for a host whom the fault took.
 	Disconnects int `json:"disconnects"`
 	// Converged says that once inputs stopped and the links turned perfect,
 	// every player's View came to agree with the host.
@@ -141,20 +144,24 @@ func (m *match) report(converged bool) *Report {
 		BytesPerEntityTick: tally.Ratio(m.hostStats.SnapshotBytes, float64(m.hostStats.RowsUpToDate), 3),
 		RowUpdates:         m.hostStats.RowsSent, RowsPostponed: m.hostStats.RowsPostponed,
 		PositionError: Distances{m.truth.errors.Percentile(50), m.truth.errors.Percentile(99), m.truth.errors.Percentile(100)},
-		Converged:     converged, FinalHash: fmt.Sprintf("%016x", m.host.World().Hash()),
+		Migrations:    int(max(m.lobby.reign.Epoch, 1) - 1), Handover: m.handover.report(m),
+		Converged: converged, FinalHash: fmt.Sprintf("%016x", m.host.World().Hash()),
 	}
 	var all observations
+	var played time.Duration
 	for _, p := range m.players {
 		all.merge(&p.observed)
 		r.Desyncs += int(p.client.Stats().Desyncs)
-		player := PlayerReport{Experience: p.observed.experience(m.played)}
+		own := cmp.Or(p.goneAt, m.played)
+		player := PlayerReport{Experience: p.observed.experience(own)}
+		played += own
 		if err := p.failure(); err != nil {
 			player.Error = err.Error()
 			r.Disconnects++
 		}
 		r.Players = append(r.Players, player)
 	}
-	r.Experience = all.experience(m.played * time.Duration(len(m.players)))
+	r.Experience = all.experience(played)
 	for i, field := range m.rules.Plan.Events {
 		r.Events[field.Name] = m.events[i]
 	}

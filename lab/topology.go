@@ -36,27 +36,20 @@ func (t Topology) check(players int) error {
 	return nil
 }
 
-// hostPlayer is the number of the player who hosts, or zero.
-func (t Topology) hostPlayer() int {
-	if t == Hosted || t == Mesh {
-		return 1
-	}
-	return 0
-}
-
-// newPath joins two parties, by their numbers. The way from a host to itself
-// is perfect, and no part of the network.
-func (m *match) newPath(from, to int) *path {
-	p := &path{match: m, number: from, to: to}
-	if from == to {
+// path returns the one between two players, or between one and the dedicated host, who is zero.
+func (m *match) path(a, b int) *path {
+	key := [2]int{max(a, b), min(a, b)}
+	p := m.between[key]
+	if p != nil {
 		return p
 	}
-	p.spec, m.paths = m.links.common, append(m.paths, p)
-	for _, end := range [...]int{to, from} {
+	p = &path{match: m, number: key[0], to: key[1], spec: m.weather.spec, down: m.weather.down, moves: m.weather.moves}
+	for _, end := range [...]int{p.to, p.number} {
 		if own, ok := m.links.own[end]; ok {
 			p.spec, p.own = own, true
 		}
 	}
+	m.between[key], m.paths = p, append(m.paths, p)
 	return p
 }
 
@@ -75,16 +68,10 @@ func (m *match) traffic(number int) (up, down int64) {
 
 // dialPeer gives a player their end of a link to another. The first of the two
 // to ask makes the link, and the other end waits on the path.
-func (p *player) dialPeer(account string) transport.Link {
-	m := p.match
-	i := slices.IndexFunc(m.players, func(o *player) bool { return o.client.Config.Hello.People()[0].Account == account })
-	if i < 0 || min(i+1, p.number) == Mesh.hostPlayer() {
-		return nil
-	}
-	from, to := max(i+1, p.number), min(i+1, p.number)
-	way := m.paths[slices.IndexFunc(m.paths, func(w *path) bool { return w.number == from && w.to == to })]
+func (p *player) dialPeer(other *player) transport.Link {
+	way := p.match.path(p.number, other.number)
 	side := 0
-	if p.number == to {
+	if p.number == way.to {
 		side = 1
 	}
 	if way.ends[side] == nil {
@@ -123,7 +110,7 @@ func (p *path) connectPeers() [2]transport.Link {
 	}
 	p.links = append(p.links, m.network.Connect(near, far, p.present()))
 	wait := signalTrips * 2 * p.spec.Delay
-	dialling := &attempt{path: p, socket: near, server: server, address: far.Addr(), wait: wait, tokenAt: m.now + wait}
+	dialling := &attempt{path: p, socket: near, door: &door{Server: server, socket: far}, wait: wait, tokenAt: m.now + wait}
 	return [2]transport.Link{dialling, &listening{Server: server, match: m}}
 }
 

@@ -40,7 +40,8 @@ func newTruth(w *state.World) truth {
 }
 
 // record notes the tick that the host has just run.
-func (t *truth) record() {
+func (t *truth) record(w *state.World) {
+	t.world = w
 	now := &t.ticks[t.world.Tick%uint64(len(t.ticks))]
 	if now.tick = t.world.Tick; now.tables == nil {
 		now.tables = make([][]trueRow, len(t.world.Tables))

@@ -22,7 +22,9 @@ type labFlags struct {
 	length, inputDelay          time.Duration
 	seed                        uint64
 	off, linkFor, linkAt        []string
-	json                        bool
+	json, migrate               bool
+	hostTimeout                 time.Duration
+	onSuspend                   sametick.SuspendPolicy
 }
 
 func labCommand(program string, games []Game) *cobra.Command {
@@ -34,13 +36,17 @@ func labCommand(program string, games []Game) *cobra.Command {
 	game := gameFlag(cmd, games)
 	f.add(cmd)
 	flags := cmd.Flags()
-	flags.StringVar(&f.topology, "topology", "dedicated", "who talks to whom: dedicated, hosted or mesh")
+	flags.StringVar(&f.topology, "topology", "", "who talks to whom: dedicated, hosted or mesh (default dedicated, or hosted if the match migrates)")
 	flags.IntVar(&f.players, "players", 4, "the number of bots")
 	flags.StringVar(&f.link, "link", "perfect", "the link between any two parties, as a `SPEC`: a preset (perfect, lan, wifi, dsl, lte, bungie), "+
 		"settings (delay, jitter, loss, burst, dup, reorder, rate, queue, up, down), or both")
 	flags.StringArrayVar(&f.linkFor, "link-for", nil, "one player's own link, as `PLAYER=SPEC`, counting from 1; may be repeated")
 	flags.StringArrayVar(&f.linkAt, "link-at", nil, "the other links from a time on, as `TIME=SPEC`; may be repeated")
-	flags.StringVar(&f.fault, "fault", "", "a mishap that strikes mid-run, by `NAME`: outage, address-change or desync")
+	flags.StringVar(&f.fault, "fault", "", "a mishap that strikes mid-run, by `NAME`: outage, address-change, desync, suspend, host-loss, host-exit or host-suspend")
+	flags.TextVar(&f.onSuspend, "on-suspend", sametick.SuspendIdle, "the `POLICY` for a suspended player, in place of the game's: idle, drop, pause or bot")
+	flags.Lookup("on-suspend").DefValue = ""
+	flags.BoolVar(&f.migrate, "migrate", false, "have a player's match outlive its host, as the host faults do")
+	flags.DurationVar(&f.hostTimeout, "host-timeout", 0, "how long a player who hosts may be silent before another takes over (default 2s)")
 	flags.DurationVar(&f.length, "for", 0, "how long the bots play, in virtual time (default 1m, or the match's length if the game knows it)")
 	flags.DurationVar(&f.inputDelay, "input-delay", 0, "how long clients hold inputs back, under rollback (default automatic)")
 	flags.Uint64Var(&f.seed, "seed", 1, "the same seed gives the same run")
@@ -78,7 +84,12 @@ func runLab[S, I any](cmd *cobra.Command, f *labFlags, game *sametick.Game[S, I]
 	if err != nil {
 		return err
 	}
+	if cmd.Flags().Changed("on-suspend") {
+		own := *game
+		own.Suspension, game = sametick.Suspension{Policy: f.onSuspend}, &own
+	}
 	opts := lab.Options[S]{
+		Migrate: f.migrate, HostTimeout: f.hostTimeout,
 		Sync: f.sync, Turns: f.turns, Topology: lab.Topology(f.topology), InputDelay: f.inputDelay,
 		Players: f.players, Link: f.link, Fault: lab.Fault(f.fault), For: f.length, Seed: f.seed, FrameRate: f.frameRate,
 		TickRate: f.tickRate, MaxRewind: f.maxRewind, TimeDelay: f.timeDelay, Settings: f.settings, Hooks: hooks,

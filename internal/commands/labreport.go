@@ -38,6 +38,14 @@ func writeReport(out io.Writer, r *lab.Report) error {
 		}
 	}
 	fmt.Fprintf(w, "resumes\t%d\n", r.Resumes)
+	if r.Migrations > 0 || r.Handover != nil {
+		fmt.Fprintf(w, "migrations\t%d\n", r.Migrations)
+	}
+	if h := r.Handover; h != nil && h.Resumed < 0 {
+		fmt.Fprintf(w, "handover\tplay never resumed for everyone\n")
+	} else if h != nil {
+		fmt.Fprintf(w, "handover\tall played again after %.0f ms; of %d confirmed events, %d lost and %d doubled\n", h.Resumed, h.Events, h.Lost, h.Doubled)
+	}
 	fmt.Fprintf(w, "disconnects\t%d\n", r.Disconnects)
 	for i, p := range r.Players {
 		if p.Error != "" {

@@ -19,7 +19,11 @@ type Node struct {
 	client *session.Client
 	reign  Reign // that it follows
 	throne *throne
-	now    time.Duration
+	// standby is for the next epoch, and ready for the present one, until it has been put to use.
+	standby, ready standby
+	now            time.Duration
+
+	err error
 
 	claiming, closed bool
 }
@@ -56,6 +60,9 @@ func (n *Node) dial() transport.Link {
 		return n.throne.pipe.Dial()
 	case n.reign.Epoch == 0 || n.reign.Host == n.cfg.Account:
 		return nil
+	case n.ready.link != nil:
+		defer func() { n.ready.link = nil }()
+		return n.ready.link
 	}
 	return n.cfg.Network.Dial(n.reign.Host, n.reign.Epoch)
 }
@@ -78,6 +85,7 @@ func (n *Node) Tend(now time.Duration) time.Duration {
 	if n.throne != nil {
 		return n.rule()
 	}
+	n.standby.tend(n)
 	rank := slices.Index(n.reign.Heirs, n.cfg.Account)
 	if claim := rank >= 0 && n.client.Orphaned(rank); claim != n.claiming {
 		var p Petition
@@ -94,6 +102,10 @@ func (n *Node) follow(r Reign) {
 	last, c := n.reign, n.client
 	n.vacate()
 	n.reign, n.claiming = r, false
+	if n.ready.close(); n.standby.suits(r) {
+		n.ready, n.standby = n.standby, standby{}
+	}
+	n.standby.close()
 	if n.cfg.Network.Ask(Petition{}); n.closed {
 		return
 	}
@@ -109,7 +121,17 @@ func (n *Node) follow(r Reign) {
 		estate.Heirs, estate.Deposed, estate.Departed, estate.Now = r.Heirs, last.Host, departed, n.now
 	}
 	if err := n.ascend(estate); err != nil {
-		c.Fail(fmt.Errorf("hosting the match: %w", err))
+		n.fail(err)
+	}
+}
+
+// Err is why the Node's host could not start or go on, or nil. It also ends the Client.
+func (n *Node) Err() error { return n.err }
+
+func (n *Node) fail(err error) {
+	if err != nil && n.err == nil {
+		n.err = err
+		n.client.Fail(fmt.Errorf("hosting the match: %w", err))
 	}
 }
 
@@ -121,6 +143,8 @@ func (n *Node) Close() {
 	}
 	n.closed = true
 	n.client.Close()
+	n.standby.close()
+	n.ready.close()
 	if t := n.throne; t != nil {
 		t.leave(n)
 	}

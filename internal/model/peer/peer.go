@@ -50,6 +50,7 @@ type Network interface {
 	// Ask replaces the last Petition. The Network sends it until it is answered.
 	Ask(p Petition)
 	// Listen opens the host's door in an epoch, and Dial makes one attempt to reach it.
+	// The first heir opens the next epoch's beforehand, and may close it and open it again.
 	Listen(epoch uint64) Listener
 	Dial(account string, epoch uint64) transport.Link
 	// DialPeer is for a mesh. Both sides call it, and the two links meet.

@@ -31,7 +31,12 @@ type throne struct {
 
 // ascend starts the match, or carries on an estate.
 func (n *Node) ascend(estate *session.Estate) (err error) {
-	t, cfg := &throne{listener: n.cfg.Network.Listen(n.reign.Epoch)}, n.cfg.Host
+	t, cfg := new(throne), n.cfg.Host
+	if n.ready.door != nil {
+		t.listener, n.ready.door = n.ready.door, nil
+	} else {
+		t.listener = n.cfg.Network.Listen(n.reign.Epoch)
+	}
 	cfg.Endpoint, cfg.Estate, cfg.Migration.Self = transport.Merge(t.listener, &t.pipe), estate, n.cfg.Account
 	cfg.Usher = func(from transport.Peer, pass string) (session.Place, error) {
 		switch {
@@ -62,7 +67,7 @@ func (n *Node) rule() time.Duration {
 		t.next = n.now
 	}
 	for ; t.next <= n.now; t.next += t.host.Interval() {
-		n.client.Fail(t.host.Tick(n.now))
+		n.fail(t.host.Tick(n.now))
 		t.appoint(n)
 	}
 	switch {
@@ -92,14 +97,14 @@ func (t *throne) appoint(n *Node) {
 
 // leave hands the match over if the lobby has an heir who is still there, and otherwise ends it.
 func (t *throne) leave(n *Node) {
-	n.client.Fail(t.host.Tick(n.now)) // it takes the player's last commands
+	n.fail(t.host.Tick(n.now)) // it takes the player's last commands
 	if !t.host.Ended() && slices.ContainsFunc(t.wanted, func(heir string) bool { return slices.Contains(n.reign.Heirs, heir) }) {
 		t.host.Yield(true)
 		n.vacate()
 		return
 	}
 	t.host.Stop()
-	n.client.Fail(t.host.Tick(n.now))
+	n.fail(t.host.Tick(n.now))
 	t.deadline = n.now + goodbyeTime
 }
 

@@ -63,6 +63,7 @@ func (h *Host) makeRoom(people []sametick.Identity, place Place) *model.Goodbye 
 		case other.holds(place): // the newcomer will succeed it
 		case other.account == who.Account:
 			other.Dismiss(sametick.Replaced, &model.Goodbye{Reason: model.ErrReplaced})
+		case !other.seated && slices.ContainsFunc(h.seated, func(g *Guest) bool { return g.holds(other.place) }): // its seat is counted
 		case other.hello.Spectator == who.Spectator && (other.Leaving == 0 || other.admitting()):
 			taken += len(other.people)
 		}

@@ -179,7 +179,7 @@ func (c *Client) Update(now time.Duration, inputs ...state.Ref) error {
 		if c.ready = c.side.Ready(); c.ready {
 			c.sendRecalled()
 		}
-	case c.away || c.pausedFor != 0:
+	case c.Resting():
 		c.side.Rest()
 	default:
 		c.side.Play(c.inputs[:copy(c.inputs[:], inputs)], elapsed) // the caller's slice would escape

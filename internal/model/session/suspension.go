@@ -94,6 +94,9 @@ func (c *Client) SetSuspended(away bool) {
 	}
 }
 
+// Resting reports that Update takes no input, as the players are away or the match is paused.
+func (c *Client) Resting() bool { return c.away || c.pausedFor != 0 }
+
 // Suspended reports what SetSuspended last said.
 func (c *Client) Suspended() bool { return c.away }
 

@@ -182,6 +182,14 @@ func (s *Server) Send(peer transport.Peer, payload []byte) {
 	s.write(c.session, kindPayload, payload)
 }
 
+// Remote is a peer's address, or the zero one if it is closed.
+func (s *Server) Remote(peer transport.Peer) netip.AddrPort {
+	if c := s.byPeer.Get(peer); c != nil {
+		return c.remote
+	}
+	return netip.AddrPort{}
+}
+
 // Backlog is always zero: a datagram leaves or is lost.
 func (s *Server) Backlog(transport.Peer) int { return 0 }
 
