@@ -26,6 +26,7 @@ type core interface {
 	Send(m sametick.Message) error
 	Messages() []sametick.Message
 	SetLimits(l session.Limits) error
+	SetSuspended(away bool)
 	SetOff(off sametick.Techniques)
 	SetInputDelay(d time.Duration) error
 }

@@ -44,6 +44,8 @@ var (
 	// ErrDesynced says that the State here differed from the host's, under
 	// Turns.DropDesynced. See Session.Desync.
 	ErrDesynced = model.ErrDesynced
+	// ErrSuspended says that the player was away for longer than Game.Suspension allows.
+	ErrSuspended = model.ErrSuspended
 	// ErrClosed says that the server stopped or hung up, or that Close was called.
 	ErrClosed = transport.ErrClosed
 	// ErrProtocol says that one side sent what the other cannot accept.
@@ -59,6 +61,8 @@ var (
 	// ErrOverloaded says that too much already waits for the sender's link, or
 	// in a notice for the recipient's. See Stats.Queued.
 	ErrOverloaded = conn.ErrOverloaded
+	// ErrMigrating says that the match is between two hosts. Try again in a moment.
+	ErrMigrating = model.ErrMigrating
 	// ErrNoMessages says that the host has no Message hook.
 	ErrNoMessages = model.ErrNoMessages
 	// ErrNotPassed says that the Message hook returned false.

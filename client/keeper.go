@@ -36,6 +36,8 @@ type keeper struct {
 	spec           netsim.Spec
 	links          []*link // that are open
 	updated, idled time.Duration
+	// The session is away if the game has suspended it, or its tab is hidden.
+	suspended, hidden bool
 
 	stop    chan struct{}
 	closing sync.Once
@@ -48,8 +50,10 @@ type link struct {
 	keeper *keeper
 }
 
-func (k *keeper) dial() transport.Link {
-	l := &link{inner: k.dialer.dial(), keeper: k}
+func (k *keeper) dial() transport.Link { return k.condition(k.dialer.dial()) }
+
+func (k *keeper) condition(inner transport.Link) transport.Link {
+	l := &link{inner: inner, keeper: k}
 	l.Conditioner = netsim.NewConditioner(l.inner, k.spec, rand.Uint64())
 	k.links = append(k.links, l)
 	return l
@@ -121,10 +125,20 @@ func (k *keeper) join(ctx context.Context, live *session.Client, progress func(d
 func (k *keeper) keep() {
 	timer := time.NewTimer(idleAfter)
 	defer timer.Stop()
+	tab := make(chan struct{}, 1)
+	tab <- struct{}{}
+	defer watchTab(func() {
+		select {
+		case tab <- struct{}{}:
+		default:
+		}
+	})()
 	for {
 		select {
 		case <-k.stop:
 			return
+		case <-tab:
+			k.setAway(&k.hidden, tabIsHidden())
 		case <-timer.C:
 			timer.Reset(k.tend())
 		case <-k.wake:

@@ -21,8 +21,8 @@ func (l *Lobby[S, I]) joinHosted(ctx context.Context, status LobbyStatus, opts O
 	own := &replicas{carrier: newCarrier(), urls: l.replicas.urls, token: l.replicas.token}
 	own.current.Store(l.replicas.current.Load())
 	s.peer, err = l.attend(ctx, seam.Visit{
-		Lobby: own, URLs: own.urls, Token: own.token, Account: status.Account, Match: status.Match.ID, RelayOnly: opts.RelayOnly,
-		Client: cfg, Epoch: s.epoch, Lock: &s.mu, Link: &s.spec, Wake: s.wake,
+		Lobby: own, URLs: own.urls, Token: own.token, Account: status.Account, Match: status.Match.ID, RelayOnly: opts.RelayOnly, Hidden: tabIsHidden(),
+		Client: cfg, Epoch: s.epoch, Lock: &s.mu, Link: &s.spec, Condition: s.condition, Wake: s.wake,
 	})
 	if err == nil {
 		err = s.join(ctx, s.peer.Client(), opts.Progress)

@@ -54,5 +54,6 @@ func (*playback) LastDesync() *model.Desync         { return nil }
 func (*playback) Send(sametick.Message) error       { return ErrReadOnly }
 func (*playback) Messages() []sametick.Message      { return nil }
 func (*playback) SetLimits(session.Limits) error    { return nil }
+func (*playback) SetSuspended(bool)                 {}
 func (*playback) SetOff(sametick.Techniques)        {}
 func (*playback) SetInputDelay(time.Duration) error { return nil }

@@ -56,7 +56,7 @@ func (s *Session[S, I]) Stats() Stats {
 	defer s.mu.Unlock()
 	c := s.core.Stats()
 	stats := Stats{
-		Connected: c.Connected, Resumes: c.Resumes, Transport: "replay", Queued: c.Queued,
+		Connected: c.Connected, Resumes: c.Resumes, Migrations: c.Migrations, Transport: "replay", Queued: c.Queued,
 		RTT: c.RTT, Jitter: c.Jitter, ViewDelay: c.ViewDelay,
 		BytesSent: c.BytesSent, BytesReceived: c.BytesReceived, PacketsSent: c.PacketsSent, PacketsLost: c.PacketsLost,
 		Updates: c.Snapshots, Rows: c.Rows, Corrections: c.Corrections,

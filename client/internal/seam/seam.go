@@ -9,6 +9,7 @@ import (
 
 	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/netsim"
+	"github.com/sametick/sametick/internal/transport"
 )
 
 // Lobby is a session's own way to the lobby, which outlasts the client.Lobby.
@@ -29,9 +30,10 @@ type Visit struct {
 	Client                session.ClientConfig
 
 	Epoch time.Time
-	// Lock guards the Peer, its Client and Link.
-	Lock *sync.Mutex
-	Link *netsim.Spec
+	// Lock guards the Peer and its Client, Link, and Condition, which puts that Link in front of a real one.
+	Lock      *sync.Mutex
+	Link      *netsim.Spec
+	Condition func(transport.Link) transport.Link
 	// Wake gets a value, if it has room, when a packet has come.
 	Wake chan<- struct{}
 }
@@ -41,7 +43,7 @@ type Peer interface {
 	Client() *session.Client
 	// Stats gives the path to the host, its account, and whether that is here.
 	Stats() (path, host string, hosting bool)
-	// Relink applies a change of the Visit's Link.
+	// Relink applies a change of the Visit's Link to a host's guests.
 	Relink(now time.Duration)
 	// Leave starts to. Wait, which is called without the Lock, then gives the others a moment to hear of it.
 	Leave()
