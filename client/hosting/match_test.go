@@ -133,6 +133,11 @@ func byRelay(r *rig) {
 	if r.play(p...); !strings.HasPrefix(p[1].session.Stats().Path, "relay") {
 		r.Fatalf("%+v", p[1].session.Stats())
 	}
+	// The relay goes with the lobby, and is back at another port with another secret.
+	r.stop()
+	r.start()
+	r.until("a new path", p, func() bool { return p[1].session.Stats().Resumes > 0 })
+	r.play(p...)
 }
 
 func withNoHeir(r *rig) {

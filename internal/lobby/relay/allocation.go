@@ -126,6 +126,7 @@ func (a *allocation) Close() error {
 		return nil
 	}
 	delete(s.byPort, a.port)
+	s.freed[a.port] = s.cfg.Now()
 	if a.of.allocations--; a.of.allocations == 0 {
 		delete(s.accounts, a.of.id)
 	}
@@ -170,7 +171,7 @@ func (a *allocation) ReadFrom(data []byte) (int, net.Addr, error) {
 		}
 		peer := from.Addr().Unmap()
 		s.mu.RLock()
-		sibling := peer == s.inner && s.byPort[from.Port()] != nil
+		sibling := peer == s.inner && (s.byPort[from.Port()] != nil || s.cfg.Now().Sub(s.freed[from.Port()]) < inFlight)
 		if sibling {
 			peer = s.cfg.Public
 		}

@@ -35,6 +35,8 @@ const (
 	// largestPacket is the most that pion relays at once, and so the least for a rate.
 	largestPacket = 1600
 	evictInterval = time.Minute
+	// inFlight is how long an allocation's last packets, such as a goodbye, may outlast it.
+	inFlight = time.Second
 )
 
 // Config describes a Server. Only Addr is needed.
@@ -92,6 +94,7 @@ type Server struct {
 	mu       sync.RWMutex
 	byPort   map[uint16]*allocation
 	accounts map[string]*account
+	freed    map[uint16]time.Time // when each port's last allocation ended
 }
 
 // Listen starts a Server. Close must follow.
@@ -106,6 +109,7 @@ func Listen(cfg Config) (*Server, error) {
 	s := &Server{
 		cfg: cfg, secret: rand.Text(), bound: addrOf(packets.LocalAddr()), bytes: rate.NewLimiter(rate.Limit(cfg.Rate), cfg.Rate),
 		metrics: newMetrics(cfg.Metrics), closed: make(chan struct{}), byPort: map[uint16]*allocation{}, accounts: map[string]*account{},
+		freed: map[uint16]time.Time{},
 	}
 	if err = s.locate(); err == nil {
 		err = s.serve(packets, streams)

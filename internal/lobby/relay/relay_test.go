@@ -156,6 +156,20 @@ func TestAllocationsReachEachOtherAndNoOtherPort(t *testing.T) {
 	}
 }
 
+func TestAnAllocationsLastPacketOutlastsIt(t *testing.T) {
+	r := start(t, Config{})
+	var ends [2]net.PacketConn
+	for i := range ends {
+		var err error
+		ends[i], _, err = allocator{r.Server}.AllocatePacketConn(turn.AllocateListenerConfig{Network: "udp4", UserID: "a"})
+		r.must(err)
+	}
+	r.notePermission(ends[1].LocalAddr(), r.cfg.Public.AsSlice(), true)
+	r.send(ends[0], ends[1], "goodbye")
+	r.must(ends[0].Close())
+	r.expect(ends[1], ends[0], "goodbye")
+}
+
 func TestAnAccountSendsNoMoreThanItsRate(t *testing.T) {
 	r := start(t, Config{Allow: prefixes("127.0.0.0/8"), AccountRate: 2100})
 	a, peer, kilobyte := r.allocate("udp", "a"), r.socket(), strings.Repeat("x", 1000)
