@@ -7,8 +7,8 @@ import (
 )
 
 // Posts carries effects on rows, such as damage, to the peer that decides each
-// row. A post is taken once, even if its row changes hands on the way, and one
-// peer's posts to a row come in order. A post whose row is removed goes with it.
+// row. A post is taken once, even if its row changes hands on the way. Short of
+// that, one peer's posts to a row come in order. A row's posts are removed with it.
 //
 // Under Owners a post to another's row takes a trip through the host. Anywhere
 // else it is there at once. Posts are part of the State until they are taken,

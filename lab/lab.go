@@ -94,6 +94,8 @@ func Run[S, I any](game *sametick.Game[S, I], opts Options[S]) (*Report, error) 
 		return nil, fmt.Errorf("the Game %q has no Bot, so nobody can play it in the lab", game.Name)
 	case opts.Fault == Desync && sync == sametick.Snapshots:
 		return nil, errors.New("under snapshots only the host's State counts, so there can be no desync; use lockstep, bucket or rollback")
+	case opts.Fault == Desync && sync == sametick.Owners:
+		return nil, errors.New("under owners one peer decides each row, so there can be no desync; use lockstep, bucket or rollback")
 	case opts.Migrate && (opts.Topology == Dedicated || opts.Players < 2):
 		return nil, errors.New("only a player's match migrates, to another player; use the topology hosted or mesh, and at least 2 players")
 	case opts.Fault.strikesHost() && opts.Record != nil:

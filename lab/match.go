@@ -70,7 +70,8 @@ type match struct {
 	truth     truth
 	desyncs   desyncs
 	handover  handover
-	audit     *audit // or nil
+	discarded map[string]int64 // by field
+	audit     *audit           // or nil
 	played    time.Duration
 	hostStats session.HostStats
 	events    []EventCounts
@@ -112,7 +113,7 @@ func newMatch[S, I any](game *sametick.Game[S, I], opts *Options[S], l links) (*
 		m.watchEvents(&bound)
 	}
 	cfg := session.HostConfig{
-		Rules: rules, Hooks: bound, Sync: opts.Sync, Turns: opts.Turns, Mesh: opts.Topology == Mesh, Took: m.took,
+		Rules: rules, Hooks: bound, Sync: opts.Sync, Turns: opts.Turns, Mesh: opts.Topology == Mesh, Took: m.took, Discarded: m.discard,
 		Settings: opts.Settings, MaxPlayers: opts.Players, Migration: session.Migration{On: opts.Migrate, Timeout: opts.HostTimeout},
 		TickRate: opts.TickRate, MaxRewind: opts.MaxRewind, TimeDelay: opts.TimeDelay, ResumeWindow: opts.ResumeWindow, Debug: true,
 		Random: random, Recorder: m.record(opts.Record),
@@ -254,9 +255,10 @@ func (m *match) tick(ruler *player) (err error) {
 	} else if ruler.tend(); ruler.node != nil {
 		err = ruler.node.Err()
 	}
-	if tick := host.World().Tick; tick != was && host == m.host && m.sync == sametick.Snapshots {
-		m.behind = m.now - time.Duration(tick)*host.TickLength()
-		m.truth.record(host.World())
+	if tick := host.World().Tick; tick != was && host == m.host && !m.sharesInputs() {
+		if m.behind = m.now - time.Duration(tick)*host.TickLength(); m.sync == sametick.Snapshots {
+			m.truth.record(host.World())
+		}
 	}
 	return err
 }
@@ -279,6 +281,9 @@ func (m *match) converged() bool {
 
 func (m *match) agrees(c *session.Client) bool {
 	host, want := m.host.World(), m.expected
+	if m.sync == sametick.Owners {
+		return m.agreesOnRows(c)
+	}
 	if m.sync != sametick.Snapshots {
 		return (host.Ended || min(host.Tick, c.View().Tick) > m.last) && host.Hash() == c.View().Hash()
 	}

@@ -62,6 +62,7 @@ func bindBot[S, I any](game *sametick.Game[S, I], c *session.Client, seed uint64
 func (m *match) newPlayer(number int, cfg session.ClientConfig, host session.HostConfig) (_ *player, err error) {
 	p := &player{match: m, number: number, name: "Bot " + strconv.Itoa(number)}
 	cfg.Rules, cfg.Hello, cfg.Shown, cfg.Tamper = m.rules, model.Hello{Name: p.name, Key: p.name}, p.shown, p.tamper
+	cfg.Discarded = m.discard
 	if p.account = cfg.Hello.People()[0].Account; m.topology == Dedicated {
 		way := m.path(number, 0)
 		cfg.Dial = func() transport.Link { return way.dial(number, m.door) }
@@ -113,7 +114,7 @@ func (p *player) frame() {
 	if m.playing && stats.RTT > 0 && (p.node == nil || p.node.Host() == nil) {
 		p.observed.rtt.Add(stats.RTT)
 	}
-	if m.playing && m.sync != sametick.Snapshots && !p.client.Resting() && (stats.Migrations == 0 || stats.Included > 0) {
+	if m.playing && m.sharesInputs() && !p.client.Resting() && (stats.Migrations == 0 || stats.Included > 0) {
 		p.observed.viewAge.Add(max(time.Duration(m.host.World().Tick)*m.host.TickLength()-stats.Showing, 0))
 	}
 	m.desyncs.notice(p, stats.Desyncs)

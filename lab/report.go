@@ -33,6 +33,11 @@ type Report struct {
 	// had them at the time shown, over the first 1,024 rows of each table.
 	PositionError Distances `json:"position_error"`
 
+	// DiscardedWrites counts what Step did, under owners, on a peer where it did not count:
+	// writes to others' rows and to globals, spawns, events and posts. DiscardedIn has them by field.
+	DiscardedWrites int64            `json:"discarded_writes"`
+	DiscardedIn     map[string]int64 `json:"discarded_in,omitempty"`
+
 	// Desyncs counts the times that a client's State differed from the host's, under
 	// an input model. FirstDifference explains the first, and Planted the fault's.
 	Desyncs         int            `json:"desyncs"`
@@ -147,6 +152,7 @@ func (m *match) report(converged bool) *Report {
 		Migrations:    int(max(m.lobby.reign.Epoch, 1) - 1), Handover: m.handover.report(m),
 		Converged: converged, FinalHash: fmt.Sprintf("%016x", m.host.World().Hash()),
 	}
+	r.DiscardedWrites, r.DiscardedIn = m.discards(), m.discarded
 	var all observations
 	var played time.Duration
 	for _, p := range m.players {

@@ -19,7 +19,7 @@ const (
 	Dedicated Topology = "dedicated"
 	// Hosted has the first player host the match, and pay for its traffic.
 	Hosted Topology = "hosted"
-	// Mesh is Hosted with a link between every two players as well. It needs an input model.
+	// Mesh is Hosted with a link between every two players as well. It needs an input model, or owners.
 	Mesh Topology = "mesh"
 )
 

@@ -13,7 +13,8 @@ import (
 // Game is the arena's rules.
 var Game = sametick.Game[State, Input]{
 	Name: "arena", Version: "1", TickRate: 60,
-	Setup: setup, Step: step, Relevance: relevance, Bot: newBot,
+	Models: []sametick.Model{sametick.Snapshots, sametick.Lockstep, sametick.Bucket, sametick.Rollback, sametick.Owners},
+	Setup:  setup, Step: step, Relevance: relevance, Bot: newBot,
 }
 
 // Input is what a player does on a tick.
@@ -32,7 +33,10 @@ type State struct {
 
 	Ships   sametick.Table[Ship] `net:"rewind"`
 	Rockets sametick.Table[Rocket]
-	Pilots  sametick.Table[Pilot]
+	Pilots  sametick.Table[Pilot] `net:"by=host"`
+
+	Blows  sametick.Posts[blow]
+	Deaths sametick.Posts[Kill]
 
 	Shots  sametick.Events[Shot] `net:"unreliable"`
 	Hits   sametick.Events[Hit]
@@ -72,6 +76,13 @@ type Rocket struct {
 type Pilot struct {
 	Name                string `net:"max=32"`
 	Kills, Deaths, Wins uint16
+}
+
+// blow is what a shot or a blast does to a ship.
+type blow struct {
+	By     sametick.Player
+	Damage uint8
+	Push   fixed.Vec2 `net:"min=-24,max=24"`
 }
 
 // Shot is the gun of the source ship going off.

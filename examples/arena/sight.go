@@ -53,8 +53,8 @@ func relevance(s *State, viewer sametick.Player, id sametick.Entity) sametick.Re
 
 // introduce shows a shooter and their target to each other. With rewind, a hit
 // can land after either has gone behind a wall.
-func (s *State) introduce(shooter, target sametick.Entity) {
-	if a, b := s.Ships.Get(shooter), s.Ships.Get(target); a != nil && b != nil {
+func (s *State) introduce(t *tick, shooter, target sametick.Entity) {
+	if a, b := s.Ships.Get(shooter), s.Ships.Get(target); a != nil && b != nil && t.Decides(target) {
 		a.watchers.add(seatOf(s.Ships.Owner(target)))
 		b.watchers.add(seatOf(s.Ships.Owner(shooter)))
 	}
@@ -72,15 +72,17 @@ func (s *State) look(t *tick) {
 			all.everywhere.add(seat)
 			continue
 		}
-		ship.watchers.add(seat)
+		if t.Decides(id) {
+			ship.watchers.add(seat)
+		}
 		all.taken.add(seat)
 		lines.outlook(&all.regions[seat], ship)
 	}
 	forget := t.Number()%uint64(t.Ticks(linger)) == 0
-	for _, ship := range s.Ships.All() {
+	for _, ship := range s.Ships.Simulated() {
 		all.watch(&ship.watchers, ship.Pos, forget)
 	}
-	for _, rocket := range s.Rockets.All() {
+	for _, rocket := range s.Rockets.Simulated() {
 		all.watch(&rocket.watchers, rocket.Pos, forget)
 	}
 }

@@ -50,10 +50,11 @@ func step(s *State, t *tick) {
 		s.Pilots.Remove(pilot)
 	}
 	for p, say := range s.Chat.All() {
-		if text := strings.TrimSpace(say.Text); text != "" {
+		if text := strings.TrimSpace(say.Text); text != "" && t.Decides(sametick.Entity{}) {
 			s.Lines.Emit(sametick.Entity{}, Line{From: p, Text: text})
 		}
 	}
+	s.suffer(t)
 	for id, ship := range s.Ships.Simulated() {
 		s.tend(t, id, ship)
 		if ship.Health > 0 {
@@ -103,8 +104,9 @@ func (s *State) fly(t *tick, id sametick.Entity, ship *Ship) {
 		s.Shots.Emit(id, Shot{Aim: in.Aim, Length: length})
 		if target != (sametick.Entity{}) {
 			s.Hits.Emit(id, Hit{Target: target})
-			s.introduce(id, target)
-			s.hurt(t, target, owner, gunDamage)
+			s.introduce(t, id, target)
+			s.Blows.Post(id, target, blow{By: owner, Damage: gunDamage})
+			s.suffer(t)
 		}
 	}
 	if in.Rocket && ship.RocketReload == 0 {
@@ -144,32 +146,50 @@ func (s *State) cruise(t *tick, id sametick.Entity, rocket *Rocket) {
 		}
 		rocket.watchers.add(seatOf(s.Ships.Owner(target)))
 		force := fixed.One - away.Len().Div(BlastRadius)
-		ship.Vel = ship.Vel.Add(away.Unit().Scale(blastPush.Mul(force)))
-		if s.Ships.Owner(target) != owner { // one's own rocket only pushes
-			s.hurt(t, target, owner, uint8((blastDamage * force).Round()))
-		}
+		s.Blows.Post(id, target, blow{By: owner, Damage: uint8((blastDamage * force).Round()), Push: away.Unit().Scale(blastPush.Mul(force))})
 	}
+	s.suffer(t)
 	s.Blasts.Emit(id, Blast{At: rocket.Pos})
 	s.Rockets.Remove(id)
 }
 
-// hurt is left to the host: a predicted hit shows as an event, and a predicted
-// death would be too much to take back.
-func (s *State) hurt(t *tick, id sametick.Entity, by sametick.Player, damage uint8) {
-	ship := s.Ships.Get(id)
-	if !t.Decides(id) || s.Harmless || ship == nil || ship.Health == 0 || ship.Shielded {
+// suffer takes the blows to the ships that are simulated here, and the deaths
+// if this is the host. Under owners, others' arrive a moment after they were dealt.
+func (s *State) suffer(t *tick) {
+	for id, b := range s.Blows.Take() {
+		ship := s.Ships.Get(id)
+		if ship == nil {
+			continue
+		}
+		if ship.Vel = ship.Vel.Add(b.Push); s.Ships.Owner(id) != b.By { // one's own rocket only pushes
+			s.hurt(t, id, ship, b)
+		}
+	}
+	for _, kill := range s.Deaths.Take() {
+		s.score(kill)
+	}
+}
+
+// hurt is left to the ship's decider: a predicted hit shows as an event, and a
+// predicted death would be too much to take back.
+func (s *State) hurt(t *tick, id sametick.Entity, ship *Ship, b blow) {
+	if !t.Decides(id) || s.Harmless || ship.Health == 0 || ship.Shielded {
 		return
 	}
-	if ship.Health -= min(ship.Health, damage); ship.Health > 0 {
+	if ship.Health -= min(ship.Health, b.Damage); ship.Health > 0 {
 		ship.Timer = uint16(t.Ticks(healAfter))
 		return
 	}
 	ship.Vel, ship.Timer = fixed.Vec2{}, uint16(t.Ticks(RespawnTime))
-	kill := Kill{Killer: by, Victim: s.Ships.Owner(id)}
+	s.Deaths.Post(id, sametick.Entity{}, Kill{Killer: b.By, Victim: s.Ships.Owner(id)})
+}
+
+func (s *State) score(kill Kill) {
+	kill.Wins = false // that is for the host to say
 	if _, victim := s.Pilots.OwnedBy(kill.Victim); victim != nil {
 		victim.Deaths++
 	}
-	if _, killer := s.Pilots.OwnedBy(by); killer != nil {
+	if _, killer := s.Pilots.OwnedBy(kill.Killer); killer != nil {
 		if killer.Kills++; killer.Kills == KillsToWin {
 			killer.Wins++
 			kill.Wins = true

@@ -37,10 +37,7 @@ func (l *Layout) clamp(v Ref) {
 	for i := range l.rotations {
 		l.rotations[i].normalise(v.p)
 	}
-	for i := range l.words {
-		w := &l.words[i]
-		w.store(v.p, w.clamp(w.load(v.p)))
-	}
+	l.Confine(v)
 }
 
 // Validate reports a number out of bounds or not finite, or text that is not UTF-8.

@@ -50,6 +50,7 @@ func (s *Store) adopt(from *Store, renamed map[ID]ID) {
 	}
 	s.settle()
 	s.Touched = true
+	s.Adoptions++
 	if from == nil {
 		return
 	}

@@ -68,6 +68,8 @@ type Store struct {
 
 	// Shuffles counts the times that settled rows have come or gone.
 	Shuffles uint64
+	// Adoptions counts the times that the game has overwritten the whole table.
+	Adoptions uint64
 
 	Policy Policy
 	asked  *Policy // by Replicate, since the World last looked

@@ -12,6 +12,7 @@ import (
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/model/inputs"
+	"github.com/sametick/sametick/internal/model/owners"
 	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/model/snapshots"
 	"github.com/sametick/sametick/internal/state"
@@ -73,11 +74,13 @@ func NewHost(cfg session.HostConfig) (_ Host, err error) {
 	switch cfg.Sync {
 	case sametick.Snapshots:
 		if cfg.Mesh {
-			return nil, errors.New("under snapshots players talk only to the host; a mesh needs lockstep, bucket or rollback")
+			return nil, errors.New("under snapshots players talk only to the host; a mesh needs lockstep, bucket, rollback or owners")
 		}
 		return orNil(snapshots.NewHost(cfg))
 	case sametick.Lockstep, sametick.Bucket, sametick.Rollback:
 		return orNil(inputs.NewHost(cfg))
+	case sametick.Owners:
+		return orNil(owners.NewHost(cfg))
 	}
 	return nil, fmt.Errorf("there is no %v", cfg.Sync)
 }
@@ -99,6 +102,10 @@ func NewClient(cfg session.ClientConfig) (*session.Client, error) {
 			}
 		case sametick.Lockstep, sametick.Bucket, sametick.Rollback:
 			return inputs.NewClient(c), nil
+		case sametick.Owners:
+			if len(c.Players()) == 1 {
+				return owners.NewClient(c), nil
+			}
 		}
 		return nil, model.Because(model.ErrWrongProtocol, "this client cannot join under %v", c.Model())
 	})

@@ -39,8 +39,8 @@ func (g *Guest) greet(r *wire.Reader) {
 	case h.draining:
 		g.Dismiss(sametick.Quit, &model.Goodbye{Reason: model.ErrDraining})
 		return
-	case h.Config.Sync == sametick.Snapshots && hello.Seats() != 1:
-		g.Dismiss(sametick.Quit, model.Because(model.ErrRefused, "under snapshots a session has one player, and no companions or spectators"))
+	case (h.Config.Sync == sametick.Snapshots || h.Config.Sync == sametick.Owners) && hello.Seats() != 1:
+		g.Dismiss(sametick.Quit, model.Because(model.ErrRefused, "under %v a session has one player, and no companions or spectators", h.Config.Sync))
 		return
 	}
 	people, place, goodbye := h.identify(g.peer, hello)

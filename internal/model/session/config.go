@@ -51,6 +51,9 @@ type HostConfig struct {
 	// Took, if set, hears for each player and tick up to which tick their inputs had come.
 	Took func(p state.Player, tick, given uint64)
 
+	// Discarded, if set, hears under owners of each thing that Step did to a field, and that did not count.
+	Discarded func(field string)
+
 	Endpoint transport.Endpoint
 	Random   io.Reader
 	// Go runs a job off the tick. It may also run it before it returns.
@@ -111,6 +114,8 @@ type ClientConfig struct {
 	// Shown hears of each row that a View shows late, and the match time at
 	// which the row stands.
 	Shown func(m state.Meta, row state.Ref, at time.Duration)
+	// Discarded is as in a HostConfig.
+	Discarded func(field string)
 	// Tamper is given the World after each Step under an input model, to plant a desync.
 	Tamper func(w *state.World)
 }

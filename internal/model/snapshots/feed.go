@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/internal/codec"
 	"github.com/sametick/sametick/internal/spatial"
 )
 
@@ -29,7 +30,7 @@ type feed struct {
 	gap            time.Duration // the usual time between snapshots
 	rowBits        int           // the usual cost of a row
 
-	models           models
+	models           codec.Models
 	model            uint64 // the one in use
 	lesson, lessons  uint64 // the tick of the last snapshot that learnt, and how many have
 	learning         bool   // the snapshot being built does
@@ -43,7 +44,7 @@ type feed struct {
 
 func (h *Host) newFeed() feed {
 	tick := h.world.Tick
-	f := feed{models: newModels(h.format), joinedAt: tick, news: bulletin{tick: tick}, rumours: bulletin{first: tick, tick: tick}}
+	f := feed{models: codec.NewModels(h.format.model), joinedAt: tick, news: bulletin{tick: tick}, rumours: bulletin{first: tick, tick: tick}}
 	for _, t := range h.tables {
 		table := feedTable{hostTable: t}
 		if t.horizon > 0 {
@@ -121,7 +122,7 @@ func (g *guest) encode(m *memo) {
 	if b.Reset(); g.sent == 0 {
 		g.writeWelcome(b.Plain())
 	}
-	b.Learn, b.Model = g.learning, g.models.open(g.model, g.learning)
+	b.Learn, b.Model = g.learning, g.models.Open(g.model, g.learning)
 	b.Plain().Bits(g.model, 1)
 	b.Plain().Bool(g.learning)
 	// The client's newest snapshot is no older than the acknowledged one.

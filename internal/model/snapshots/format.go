@@ -1,7 +1,6 @@
 package snapshots
 
 import (
-	"slices"
 	"time"
 
 	"github.com/sametick/sametick/fixed"
@@ -74,20 +73,4 @@ func readFormat(r *wire.Reader, p *state.Plan, t timing) *format {
 		}
 	}
 	return newFormat(p, policies, r.Bool(), t)
-}
-
-// models are the odds that one client's snapshots are coded with. A snapshot
-// names one of the two. If it also learns, its result replaces the other, which
-// the host uses once it knows that the snapshot has arrived.
-type models [2]codec.Model
-
-func newModels(f *format) models { return models{slices.Clone(f.model), slices.Clone(f.model)} }
-
-// open returns the model to code a snapshot with.
-func (m *models) open(which uint64, learn bool) codec.Model {
-	if learn {
-		copy(m[which^1], m[which])
-		return m[which^1]
-	}
-	return m[which]
 }

@@ -40,7 +40,7 @@ func (c *Client) Arrived(data []byte, at time.Duration) error {
 	r, previous := &rep.Plain, rep.newest
 	model := r.Bits(1)
 	rep.Learn = r.Bool()
-	rep.Model = rep.models.open(model, rep.Learn)
+	rep.Model = rep.models.Open(model, rep.Learn)
 	age := rep.Uint(&rep.Model[oddsAge]) + 1
 	width := uint(bits.Len64(age - 1))
 	tick := previous + 1 + (r.Bits(width)-previous-1)&(1<<width-1)

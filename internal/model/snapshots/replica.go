@@ -16,7 +16,7 @@ const usualSamples = 8
 // replica is what a client has been sent of the State.
 type replica struct {
 	codec.Decoder
-	models  models
+	models  codec.Models
 	memos   memos
 	history history
 	tables  []replicaTable // and last, the global fields
@@ -47,7 +47,7 @@ type replicaTable struct {
 }
 
 func newReplica(p *state.Plan, f *format, t timing, usual int) replica {
-	r := replica{models: newModels(f), history: newHistory(t, f), samples: t.inFlight() + 4}
+	r := replica{models: codec.NewModels(f.model), history: newHistory(t, f), samples: t.inFlight() + 4}
 	for i, shape := range f.shapes {
 		samples, globals := usual, i == len(p.Tables)
 		if !globals && p.Tables[i].Rewind {

@@ -1,0 +1,219 @@
+package owners
+
+import "github.com/sametick/sametick/internal/state"
+
+// install starts a row's next epoch, so many on, under an owner. They decide it if they are there to.
+func (h *Host) install(r *row, epochs uint32, owner state.Player) {
+	r.endAmendment()
+	r.reign(r.epoch+epochs, owner, !r.table.ByHost && h.present(owner) != nil)
+	r.untold, r.recall = false, recall{}
+	r.resume()
+}
+
+// distribute hands the host's rows to the owners who can decide them, and tells
+// of those that are new, have changed hands or have come to rest.
+func (h *Host) distribute() {
+	for r := range h.rows {
+		t := r.table
+		switch {
+		case r.remote:
+		case r.untold || !t.ByHost && h.present(r.owner) != nil:
+			h.install(r, 1, r.owner)
+			r.resting = r.resting && !r.remote
+			h.announceRow(r, true)
+		case t.Loose() && !r.resting && !t.moving(r.value) && h.Live.Tick >= t.stamp(r.value)+h.length.ticks(settling):
+			r.resting = true
+			h.announceRow(r, true)
+		}
+	}
+}
+
+// bury removes a row for everyone.
+func (h *Host) bury(r *row) {
+	for _, g := range h.players {
+		g.tellGone(r.id)
+	}
+	if g := h.player(r.spawner); g != nil {
+		g.spawns--
+	}
+	r.endAmendment()
+	h.remove(r)
+}
+
+// claim is a player's touch or grab of a row, as they saw it.
+type claim struct {
+	number uint64
+	grab   bool
+	epoch  uint32
+	rested uint64 // one more than the stamp of the exact value that they started from, or zero
+}
+
+// arbitrate answers a claim, or asks the row's decider to.
+func (h *Host) arbitrate(g *guest, r *row, c claim) {
+	t, p := r.table, g.Player()
+	switch unowned := h.Live.Unowned(r.owner); {
+	case r.decider() == p:
+	case !t.Loose() || t.ByHost || r.recall.open && (r.recall.heir != p || r.recall.claim == 0) || g.credit < h.spent-deedBurst:
+		g.refuse(r.id, c.number)
+	case !c.grab && (r.remote || c.epoch != r.epoch || !unowned && r.owner != p):
+		g.refuse(r.id, c.number)
+	case c.grab && r.held() && !unowned && r.owner != p:
+		g.refuse(r.id, c.number)
+	case r.remote:
+		h.recallRow(r, recall{heir: p, claim: c.number})
+	case r.resting && c.epoch == r.epoch && c.rested == t.stamp(r.value)+1 && !t.secretive:
+		// They started from the truth, so what they have sent since, in the next epoch, stands.
+		changed := r.setHeld(c.grab)
+		h.install(r, 1, p)
+		r.resting = false
+		h.announceRow(r, changed)
+	default:
+		r.setHeld(c.grab)
+		h.install(r, 2, p)
+		r.resting = false
+		h.announceRow(r, true)
+	}
+}
+
+func (r *row) held() bool {
+	t := r.table
+	return t.layout.Unpack(t.Scratch(), r.value, whole) == nil && t.Held(t.Scratch())
+}
+
+// setHeld reports whether it changed the row.
+func (r *row) setHeld(held bool) bool {
+	t := r.table
+	if r.held() == held {
+		return false
+	}
+	t.SetHeld(t.Scratch(), held)
+	return t.layout.Pack(r.value, t.Scratch(), whole, r.value) == nil
+}
+
+// recallRow asks a row's decider for it. They may keep a row that they hold from a grab, but not from the host.
+func (h *Host) recallRow(r *row, next recall) {
+	was := r.recall
+	next.open, next.since = true, h.Now
+	if was.open {
+		next.since = was.since
+	}
+	if next.claim == 0 {
+		h.disappoint(r)
+	}
+	if r.recall = next; was.open && (was.claim == 0) == (next.claim == 0) {
+		return
+	}
+	if w := h.player(r.owner).item(newsRecall); w != nil {
+		r.id.Write(w)
+		writePlayer(w, next.heir)
+		w.Bool(next.claim == 0)
+	}
+}
+
+// disappoint refuses the claim that a row was recalled for, if there is one.
+func (h *Host) disappoint(r *row) {
+	if c := r.recall; c.claim != 0 && !c.void {
+		h.player(c.heir).refuse(r.id, c.claim)
+	}
+}
+
+// succeedDecider passes on a row that its decider has given up or lost, with an owner in mind.
+func (h *Host) succeedDecider(r *row, owner state.Player) {
+	epochs := uint32(1)
+	switch c := r.recall; {
+	case !c.open || c.void:
+	case c.claim == 0:
+		owner = c.heir
+	case r.held():
+		h.disappoint(r)
+	default:
+		r.setHeld(true)
+		owner, epochs = c.heir, 2
+	}
+	if h.install(r, epochs, owner); !r.remote {
+		r.halt()
+		r.resume()
+		r.resting = r.table.Loose()
+	}
+	h.announceRow(r, true)
+}
+
+// seize has the host decide a player's rows. Whatever they have done that it
+// has not acted on is void, and so is all that they do until they say that they know.
+func (h *Host) seize(g *guest) {
+	if !g.deciding {
+		return
+	}
+	g.deciding, g.term, g.taken = false, g.term+1, 0
+	g.deeds.clear()
+	if w := g.item(newsSeized); w != nil {
+		w.Wide(g.term)
+		w.Wide(g.events)
+	}
+	h.inherit(g.Player())
+}
+
+// inherit takes the rows of a player who does not decide.
+func (h *Host) inherit(p state.Player) {
+	for r := range h.rows {
+		r.recall.void = r.recall.void || r.recall.claim != 0 && r.recall.heir == p
+		if r.decider() == p {
+			h.succeedDecider(r, p)
+		}
+	}
+}
+
+// seizeOverdue takes over from those who have gone, fallen silent, or kept a row that was recalled.
+func (h *Host) seizeOverdue() {
+	for _, g := range h.players {
+		if !g.Playing() || g.Suspended() {
+			h.seize(g)
+		}
+	}
+	for r := range h.rows {
+		if !r.recall.open {
+			continue
+		}
+		if g := h.player(r.owner); h.Now-r.recall.since > patience+2*min(g.Conn.RTT(), patience) {
+			h.seize(g)
+		}
+	}
+}
+
+// routePosts sends each post to its row's decider, once in each of the row's
+// epochs. It stays in the World until that one says that they have taken it.
+func (h *Host) routePosts() error {
+	w := h.Live
+	for _, g := range h.players {
+		g.posts = 0
+	}
+	dropped := false
+	for _, t := range h.stores() {
+		for i := 0; t.Posts && i < len(t.Meta()); i++ {
+			m := &t.Meta()[i]
+			_, target := t.Route(i)
+			if store, _ := w.Find(target); target != 0 && store == nil {
+				t.Drop(i)
+				dropped = true
+				continue
+			}
+			if g := h.player(m.Owner); g != nil {
+				g.posts++
+			}
+			r := h.find(target)
+			if r == nil || !r.remote || m.Stamp == uint64(r.epoch) {
+				continue
+			}
+			m.Stamp = uint64(r.epoch)
+			if out := h.player(r.owner).item(newsPost); out != nil {
+				if err := t.writePost(out, i); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	if dropped {
+		w.Settle()
+	}
+	return nil
+}

@@ -1,0 +1,199 @@
+package owners
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/sametick/sametick/internal/model"
+	"github.com/sametick/sametick/internal/state"
+	"github.com/sametick/sametick/internal/wire"
+)
+
+// maxHeldEvents bounds the events that wait to be shown.
+const maxHeldEvents = 1 << 17
+
+// showing is one of an event. Its value is in its field's store.
+type showing struct {
+	state.Entry
+	field, slot int
+}
+
+// emission is an event of the client's own, whose fate is not yet known.
+type emission struct {
+	showing
+	predicted bool        // the player is among its recipients
+	number    uint64      // among those sent, or zero while its source is only claimed
+	deed      wire.Writer // without its kind
+}
+
+// eventQueue shows each event once, or once as predicted and once with its fate.
+type eventQueue struct {
+	values       []model.Values
+	due          []showing
+	open, spare  []*emission
+	serial, sent uint64
+	order        []eventRef // scratch
+}
+
+func (q *eventQueue) begin(field int, source state.ID, tick uint64, status state.Status) (showing, state.Record) {
+	q.serial++
+	s := showing{state.Entry{Source: source, Tick: tick, Serial: q.serial, Status: status, First: true}, field, q.values[field].Take()}
+	return s, q.values[field].At(s.slot)
+}
+
+// inOrder appends a World's events to an empty list, as they were emitted.
+func inOrder(list []eventRef, w *state.World) []eventRef {
+	for _, log := range w.Events {
+		for i := range log.Entries {
+			list = append(list, eventRef{log, i})
+		}
+	}
+	slices.SortFunc(list, func(a, b eventRef) int { return cmp.Compare(a.entry().Serial, b.entry().Serial) })
+	return list
+}
+
+// capture shows and sends the events of a Step.
+func (q *eventQueue) capture(c *Client) error {
+	w := c.world
+	q.order = inOrder(q.order[:0], w.World)
+	for _, ref := range q.order {
+		log, entry := ref.log, ref.entry()
+		if entry.Source == 0 {
+			continue // it was emitted during a restart
+		}
+		if len(q.spare) == 0 {
+			q.spare = append(q.spare, new(emission))
+		}
+		e := q.spare[len(q.spare)-1]
+		q.spare, q.open = q.spare[:len(q.spare)-1], append(q.open, e)
+		var record state.Record
+		e.showing, record = q.begin(log.Index, entry.Source, w.Tick, state.Predicted)
+		e.number, e.predicted = 0, !entry.Private || slices.Contains(log.Recipients(*entry), c.Player())
+		if err := log.Layout.Pack(record, log.Value(ref.index), state.Coarse, log.Layout.Zero()); err != nil {
+			return err
+		}
+		e.write(w.Players, log, *entry, record)
+		if e.predicted {
+			shown, values := e.showing, &q.values[e.field]
+			shown.slot = values.Take()
+			values.At(shown.slot).Set(values.At(e.slot))
+			q.due = append(q.due, shown)
+		}
+		// The roster has yet to hear of this Step, so a row that it has just claimed is not one that is decided here.
+		if r := c.find(e.Source); r == nil || c.decides(r) {
+			q.send(c, e)
+		}
+	}
+	return nil
+}
+
+func (e *emission) write(players []state.Player, log *state.Log, entry state.Entry, value state.Record) {
+	w := &e.deed
+	w.Reset()
+	w.Uint(uint64(e.field))
+	e.Source.Write(w)
+	if w.Bool(entry.Private) {
+		for _, p := range players {
+			if slices.Contains(log.Recipients(entry), p) {
+				w.Bool(true)
+				writePlayer(w, p)
+			}
+		}
+		w.Bool(false)
+	}
+	log.Layout.WriteDelta(w, value, log.Layout.Zero())
+}
+
+func (q *eventQueue) send(c *Client, e *emission) {
+	q.sent++
+	e.number = q.sent
+	c.deed(deedEvent).Copy(e.deed.Bytes(), 0, e.deed.Len())
+}
+
+// release sends the events of rows whose claims have been granted, and cancels those of the refused.
+func (q *eventQueue) release(c *Client) {
+	q.open = slices.DeleteFunc(q.open, func(e *emission) bool {
+		if e.number != 0 {
+			return false
+		}
+		r := c.find(e.Source)
+		if r == nil || !c.simulates(r) {
+			return q.close(e, state.Cancelled, e.Tick)
+		}
+		if c.decides(r) {
+			q.send(c, e)
+		}
+		return false
+	})
+}
+
+// close shows an emission's fate, and returns true.
+func (q *eventQueue) close(e *emission, fate state.Status, tick uint64) bool {
+	if e.Status, e.First, e.Tick = fate, false, tick; e.predicted {
+		q.due = append(q.due, e.showing)
+	} else {
+		q.values[e.field].Free(e.slot)
+	}
+	q.spare = append(q.spare, e)
+	return true
+}
+
+// settle takes the host's word on an event that was sent.
+func (q *eventQueue) settle(number uint64, confirmed bool, tick uint64) {
+	i := slices.IndexFunc(q.open, func(e *emission) bool { return e.number == number })
+	if i < 0 || number == 0 {
+		return
+	}
+	if confirmed {
+		q.close(q.open[i], state.Confirmed, tick)
+	} else {
+		q.close(q.open[i], state.Cancelled, tick)
+	}
+	q.open = slices.Delete(q.open, i, i+1)
+}
+
+// cancelAfter cancels all but the first so many that were sent, as if they came so many ticks later.
+func (q *eventQueue) cancelAfter(number, later uint64) {
+	q.open = slices.DeleteFunc(q.open, func(e *emission) bool {
+		return (e.number == 0 || e.number > number) && q.close(e, state.Cancelled, e.Tick+later)
+	})
+}
+
+// read takes another peer's event.
+func (q *eventQueue) read(c *Client, r *wire.Reader) {
+	field, source := r.Within(r.Uint(), len(q.values)-1), readSource(r)
+	if len(q.due) >= 2*maxHeldEvents {
+		r.Fail()
+	}
+	if !r.OK() {
+		return
+	}
+	s, record := q.begin(field, source, c.newsTick, state.Confirmed)
+	l := c.world.Events[field].Layout
+	if l.ReadDelta(r, record, l.Zero(), record); r.OK() {
+		q.due = append(q.due, s)
+	}
+}
+
+// hold drops what would only go stale while nothing is shown.
+func (q *eventQueue) hold(c *Client) error {
+	q.due = slices.DeleteFunc(q.due, func(s showing) bool {
+		stale := s.Status == state.Confirmed && s.First && c.world.Events[s.field].Unreliable
+		if stale {
+			q.values[s.field].Free(s.slot)
+		}
+		return stale
+	})
+	if len(q.due) > maxHeldEvents {
+		return model.Because(model.ErrTooSlow, "over %d events wait for an Update", maxHeldEvents)
+	}
+	return nil
+}
+
+func (q *eventQueue) show(c *Client) {
+	for _, s := range q.due {
+		c.Show(s.field, s.Entry, q.values[s.field].At(s.slot), state.Coarse)
+		q.values[s.field].Free(s.slot)
+	}
+	q.due = q.due[:0]
+}

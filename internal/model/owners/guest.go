@@ -1,0 +1,256 @@
+package owners
+
+import (
+	"slices"
+	"time"
+
+	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/internal/model"
+	"github.com/sametick/sametick/internal/model/session"
+	"github.com/sametick/sametick/internal/state"
+	"github.com/sametick/sametick/internal/wire"
+)
+
+// guest is one client as the host knows it.
+type guest struct {
+	session.Guest
+	host  *Host
+	seat  state.Seat
+	input state.Ref // a bot's, since a player's own stays with them
+
+	// deciding says that their deeds count. Each time that it ends, a term does.
+	deciding bool
+	term     uint64
+	deeds    queue
+	events   uint64 // how many of theirs have been acted on
+	taken    uint64 // likewise of posts, in this term
+	minted   []state.Mint
+	commands queue
+	limits
+
+	welcomed bool
+	since    uint64 // the newest version in the welcome
+	news     wire.Writer
+	newsTick uint64
+	direct   []state.Player // whose rows reach them without the host
+	outlet   outlet
+	inlet    inlet
+}
+
+// limits is what a player cannot shed by coming again.
+type limits struct {
+	rates         session.Rates
+	credit        int // bytes
+	spawns, posts int // of theirs in the State
+}
+
+// queue holds byte strings in order, each with a number.
+type queue struct {
+	items []queued
+	bytes []byte
+}
+
+type queued struct{ label, size int }
+
+func (q *queue) push(label int, data []byte) {
+	q.items, q.bytes = append(q.items, queued{label, len(data)}), append(q.bytes, data...)
+}
+
+// take calls use for one after another, and drops them, until it returns false or clears the queue.
+func (q *queue) take(use func(label int, data []byte) bool) {
+	count, size := 0, 0
+	for count < len(q.items) {
+		item := q.items[count]
+		if !use(item.label, q.bytes[size:size+item.size]) {
+			break
+		}
+		count, size = count+1, size+item.size
+	}
+	if len(q.items) > 0 {
+		q.items, q.bytes = slices.Delete(q.items, 0, count), slices.Delete(q.bytes, 0, size)
+	}
+}
+
+func (q *queue) clear() { q.items, q.bytes = q.items[:0], q.bytes[:0] }
+
+func (h *Host) newGuest() (session.Visitor, *session.Guest) {
+	g := &guest{host: h}
+	return g, &g.Guest
+}
+
+// Enter implements session.Visitor.
+func (g *guest) Enter() {
+	h := g.host
+	g.sit(g.Seats[0], limits{rates: session.NewRates(h.Live.Plan.Commands), credit: deedBurst})
+	h.players = append(h.players, g)
+	h.Live.Join(&g.seat)
+}
+
+// Succeed implements session.Visitor.
+func (g *guest) Succeed(visitor session.Visitor) {
+	h, old := g.host, visitor.(*guest)
+	old.close()
+	h.players[slices.Index(h.players, old)] = g
+	h.inherit(old.Player())
+	g.sit(old.seat, old.limits)
+	h.Live.ReplaceSeat(&g.seat)
+}
+
+// Inherit implements session.Visitor.
+func (g *guest) Inherit() {
+	h := g.host
+	g.sit(g.Seats[0], limits{rates: session.NewRates(h.Live.Plan.Commands), credit: deedBurst})
+	h.players = append(h.players, g)
+	h.Live.ReplaceSeat(&g.seat)
+}
+
+func (g *guest) sit(seat state.Seat, l limits) {
+	h := g.host
+	g.seat, g.limits, g.deciding, g.input = seat, l, g.Leaving == 0 && !g.Absent(), h.Config.Rules.NewInput()
+	g.outlet, g.inlet = newOutlet(&h.roster), newInlet(&h.roster, seat.Player)
+	g.seat.SetLastSpawn(max(seat.LastSpawn(), h.Live.Tick))
+	g.minted = slices.Repeat([]state.Mint{state.MintAt(g.seat.LastSpawn())}, len(h.tables))
+}
+
+// Exit implements session.Visitor.
+func (g *guest) Exit() {
+	h := g.host
+	h.seize(g)
+	h.players = slices.DeleteFunc(h.players, func(other *guest) bool { return other == g })
+	h.Live.Leave(g.seat.Player, uint8(g.Leaving))
+	g.close()
+}
+
+func (g *guest) close() {
+	g.deciding = false
+	g.outlet.trails.close()
+	g.inlet.close()
+}
+
+// Part implements session.Visitor.
+func (g *guest) Part() { g.flushNews(true) }
+
+// Lingers implements session.Visitor.
+func (g *guest) Lingers() bool { return len(g.commands.items) > 0 }
+
+// Request implements session.Visitor.
+func (g *guest) Request(kind uint64, r *wire.Reader) error {
+	h := g.host
+	switch kind {
+	case msgCommand:
+		field, value := r.Within(r.Bits(8), len(h.Live.Commands)-1), r.Rest()
+		if len(g.commands.items) >= session.MaxCommands || len(g.commands.bytes)+len(value) > session.MaxCommandBytes {
+			return model.ErrRateLimited
+		}
+		if r.OK() {
+			g.commands.push(field, value)
+		}
+	case msgDeeds:
+		if deeds := r.Rest(); g.deciding {
+			g.deeds.push(0, deeds)
+		}
+		if len(g.deeds.bytes)+len(g.deeds.items)*deedOverhead > maxWaiting {
+			return model.ErrRateLimited
+		}
+	case msgReady:
+		g.deciding = g.deciding || r.Wide() == g.term && r.OK()
+	case msgDirect:
+		p, direct := readPlayer(r), r.Bool()
+		g.direct = slices.DeleteFunc(g.direct, func(other state.Player) bool { return other == p || h.player(other) == nil })
+		if direct {
+			g.direct = append(g.direct, p)
+		}
+	default:
+		return session.OutOfPlace(kind)
+	}
+	return r.Err()
+}
+
+// Update implements conn.Handler.
+func (g *guest) Update(data []byte, _ time.Duration) error {
+	if !g.Playing() {
+		return nil
+	}
+	_, err := g.inlet.read(&g.host.roster, data, g.host.Live.Tick)
+	return err
+}
+
+// Delivered implements conn.Handler.
+func (g *guest) Delivered(tag uint64) { g.outlet.delivered(tag) }
+
+func (g *guest) misbehaved(what string, err error) {
+	g.Dismiss(sametick.Misbehaved, model.Because(model.ErrProtocol, "%s: %v", what, err))
+}
+
+// runCommands hands Step those that are within their rates. A player who has
+// quit stays for one more tick, in which their last run.
+func (g *guest) runCommands() {
+	h, quitting := g.host, g.Leaving == sametick.Quit
+	g.commands.take(func(field int, data []byte) bool {
+		if g.Leaving != 0 && !quitting || !g.rates.Allow(field, h.Now) {
+			return false
+		}
+		if err := session.Deliver(h.Live.Commands[field], h.orders[field], g.Player(), h.Last, data); err != nil {
+			g.misbehaved("a bad command", err)
+		}
+		g.item(newsRan)
+		return true
+	})
+	if quitting {
+		g.commands.clear()
+	}
+}
+
+// standIn gives Step the input and commands of the bot that plays for the guest, if one does.
+func (g *guest) standIn() {
+	h, u := g.host, g.Understudy(0)
+	if g.seat.Input = (state.Ref{}); u == nil {
+		return
+	}
+	g.seat.Input = g.input
+	h.Live.Plan.Input.UnpackInput(g.input, u.Input)
+	for _, c := range u.Commands {
+		log := h.Live.Commands[c.Field]
+		if err := session.Deliver(log, h.orders[c.Field], g.Player(), h.Last, c.Data); err == nil {
+			log.Entries[len(log.Entries)-1].Foreseen = true
+		}
+	}
+}
+
+// choose implements chooser.
+func (g *guest) choose(r *row) *version {
+	v, p := &r.public, g.Player()
+	if r.owner == p && r.confides() {
+		v = &r.private
+	}
+	if v.number <= g.since || r.remote && (r.owner == p || slices.Contains(g.direct, r.owner)) {
+		return nil
+	}
+	return v
+}
+
+// send sends the welcome, or the news and an update if they are due.
+func (g *guest) send() error {
+	h := g.host
+	if !g.Playing() || g.Absent() {
+		return nil
+	}
+	if !g.welcomed {
+		return g.welcome()
+	}
+	d := dispatch{
+		now: h.Now, gap: max(h.length.gap(g.Conn.RTT()), g.Interval),
+		force: g.news.Len() > 0 || g.Conn.Queued() > 0 || h.Live.Tick-g.outlet.tick >= h.length.ticks(pulse),
+	}
+	if h.Live.Tick-g.outlet.tick >= d.gap {
+		g.flushNews(true)
+	}
+	sent, err := g.outlet.send(&h.roster, g.Conn, g, &d)
+	if g.CheckSent(err); sent {
+		h.Counts.SnapshotBytes += int64(d.bytes)
+		h.Counts.RowsSent += int64(d.rows)
+		h.Counts.RowsPostponed += int64(d.postponed)
+		h.Counts.RowsUpToDate += int64(h.count - min(d.postponed, h.count))
+	}
+	return nil
+}

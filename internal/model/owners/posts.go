@@ -1,0 +1,75 @@
+package owners
+
+import (
+	"math"
+)
+
+// untold stands for the mark of a message that is yet to be sent.
+const untold = math.MaxUint64
+
+// A post's Stamp is the epoch of its row in which both the host and that row's decider have it, or zero.
+
+// offerPosts readies a client's posts for Step. Those to rows that it has lost
+// go, as the host sends them to the next decider. One from a claimed row waits
+// for the host's answer to the claim.
+func (c *Client) offerPosts() {
+	c.offered = c.offered[:0]
+	c.world.Settle()
+	for _, t := range c.stores() {
+		for i := 0; t.Posts && i < len(t.Meta()); i++ {
+			m := &t.Meta()[i]
+			source, target := t.Route(i)
+			switch from, to := c.find(source), c.find(target); {
+			case c.decides(to) && m.Stamp == uint64(to.epoch):
+				c.offered = append(c.offered, m.ID, target)
+			case m.Stamp != 0 || from == nil || !c.simulates(from):
+				t.Drop(i)
+			case c.decides(from):
+				m.Claimed = false
+			}
+		}
+	}
+	c.world.Settle()
+}
+
+// reportPosts tells the host of the posts that Step has taken, and of those that it has made and left.
+func (c *Client) reportPosts() error {
+	for i := 0; i < len(c.offered); i += 2 {
+		if store, _ := c.world.Find(c.offered[i]); store == nil {
+			c.offered[i].Write(c.deed(deedTook))
+			c.find(c.offered[i+1]).owed = true
+			c.taken, c.takenMark = c.taken+1, untold
+		}
+	}
+	for _, t := range c.stores() {
+		for i := 0; t.Posts && i < len(t.Meta()); i++ {
+			m := &t.Meta()[i]
+			if m.Stamp != 0 || m.Claimed {
+				continue
+			}
+			_, target := t.Route(i)
+			w, to := c.deed(deedPost), c.find(target)
+			if w.Bool(c.decides(to)) {
+				m.Stamp = uint64(to.epoch)
+			} else {
+				t.Drop(i)
+			}
+			if err := t.writePost(w, i); err != nil {
+				return err
+			}
+		}
+	}
+	c.world.Settle()
+	return nil
+}
+
+// dropPosts drops them all, as the host has those that count.
+func (c *Client) dropPosts() {
+	c.world.Settle()
+	for _, t := range c.stores() {
+		if t.Posts {
+			rewriter := t.Rewrite()
+			rewriter.Finish()
+		}
+	}
+}

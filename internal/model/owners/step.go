@@ -1,0 +1,272 @@
+package owners
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/internal/model/session"
+	"github.com/sametick/sametick/internal/state"
+	"github.com/sametick/sametick/internal/wire"
+)
+
+// advance runs the ticks that are due.
+func (c *Client) advance(elapsed time.Duration) error {
+	w, length := c.world, time.Duration(c.length)
+	now, known := c.clock.read(c.Now, elapsed, c.Conn.RTT())
+	if !known {
+		return nil
+	}
+	due, reach := min(uint64(now/length), state.MaxTick), c.length.ticks(maxCatchUp)
+	switch {
+	case due+reach < w.Tick:
+		// Stamps only rise within an epoch, so going back takes new ones.
+		c.giveUp()
+		w.Tick = due
+	case due > w.Tick+reach:
+		w.Tick = due - 1
+	case c.Now-c.clock.heardAt > maxLead:
+		c.Counts.Ticks, c.Counts.Stalls = c.Counts.Ticks+1, c.Counts.Stalls+1
+	}
+	for w.Tick < due && c.Err == nil {
+		if err := c.step(); err != nil {
+			return err
+		}
+	}
+	c.Counts.Showing = min(max(now, time.Duration(w.Tick)*length), time.Duration(w.Tick+1)*length-1)
+	return nil
+}
+
+func (c *Client) step() error {
+	w, plan := c.world, c.world.Plan
+	w.Tick++
+	c.stepped++
+	c.Counts.Ticks++
+	c.events.release(c)
+	c.offerPosts()
+	if err := c.load(c.On(sametick.Extrapolate)); err != nil {
+		return err
+	}
+	if g := c.globals; g.stale {
+		if g.stale = false; g.table.layout.Unpack(w.Root(), g.value, state.Exact) != nil {
+			return wire.ErrMalformed
+		}
+	}
+	c.pad.Give(c.input)
+	plan.Input.UnpackInput(c.seat.Input, c.input)
+	c.commands.take(func(field int, data []byte) bool {
+		_ = session.Deliver(w.Commands[field], c.orders[field], c.Player(), c.last, data) // Send has checked it
+		return true
+	})
+	w.Step()
+	err := c.report()
+	w.EndTick()
+	c.sendDeeds()
+	return err
+}
+
+// report tells the host what Step has done. Events and posts come first, while their sources are still this peer's.
+func (c *Client) report() error {
+	if err := cmp.Or(c.events.capture(c), c.reportPosts()); err != nil {
+		return err
+	}
+	for _, t := range c.stores() {
+		if err := c.reportRows(t); err != nil {
+			return err
+		}
+	}
+	g := c.globals
+	now := g.table.scratch[0]
+	if g.table.layout.Pack(now, c.world.Root(), state.Exact, g.value) != nil || !now.Equal(g.value) {
+		c.discard("globals")
+		g.stale = true
+	}
+	return nil
+}
+
+func (c *Client) reportRows(t *table) error {
+	if t.Posts {
+		return nil
+	}
+	if t.overwritten() || !t.shared() { // a restart is the host's to make
+		if len(t.Meta()) > 0 || t.shared() {
+			c.discard(t.Name)
+		}
+		rewriter := t.Rewrite()
+		rewriter.Finish()
+		return nil
+	}
+	return c.compare(t, func(r *row, i int, now state.Record) {
+		switch {
+		case r == nil && t.Meta()[i].Predicted && !t.Meta()[i].Claimed:
+			c.spawned(t, i, now)
+		case r == nil, i < 0 && !c.decides(r):
+			c.discard(t.Name)
+		case i < 0:
+			r.id.Write(c.deed(deedRemove))
+			c.remove(r)
+		case t.Meta()[i].Predicted:
+			c.moved(r, i, now)
+		case !t.alike(now, r.drawn) || t.Meta()[i].Owner != r.owner || t.Meta()[i].Jumps != r.drawnJumps:
+			c.discard(t.Name)
+			r.stale = true
+		}
+	})
+}
+
+func (c *Client) spawned(t *table, i int, now state.Record) {
+	m := t.Meta()[i]
+	r := c.add(t, m.ID)
+	r.reign(1, c.Player(), true)
+	r.note(now, m.Jumps, c.world.Tick)
+	r.local, r.broken, r.priorJumps = true, false, m.Jumps
+	r.prior.Set(now)
+	c.state(deedSpawn, r)
+	if m.Owner != r.owner {
+		c.handOver(r, m.Owner)
+	}
+}
+
+// moved takes a row that Step has simulated.
+func (c *Client) moved(r *row, i int, now state.Record) {
+	t, tick := r.table, c.world.Tick
+	m, held := t.Meta()[i], t.Held(t.Row(i))
+	r.prior.Set(r.drawn)
+	r.priorJumps = r.drawnJumps
+	if m.Claimed && (r.claim == 0 || held && !r.grabbed) {
+		c.lay(r, held)
+	}
+	epoch := r.epoch
+	if r.claim != 0 {
+		epoch++ // which it will be, if the host finds that the claim began from the truth
+	}
+	if r.measure(now, m.Jumps, tick) || r.private.epoch != epoch {
+		t.setStamp(r.drawn, tick)
+		s := sample{r.drawn, epoch, m.Jumps}
+		if c.publish(&r.private, r, t.Row(i), s, state.Hosted); c.mesh.on {
+			c.publish(&r.public, r, t.Row(i), s, state.Coarse)
+		}
+	}
+	if r.claim != 0 {
+		return
+	}
+	for ; r.amended > 0; r.amended-- {
+		r.id.Write(c.deed(deedAmended))
+	}
+	recall, owed := r.recalled, r.owed
+	r.recalled.open, r.owed = false, false
+	switch {
+	case recall.open && (recall.claim == 0 || !held):
+		c.handOver(r, m.Owner)
+		r.owner, r.remote = recall.heir, recall.heir != 0 && recall.heir != c.Player()
+		return
+	case m.Owner != r.owner:
+		c.handOver(r, m.Owner)
+		return
+	case recall.open:
+		r.id.Write(c.deed(deedKeep))
+	}
+	if owed {
+		t.setStamp(r.value, tick)
+		c.state(deedValue, r)
+	}
+}
+
+// lay asks the host for a row that Step has touched or grabbed.
+func (c *Client) lay(r *row, grab bool) {
+	var rested uint64
+	if r.resting {
+		rested = r.table.stamp(r.value) + 1
+	}
+	if r.claim == 0 {
+		r.base.Set(r.drawn)
+		r.broken = true
+		r.republish()
+	}
+	c.claims++
+	r.claim, r.grabbed = c.claims, grab
+	w := c.deed(deedClaim)
+	r.id.Write(w)
+	w.Wide(r.claim)
+	w.Bool(grab)
+	w.Wide(uint64(r.epoch))
+	w.Wide(rested)
+}
+
+// handOver gives a row up, exactly as it is. Until the host says who has it, the client guesses.
+func (c *Client) handOver(r *row, owner state.Player) {
+	w := c.deed(deedHandover)
+	r.id.Write(w)
+	writePlayer(w, owner)
+	w.Uint(uint64(r.jumps))
+	r.table.write(w, r.value)
+	r.guessed = true
+	if r.reign(r.epoch+1, owner, owner != 0 && owner != c.Player()); owner == 0 {
+		r.halt()
+		r.resting = r.table.Loose()
+	}
+}
+
+func (c *Client) state(kind uint64, r *row) {
+	w := c.deed(kind)
+	r.id.Write(w)
+	w.Uint(uint64(r.jumps))
+	r.table.write(w, r.value)
+}
+
+// giveUp has the host decide the player's rows.
+func (c *Client) giveUp() {
+	if !c.deciding {
+		return
+	}
+	for r := range c.rows {
+		if c.decides(r) {
+			c.state(deedValue, r)
+		}
+	}
+	c.deed(deedAway)
+	c.sendDeeds()
+	c.surrender()
+}
+
+// surrender makes scenery of all that is simulated here.
+func (c *Client) surrender() {
+	c.deciding = false
+	for r := range c.rows {
+		if c.decides(r) {
+			r.reign(r.epoch, r.owner, false)
+			r.halt()
+		}
+		r.unclaim()
+		r.recalled, r.owed, r.amended = recall{}, false, 0
+	}
+}
+
+func (r *row) unclaim() {
+	if r.claim != 0 {
+		r.claim, r.stale, r.broken = 0, true, true
+	}
+}
+
+// deed starts one.
+func (c *Client) deed(kind uint64) *wire.Writer {
+	if c.deeds.Len() > 8*batchBytes {
+		c.sendDeeds()
+	}
+	c.deeds.Uint(kind)
+	return &c.deeds
+}
+
+// sendDeeds sends a tick's as one message, so that the host acts on all or none.
+func (c *Client) sendDeeds() {
+	if c.deeds.Len() == 0 {
+		return
+	}
+	w := c.Message(msgDeeds)
+	w.Copy(c.deeds.Bytes(), 0, c.deeds.Len())
+	w.Uint(0)
+	c.deeds.Reset()
+	if c.tell(w); c.takenMark == untold {
+		c.takenMark = c.Conn.Mark()
+	}
+}

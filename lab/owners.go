@@ -1,0 +1,72 @@
+package lab
+
+import (
+	"slices"
+
+	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/internal/model/session"
+	"github.com/sametick/sametick/internal/state"
+)
+
+// sharesInputs reports that the match is under an input model.
+func (m *match) sharesInputs() bool { return m.sync != sametick.Snapshots && m.sync != sametick.Owners }
+
+// discard counts something that Step did on a peer that does not decide it.
+func (m *match) discard(field string) {
+	if m.discarded == nil {
+		m.discarded = map[string]int64{}
+	}
+	m.discarded[field]++
+}
+
+func (m *match) discards() (total int64) {
+	for _, count := range m.discarded {
+		total += count
+	}
+	return total
+}
+
+// agreesOnRows reports that, under owners, a View has the host's rows with the
+// same owners and values, and that exactly one peer decides each.
+func (m *match) agreesOnRows(c *session.Client) bool {
+	host, view := m.host.World(), c.View()
+	same := func(l *state.Layout, a, b state.Ref, form state.Form) bool {
+		x, y := l.NewRecord(), l.NewRecord()
+		return l.Pack(x, a, form, x) == nil && l.Pack(y, b, form, y) == nil && x.Equal(y)
+	}
+	if !host.Ended && min(host.Tick, view.Tick) <= m.last || !same(host.Plan.Globals, host.Root(), view.Root(), state.Exact) {
+		return false
+	}
+	for i, store := range host.Tables {
+		if store.To == state.ToHost {
+			continue
+		}
+		seen := view.Tables[i]
+		if !slices.EqualFunc(store.Meta(), seen.Meta(), func(a, b state.Meta) bool { return a.ID == b.ID && a.Owner == b.Owner }) {
+			return false
+		}
+		for j, meta := range store.Meta() {
+			form, _ := m.host.Shows(c.Player(), store, j)
+			if seen.Meta()[j].Predicted {
+				form &^= state.Exact // the host has it at its precision
+			}
+			if !same(store.Layout, store.Row(j), seen.Row(j), form) || !host.Ended && m.deciders(meta) != 1 {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// deciders counts the peers that simulate one of the host's rows.
+func (m *match) deciders(row state.Meta) (count int) {
+	if row.Predicted {
+		count++
+	}
+	for _, p := range m.players {
+		if store, i := p.client.View().Find(row.ID); !p.excused() && store != nil && store.Meta()[i].Predicted {
+			count++
+		}
+	}
+	return count
+}
