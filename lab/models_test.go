@@ -125,7 +125,7 @@ func TestWhatAModelCannotDoIsRefused(t *testing.T) {
 		"holds 1 to 256":     {Sync: sametick.Bucket, Turns: waived, Players: 257},
 		"prediction window":  {Sync: sametick.Rollback, Turns: sametick.Turns{Window: time.Minute}},
 		"is for snapshots":   {Sync: sametick.Rollback, Turns: waived, TimeDelay: time.Millisecond},
-		"no model 9":         {Sync: 9},
+		"under model 9":      {Sync: 9},
 	} {
 		if _, err := lab.Run(&arena.Game, opts); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

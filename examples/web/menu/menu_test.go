@@ -2,6 +2,7 @@ package menu
 
 import (
 	"reflect"
+	"slices"
 	"testing"
 
 	"github.com/sametick/sametick"
@@ -14,7 +15,7 @@ func list[S, I any](game *sametick.Game[S, I]) Game {
 	if len(game.Models) == 0 {
 		return Game{game.Name, Models}
 	}
-	return Game{game.Name, game.Models}
+	return Game{game.Name, slices.DeleteFunc(slices.Clone(game.Models), func(m sametick.Model) bool { return !slices.Contains(Models, m) })}
 }
 
 func TestMenuHasTheModelsThatTheGamesList(t *testing.T) {
