@@ -7,7 +7,6 @@ package rtctest
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"fmt"
 	"net/http"
 	"os"
@@ -88,12 +87,17 @@ func Open(t testing.TB, chromium, url string) {
 	if os.Geteuid() == 0 {
 		args = append(args, "--no-sandbox")
 	}
-	ctx, stop := context.WithCancel(context.WithoutCancel(t.Context()))
-	cmd := exec.CommandContext(ctx, chromium, append(args, url)...)
+	// Chromium exits when its debugging pipe closes, so it does even if the test crashes.
+	orders, leash, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer orders.Close()
 	var log bytes.Buffer
-	cmd.Stderr, cmd.WaitDelay, cmd.Cancel = &log, 3*time.Second, func() error { return cmd.Process.Signal(os.Interrupt) }
+	cmd := exec.CommandContext(t.Context(), chromium, append(args, "--remote-debugging-pipe", url)...)
+	cmd.ExtraFiles = []*os.File{orders, os.Stderr}
+	cmd.Stderr, cmd.WaitDelay, cmd.Cancel = &log, 3*time.Second, leash.Close
 	t.Cleanup(func() {
-		stop()
 		_ = cmd.Wait()
 		_ = os.RemoveAll(profile)
 		for line := range strings.Lines(log.String()) {
