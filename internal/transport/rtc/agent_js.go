@@ -96,7 +96,7 @@ func (a *agent) gathered(event js.Value) {
 	if !found.Truthy() {
 		return
 	}
-	if c, ok := parseAttribute(found.Get("candidate").String(), overTCP(found)); ok {
+	if c, ok := parseAttribute(found.Get("candidate").String(), overTCP(found), a.link.x.cfg.Loopback); ok {
 		a.routes[c.addr] = c.route
 		a.link.find(c)
 	}

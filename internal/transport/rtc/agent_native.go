@@ -21,11 +21,11 @@ const (
 	// Each pair of candidates is checked at most maxChecks times.
 	checkInterval = 100 * time.Millisecond
 	maxChecks     = 30
-	// directPatience is how long a relayed pair waits for a direct one before it
-	// is final. Meanwhile packets take the best pair that works.
-	directPatience = 1500 * time.Millisecond
-	// relayPatience is how long it waits for a better relay, if none can be direct.
-	relayPatience = 300 * time.Millisecond
+	// relayPatience is how long a relayed pair waits for a better one before it is
+	// final. That delays nothing, as packets meanwhile take the best that works.
+	relayPatience = maxChecks * checkInterval
+	// strangerPatience lets a signal tell whether an unknown address is a relay's.
+	strangerPatience = 2 * minRepeat
 )
 
 var silent = &logging.DefaultLoggerFactory{DefaultLogLevel: logging.LogLevelDisabled}
@@ -53,7 +53,7 @@ func (a *agent) prepare(servers []Server, relayOnly bool, offer *description) er
 	if err != nil {
 		return err
 	}
-	if a.ice, err = ice.NewAgentWithOptions(a.options(servers, relayOnly)...); err != nil {
+	if a.ice, err = ice.NewAgentWithOptions(a.options(servers)...); err != nil {
 		return err
 	}
 	if mine.ufrag, mine.password, err = a.ice.GetLocalUserCredentials(); err != nil {
@@ -78,7 +78,7 @@ func (a *agent) prepare(servers []Server, relayOnly bool, offer *description) er
 	return a.ice.GatherCandidates()
 }
 
-func (a *agent) options(servers []Server, relayOnly bool) []ice.AgentOption {
+func (a *agent) options(servers []Server) []ice.AgentOption {
 	cfg := &a.link.x.cfg
 	reachable := func(ip net.IP) bool {
 		addr, _ := netip.AddrFromSlice(ip)
@@ -93,12 +93,9 @@ func (a *agent) options(servers []Server, relayOnly bool) []ice.AgentOption {
 		ice.WithCheckInterval(checkInterval),
 		ice.WithMaxBindingRequests(maxChecks),
 		ice.WithSrflxAcceptanceMinWait(checkInterval),
-		ice.WithPrflxAcceptanceMinWait(relayPatience),
+		ice.WithPrflxAcceptanceMinWait(strangerPatience),
+		ice.WithRelayAcceptanceMinWait(relayPatience),
 	}
-	if relayOnly {
-		return append(options, ice.WithRelayAcceptanceMinWait(relayPatience))
-	}
-	options = append(options, ice.WithRelayAcceptanceMinWait(directPatience))
 	if cfg.Loopback {
 		return append(options, ice.WithIncludeLoopback(), ice.WithIPFilter(reachable))
 	}

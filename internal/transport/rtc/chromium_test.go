@@ -131,7 +131,7 @@ func TestBrowsers(t *testing.T) {
 			t.Run(roles+"/"+path, func(t *testing.T) {
 				var board switchboard
 				turn := newRelay(t)
-				server := map[string]Server{Relay: at(turn.udp), RelayTCP: at(turn.tcp)}[path]
+				server := map[string]Server{Direct: at(turn.udp), Relay: at(turn.udp), RelayTCP: at(turn.tcp)}[path]
 				host := th.seat(t, &board, browser.host, Config{Account: t.Name() + "/host", RelayOnly: path != Direct}, server, "")
 				guest := th.seat(t, &board, browser.guest, Config{Account: t.Name() + "/guest"}, server, host.account)
 				playToTheLast(t, &board, host, guest, path)

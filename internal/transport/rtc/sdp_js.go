@@ -42,15 +42,15 @@ func parseSDP(sdp string) (d description, err error) {
 	return d, nil
 }
 
-// parseAttribute reads a browser's candidate. It refuses TCP. Browsers hide a
-// local address behind an mDNS name, which stands here for loopback, where the
-// same port also answers.
-func parseAttribute(attribute string, overTCP bool) (candidate, bool) {
+// parseAttribute reads a browser's candidate. It refuses TCP, and the mDNS names
+// behind which browsers hide local addresses. They offer no loopback address, but
+// a local one's port answers there too.
+func parseAttribute(attribute string, overTCP, loopback bool) (candidate, bool) {
 	fields := strings.Fields(attribute)
 	if len(fields) < 8 || !strings.EqualFold(fields[2], "udp") {
 		return candidate{}, false
 	}
-	if strings.HasSuffix(fields[4], ".local") {
+	if loopback && fields[7] == "host" {
 		fields[4] = "127.0.0.1"
 	}
 	ip, ipErr := netip.ParseAddr(fields[4])
