@@ -6,6 +6,7 @@ package main
 import (
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/examples/arena"
+	"github.com/sametick/sametick/examples/crates"
 	"github.com/sametick/sametick/examples/crowd"
 	"github.com/sametick/sametick/examples/duel"
 	"github.com/sametick/sametick/examples/skirmish"
@@ -17,6 +18,7 @@ import (
 func main() {
 	root := commands.Root("sametick", "Multiplayer netcode for Go",
 		commands.For(&arena.Game, sametick.Hooks[arena.State]{}).WaivingSecrets(),
+		commands.For(&crates.Game, sametick.Hooks[crates.State]{}),
 		commands.For(&crowd.Game, sametick.Hooks[crowd.State]{}),
 		commands.For(&duel.Game, sametick.Hooks[duel.State]{}),
 		commands.For(&skirmish.Game, sametick.Hooks[skirmish.State]{}))
