@@ -188,11 +188,14 @@ func (r *rig) end(want error, all ...*player) {
 // status waits for the lobby to tell a player something.
 func (r *rig) status(p *player, wanted func(client.LobbyStatus) bool) client.LobbyStatus {
 	r.Helper()
-	s := p.Status()
-	for err := error(nil); !wanted(s); r.want(err, nil) {
-		s, err = p.Wait(r.ctx, s.Revision)
+	for {
+		s := p.Status()
+		if wanted(s) {
+			return s
+		}
+		_, err := p.Wait(r.ctx, s.Revision)
+		r.want(err, nil)
 	}
-	return s
 }
 
 func outOfMatch(s client.LobbyStatus) bool { return s.Match == nil }

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"sync"
 	"syscall"
@@ -127,6 +128,9 @@ func TestTheLobbyRefusesBadFlags(t *testing.T) {
 		"unknown scheme": {"--db", "mysql://127.0.0.1"},
 		"nats://":        {"--bus", "127.0.0.1:1"},
 		"is empty":       {"--secret-file", os.DevNull},
+		"can lie":        {"--queue", "name=a,hosted=true,rated=true"},
+		"MIN-MAX":        {"--turn-addr", "127.0.0.1:0", "--turn-ports", "9-1"},
+		"one family":     {"--turn-addr", "127.0.0.1:0", "--turn-public", "::1", "--db", filepath.Join(t.TempDir(), "lobby.db")},
 		"CIDR":           {"--trust-proxy", "everyone"},
 	} {
 		if out, err := program(t, append([]string{"lobby", "--addr", "127.0.0.1:0"}, args...)...).CombinedOutput(); err == nil || !bytes.Contains(out, []byte(want)) {

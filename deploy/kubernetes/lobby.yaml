@@ -31,6 +31,9 @@ spec:
             - --agones-key=/agones/client/tls.key
             - --agones-ca=/agones/ca/tls-ca.crt
             - --agones-namespace=$(NAMESPACE)
+            # For player hosts, name a TURN server that outlives these pods, and add turn-secret to the Secret.
+            # - --ice-server=turn:turn.example:3478
+            # - --ice-server=turn:turn.example:3478?transport=tcp
           env:
             - name: NAMESPACE
               valueFrom: {fieldRef: {fieldPath: metadata.namespace}}
@@ -40,6 +43,8 @@ spec:
               valueFrom: {secretKeyRef: {name: sametick, key: bus}}
             - name: SAMETICK_FLEET_SECRET
               valueFrom: {secretKeyRef: {name: sametick, key: fleet-secret}}
+            - name: SAMETICK_TURN_SECRET
+              valueFrom: {secretKeyRef: {name: sametick, key: turn-secret, optional: true}}
           ports:
             - {name: http, containerPort: 7700}
           readinessProbe:

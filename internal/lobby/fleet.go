@@ -155,7 +155,7 @@ func (t *txn) hear(s api.Server, build string) {
 		}
 		for _, p := range t.places(m.id) {
 			if !p.Left && slices.Contains(report.Left, p.Number) {
-				t.vacate(m, p.Number, "")
+				t.vacate(m, p.Number)
 			}
 		}
 	}

@@ -157,6 +157,7 @@ func TestOnlyAnHeirClaimsAndOnlyOne(t *testing.T) {
 		wantReign(r.t, p[0].appoint(1, 2, p[3]), 1, 2, p[0], p[1], p[2])
 		wantReign(r.t, p[0].appoint(2, 3, p[3]), 1, 2, p[0], p[1], p[2])
 		wantReign(r.t, p[3].claim(1), 1, 2, p[0], p[1], p[2])
+		wantReign(r.t, p[1].claim(2), 1, 2, p[0], p[1], p[2])
 		for _, bad := range []api.Plea{{}, {Serial: 9, Claim: true}, {Serial: 1 << 63}, {Serial: 9, Heirs: []string{"nobody"}},
 			{Serial: 9, Heirs: []string{p[0].id()}}, {Serial: 9, Heirs: []string{p[1].id(), p[1].id()}}, {Serial: 9, Heirs: []string{p[1].id(), p[2].id(), p[3].id()}}} {
 			bad.Match, bad.Visit, bad.Epoch = p[0].match, p[0].number, 1

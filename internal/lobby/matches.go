@@ -127,12 +127,12 @@ func (t *txn) tellServer(id string) {
 }
 
 // vacate gives up a place, if that has not been done.
-func (t *txn) vacate(m match, number int, notice string) {
+func (t *txn) vacate(m match, number int) {
 	var id string
 	if t.Row(`UPDATE places SET gone = 1 WHERE match_id = $1 AND number = $2 AND gone = 0 RETURNING account`, m.id, number).Into(&id) {
 		if t.tellServer(m.server); t.account(id).playing == m.id {
 			t.appear(id)
-			t.change(byID, id, `playing = NULL, notice = $3,`, notice)
+			t.change(byID, id, `playing = NULL, notice = '',`)
 		}
 		if m.terms.Hosted {
 			t.change(byMatch, m.id, ``)
@@ -146,7 +146,7 @@ func (t *txn) leaveMatch(me *account) {
 	if !ok {
 		return
 	}
-	if t.vacate(m, t.placeOf(me).Number, ""); m.state == waiting && len(t.accounts(byMatch, m.id)) == 0 {
+	if t.vacate(m, t.placeOf(me).Number); m.state == waiting && len(t.accounts(byMatch, m.id)) == 0 {
 		t.release(m, over, "")
 	}
 }

@@ -124,14 +124,14 @@ func (t *txn) report(v visitor, in api.Report) error {
 		}
 		for _, a := range v.all {
 			if slices.Contains(in.Left, a.Number) {
-				t.vacate(v.match, a.Number, "")
+				t.vacate(v.match, a.Number)
 			}
 		}
 	}
 	switch {
 	case !v.attends(in.Visit):
 	case in.Leave:
-		t.vacate(v.match, v.Number, "")
+		t.vacate(v.match, v.Number)
 	case in.Withdraw:
 		t.setVisit(v, 0, v.nonce)
 	case in.Fitness != nil:

@@ -21,6 +21,7 @@ var (
 type account struct {
 	id          string
 	allocations int
+	absences    int // in a row, which only evict counts
 	bytes       *rate.Limiter
 }
 

@@ -199,7 +199,9 @@ func (s *Server) Close() {
 	close(s.closed)
 	s.evictor.Wait()
 	_ = s.turn.Close()
-	s.evict(func(string) bool { return false })
+	for _, a := range s.allocations() {
+		_ = a.Close()
+	}
 }
 
 func (s *Server) evictNowAndThen() {
@@ -213,17 +215,24 @@ func (s *Server) evictNowAndThen() {
 	}
 }
 
-// evict ends the allocations of the accounts that do not play.
-func (s *Server) evict(plays func(account string) bool) {
+func (s *Server) allocations() []*allocation {
 	s.mu.RLock()
-	all := slices.Collect(maps.Values(s.byPort))
-	s.mu.RUnlock()
-	stays := map[*account]bool{}
-	for _, a := range all {
-		if _, asked := stays[a.of]; !asked {
-			stays[a.of] = plays(a.of.id)
+	defer s.mu.RUnlock()
+	return slices.Collect(maps.Values(s.byPort))
+}
+
+// evict ends the allocations of the accounts that did not play the last time either.
+// A match that has only just ended may have results on their way.
+func (s *Server) evict(plays func(account string) bool) {
+	asked := map[*account]bool{}
+	for _, a := range s.allocations() {
+		if !asked[a.of] {
+			asked[a.of] = true
+			if a.of.absences++; plays(a.of.id) {
+				a.of.absences = 0
+			}
 		}
-		if !stays[a.of] {
+		if a.of.absences > 1 {
 			_ = a.Close()
 		}
 	}

@@ -215,11 +215,13 @@ func TestAllocationsNeedCredentialsAndRoom(t *testing.T) {
 	r.send(a, b, "still here")
 	r.expect(b, a, "still here")
 
-	r.evict(func(account string) bool { return account == "b" })
-	r.mu.RLock()
-	defer r.mu.RUnlock()
-	if len(r.byPort) != 1 || len(r.accounts) != 1 || r.accounts["b"] == nil {
-		t.Fatalf("%d allocations of %d accounts are left", len(r.byPort), len(r.accounts))
+	for _, left := range []int{3, 1} {
+		if r.evict(func(account string) bool { return account == "b" }); len(r.allocations()) != left {
+			t.Fatalf("%d allocations are left, and not %d", len(r.allocations()), left)
+		}
+	}
+	if id := r.allocations()[0].of.id; id != "b" {
+		t.Fatalf("the allocation of %q is left", id)
 	}
 }
 
