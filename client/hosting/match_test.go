@@ -21,14 +21,15 @@ import (
 
 func TestAHostedMatch(t *testing.T) {
 	t.Parallel()
-	together(t, map[string]func(r *rig){
-		"is played to its end, and again":  playedTwice,
-		"takes latecomers and lets go":     comingsAndGoings,
+	together(t, scenarios{
+		"is played to its end, and again": playedTwice,
+		"takes latecomers and lets go":    comingsAndGoings,
+		"ends after a panic":              afterAPanic,
+	}, scenarios{
 		"goes on without the lobby":        withoutTheLobby,
 		"is found by quick match":          byQuickMatch,
 		"keeps to relays":                  byRelay,
 		"ends with a host who has no heir": withNoHeir,
-		"ends after a panic":               afterAPanic,
 		"is refused":                       refusals,
 	})
 }

@@ -24,10 +24,11 @@ import (
 
 func TestAMatchOutlives(t *testing.T) {
 	t.Parallel()
-	together(t, map[string]func(r *rig){
-		"a host who closes":                 func(r *rig) { hostCloses(r, client.RoomRules{Mesh: true}) },
+	together(t, scenarios{
+		"a host who is suspended": hostIsSuspended,
+		"a host who closes":       func(r *rig) { hostCloses(r, client.RoomRules{Mesh: true}) },
+	}, scenarios{
 		"a host who closes under snapshots": func(r *rig) { hostCloses(r, client.RoomRules{Sync: sametick.Snapshots, RelayOnly: true}) },
-		"a host who is suspended":           hostIsSuspended,
 		"a host whose link fails":           hostIsCutOff,
 		"a host whose process dies":         hostDies,
 		"its host and for a time its lobby": hostAndLobbyDie,

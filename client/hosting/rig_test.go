@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"maps"
 	"net"
 	"net/http"
 	"path/filepath"
@@ -42,8 +43,14 @@ type player struct {
 	err     error // from Update
 }
 
-// together runs tests all at once, as they spend their time waiting.
-func together(t *testing.T, tests map[string]func(r *rig)) {
+type scenarios map[string]func(r *rig)
+
+// together runs tests all at once, as they spend their time waiting. A short run has only the first.
+func together(t *testing.T, first, more scenarios) {
+	tests := scenarios{}
+	if maps.Copy(tests, first); !testing.Short() {
+		maps.Copy(tests, more)
+	}
 	var running sync.WaitGroup
 	for name, test := range tests {
 		running.Go(func() {

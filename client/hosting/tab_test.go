@@ -22,7 +22,7 @@ func TestAHiddenTab(t *testing.T) {
 	chromium := rtctest.Chromium(t)
 	site := httptest.NewServer(rtctest.Site(t))
 	defer site.Close()
-	together(t, map[string]func(r *rig){"hands over if it can, and hosts on if not": func(r *rig) { hiddenTab(r, chromium, site.URL) }})
+	together(t, nil, scenarios{"hands over if it can, and hosts on if not": func(r *rig) { hiddenTab(r, chromium, site.URL) }})
 }
 
 // openTab shows a page in a browser that slows a hidden tab as a player's does, and returns what hides it or shows it.

@@ -129,7 +129,9 @@ func TestQuickMatchIsHostedByTheBestConnected(t *testing.T) {
 func TestAnOwnerWhoNeverComesIsPassedOver(t *testing.T) {
 	each(t, func(r *rig) {
 		p := hostedRoom(r, 2, api.RoomRules{OwnerHosts: true})
+		do(p[1], api.SetSeat, api.Seat{Ready: true}) // again, as its answer was lost
 		guest := p[1].visit()
+		refused(p[1], api.Busy, api.SetSeat, api.Seat{Ready: true})
 		guest.offer(api.Fitness{})
 		if r.pass(ownerTime / 2); guest.reign().Epoch != 0 {
 			r.t.Fatal("the owner was not waited for")

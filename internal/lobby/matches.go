@@ -90,6 +90,16 @@ func (t *txn) placeOf(who *account) api.Place {
 	return p
 }
 
+// begunFor reports that a player's match is past its start. One that players host runs
+// as soon as it is made, so there it goes by whether the player has come.
+func (t *txn) begunFor(m match, who *account) bool {
+	if m.terms.Hosted {
+		a, _ := latest(t.attendees(m.id), who.id)
+		return a.visit != 0
+	}
+	return m.state == running
+}
+
 // openSeats gives the free ones of each team, or nothing if the match takes nobody.
 func (t *txn) openSeats(m match) []int {
 	places, free := t.places(m.id), make([]int, m.terms.Teams)

@@ -134,7 +134,7 @@ func (t *txn) setSeat(me *account, in api.Seat) error {
 	if !ok {
 		return refuse(api.NotFound, "the player is in no room")
 	}
-	if m, ok := t.match(me.playing); ok && m.state == running {
+	if m, ok := t.match(me.playing); ok && t.begunFor(m, me) {
 		return refuse(api.Busy, "the player is in a match")
 	} else if ok { // it is starting, perhaps by this very request, sent before
 		return nil
