@@ -26,11 +26,12 @@ func TestAHostedMatch(t *testing.T) {
 		"takes latecomers and lets go":    comingsAndGoings,
 		"ends after a panic":              afterAPanic,
 	}, scenarios{
-		"goes on without the lobby":        withoutTheLobby,
-		"is found by quick match":          byQuickMatch,
-		"keeps to relays":                  byRelay,
-		"ends with a host who has no heir": withNoHeir,
-		"is refused":                       refusals,
+		"goes on without the lobby":                 withoutTheLobby,
+		"is found by quick match":                   byQuickMatch,
+		"keeps to relays":                           byRelay,
+		"ends with a host who has no heir":          withNoHeir,
+		"is not begun again by a host that crashed": backWithNoHeir,
+		"is refused":                                refusals,
 	})
 }
 

@@ -146,8 +146,8 @@ func playElsewhere(url, token string) error {
 }
 
 // hostElsewhere starts a match of three whose first player hosts in another process.
-func (r *rig) hostElsewhere() (all []*player, seat string, kill func()) {
-	all = r.room(3, client.RoomRules{})
+func (r *rig) hostElsewhere(rules client.RoomRules, heirs int) (all []*player, seat string, kill func()) {
+	all = r.room(3, rules)
 	cmd := exec.CommandContext(r.ctx, os.Args[0])
 	cmd.Env = append(os.Environ(), guestVariable+"="+r.url()+" "+all[0].Token())
 	out, err := cmd.StdoutPipe()
@@ -157,12 +157,12 @@ func (r *rig) hostElsewhere() (all []*player, seat string, kill func()) {
 	r.Cleanup(kill)
 	seat, err = bufio.NewReader(out).ReadString('\n')
 	r.want(err, nil)
-	r.settle(2, r.join(all[1:]...)...)
+	r.settle(heirs, r.join(all[1:]...)...)
 	return all, strings.TrimSpace(seat), kill
 }
 
 func hostDies(r *rig) {
-	p, seat, kill := r.hostElsewhere()
+	p, seat, kill := r.hostElsewhere(client.RoomRules{}, 2)
 	kill()
 	// It is back before the others have noticed, with no State.
 	var back *client.Session[state, input]
@@ -182,7 +182,7 @@ func hostDies(r *rig) {
 }
 
 func hostAndLobbyDie(r *rig) {
-	p, _, kill := r.hostElsewhere()
+	p, _, kill := r.hostElsewhere(client.RoomRules{}, 2)
 	r.stop()
 	kill()
 	began := time.Now()
@@ -195,4 +195,14 @@ func hostAndLobbyDie(r *rig) {
 	r.start()
 	host := r.migrate(1, p[1:]...)
 	r.status(r.open(p[0].Token()), func(s client.LobbyStatus) bool { return s.Match.Host == host.Status().Account })
+}
+
+func backWithNoHeir(r *rig) {
+	p, _, kill := r.hostElsewhere(client.RoomRules{Sync: sametick.Snapshots}, 0)
+	kill()
+	r.attempt(client.Options{}, p[0])
+	r.want(p[0].err, client.ErrNoMatch)
+	if r.end(client.ErrClosed, p[1:]...); !strings.Contains(p[1].err.Error(), "nobody could take over") {
+		r.Fatal(p[1].err)
+	}
 }
