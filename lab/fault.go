@@ -103,14 +103,15 @@ func (p *player) freeze(frozen bool) {
 }
 
 func (p *player) crash() {
-	p.goneAt = p.match.now
+	p.vanish()
 	p.freeze(true)
 }
 
 // exit closes the player's session, whose last packets still leave.
 func (p *player) exit() {
 	p.node.Close()
-	p.goneAt, p.err = p.match.now, p.client.Err
+	p.err = p.client.Err
+	p.vanish()
 }
 
 // script puts the changes of link among a fault's cues.

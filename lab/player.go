@@ -33,9 +33,10 @@ type player struct {
 	joined     time.Duration
 	err        error
 
-	observed observations
-	handed   []handedInput // not yet in the View
-	told     uint64        // the last tick for which the host of an input model has fixed their input
+	predictions []int64 // by field: those that have yet to meet their fate
+	observed    observations
+	handed      []handedInput // not yet in the View
+	told        uint64        // the last tick for which the host of an input model has fixed their input
 }
 
 // bot gives a frame's input: the game's while playing is true, and then the zero one.
@@ -60,7 +61,7 @@ func bindBot[S, I any](game *sametick.Game[S, I], c *session.Client, seed uint64
 }
 
 func (m *match) newPlayer(number int, cfg session.ClientConfig, host session.HostConfig) (_ *player, err error) {
-	p := &player{match: m, number: number, name: "Bot " + strconv.Itoa(number)}
+	p := &player{match: m, number: number, name: "Bot " + strconv.Itoa(number), predictions: make([]int64, len(m.events))}
 	cfg.Rules, cfg.Hello, cfg.Shown, cfg.Tamper = m.rules, model.Hello{Name: p.name, Key: p.name}, p.shown, p.tamper
 	cfg.Discarded = m.discard
 	if p.account = cfg.Hello.People()[0].Account; m.topology == Dedicated {
@@ -152,12 +153,23 @@ func (p *player) countEvents() {
 			switch counts := &p.match.events[i]; {
 			case e.Status == state.Predicted:
 				counts.Predicted++
+				p.predictions[i]++
 			case e.Status == state.Cancelled:
 				counts.Cancelled++
+				p.predictions[i]--
 			case !e.First:
 				counts.Confirmed++
+				p.predictions[i]--
 			}
 		}
+	}
+}
+
+// vanish takes the player out of the run, with the predictions whose fate they will never learn.
+func (p *player) vanish() {
+	p.goneAt = p.match.now
+	for i, open := range p.predictions {
+		p.match.events[i].Predicted -= open
 	}
 }
 

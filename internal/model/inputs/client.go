@@ -113,7 +113,8 @@ func (c *Client) Ready() bool {
 	}
 	t := &c.timeline
 	c.catchUp()
-	if t.final <= t.joined || t.final < c.script.closed && !t.head().Ended {
+	// A newcomer's first View has the tick on which they join.
+	if t.final <= t.joined && c.Config.Hello.Return == nil || t.final < c.script.closed && !t.head().Ended {
 		return false
 	}
 	c.play = c.timing.start(t.final)

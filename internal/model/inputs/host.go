@@ -66,9 +66,11 @@ func NewHost(cfg session.HostConfig) (*Host, error) {
 	}
 	w.EndTick()
 	h.chain = w.Hash()
-	h.script.closed, h.match = w.Tick, h.timing.start(w.Tick)
-	h.Inherit()
-	h.script.highest = h.Last
+	if cfg.Estate != nil {
+		h.script.closed, h.match = w.Tick, h.deadline(w.Tick+1)
+		h.Inherit()
+		h.script.highest = h.Last
+	}
 	h.Config.Recorder.Start(w.World, cfg.Sync)
 	h.recipe.open(h, h.chain == afterSetup && cfg.Estate == nil)
 	if err := cmp.Or(h.scribe.open(h), h.archive.add(h, h.chain)); err != nil {
