@@ -41,7 +41,10 @@ type Hello struct {
 
 // Return says how far a client had got with a host that is lost. It has every
 // reliable event up to one tick, and has been told that the other is confirmed.
-type Return struct{ Events, Confirmed uint64 }
+type Return struct {
+	Player            state.Player
+	Events, Confirmed uint64
+}
 
 // Validate reports what a host would refuse.
 func (h Hello) Validate() error {
@@ -105,6 +108,7 @@ func (h Hello) Write(w *wire.Writer, r *Rules) {
 		w.String(name)
 	}
 	if w.Bool(h.Return != nil) {
+		w.Bits(uint64(h.Return.Player), 32)
 		w.Wide(h.Return.Events)
 		w.Wide(h.Return.Confirmed)
 	}
@@ -121,7 +125,7 @@ func ReadHello(r *wire.Reader, rules *Rules) (Hello, *Goodbye) {
 		h.Companions = append(h.Companions, r.String(sametick.MaxName))
 	}
 	if r.Bool() {
-		h.Return = &Return{r.Wide(), r.Wide()}
+		h.Return = &Return{state.Player(r.Bits(32)), r.Wide(), r.Wide()}
 	}
 	switch {
 	case !r.OK():

@@ -96,7 +96,7 @@ func (h *Host) Admit() {
 		}
 		if g.hello != nil && g.admission == nil && g.Leaving == 0 {
 			if busy := h.busy(g.account); !busy && g.hello.Return != nil {
-				g.Dismiss(sametick.Quit, model.Because(transport.ErrTimedOut, "the new host holds no seat for this player"))
+				g.Dismiss(sametick.Quit, h.seatless(g.hello.Return.Player))
 			} else if !busy {
 				g.ask()
 			} else if seats > 0 && g.succeed() {

@@ -24,10 +24,10 @@ type Chronicle struct {
 	out     wire.Writer    // scratch
 }
 
-// deed is an event, or a player's command.
+// deed is an event, a player's command, or a kick with its text.
 type deed struct {
 	tick     uint64
-	field    int // of events, or commandDeed
+	field    int // of events, or one of the other kinds
 	source   state.ID
 	everyone bool
 	// Its recipients or its sender, and its value, lie in the chronicle's lists.
@@ -36,7 +36,7 @@ type deed struct {
 
 type span struct{ from, to int }
 
-const commandDeed, deedSize = -1, 64
+const commandDeed, kickDeed, deedSize = -1, -2, 64
 
 func (c *Chronicle) add(d deed, players []state.Player, value []byte) {
 	d.players, d.value = span{len(c.players), len(c.players) + len(players)}, span{len(c.bytes), len(c.bytes) + len(value)}
@@ -72,7 +72,7 @@ func (c *Chronicle) addEvent(w *state.World, log *state.Log, i int, d deed, to [
 	c.add(d, to, c.out.Bytes())
 }
 
-// EndTick takes the commands that a World's tick has run, and forgets what is older than keep ticks.
+// EndTick takes the commands and kicks of a World's tick, and forgets what is older than keep ticks.
 func (c *Chronicle) EndTick(w *state.World, keep uint64) {
 	for _, log := range w.Commands {
 		for _, e := range log.Entries {
@@ -80,6 +80,9 @@ func (c *Chronicle) EndTick(w *state.World, keep uint64) {
 				c.add(deed{tick: w.Tick, field: commandDeed}, []state.Player{e.Player}, nil)
 			}
 		}
+	}
+	for _, kick := range w.Kicks {
+		c.add(deed{tick: w.Tick, field: kickDeed}, []state.Player{kick.Player}, []byte(kick.Why))
 	}
 	c.through = w.Tick
 	c.trim(keep)
@@ -139,12 +142,12 @@ func (c *Chronicle) extend(other *Chronicle, through uint64) {
 func (c *Chronicle) write(w *wire.Writer, after uint64, seats []state.Seat) {
 	w.Wide(c.through)
 	for _, d := range c.after(after) {
-		if seats != nil && (d.field == commandDeed || !c.concerns(d, seats)) {
+		if seats != nil && (d.field < 0 || !c.concerns(d, seats)) {
 			continue
 		}
 		w.Bool(true)
 		w.Uint(c.through - d.tick)
-		w.Uint(uint64(d.field + 1))
+		w.Uint(uint64(d.field - kickDeed))
 		if w.Bool(d.source != 0) {
 			d.source.Write(w)
 		}
@@ -167,7 +170,7 @@ func (c *Chronicle) read(r *wire.Reader, fields int) {
 		r.Fail()
 	}
 	for earliest := c.through; r.Bool(); {
-		d := deed{tick: through - uint64(r.Within(r.Uint(), int(min(through-earliest, 1<<30)))), field: r.Within(r.Uint(), fields) - 1}
+		d := deed{tick: through - uint64(r.Within(r.Uint(), int(min(through-earliest, 1<<30)))), field: r.Within(r.Uint(), fields-1-kickDeed) + kickDeed}
 		if r.Bool() {
 			d.source = state.ReadID(r)
 		}
@@ -180,7 +183,7 @@ func (c *Chronicle) read(r *wire.Reader, fields int) {
 		c.bytes = append(c.bytes, make([]byte, r.Within(r.Uint(), r.Left()/8))...)
 		r.Raw(c.bytes[d.value.from:])
 		d.players.to, d.value.to = len(c.players), len(c.bytes)
-		if d.field == commandDeed && d.players.to != d.players.from+1 || len(c.entries) > 4*maxChronicle/deedSize {
+		if d.field < 0 && d.players.to != d.players.from+1 || len(c.entries) > 4*maxChronicle/deedSize {
 			r.Fail()
 			return
 		}

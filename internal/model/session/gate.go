@@ -91,7 +91,7 @@ func (g *gate) makeUp(c *Client, r *wire.Reader) {
 	var missed Chronicle
 	missed.read(r, len(fields))
 	for i, d := range missed.after(g.seen) {
-		if d.field == commandDeed || fields[d.field].Unreliable {
+		if d.field < 0 || fields[d.field].Unreliable {
 			continue
 		}
 		// The model's own serials will not reach the upper half.

@@ -83,7 +83,7 @@ type Guest struct {
 	// confirmed is the tick up to which the client knows of all that concerns it, and toldConfirmed the last that it was told.
 	confirmed, toldConfirmed uint64
 	joinConfirmed            bool
-	kickedOn                 uint64 // the tick that takes its seat away
+	kickedOn                 uint64 // a tick
 }
 
 // Absent reports that the guest only keeps an inherited seat, and is to be sent nothing.

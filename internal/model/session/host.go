@@ -169,7 +169,7 @@ func (h *Host) EndTick() {
 	}
 	for _, kick := range h.Live.Kicks {
 		if g := h.Guest(kick.Player); g != nil {
-			g.kickedOn = cmp.Or(g.kickedOn, h.Live.Tick+1)
+			g.kickedOn = cmp.Or(g.kickedOn, h.Live.Tick)
 			g.Dismiss(sametick.Kicked, &model.Goodbye{Reason: model.ErrKicked, Detail: kick.Why})
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/sametick/sametick/internal/conn"
 	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/state"
+	"github.com/sametick/sametick/internal/transport"
 )
 
 // Estate is all that an heir needs to host a match.
@@ -55,6 +56,14 @@ func (h *Host) Inherit() {
 			g.place.Take(p)
 		}
 	}
+	for _, d := range h.Chronicle.entries {
+		if d.field != kickDeed {
+			continue
+		}
+		if g := h.Guest(h.Chronicle.playersOf(d)[0]); g != nil {
+			g.abandon(sametick.Kicked, model.ErrKicked)
+		}
+	}
 	for _, account := range e.Heirs {
 		if i := slices.IndexFunc(h.seated, func(g *Guest) bool { return g.account == account }); i >= 0 && len(h.heirs) < MaxHeirs {
 			h.seated[i].will.proved, h.heirs = true, append(h.heirs, h.seated[i])
@@ -88,4 +97,14 @@ func (g *Guest) sendArrears(back *model.Return) {
 	}
 	h.Chronicle.write(w, back.Events, g.Seats)
 	g.Send(w)
+}
+
+// seatless is the goodbye of a player who returns to find their seat gone.
+func (h *Host) seatless(p state.Player) *model.Goodbye {
+	for _, d := range h.Chronicle.entries {
+		if d.field == kickDeed && h.Chronicle.playersOf(d)[0] == p {
+			return &model.Goodbye{Reason: model.ErrKicked, Detail: string(h.Chronicle.valueOf(d))}
+		}
+	}
+	return model.Because(transport.ErrTimedOut, "the new host holds no seat for this player")
 }

@@ -86,6 +86,9 @@ func (c *Client) poll() {
 func (c *Client) seek() {
 	l, limit := &c.line, cmp.Or(c.Terms.Window, 2*model.Timeout)
 	switch l.turnedAt = cmp.Or(l.turnedAt, c.Now); {
+	case c.Conn != nil && c.Conn.Silence(c.Now) > attemptTime/2+8*c.Conn.RTT(): // a link that was made beforehand may be dead
+		closeLink(&l.link)
+		c.Conn = nil
 	case c.Conn != nil:
 	case c.Now-l.turnedAt > limit:
 		c.Fail(fmt.Errorf("%w: no way to the host was found in %v: %s", transport.ErrTimedOut, limit, cmp.Or(l.lastFailure, errNoAnswer).Error()))

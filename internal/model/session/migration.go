@@ -41,7 +41,8 @@ func (c *Client) readWill(r *wire.Reader) error {
 	e.chronicle.read(r, len(c.Config.Rules.Plan.Events))
 	e.chronicle.trim(c.chronicleLife())
 	if e.last = state.Player(r.Within(r.Wide(), 1<<31-1)); r.Bool() {
-		e.Legacy = append(e.Legacy[:0], r.String(r.Left()/8)...)
+		e.Legacy = append(e.Legacy[:0], make([]byte, r.Within(r.Uint(), r.Left()/8))...)
+		r.Raw(e.Legacy)
 		r.Bits(uint(r.Left() & 7))
 		if e.World == nil {
 			e.World = c.Config.Rules.NewWorld(state.Deciding)
@@ -96,7 +97,7 @@ func (c *Client) Turn(now time.Duration) *Estate {
 	c.settleEstate(final, last)
 	c.outbox.recall()
 	if c.joined {
-		c.Config.Hello.Return = &model.Return{Events: g.seen, Confirmed: g.confirmed}
+		c.Config.Hello.Return = &model.Return{Player: c.Player(), Events: g.seen, Confirmed: g.confirmed}
 		c.Counts.Migrations++
 	} else {
 		*g = gate{}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/state"
+	"github.com/sametick/sametick/internal/wire"
 )
 
 const (
@@ -91,7 +92,8 @@ func (g *Guest) bequeath() {
 			h.legacy.Reset()
 			h.Legacy(&h.legacy)
 		}
-		out.String(string(h.legacy.Bytes()))
+		out.Uint(uint64(len(h.legacy.Bytes())))
+		wire.Raw(out, h.legacy.Bytes())
 		out.Bits(0, uint(-out.Len()&7)) // whole bytes compress
 		// The tick's Check has passed, so the State marshals.
 		_, _ = h.Live.WriteState(out, base), w.base.CopyFrom(h.World())

@@ -134,13 +134,15 @@ func (h *Host) Stop() {
 
 func (h *Host) step() error {
 	w := h.world
-	w.Tick++
-	h.Unseat()
-	if h.Admit(); w.Ended { // it was inherited so
+	if w.Ended { // it was inherited so
+		h.Admit()
 		h.look()
 		h.end(&model.Goodbye{Reason: model.ErrEnded, Results: w.Results}, true)
 		return nil
 	}
+	w.Tick++
+	h.Unseat()
+	h.Admit()
 	for i, g := range h.players {
 		h.prefetchInputs(h.players[i:])
 		g.inputs.apply(w.Tick, &g.seat)
