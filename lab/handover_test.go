@@ -17,7 +17,7 @@ import (
 
 const lossyLink = "delay=50ms,loss=5%"
 
-var migratingModels = []sametick.Model{sametick.Snapshots, sametick.Lockstep, sametick.Bucket, sametick.Rollback}
+var migratingModels = []sametick.Model{sametick.Snapshots, sametick.Lockstep, sametick.Bucket, sametick.Rollback, sametick.Owners}
 
 // handedOver is a run whose host must change once, with no harm done.
 func handedOver[S, I any](t *testing.T, game *sametick.Game[S, I], opts lab.Options[S]) *lab.Report {
@@ -31,7 +31,7 @@ func handedOver[S, I any](t *testing.T, game *sametick.Game[S, I], opts lab.Opti
 }
 
 func TestPlayResumesSoonAfterAHostCrashesOrLeaves(t *testing.T) {
-	seeds := uint64(3)
+	seeds := uint64(5)
 	if os.Getenv("SAMETICK_SOAK") != "" {
 		seeds = 100
 	}

@@ -124,7 +124,7 @@ func (*Host) Shows(state.Player, *state.Store, int) (state.Form, bool) {
 }
 
 // Stop ends the match early. The driver then calls Tick until Done.
-func (h *Host) Stop() { h.End(session.ShuttingDown()) }
+func (h *Host) Stop() { h.End(h.ShuttingDown()) }
 
 // Tick takes in what has arrived, closes and runs the ticks that are ready, and
 // sends what is due. An error is a fault in the game's State, and has ended the match.

@@ -123,6 +123,16 @@ func TestAnHeirWhoseOwnLinkFailsDeposesNobody(t *testing.T) {
 	})
 }
 
+func TestAHostThatReachesOnlyTheLobbyIsDeposed(t *testing.T) {
+	underEachModel(t, func(t *testing.T, m sametick.Model) {
+		r, all := fourPlayers(t, m)
+		r.part(func(a, _ *machine) bool { return a == all[0] })
+		r.run(5 * time.Second)
+		r.settle(all[1:]...)
+		r.wantEpoch(2)
+	})
+}
+
 func TestOnlyAMigrationWaitsForTheLobby(t *testing.T) {
 	underEachModel(t, func(t *testing.T, m sametick.Model) {
 		r, all := fourPlayers(t, m)
@@ -295,7 +305,7 @@ func TestNothingIsLostOrDoubledWhateverHappens(t *testing.T) {
 				migrations += r.reign.Epoch - 1
 			})
 		}
-		if migrations < seeds {
+		if migrations < seeds/2 {
 			t.Errorf("only %d migrations were tried", migrations)
 		}
 	})

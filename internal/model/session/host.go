@@ -133,7 +133,10 @@ func Failed() *model.Goodbye {
 }
 
 // ShuttingDown is the goodbye of a match that is stopped early.
-func ShuttingDown() *model.Goodbye {
+func (h *Host) ShuttingDown() *model.Goodbye {
+	if h.Config.Migration.Self != "" {
+		return &model.Goodbye{Reason: transport.ErrClosed, Detail: "the player who hosted the match has left"}
+	}
 	return &model.Goodbye{Reason: transport.ErrClosed, Detail: "the server is shutting down"}
 }
 

@@ -62,7 +62,7 @@ func (c *Client) poll() {
 		return
 	}
 	if limit := cmp.Or(c.Terms.Window, model.Timeout); c.Conn.Silence(c.Now) > limit {
-		err := fmt.Errorf("%w: the server has not answered for %v", transport.ErrTimedOut, limit)
+		err := fmt.Errorf("%w: the host has not answered for %v", transport.ErrTimedOut, limit)
 		if l.lastFailure != nil {
 			err = fmt.Errorf("%w; the last attempt to reconnect failed: %s", err, l.lastFailure.Error())
 		}

@@ -120,6 +120,8 @@ func (g *Guest) disinherited() bool {
 	case !g.Playing() || g.away:
 	case g.absent && h.Now-g.since < timeout:
 		return false
+	case !g.absent && g.Conn.Silence(h.Now) < 3*timeout && h.isolated():
+		return false // the link that has failed is the host's, so the heirs should have the match
 	case g.absent || g.Conn.Silence(h.Now) > timeout/2+g.Conn.RTT() || g.will.overdue(h.Now, 2*timeout):
 		g.passedOver = h.Now + disgrace
 	default:
@@ -127,6 +129,19 @@ func (g *Guest) disinherited() bool {
 	}
 	g.will = will{held: g.will.held}
 	return true
+}
+
+// isolated reports that most of the players are silent.
+func (h *Host) isolated() bool {
+	silent, all := 0, 0
+	for _, g := range h.seated {
+		if g.Playing() && !g.absent {
+			if all++; g.Conn.Silence(h.Now) > h.Config.Migration.Timeout/4+g.Conn.RTT() {
+				silent++
+			}
+		}
+	}
+	return 2*silent > all
 }
 
 // review fills a vacancy with the player whose link is best. If due, it also replaces an heir whose link is far worse.

@@ -129,7 +129,7 @@ func (h *Host) Stop() {
 	if !h.Ended() && slices.ContainsFunc(h.format.shapes, (*codec.Shape).Stamped) {
 		h.world.Tick++ // for the values that were held back on the last
 	}
-	h.end(session.ShuttingDown(), true)
+	h.end(h.ShuttingDown(), true)
 }
 
 func (h *Host) step() error {
