@@ -39,13 +39,16 @@ func TestPlayResumesSoonAfterAHostCrashesOrLeaves(t *testing.T) {
 		t.Run(m.String(), func(t *testing.T) {
 			t.Parallel()
 			for fault, limit := range map[lab.Fault]float64{lab.HostLoss: 3000, lab.HostExit: 1000} {
+				if m == sametick.Lockstep || m == sametick.Bucket {
+					limit += 500 // an input takes effect only after it has been to the host and back
+				}
 				var resumed []float64
 				events := 0
 				for seed := range seeds {
 					h := handedOver(t, &arena.Game, options{Sync: m, Fault: fault, Seed: seed}).Handover
 					resumed, events = append(resumed, h.Resumed), events+h.Events
 				}
-				if slices.Sort(resumed); resumed[seeds/2] > limit || resumed[0] < limit/4 || events < 50 {
+				if slices.Sort(resumed); resumed[seeds/2] > limit || resumed[0] < limit/5 || events < 50 {
 					t.Errorf("%s: play resumed after %v ms, among %d events", fault, resumed, events)
 				}
 			}

@@ -109,7 +109,7 @@ func (h *Host) Tick(now time.Duration) (err error) {
 }
 
 // Stop ends the match early. The driver then calls Tick until Done.
-func (h *Host) Stop() { h.end(session.ShuttingDown()) }
+func (h *Host) Stop() { h.end(h.ShuttingDown()) }
 
 func (h *Host) step() error {
 	w := h.Live

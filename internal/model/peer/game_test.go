@@ -77,7 +77,7 @@ func step(s *tally, t *sametick.Tick[input]) {
 }
 
 var game = sametick.Game[tally, input]{
-	Name: "tally", TickRate: 30, Step: step,
+	Name: "tally", TickRate: 30, Step: step, Models: models,
 	Bot: func(sametick.Player, uint64) func(*tally, time.Duration) input {
 		return func(view *tally, _ time.Duration) input {
 			_ = view.Counts.Send(count{})
