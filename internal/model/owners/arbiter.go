@@ -2,10 +2,18 @@ package owners
 
 import "github.com/sametick/sametick/internal/state"
 
-// install starts a row's next epoch, so many on, under an owner. They decide it if they are there to.
-func (h *Host) install(r *row, epochs uint32, owner state.Player) {
+// install starts a new epoch of a row, under an owner who decides it if they are there to.
+//
+// A player who claims a row sends its values in the next epoch at once. Unless
+// those began from the truth, that epoch is skipped, and they are void.
+func (h *Host) install(r *row, owner state.Player, truthful bool) {
+	epoch, remote := r.epoch+1, !r.table.ByHost && h.present(owner) != nil
+	if remote && !truthful {
+		epoch++
+	}
 	r.endAmendment()
-	r.reign(r.epoch+epochs, owner, !r.table.ByHost && h.present(owner) != nil)
+	r.reign(epoch, owner, remote)
+	r.resting = r.resting && !remote
 	r.untold, r.recall = false, recall{}
 	r.resume()
 }
@@ -18,8 +26,7 @@ func (h *Host) distribute() {
 		switch {
 		case r.remote:
 		case r.untold || !t.ByHost && h.present(r.owner) != nil:
-			h.install(r, 1, r.owner)
-			r.resting = r.resting && !r.remote
+			h.install(r, r.owner, false)
 			h.announceRow(r, true)
 		case t.Loose() && !r.resting && !t.moving(r.value) && h.Live.Tick >= t.stamp(r.value)+h.length.ticks(settling):
 			r.resting = true
@@ -61,17 +68,11 @@ func (h *Host) arbitrate(g *guest, r *row, c claim) {
 		g.refuse(r.id, c.number)
 	case r.remote:
 		h.recallRow(r, recall{heir: p, claim: c.number})
-	case r.resting && c.epoch == r.epoch && c.rested == t.stamp(r.value)+1 && !t.secretive:
-		// They started from the truth, so what they have sent since, in the next epoch, stands.
-		changed := r.setHeld(c.grab)
-		h.install(r, 1, p)
-		r.resting = false
-		h.announceRow(r, changed)
 	default:
-		r.setHeld(c.grab)
-		h.install(r, 2, p)
-		r.resting = false
-		h.announceRow(r, true)
+		truthful := r.resting && c.epoch == r.epoch && c.rested == t.stamp(r.value)+1 && !t.secretive
+		changed := r.setHeld(c.grab)
+		h.install(r, p, truthful)
+		h.announceRow(r, changed || !truthful)
 	}
 }
 
@@ -119,7 +120,6 @@ func (h *Host) disappoint(r *row) {
 
 // succeedDecider passes on a row that its decider has given up or lost, with an owner in mind.
 func (h *Host) succeedDecider(r *row, owner state.Player) {
-	epochs := uint32(1)
 	switch c := r.recall; {
 	case !c.open || c.void:
 	case c.claim == 0:
@@ -128,9 +128,9 @@ func (h *Host) succeedDecider(r *row, owner state.Player) {
 		h.disappoint(r)
 	default:
 		r.setHeld(true)
-		owner, epochs = c.heir, 2
+		owner = c.heir
 	}
-	if h.install(r, epochs, owner); !r.remote {
+	if h.install(r, owner, false); !r.remote {
 		r.halt()
 		r.resume()
 		r.resting = r.table.Loose()

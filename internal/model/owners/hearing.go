@@ -77,7 +77,7 @@ func (c *Client) readRow(in *wire.Reader) error {
 	case epoch == r.epoch && !r.fresh && !remote && valued && t.stamp(record) < t.stamp(r.value):
 		return nil // it came to rest, and has moved on since
 	}
-	same := epoch == r.epoch && !r.fresh
+	same := epoch == r.epoch && !r.guessed // so this is its coming to rest
 	if valued {
 		if err := r.adopt(record, form, true, 0); err != nil {
 			return err

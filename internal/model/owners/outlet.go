@@ -105,8 +105,8 @@ func (ts *trails) seed(globals *row, value state.Record, version uint64) {
 	t.based = true
 }
 
-// outlet sends rows over one link. A row is in every update from its change until
-// one of them is acknowledged, and in none after.
+// outlet sends rows over one link. A change is in a few updates in a row, and then
+// in one for each round trip, until one of them is acknowledged.
 type outlet struct {
 	trails trails
 	number uint64 // of the last update
@@ -125,7 +125,8 @@ func newOutlet(ro *roster) outlet {
 // chooser gives the version of a row that a link is to have, or nil.
 type chooser interface{ choose(r *row) *version }
 
-func (o *outlet) due(r *row, c chooser) *version {
+// due returns the version of a row to send, or nil. One that has gone so many times waits, if it last did after a tick.
+func (o *outlet) due(r *row, c chooser, copies int, after uint64) *version {
 	if r == nil {
 		return nil
 	}
@@ -133,10 +134,13 @@ func (o *outlet) due(r *row, c chooser) *version {
 	if v == nil || v.number == 0 {
 		return nil
 	}
-	if r.slot < len(o.trails) {
-		if t := o.trails[r.slot]; t != nil && t.based && t.samples[0].version == v.number {
-			return nil
-		}
+	if r.slot >= len(o.trails) || o.trails[r.slot] == nil {
+		return v
+	}
+	t := o.trails[r.slot]
+	n := len(t.samples)
+	if t.based && t.samples[0].version == v.number || n >= copies && t.samples[n-copies].version == v.number && t.samples[n-1].tick > after {
+		return nil
 	}
 	return v
 }
@@ -169,10 +173,13 @@ func (o *outlet) send(ro *roster, link *conn.Conn, c chooser, d *dispatch) (bool
 	}
 	span := time.Duration(d.gap) * time.Duration(ro.length)
 	room, last, age, first := link.Room(span)*8*15/16, -1, uint64(0), o.next
-	e.Model, e.Learn = nil, learn
+	copies, overdue := 2, tick-min(tick, ro.length.ticks(link.RTT()+pulse))
+	if e.Learn = learn; link.Lossy() {
+		copies++
+	}
 	for i := range ro.slots {
 		slot := (first + i) % len(ro.slots)
-		v := o.due(ro.slots[slot], c)
+		v := o.due(ro.slots[slot], c, copies, overdue)
 		switch {
 		case v == nil:
 			continue

@@ -175,10 +175,10 @@ func (c *Client) moved(r *row, i int, now state.Record) {
 // lay asks the host for a row that Step has touched or grabbed.
 func (c *Client) lay(r *row, grab bool) {
 	var rested uint64
-	if r.resting {
-		rested = r.table.stamp(r.value) + 1
-	}
 	if r.claim == 0 {
+		if r.resting {
+			rested = r.table.stamp(r.value) + 1
+		}
 		r.base.Set(r.drawn)
 		r.broken = true
 		r.republish()
