@@ -22,7 +22,10 @@ type Client struct {
 	last      state.Player // the highest so far
 	pad       model.Pad
 	input     state.Record
-	commands  queue
+	commands  queue // for the next Step
+	// held are the commands given while the player's rows are on their way back.
+	held      queue
+	returning bool
 	orders    []state.Record // scratch, by Commands field
 
 	// deciding is false from when the client gives up its rows, or has them
@@ -112,7 +115,7 @@ func (c *Client) Play(inputs []state.Ref, elapsed time.Duration) {
 		w := c.Message(msgReady)
 		w.Wide(c.term)
 		c.tell(w)
-		c.deciding, c.seized = true, false
+		c.deciding, c.seized, c.returning = true, false, true
 	}
 	c.mesh.poll(c)
 	if c.Fail(c.inlet.drain(&c.roster, c.hearHost)); c.Err == nil {
@@ -159,19 +162,32 @@ func (c *Client) Yield() (received uint64, _ *state.World, _ state.Player) {
 func (c *Client) Leave() {
 	if c.mesh.close(); c.Err == nil {
 		c.giveUp()
+		c.releaseCommands()
 	}
 }
 
 // Command implements session.Side. It enters the next Step here, and the next on the host.
 func (c *Client) Command(_, field int, data []byte) error {
+	if c.returning { // neither the host's Step nor this one would have the rows
+		c.held.push(field, data)
+		return nil
+	}
 	w := c.Message(msgCommand)
 	w.Bits(uint64(field), 8)
 	wire.Raw(w, data)
 	err := c.Conn.Send(w.Bytes())
-	if err == nil && !c.Resting() {
+	if err == nil && c.deciding {
 		c.commands.push(field, data)
 	}
 	return err
+}
+
+func (c *Client) releaseCommands() {
+	c.returning = false
+	c.held.take(func(field int, data []byte) bool {
+		c.Fail(c.Command(0, field, data))
+		return true
+	})
 }
 
 // Complete implements session.Side.

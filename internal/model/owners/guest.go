@@ -19,13 +19,14 @@ type guest struct {
 	input state.Ref // a bot's, since a player's own stays with them
 
 	// deciding says that their deeds count. Each time that it ends, a term does.
-	deciding bool
-	term     uint64
-	deeds    queue
-	events   uint64 // how many of theirs have been acted on
-	taken    uint64 // likewise of posts, in this term
-	minted   []state.Mint
-	commands queue
+	deciding  bool
+	returning bool // they have begun to again, and are yet to be told that they have their rows
+	term      uint64
+	deeds     queue
+	events    uint64 // how many of theirs have been acted on
+	taken     uint64 // likewise of posts, in this term
+	minted    []state.Mint
+	commands  queue
 	limits
 
 	welcomed bool
@@ -108,6 +109,7 @@ func (g *guest) sit(seat state.Seat, l limits) {
 	h := g.host
 	g.seat, g.limits, g.deciding, g.input = seat, l, g.Leaving == 0 && !g.Absent(), h.Config.Rules.NewInput()
 	g.outlet, g.inlet = newOutlet(&h.roster), newInlet(&h.roster, seat.Player)
+	g.newsTick = h.Live.Tick
 	g.seat.SetLastSpawn(max(seat.LastSpawn(), h.Live.Tick))
 	g.minted = slices.Repeat([]state.Mint{state.MintAt(g.seat.LastSpawn())}, len(h.tables))
 }
@@ -153,7 +155,9 @@ func (g *guest) Request(kind uint64, r *wire.Reader) error {
 			return model.ErrRateLimited
 		}
 	case msgReady:
-		g.deciding = g.deciding || r.Wide() == g.term && r.OK()
+		if term := r.Wide(); term == g.term && !g.deciding {
+			g.deciding, g.returning = true, true
+		}
 	case msgDirect:
 		p, direct := readPlayer(r), r.Bool()
 		g.direct = slices.DeleteFunc(g.direct, func(other state.Player) bool { return other == p || h.player(other) == nil })
@@ -238,6 +242,10 @@ func (g *guest) send() error {
 	if !g.welcomed {
 		return g.welcome()
 	}
+	if g.returning && g.deciding {
+		g.item(newsRestored)
+	}
+	g.returning = false
 	d := dispatch{
 		now: h.Now, gap: max(h.length.gap(g.Conn.RTT()), g.Interval),
 		force: g.news.Len() > 0 || g.Conn.Queued() > 0 || h.Live.Tick-g.outlet.tick >= h.length.ticks(pulse),

@@ -40,6 +40,8 @@ func (c *Client) readNews(in *wire.Reader) error {
 			c.mesh.forget(p)
 		case newsSeized:
 			c.yieldTo(in.Wide(), in.Wide())
+		case newsRestored:
+			c.releaseCommands()
 		case newsGlobals:
 			err = c.hearHost(c.globals, sample{Record: c.globals.table.read(in)})
 		default:
@@ -187,6 +189,7 @@ func (c *Client) yieldTo(term, events uint64) {
 		c.Counts.Corrections++
 	}
 	c.surrender()
+	c.releaseCommands()
 	c.dropPosts()
 	for r := range c.rows {
 		if r.local { // the news goes on to name those that the host has

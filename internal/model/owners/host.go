@@ -113,13 +113,14 @@ func (h *Host) Stop() { h.end(h.ShuttingDown()) }
 
 func (h *Host) step() error {
 	w := h.Live
+	if w.Ended { // it was inherited so
+		h.Admit()
+		h.end(&model.Goodbye{Reason: model.ErrEnded, Results: w.Results})
+		return nil
+	}
 	w.Tick++
 	if err := h.prepare(); err != nil {
 		return err
-	}
-	if w.Ended { // it was inherited so
-		h.end(&model.Goodbye{Reason: model.ErrEnded, Results: w.Results})
-		return nil
 	}
 	h.Config.Recorder.BeforeStep(w.World)
 	h.share.Stepping = true

@@ -11,8 +11,9 @@ import (
 const backlog = 8 << 10
 
 // item starts one of a guest's news, or returns nil if they are to have none.
+// A welcome holds all of its tick but the events.
 func (g *guest) item(kind uint64) *wire.Writer {
-	if !g.welcomed || !g.Playing() {
+	if !g.Playing() || g.Absent() || !g.welcomed && kind != newsEvent {
 		return nil
 	}
 	if g.news.Len() > 8*batchBytes {
@@ -24,7 +25,7 @@ func (g *guest) item(kind uint64) *wire.Writer {
 
 // flushNews sends what has gathered, which may stop short of the end of a tick.
 func (g *guest) flushNews(complete bool) {
-	if g.news.Len() > 0 {
+	if g.news.Len() > 0 && g.welcomed {
 		w := g.host.Message(msgNews)
 		w.Bool(complete)
 		w.Copy(g.news.Bytes(), 0, g.news.Len())

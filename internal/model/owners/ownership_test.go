@@ -59,7 +59,7 @@ func TestTwoGrabsOnOneTickLeaveOneHolder(t *testing.T) {
 	for seed := range uint64(6) {
 		t.Run("seed "+strconv.FormatUint(seed, 10), func(t *testing.T) {
 			var grabbedOn []uint64
-			r := newRig(t, yardOf(1, func(s *yard, t *tick) {
+			r := newRig(t, yardOf(1, func(_ *yard, t *tick) {
 				for _, p := range t.Players() {
 					if in := t.Input(p); in.Do && in.Act == grab {
 						grabbedOn = append(grabbedOn, t.Number())

@@ -145,7 +145,7 @@ func TestACommandRunsOnItsSenderAtOnceAndOnTheHostInOrder(t *testing.T) {
 
 func TestSpawnsKeepTheirIDsAndEventsTheirRecipients(t *testing.T) {
 	var confidant sametick.Player
-	r := newRig(t, yardOf(0, func(s *yard, t *tick) {
+	r := newRig(t, yardOf(0, func(s *yard, _ *tick) {
 		for id, sp := range s.Sparks.Simulated() {
 			if sp.Age == 0 {
 				s.Sent.EmitTo(id, blow{1}, confidant)
@@ -318,5 +318,23 @@ func TestARunningMatchAllocatesNothing(t *testing.T) {
 	}
 	if allocations := testing.AllocsPerRun(10, play); allocations > 0 {
 		t.Errorf("%v allocations in a second of play", allocations)
+	}
+}
+
+func TestACommandReachesItsSendersRowOnceAroundASuspension(t *testing.T) {
+	r := newRig(t, yardOf(0, nil), 13)
+	a := r.join("delay=75ms")
+	var want int64
+	for n := range int32(30) {
+		if n == 5 || n == 15 {
+			a.SetSuspended(n == 5)
+		}
+		r.run(3 * frame)
+		must(t, a.view.Commands.Send(order{N: n + 1}))
+		want = want*3 + int64(n+1)
+		r.run(2 * frame)
+	}
+	if r.settle(); a.pawn(r.state).Orders != want || r.state.Orders != want {
+		t.Errorf("the orders came to %d and %d, and should to %d", a.pawn(r.state).Orders, r.state.Orders, want)
 	}
 }

@@ -52,6 +52,7 @@ const (
 	newsJoined
 	newsLeft
 	newsSeized
+	newsRestored
 	newsGlobals
 )
 

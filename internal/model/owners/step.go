@@ -232,6 +232,7 @@ func (c *Client) giveUp() {
 // surrender makes scenery of all that is simulated here.
 func (c *Client) surrender() {
 	c.deciding = false
+	c.commands.clear()
 	for r := range c.rows {
 		if c.decides(r) {
 			r.reign(r.epoch, r.owner, false)

@@ -55,7 +55,7 @@ func (g *guest) welcome() error {
 	}
 	w.Uint(0)
 	g.outlet.trails.seed(h.globals, h.globals.public.Record, h.globals.public.number)
-	g.welcomed, g.since, g.newsTick, g.outlet.tick, h.JoinSize = true, h.versions, world.Tick, world.Tick, w.Len()/8
+	g.welcomed, g.since, g.outlet.tick, h.JoinSize = true, h.versions, world.Tick, w.Len()/8
 	g.CheckSent(g.Conn.UpdateReliably(welcomeNumber, w.Bytes()))
 	g.Conn.ChannelsAfter = g.Conn.Mark()
 	return nil

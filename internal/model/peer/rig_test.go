@@ -20,7 +20,7 @@ import (
 	"github.com/sametick/sametick/internal/transport"
 )
 
-var models = []sametick.Model{sametick.Snapshots, sametick.Lockstep, sametick.Bucket, sametick.Rollback}
+var models = []sametick.Model{sametick.Snapshots, sametick.Lockstep, sametick.Bucket, sametick.Rollback, sametick.Owners}
 
 const (
 	beat       = 4 * time.Millisecond
