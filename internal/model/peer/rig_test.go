@@ -164,7 +164,7 @@ func (r *rig) run(d time.Duration) {
 	}
 }
 
-func (r *rig) until(what string, limit time.Duration, done func() bool) time.Duration {
+func (r *rig) until(what string, limit time.Duration, done func() bool) {
 	r.t.Helper()
 	start := r.now
 	for ; !done(); r.run(beat) {
@@ -172,7 +172,6 @@ func (r *rig) until(what string, limit time.Duration, done func() bool) time.Dur
 			r.t.Fatalf("%s took over %v", what, limit)
 		}
 	}
-	return r.now - start
 }
 
 func (m *machine) frame() {

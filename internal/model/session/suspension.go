@@ -90,7 +90,10 @@ func awayLimit(rule sametick.Suspension) (time.Duration, bool) {
 func (c *Client) SetSuspended(away bool) {
 	if away != c.away {
 		c.away = away
-		c.tellSuspended()
+		if c.tellSuspended(); c.side != nil && c.Err == nil {
+			c.Conn.Push(c.Now) // the process may be about to freeze
+			c.flush()
+		}
 	}
 }
 
