@@ -16,7 +16,7 @@ type state struct {
 
 // game counts ticks, and each player's pushes.
 var game = sametick.Game[state, input]{
-	Name: "push", TickRate: 30, Models: []sametick.Model{sametick.Rollback, sametick.Snapshots},
+	Name: "push", TickRate: 30, Models: []sametick.Model{sametick.Rollback, sametick.Snapshots, sametick.Owners},
 	Setup: func(s *state, setup *sametick.Setup) error {
 		s.Level = setup.Text("level", "")
 		return nil

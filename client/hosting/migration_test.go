@@ -29,6 +29,7 @@ func TestAMatchOutlives(t *testing.T) {
 		"a host who closes":       func(r *rig) { hostCloses(r, client.RoomRules{Mesh: true}) },
 	}, scenarios{
 		"a host who closes under snapshots": func(r *rig) { hostCloses(r, client.RoomRules{Sync: sametick.Snapshots, RelayOnly: true}) },
+		"a host who closes under owners":    func(r *rig) { hostCloses(r, client.RoomRules{Sync: sametick.Owners, Mesh: true}) },
 		"a host whose link fails":           hostIsCutOff,
 		"a host whose process dies":         hostDies,
 		"its host and for a time its lobby": hostAndLobbyDie,
