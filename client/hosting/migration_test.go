@@ -30,7 +30,8 @@ func TestAMatchOutlives(t *testing.T) {
 	}, scenarios{
 		"a host who closes under snapshots": func(r *rig) { hostCloses(r, client.RoomRules{Sync: sametick.Snapshots, RelayOnly: true}) },
 		"a host who closes under owners":    func(r *rig) { hostCloses(r, client.RoomRules{Sync: sametick.Owners, Mesh: true}) },
-		"a host whose link fails":           hostIsCutOff,
+		"a host whose links all fail":       func(r *rig) { hostIsCutOff(r, true) },
+		"a host who reaches only the lobby": func(r *rig) { hostIsCutOff(r, false) },
 		"a host whose process dies":         hostDies,
 		"its host and for a time its lobby": hostAndLobbyDie,
 	})
@@ -102,10 +103,10 @@ func hostIsSuspended(r *rig) {
 	r.migrate(1, p...)
 }
 
-func hostIsCutOff(r *rig) {
+func hostIsCutOff(r *rig, fromLobby bool) {
 	var cutOff atomic.Value // a token
 	r.filter = func(request *http.Request) {
-		if cutOff.Load() == strings.TrimPrefix(request.Header.Get("Authorization"), "Bearer ") && request.Method == http.MethodPost {
+		if fromLobby && cutOff.Load() == strings.TrimPrefix(request.Header.Get("Authorization"), "Bearer ") && request.Method == http.MethodPost {
 			panic(http.ErrAbortHandler)
 		}
 	}
