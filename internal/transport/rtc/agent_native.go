@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/netip"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/pion/ice/v4"
@@ -21,6 +22,8 @@ const (
 	// Each pair of candidates is checked at most maxChecks times.
 	checkInterval = 100 * time.Millisecond
 	maxChecks     = 30
+	// maxRemotes bounds the other side's addresses, with those that its checks come from.
+	maxRemotes = 3 * maxCandidates
 	// relayPatience is how long a relayed pair waits for a better one before it is
 	// final. That delays nothing, as packets meanwhile take the best that works.
 	relayPatience = maxChecks * checkInterval
@@ -84,12 +87,13 @@ func (a *agent) options(servers []Server) []ice.AgentOption {
 		addr, _ := netip.AddrFromSlice(ip)
 		return cfg.reachable(addr)
 	}
+	var remotes atomic.Int64
 	options := []ice.AgentOption{
 		ice.WithLoggerFactory(silent),
 		ice.WithMulticastDNSMode(ice.MulticastDNSModeDisabled),
 		ice.WithNetworkTypes([]ice.NetworkType{ice.NetworkTypeUDP4, ice.NetworkTypeUDP6}),
 		ice.WithCandidateTypes([]ice.CandidateType{ice.CandidateTypeHost, ice.CandidateTypeServerReflexive}),
-		ice.WithRemoteIPFilter(reachable),
+		ice.WithRemoteIPFilter(func(ip net.IP) bool { return reachable(ip) && remotes.Add(1) <= maxRemotes }),
 		ice.WithCheckInterval(checkInterval),
 		ice.WithMaxBindingRequests(maxChecks),
 		ice.WithSrflxAcceptanceMinWait(checkInterval),

@@ -15,6 +15,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/pion/stun/v4"
+
 	"github.com/sametick/sametick/internal/transport"
 )
 
@@ -89,6 +91,43 @@ func TestChecksAreBoundedInTargetsAndNumber(t *testing.T) {
 	}
 }
 
+func TestChecksFromEverMoreAddressesAreIgnored(t *testing.T) {
+	t.Parallel()
+	var board switchboard
+	host := board.join(t, Config{Account: "host"})
+	host.Listen(1)
+	offer := offerOf(1)
+	host.Signalled("guest", offer.String())
+	answer := board.withCandidates(t, "host")
+	sockets, _ := targets(t, viaHost, 2*maxRemotes)
+	for _, socket := range sockets {
+		check := stun.MustBuild(stun.BindingRequest, stun.TransactionID, stun.NewUsername(answer.ufrag+":"+offer.ufrag), stun.NewShortTermIntegrity(answer.password))
+		if _, err := socket.WriteToUDPAddrPort(check.Raw, answer.candidates[0].addr); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if len(senders(sockets[0], time.Second)) == 0 {
+		t.Fatal("the first check was not answered")
+	}
+	for _, socket := range sockets[maxRemotes:] {
+		if len(senders(socket, 5*time.Millisecond)) > 0 {
+			t.Errorf("%v was answered, past the limit", socket.LocalAddr())
+		}
+	}
+}
+
+// withCandidates waits for an account's first signal with any of IPv4, and keeps only those.
+func (b *switchboard) withCandidates(t *testing.T, from string) (s signal) {
+	eventually(t, "a candidate", func() bool {
+		return slices.ContainsFunc(b.sent(t, from), func(sent signal) bool {
+			s = sent
+			s.candidates = slices.DeleteFunc(s.candidates, func(c candidate) bool { return c.addr.Addr().Is6() })
+			return len(s.candidates) > 0
+		})
+	})
+	return s
+}
+
 func TestRelayOnlyChecksOnlyRelaysAndOnlyFromItsOwn(t *testing.T) {
 	t.Parallel()
 	var board switchboard
@@ -97,15 +136,7 @@ func TestRelayOnlyChecksOnlyRelaysAndOnlyFromItsOwn(t *testing.T) {
 	direct, candidates := targets(t, viaHost, 1)
 	claimed, more := targets(t, viaRelay, 1)
 	host.Signalled("guest", offerOf(1, candidates[0], more[0]).String())
-	var own candidate
-	eventually(t, "a relay", func() bool {
-		for _, s := range board.sent(t, "host") {
-			for _, own = range s.candidates {
-				return true
-			}
-		}
-		return false
-	})
+	own := board.withCandidates(t, "host").candidates[0]
 	if from := senders(claimed[0], time.Second); len(from) != 1 || from[own.addr] == 0 || own.route != viaRelay {
 		t.Errorf("checks came from %v, and the host is at %v", from, own)
 	}
