@@ -2,7 +2,6 @@ package client
 
 import (
 	"fmt"
-	"net"
 	"strconv"
 	"strings"
 
@@ -39,8 +38,8 @@ func parseInvite(text string) (invite, error) {
 			to.address += ":" + port
 		}
 	}
-	host, port, err := net.SplitHostPort(to.address)
-	if number, portErr := strconv.ParseUint(port, 10, 16); err != nil || portErr != nil || number == 0 || strings.ContainsAny(host, "/?@ ") {
+	host, port, ok := transport.SplitAddress(to.address)
+	if number, err := strconv.ParseUint(port, 10, 16); !ok || err != nil || number == 0 || strings.ContainsAny(host, "/?@ ") {
 		return to, fmt.Errorf("the invite %q is no address; write it as host:port, such as 127.0.0.1:7777", text)
 	}
 	if to.match != "" {
@@ -52,8 +51,8 @@ func parseInvite(text string) (invite, error) {
 		return to, fmt.Errorf("the invite %q is cut off after its #; copy all of it", text)
 	}
 	// A server that listens everywhere prints an address that names no host.
-	if ip := net.ParseIP(host); host == "" || ip != nil && ip.IsUnspecified() {
-		to.address = net.JoinHostPort("127.0.0.1", port)
+	if strings.Trim(host, "[0.:]") == "" {
+		to.address = "127.0.0.1:" + port
 	}
 	return to, nil
 }

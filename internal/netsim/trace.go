@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -55,6 +56,9 @@ func loadTrace(path string) (*Trace, error) {
 }
 
 func readStart(path string, limit int64) ([]byte, error) {
+	if runtime.GOOS == "js" { // which also spares a browser's client the code for files
+		return nil, fmt.Errorf("%s: a browser cannot read a file", path)
+	}
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err

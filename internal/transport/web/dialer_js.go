@@ -3,7 +3,6 @@ package web
 import (
 	"errors"
 	"fmt"
-	"net"
 	"net/url"
 	"syscall/js"
 	"time"
@@ -131,20 +130,19 @@ func (r *race) takeOffer(o offer.Offer) {
 }
 
 func (r *race) startWebTransport(o offer.Offer) {
-	host, _, err := net.SplitHostPort(r.dialer.Address)
-	if err == nil {
-		r.session, err = openWebTransport(o.URL(host, r.dialer.Path), o, listener{
-			opened:   func() { r.win(r.session, WebTransport) },
-			received: r.received,
-			ended: func(why error) {
-				if r.Wire == nil {
-					r.fallBack(why)
-				} else {
-					r.end(why)
-				}
-			},
-		})
-	}
+	host, _, _ := transport.SplitAddress(r.dialer.Address) // the offer came from there
+	var err error
+	r.session, err = openWebTransport(o.URL(host, r.dialer.Path), o, listener{
+		opened:   func() { r.win(r.session, WebTransport) },
+		received: r.received,
+		ended: func(why error) {
+			if r.Wire == nil {
+				r.fallBack(why)
+			} else {
+				r.end(why)
+			}
+		},
+	})
 	if err != nil {
 		r.fallBack(err)
 		return

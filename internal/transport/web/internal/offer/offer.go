@@ -6,7 +6,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"net"
 	"net/url"
 	"strconv"
 
@@ -110,8 +109,8 @@ func (o Offer) Err() error {
 	}
 }
 
-// URL is where to open the WebTransport session.
+// URL is where to open the WebTransport session. An IPv6 host must be in brackets.
 func (o Offer) URL(host, path string) string {
 	query := url.Values{MatchKey: {o.Match}, PassKey: {o.Pass}}
-	return "https://" + net.JoinHostPort(host, strconv.Itoa(int(o.Port))) + path + "?" + query.Encode()
+	return "https://" + host + ":" + strconv.Itoa(int(o.Port)) + path + "?" + query.Encode()
 }

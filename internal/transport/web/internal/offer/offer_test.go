@@ -13,7 +13,7 @@ func TestGoldenOffer(t *testing.T) {
 	if got, err := Parse(text); o.Encode() != text || !reflect.DeepEqual(got, o) {
 		t.Errorf("encoded %q, and parsed %+v: %v", o.Encode(), got, err)
 	}
-	if got := o.URL("::1", "/p"); got != "https://[::1]:7778/p?match=a+b&pass=ab" {
+	if got := o.URL("[::1]", "/p"); got != "https://[::1]:7778/p?match=a+b&pass=ab" {
 		t.Errorf("the URL is %s", got)
 	}
 	for _, bad := range []string{"", "404 page not found", "sametick=2&port=1", "sametick=1&port=65536", "sametick=1&port=1&hash=ff"} {
