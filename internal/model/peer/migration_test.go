@@ -201,6 +201,24 @@ func TestAHostThatIsSuspendedHandsOverAtOnce(t *testing.T) {
 	})
 }
 
+func TestAHiddenTabInheritsOnlyWhenNobodyElseCan(t *testing.T) {
+	underEachModel(t, func(t *testing.T, m sametick.Model) {
+		r := newRig(t, m, 1)
+		all := r.start(lossy, lossy)
+		all[1].Client().SetSuspended(true)
+		r.run(time.Second)
+		all[0].Client().SetSuspended(true)
+		r.run(3 * time.Second)
+		r.wantEpoch(1)
+		all[0].Close()
+		r.run(3 * time.Second)
+		all[1].Client().SetSuspended(false)
+		r.run(time.Second)
+		r.settle(all[1])
+		r.wantEpoch(2)
+	})
+}
+
 func TestAHostThatStartsAgainRejoinsAndDoesNotRestartTheMatch(t *testing.T) {
 	underEachModel(t, func(t *testing.T, m sametick.Model) {
 		r, all := fourPlayers(t, m)

@@ -73,7 +73,7 @@ func (n *Node) rule() time.Duration {
 	switch {
 	case n.closed && (t.host.Done() || n.now >= t.deadline && t.host.Stopped()):
 		n.vacate()
-	case n.client.Suspended() && len(t.wanted) > 0 && !t.host.Ended():
+	case n.client.Suspended() && !t.host.Ended():
 		t.host.Yield(false)
 	}
 	return t.next

@@ -67,7 +67,7 @@ func (h *Host) Bind(accounts []string) { h.bound = accounts }
 
 // Yield asks the heirs to take over. A host that is leaving hangs up, and must not be used again.
 func (h *Host) Yield(leaving bool) {
-	if !leaving && h.Now-h.yieldedAt < resumeInterval {
+	if !leaving && (h.Now-h.yieldedAt < resumeInterval || !slices.ContainsFunc(h.heirs, (*Guest).standsReady)) {
 		return
 	}
 	h.yieldedAt = h.Now
@@ -86,12 +86,16 @@ func (h *Host) Yield(leaving bool) {
 	h.Config.Endpoint.Flush(h.Now)
 }
 
+// standsReady reports that an heir would make a better host than one who is suspended.
+func (g *Guest) standsReady() bool { return g.will.proved && !g.away }
+
 // tendSuccession chooses the heirs, sends them what is new, and confirms what they hold.
 func (h *Host) tendSuccession() {
 	if h.ended {
 		return
 	}
-	h.heirs = slices.DeleteFunc(h.heirs, (*Guest).disinherited)
+	spare := slices.ContainsFunc(h.heirs, (*Guest).standsReady)
+	h.heirs = slices.DeleteFunc(h.heirs, func(g *Guest) bool { return g.disinherited(spare) })
 	if due := h.Now-h.reviewedAt >= reviewGap; due || len(h.heirs) < MaxHeirs {
 		h.review(due)
 	}
@@ -114,10 +118,11 @@ func (h *Host) tendSuccession() {
 
 // disinherited reports that an heir can no longer be relied on. The host acts on
 // silence sooner than the heir would, so that an heir's bad link costs no migration.
-func (g *Guest) disinherited() bool {
+// A hidden tab can still host, so one who is suspended stays unless there is a spare.
+func (g *Guest) disinherited(spare bool) bool {
 	h, timeout := g.host, g.host.Config.Migration.Timeout
 	switch {
-	case !g.Playing() || g.away:
+	case !g.Playing() || g.away && spare:
 	case g.absent && h.Now-g.since < timeout:
 		return false
 	case !g.absent && g.Conn.Silence(h.Now) < 3*timeout && h.isolated():
@@ -170,13 +175,16 @@ func (h *Host) review(due bool) {
 
 func (g *Guest) eligible() bool {
 	h := g.host
-	return g.Playing() && len(g.Seats) > 0 && !g.away && g.account != h.Config.Migration.Self && h.Now >= g.passedOver &&
+	return g.Playing() && len(g.Seats) > 0 && (!g.away || len(h.heirs) == 0) && g.account != h.Config.Migration.Self && h.Now >= g.passedOver &&
 		g.Connected() && g.Conn.Silence(h.Now) < h.Config.Migration.Timeout/4+g.Conn.RTT() && !slices.Contains(h.heirs, g)
 }
 
 // lag is the measure of a link: its round trip, and what jitter and loss add to that.
 func (g *Guest) lag() time.Duration {
 	c := g.Conn
+	if g.away {
+		return time.Minute + c.RTT()
+	}
 	return c.RTT() + 2*c.Jitter() + time.Duration(c.Loss()*float64(500*time.Millisecond))
 }
 
