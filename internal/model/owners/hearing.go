@@ -57,6 +57,7 @@ func (c *Client) readNews(in *wire.Reader) error {
 func (c *Client) readRow(in *wire.Reader) error {
 	id := state.ReadID(in)
 	epoch, owner, remote, jumps, valued := uint32(in.Wide()), readPlayer(in), in.Bool(), uint8(in.Uint()), in.Bool()
+	remote = remote && (c.deciding || owner != c.Player()) // a row that crossed the client's giving up is the host's again
 	t, r := c.tableOf(id), c.find(id)
 	if t == nil || !t.shared() || r == nil && c.count >= maxRows+maxSpawns {
 		return wire.ErrMalformed
@@ -94,7 +95,7 @@ func (c *Client) readRow(in *wire.Reader) error {
 		r.broken = broken || !claimed
 	case claimed:
 		c.granted(r, valued)
-		r.broken = broken
+		r.broken = broken || valued
 	default:
 		r.resume()
 		r.prior.Set(r.value)

@@ -65,10 +65,12 @@ func (in *inlet) read(ro *roster, data []byte, near uint64) (rows int, err error
 }
 
 func (t *trail) weight() (bytes int) {
-	for _, s := range t.samples {
+	for i, s := range t.samples {
 		bytes += 64 + 8*len(s.Words) + 16*len(s.Blobs)
-		for _, blob := range s.Blobs {
-			bytes += len(blob)
+		for j, blob := range s.Blobs {
+			if i == 0 || blob != t.samples[i-1].Blobs[j] { // otherwise they share it
+				bytes += len(blob)
+			}
 		}
 	}
 	return bytes
@@ -82,8 +84,11 @@ func (in *inlet) readRow(ro *roster, past *trail, global bool, age *uint64) {
 	} else if t := ro.tables[index-1]; !global && t.shared() && (in.from == 0 || !t.ByHost) && d.Mode(t.shape, false) == codec.Whole {
 		id, heading := d.ID(t.shape, in.tick), d.Heading()
 		s = sample{t.scratch[0], uint32(heading.Owner), heading.Jumps}
-		d.Whole(t.shape, in.tick, s.Record, s.Record)
-		past.begin(t, id)
+		like := t.layout.Zero()
+		if past.begin(t, id); len(past.samples) > 0 {
+			like = past.samples[len(past.samples)-1].Record
+		}
+		d.Whole(t.shape, in.tick, s.Record, like)
 	} else {
 		d.Plain.Fail()
 	}

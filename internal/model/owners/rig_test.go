@@ -51,6 +51,7 @@ type seat struct {
 	spec           string
 	link           *netsim.Link
 	input, handed  pad
+	pace           time.Duration // between frames, if not the usual
 	next           time.Duration
 	joined         bool
 	err            error
@@ -211,7 +212,7 @@ func (r *rig) until(what string, done func() bool) time.Duration {
 func (r *rig) advance() {
 	if len(r.seats) > 0 {
 		if s := slices.MinFunc(r.seats, func(a, b *seat) int { return cmp.Compare(a.next, b.next) }); s.next < r.due {
-			r.now, s.next = s.next, s.next+frame
+			r.now, s.next = s.next, s.next+cmp.Or(s.pace, frame)
 			s.frame()
 			return
 		}
