@@ -24,7 +24,7 @@ type Turns struct {
 	MaxSpectators int
 	// WaiveSecrets lets a game run although it has secrets that every peer will
 	// hold: fields tagged to=owner or to=host, or a Relevance function in a Game
-	// that does not list its Models.
+	// that does not list its Models. It also applies under Owners, which keeps some.
 	WaiveSecrets bool
 	// DropDesynced ends the session of a client that has desynced, which would
 	// otherwise take the host's State and play on.

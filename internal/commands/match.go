@@ -30,12 +30,12 @@ type matchFlags struct {
 
 func (f *matchFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.TextVar(&f.sync, "sync", f.sync, "the `MODEL`: snapshots, lockstep, bucket or rollback (default the game's first)")
+	flags.TextVar(&f.sync, "sync", f.sync, "the `MODEL`: snapshots, lockstep, bucket, rollback or owners (default the game's first)")
 	flags.DurationVar(&f.turns.Window, "window", 0, "how far clients guess, under rollback (default 200ms)")
 	flags.DurationVar(&f.turns.Patience, "patience", 0, "how long one player may hold up the others, under lockstep and rollback (default 3s)")
 	flags.DurationVar(&f.turns.MaxDelay, "max-delay", 0, "the most input delay that one player's link may bring on the others (default 1.5s)")
 	flags.BoolVar(&f.turns.FullSpeed, "full-speed", false, "never slow the match for a slow machine")
-	flags.BoolVar(&f.turns.WaiveSecrets, "waive-secrets", false, "run under an input model although every player will hold the game's secrets")
+	flags.BoolVar(&f.turns.WaiveSecrets, "waive-secrets", false, "run under an input model or owners although players will hold the game's secrets")
 	flags.BoolVar(&f.turns.DropDesynced, "drop-desynced", false, "remove a client that desyncs, which would otherwise take the host's state")
 	flags.StringVar(&f.desyncs, "keep-desyncs", "", "save both states of each desync under this `DIR`")
 	flags.IntVar(&f.tickRate, "tick-rate", 0, "ticks a second, in place of the game's")

@@ -46,3 +46,6 @@ func (w *World) Start(random io.Reader, settings map[string]string, setup func()
 	}
 	return cmp.Or(w.Settings.Err(), w.takePolicies())
 }
+
+// Ticks is the whole number of ticks of a length that is nearest to d, and at least one.
+func Ticks(d, length time.Duration) uint64 { return uint64(max(1, (d+length/2)/length)) }

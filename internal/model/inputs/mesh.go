@@ -4,16 +4,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sametick/sametick/internal/conn"
-	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/state"
-	"github.com/sametick/sametick/internal/transport"
 	"github.com/sametick/sametick/internal/wire"
 )
-
-// redialGap is the wait before a peer is dialled again.
-const redialGap = 2 * time.Second
 
 // mesh is a client's direct links to the other players' sessions. What comes
 // over them is hearsay: it is acted on at once, and undone if the host tells
@@ -24,11 +18,7 @@ type mesh struct{ peers []*peer }
 type peer struct {
 	client  *Client
 	players []state.Player
-	link    transport.Link // nil between attempts
-	retryAt time.Duration
-	relayed bool // the way to it is through the host
-
-	conn   *conn.Conn // nil until the link opens
+	session.Direct
 	cursor cursor
 	voice  *voice // nil until its opening has come
 }
@@ -66,36 +56,16 @@ func (m *mesh) poll(c *Client) {
 
 func (p *peer) poll() {
 	c := p.client
-	if seat := c.timeline.head().Seat(p.players[0]); p.link == nil && !p.relayed && c.Now >= p.retryAt && seat != nil {
-		p.link = c.Config.DialPeer(seat.Account)
-		p.relayed = p.link == nil
+	if seat := c.timeline.head().Seat(p.players[0]); seat != nil {
+		p.Dial(c.Client, seat.Account)
 	}
-	if p.link == nil {
-		return
-	}
-	for _, e := range p.link.Poll(c.Now) {
-		sound := false
-		switch {
-		case e.Kind == transport.Opened && p.conn == nil:
-			sound = p.open() == nil
-		case e.Kind == transport.Packet && p.conn != nil:
-			sound = p.conn.Receive(e.Data, e.At) == nil
-		}
-		if !sound {
-			p.hangUp()
-			return
-		}
-	}
-	if p.conn != nil && p.conn.Silence(c.Now) > model.Timeout/2 {
-		p.hangUp()
-	}
+	p.Poll(c.Client, p)
 }
 
-// open tells the peer where the client's tape stands.
-func (p *peer) open() error {
+// Opened implements session.Peer. It tells the peer where the client's tape stands.
+func (p *peer) Opened() error {
 	c, g, w := p.client, &p.client.giver, &p.client.Out
-	p.conn = conn.New(p.link, 1, p, session.Upstream, session.Upstream, c.Now)
-	p.conn.Terse, p.cursor = true, cursor{conn: p.conn}
+	p.Conn.Terse, p.cursor = true, cursor{conn: p.Conn}
 	w.Reset()
 	w.Wide(g.tape.end())
 	w.Wide(g.newest)
@@ -108,15 +78,15 @@ func (p *peer) open() error {
 	return p.cursor.begin(place{g.tape.end(), g.newest}, w.Bytes())
 }
 
-func (p *peer) hangUp() {
+func (p *peer) hangUp() { p.HangUp(p.client.Client, p) }
+
+// Lost implements session.Peer.
+func (p *peer) Lost() {
 	c := p.client
-	if p.link != nil {
-		p.link.Close()
-	}
 	for _, player := range p.players {
 		delete(c.heard, player)
 	}
-	p.link, p.conn, p.voice, p.retryAt, c.revised = nil, nil, nil, c.Now+redialGap, true
+	p.voice, c.revised = nil, true
 }
 
 // Update implements conn.Handler.
@@ -161,15 +131,11 @@ func (p *peer) Delivered(tag uint64) { p.cursor.delivered(tag) }
 func (m *mesh) send(c *Client) uint64 {
 	keep := c.giver.tape.end()
 	for _, p := range m.peers {
-		if p.conn != nil && c.giver.serve(c, &p.cursor) != nil {
+		if p.Conn != nil && c.giver.serve(c, &p.cursor) != nil {
 			p.hangUp()
 		}
-		if p.conn != nil {
-			p.conn.Flush(c.Now)
+		if p.Flush(c.Now); p.Conn != nil {
 			keep = min(keep, p.cursor.needs())
-		}
-		if p.link != nil {
-			p.link.Flush(c.Now)
 		}
 	}
 	return keep
@@ -198,11 +164,11 @@ func (m *mesh) longestWay(c *Client) time.Duration {
 	way := c.timing.wayOver(c.Conn)
 	for _, p := range m.peers {
 		switch {
-		case p.relayed:
+		case p.Relayed:
 		case p.voice == nil:
 			return 0
 		default:
-			way = max(way, c.timing.wayOver(p.conn))
+			way = max(way, c.timing.wayOver(p.Conn))
 		}
 	}
 	return way

@@ -72,7 +72,7 @@ type timing struct{ tick time.Duration }
 func newTiming(rate int) timing { return timing{state.TickLength(rate)} }
 
 // ticks is the nearest whole number of ticks, and at least one.
-func (t timing) ticks(d time.Duration) uint64 { return uint64(max(1, (d+t.tick/2)/t.tick)) }
+func (t timing) ticks(d time.Duration) uint64 { return state.Ticks(d, t.tick) }
 
 // at is the tick that is in play at a match time.
 func (t timing) at(d time.Duration) uint64 { return uint64(max(d, 0) / t.tick) }

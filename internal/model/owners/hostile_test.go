@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
+	"os"
 	"testing"
 	"time"
 
@@ -175,6 +176,8 @@ func TestMangledMessagesHarmOnlyTheirOwnSession(t *testing.T) {
 	rounds := 150
 	if testing.Short() {
 		rounds = 20
+	} else if os.Getenv("SAMETICK_SOAK") != "" {
+		rounds = 4000
 	}
 	for round := range rounds {
 		s := r.dial("delay=5ms", "")
@@ -248,8 +251,8 @@ func (s *seat) updateMangled(random *rand.Rand, g *guest, other *seat) {
 		g.misbehaved("a bad update", err)
 	}
 	for _, p := range other.side.mesh.peers {
-		if p.conn != nil && p.Update(data, 0) != nil {
-			p.hangUp()
+		if p.Conn != nil && p.Update(data, 0) != nil {
+			p.HangUp(other.Client, p)
 		}
 	}
 }

@@ -4,19 +4,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sametick/sametick/internal/conn"
-	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/state"
-	"github.com/sametick/sametick/internal/transport"
 )
 
-const (
-	// redialGap is the wait before a peer is dialled again.
-	redialGap = 2 * time.Second
-	// lapse is how long a peer may be silent before the host is asked for its rows.
-	lapse = 400 * time.Millisecond
-)
+// lapse is how long a peer may be silent before the host is asked for its rows.
+const lapse = 400 * time.Millisecond
 
 // mesh is a client's direct links to the other players. Only values go over
 // them, and only those that the host has said are the sender's to give.
@@ -30,11 +23,8 @@ type peer struct {
 	client  *Client
 	player  state.Player
 	account string
-	link    transport.Link // nil between attempts
-	retryAt time.Duration
-	relayed bool // there is no way to it but through the host
+	session.Direct
 
-	conn    *conn.Conn // nil until the link opens
 	outlet  outlet
 	inlet   inlet
 	heardAt time.Duration // of its last update, or zero
@@ -49,7 +39,8 @@ func (m *mesh) meet(c *Client, p state.Player, account string) {
 
 func (m *mesh) forget(gone state.Player) {
 	if i := slices.IndexFunc(m.peers, func(p *peer) bool { return p.player == gone }); i >= 0 {
-		m.peers[i].hangUp()
+		p := m.peers[i]
+		p.HangUp(p.client.Client, p)
 		m.peers = slices.Delete(m.peers, i, i+1)
 	}
 }
@@ -63,12 +54,9 @@ func (m *mesh) close() {
 // poll takes what the peers have sent, and tells the host whose rows it need not relay.
 func (m *mesh) poll(c *Client) {
 	for _, p := range m.peers {
-		if p.link == nil && !p.relayed && c.Now >= p.retryAt {
-			p.link = c.Config.DialPeer(p.account)
-			p.relayed = p.link == nil
-		}
-		if p.link != nil && !p.listen() {
-			p.hangUp()
+		p.Dial(c.Client, p.account)
+		if p.Poll(c.Client, p); p.inlet.drain(&c.roster, p.hear) != nil {
+			p.HangUp(c.Client, p)
 		}
 		if direct := p.heardAt != 0 && c.Now-p.heardAt < lapse; direct != p.direct {
 			w := c.Message(msgDirect)
@@ -79,43 +67,30 @@ func (m *mesh) poll(c *Client) {
 	}
 }
 
-// listen reports whether the link is still sound.
-func (p *peer) listen() bool {
-	c := p.client
-	for _, e := range p.link.Poll(c.Now) {
-		if e.Kind == transport.Opened && p.conn == nil {
-			p.conn = conn.New(p.link, 1, p, session.Upstream, session.Upstream, c.Now)
-			p.outlet, p.inlet = newOutlet(&c.roster), newInlet(&c.roster, p.player)
-		} else if e.Kind != transport.Packet || p.conn == nil || p.conn.Receive(e.Data, e.At) != nil {
-			return false
-		}
-	}
-	return p.conn == nil || p.conn.Silence(c.Now) < model.Timeout/2 &&
-		p.inlet.drain(&c.roster, func(r *row, s sample) error { return c.hear(r, s, false) }) == nil
+func (p *peer) hear(r *row, s sample) error { return p.client.hear(r, s, false) }
+
+// Opened implements session.Peer.
+func (p *peer) Opened() error {
+	p.outlet, p.inlet = newOutlet(&p.client.roster), newInlet(&p.client.roster, p.player)
+	return nil
 }
 
-func (p *peer) hangUp() {
-	if p.link != nil {
-		p.link.Close()
-	}
+// Lost implements session.Peer.
+func (p *peer) Lost() {
 	p.outlet.trails.close()
 	p.inlet.close()
-	p.link, p.conn, p.heardAt, p.retryAt = nil, nil, 0, p.client.Now+redialGap
+	p.heardAt = 0
 }
 
 func (m *mesh) send(c *Client) {
 	for _, p := range m.peers {
-		if p.conn != nil {
-			d := dispatch{now: c.Now, gap: c.length.gap(p.conn.RTT()), force: c.world.Tick-p.outlet.tick >= c.length.ticks(lapse/3)}
-			if _, err := p.outlet.send(&c.roster, p.conn, p, &d); err != nil {
-				p.hangUp()
-				continue
+		if p.Conn != nil {
+			d := dispatch{now: c.Now, gap: c.length.gap(p.Conn.RTT()), force: c.world.Tick-p.outlet.tick >= c.length.ticks(lapse/3)}
+			if _, err := p.outlet.send(&c.roster, p.Conn, p, &d); err != nil {
+				p.HangUp(c.Client, p)
 			}
-			p.conn.Flush(c.Now)
 		}
-		if p.link != nil {
-			p.link.Flush(c.Now)
-		}
+		p.Flush(c.Now)
 	}
 }
 

@@ -96,10 +96,7 @@ const whole = state.Exact | state.Hosted
 // tickLength converts time to a match's ticks.
 type tickLength time.Duration
 
-// ticks is the nearest whole number, and at least one.
-func (t tickLength) ticks(d time.Duration) uint64 {
-	return uint64(max(1, (d+time.Duration(t)/2)/time.Duration(t)))
-}
+func (t tickLength) ticks(d time.Duration) uint64 { return state.Ticks(d, time.Duration(t)) }
 
 // gap is how many ticks to leave between updates on a link.
 func (t tickLength) gap(rtt time.Duration) uint64 {

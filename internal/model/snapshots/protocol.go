@@ -74,7 +74,7 @@ func newTiming(rate int, maxRewind time.Duration) timing {
 }
 
 // ticks is the nearest whole number of ticks, and at least one.
-func (t timing) ticks(d time.Duration) uint64 { return uint64(max(1, (d+t.tick/2)/t.tick)) }
+func (t timing) ticks(d time.Duration) uint64 { return state.Ticks(d, t.tick) }
 
 // subticks converts a time since tick zero, or a length of time, which is not negative.
 func (t timing) subticks(d time.Duration) uint64 {
