@@ -35,21 +35,22 @@ func (a *agent) carry(path net.Conn) {
 	beats := time.NewTicker(beatInterval)
 	defer beats.Stop()
 	var packet []byte
-	drain := func(now time.Time) {
-		for packet = a.queue.Pop(packet[:0], now); len(packet) > 0; packet = a.queue.Pop(packet[:0], now) {
+	drain := func(now func() time.Time) {
+		for packet = a.queue.Pop(packet[:0], now()); len(packet) > 0; packet = a.queue.Pop(packet[:0], now()) {
 			a.carrier.write(packet)
-			now = time.Now()
 		}
 	}
 	for {
 		select {
 		case <-a.flushed:
-			drain(time.Now())
+			drain(time.Now)
 		case <-beats.C:
 			a.carrier.beat()
 		case <-a.link.ctx.Done():
-			a.queue.Flush(time.Now())
-			drain(time.Now())
+			// Nothing will replace the last packets, so they do not go stale.
+			ended := time.Now()
+			a.queue.Flush(ended)
+			drain(func() time.Time { return ended })
 			a.carrier.finish()
 			return
 		}

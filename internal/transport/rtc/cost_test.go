@@ -70,3 +70,21 @@ func BenchmarkPacket(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkConnect times a Dial until both ends are open. On loopback that is
+// what comes on top of the round trips.
+func BenchmarkConnect(b *testing.B) {
+	for name, relayOnly := range map[string]bool{Direct: false, Relay: true} {
+		b.Run(name, func(b *testing.B) {
+			server := at(newRelay(b).udp)
+			for b.Loop() {
+				var board switchboard
+				host := board.seat(b, Config{Account: "host", RelayOnly: relayOnly}, server, "")
+				guest := board.seat(b, Config{Account: "guest"}, server, "host")
+				converse(b, host, guest)
+				host.exchange.Close()
+				guest.exchange.Close()
+			}
+		})
+	}
+}
