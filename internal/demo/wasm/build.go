@@ -46,6 +46,7 @@ func Build(ctx context.Context, source, pkg string) (p Program, err error) {
 	if p.Loader, err = os.ReadFile(filepath.Join(goroot, "lib", "wasm", "wasm_exec.js")); err != nil {
 		return p, err
 	}
-	p.Binary, err = os.ReadFile(binary)
+	linked, err := os.ReadFile(binary)
+	p.Binary = pack(linked)
 	return p, err
 }
