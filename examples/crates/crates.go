@@ -17,6 +17,7 @@ var Game = sametick.Game[State, Input]{
 	Name: "crates", Version: "1",
 	Models: []sametick.Model{sametick.Owners, sametick.Snapshots},
 	Setup:  setup, Step: step, Bot: newBot,
+	Suspension: sametick.Suspension{Policy: sametick.SuspendBot},
 }
 
 // Input is a player's legs and hand.
@@ -117,7 +118,7 @@ type tick = sametick.Tick[Input]
 func step(s *State, t *tick) {
 	if t.Decides(sametick.Entity{}) {
 		s.enrol(t)
-		s.referee()
+		s.referee(t)
 	}
 	for id, d := range s.Dockers.Simulated() {
 		s.work(t, id, d)

@@ -100,19 +100,19 @@ func (s *State) heightAt(x, margin float64) (top float64) {
 	return top
 }
 
-// referee counts only crates at rest towards a win. Those are the host's, so it can ship them.
-func (s *State) referee() {
+// referee counts towards a win only the crates that rest and are back with the host, which can ship no others.
+func (s *State) referee(t *tick) {
 	s.Points = [2]uint16{}
 	for _, tally := range s.Tallies.All() {
 		tally.Points, tally.Crates = 0, 0
 	}
 	var resting [2]uint16
-	for _, c := range s.Crates.All() {
+	for id, c := range s.Crates.All() {
 		crew, ok := dockAt(c.Pos)
 		if !ok || c.Worth == 0 {
 			continue
 		}
-		if s.Points[crew] += uint16(c.Worth); !c.Awake {
+		if s.Points[crew] += uint16(c.Worth); !c.Awake && t.Decides(id) {
 			resting[crew] += uint16(c.Worth)
 		}
 		if _, tally := s.Tallies.OwnedBy(c.By); tally != nil && tally.Crew == crew {
@@ -121,12 +121,12 @@ func (s *State) referee() {
 		}
 	}
 	if most := max(resting[0], resting[1]); most >= PointsToWin {
-		s.ship(uint8(slices.Index(resting[:], most)))
+		s.ship(t, uint8(slices.Index(resting[:], most)))
 	}
 }
 
 // ship clears both docks, and drops as many new crates on the heap.
-func (s *State) ship(winner uint8) {
+func (s *State) ship(t *tick, winner uint8) {
 	s.Shipping.Emit(sametick.Entity{}, Shipment{winner})
 	for _, tally := range s.Tallies.All() {
 		if tally.Crew == winner {
@@ -136,7 +136,7 @@ func (s *State) ship(winner uint8) {
 	const columns, pitch, drop = 12, 1.45, 24
 	shipped := 0
 	for id, c := range s.Crates.All() {
-		if _, ok := dockAt(c.Pos); ok && !c.Awake {
+		if _, ok := dockAt(c.Pos); ok && !c.Awake && t.Decides(id) {
 			s.Crates.Remove(id)
 			at := cp.Vector{X: Width/2 + (float64(shipped%columns)-(columns-1)/2.0)*pitch, Y: drop + float64(shipped/columns)*pitch}
 			s.Crates.Spawn(0, Crate{Motion: Motion{Pos: at}, Awake: true})

@@ -106,7 +106,11 @@ func (s *Scene) Draw(c draw.Canvas, view *crates.State) {
 
 func (s *Scene) colour(p sametick.Player) color.NRGBA { return draw.Colour(s.me, p) }
 
-func place(v cp.Vector) draw.Point { return draw.Point{X: v.X, Y: ground - v.Y} }
+// place keeps a body's middle in the yard, since dead reckoning carries one that falls on into the floor.
+func place(v cp.Vector) draw.Point {
+	const half = 0.47
+	return draw.Point{X: cp.Clamp(v.X, half, crates.Width-half), Y: ground - max(v.Y, half)}
+}
 
 func (s *Scene) drawMarks() {
 	for _, m := range s.marks {

@@ -38,7 +38,7 @@ func (s *Scene) drawYard(view *crates.State, me *crates.Docker) {
 		p.Text(draw.Point{X: middle, Y: 3.2}, 1.3, draw.Centre, strconv.Itoa(int(view.Points[crew])), draw.White)
 		p.Bar(draw.Point{X: left + 1, Y: 4.3}, crates.DockWidth-2, 0.25, float64(view.Points[crew])/crates.PointsToWin, paint)
 	}
-	p.Text(draw.Point{X: draw.Width / 2, Y: ground + 0.8}, 0.55, draw.Centre, "A moving crate has the colour of whoever simulates it. White is the host.", draw.Grey)
+	p.Text(draw.Point{X: 0.6, Y: ground + 0.85}, 0.55, draw.Left, "A moving crate has the colour of whoever simulates it. White is the host.", draw.Grey)
 }
 
 func corners(c *crates.Crate, half float64) (all [4]draw.Point) {
