@@ -6,6 +6,8 @@ import (
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/examples/arena"
 	arenascene "github.com/sametick/sametick/examples/arena/scene"
+	"github.com/sametick/sametick/examples/crates"
+	cratesscene "github.com/sametick/sametick/examples/crates/scene"
 	"github.com/sametick/sametick/examples/duel"
 	duelscene "github.com/sametick/sametick/examples/duel/scene"
 	"github.com/sametick/sametick/examples/skirmish"
@@ -13,13 +15,22 @@ import (
 )
 
 // Arena is the shooter. Like the others it is a function, so that the linker can leave it out.
-func Arena() Game { return gameOf(&arena.Game, dressArena) }
+func Arena(peers JoinPeers[arena.State, arena.Input]) Game {
+	return gameOf(&arena.Game, peers, dressArena)
+}
 
 // Duel is the fighting game.
-func Duel() Game { return gameOf(&duel.Game, dressDuel) }
+func Duel(peers JoinPeers[duel.State, duel.Input]) Game { return gameOf(&duel.Game, peers, dressDuel) }
 
 // Skirmish is the strategy game.
-func Skirmish() Game { return gameOf(&skirmish.Game, dressSkirmish) }
+func Skirmish(peers JoinPeers[skirmish.State, skirmish.Input]) Game {
+	return gameOf(&skirmish.Game, peers, dressSkirmish)
+}
+
+// Crates is the physics game.
+func Crates(peers JoinPeers[crates.State, crates.Input]) Game {
+	return gameOf(&crates.Game, peers, dressCrates)
+}
 
 func dressArena(p *page, m *play[arena.State, arena.Input]) {
 	s := arenascene.New(m.Player(), m.TickRate())
@@ -67,6 +78,15 @@ func dressSkirmish(p *page, m *play[skirmish.State, skirmish.Input]) {
 				}
 			}
 			p.scores.add(owner, army.Name, int(army.Score), flags, int(army.Wins))
+		}
+	}
+}
+
+func dressCrates(p *page, m *play[crates.State, crates.Input]) {
+	p.scores.setGoal("Crews to", crates.PointsToWin)
+	m.scene, m.report = cratesscene.New(m.Player()), func(view *crates.State) {
+		for id, tally := range view.Tallies.All() {
+			p.scores.add(view.Tallies.Owner(id), tally.Name, int(tally.Points), int(tally.Crates), int(tally.Wins))
 		}
 	}
 }

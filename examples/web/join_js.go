@@ -29,12 +29,13 @@ func (p *page) run() {
 		if p.shown != nil {
 			<-p.shown
 		}
-		if p.picker.choice.Game != p.game.name {
+		game, ok := p.chosenGame()
+		if !ok {
 			p.changeClient()
 		}
 		ctx, giveUp := context.WithCancel(context.Background())
 		p.giveUp = giveUp
-		err := p.join(ctx, key)
+		err := p.join(ctx, game, key)
 		if err == nil {
 			joined := time.Now()
 			if ending = <-p.ended; time.Since(joined) > longestWait {
@@ -64,19 +65,24 @@ func outdated(err error) bool {
 }
 
 // join leaves the simulated link out of the handshake, so that no setting can lock the player out.
-func (p *page) join(ctx context.Context, key string) error {
+func (p *page) join(ctx context.Context, game Game, key string) error {
 	p.notice.show("Joining…", "", "")
 	ctx, cancel := context.WithTimeout(ctx, joinTimeout)
 	defer cancel()
-	choice := p.picker.choice
-	name, opts := choice.String(), client.Options{Name: p.name, Key: key}
+	choice, origin := p.picker.choice, window.Get("location").Get("origin").String()
+	name, account, opts := choice.String(), client.LobbyOptions{URLs: []string{origin}}, client.Options{Name: p.name, Key: key}
 	seat := window.Get("seat") // lobby.js keeps it
-	if p.placed = seat.Truthy(); p.placed {
+	switch p.placed = seat.Truthy(); {
+	case !p.placed:
+		if err := startMatch(ctx, choice); err != nil {
+			return err
+		}
+	case seat.Get("token").Truthy():
+		account.Token = seat.Get("token").String()
+	default:
 		name, opts.Pass = seat.Get("id").String(), seat.Get("pass").String()
-	} else if err := startMatch(ctx, choice); err != nil {
-		return err
 	}
-	m, err := p.game.join(ctx, p, window.Get("location").Get("origin").String()+"/"+name, opts)
+	m, err := game.join(ctx, p, origin+"/"+name, account, opts)
 	if err != nil {
 		return err
 	}

@@ -41,14 +41,24 @@ type play[S, I any] struct {
 
 // Game is an example, as the page plays it.
 type Game struct {
-	name string
-	join func(ctx context.Context, p *page, invite string, opts client.Options) (match, error)
+	name  string
+	hosts bool
+	// join takes the invite to a server's match, or the account that has a seat in a player's.
+	join func(ctx context.Context, p *page, invite string, account client.LobbyOptions, opts client.Options) (match, error)
 }
 
+// JoinPeers joins an account's match, which one of its players hosts. It is nil in a client that cannot host.
+type JoinPeers[S, I any] func(context.Context, *sametick.Game[S, I], client.LobbyOptions, client.Options) (*client.Session[S, I], error)
+
 // gameOf leaves the scene and the report to dress.
-func gameOf[S, I any](game *sametick.Game[S, I], dress func(*page, *play[S, I])) Game {
-	return Game{game.Name, func(ctx context.Context, p *page, invite string, opts client.Options) (match, error) {
-		session, err := client.Join(ctx, game, invite, opts)
+func gameOf[S, I any](game *sametick.Game[S, I], peers JoinPeers[S, I], dress func(*page, *play[S, I])) Game {
+	return Game{game.Name, peers != nil, func(ctx context.Context, p *page, invite string, account client.LobbyOptions, opts client.Options) (_ match, err error) {
+		var session *client.Session[S, I]
+		if account.Token != "" {
+			session, err = peers(ctx, game, account, opts)
+		} else {
+			session, err = client.Join(ctx, game, invite, opts)
+		}
 		if err != nil {
 			return nil, err
 		}

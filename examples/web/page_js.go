@@ -12,7 +12,7 @@ import (
 // page is all that outlasts a match. WebAssembly runs one goroutine at a time and
 // switches only where one blocks, so run and the browser's callbacks share it without a lock.
 type page struct {
-	game Game
+	games []Game
 	// match is nil between two joins.
 	match match
 	// placed says that the match is one of the lobby's, and not the open one.
@@ -39,9 +39,9 @@ type page struct {
 	ghosts   *ghosts
 }
 
-func newPage(game Game) *page {
+func newPage(games []Game) *page {
 	p := &page{
-		game: game, ended: make(chan error, 1), giveUp: func() {}, epoch: time.Now(), canvas: newCanvas("screen"),
+		games: games, ended: make(chan error, 1), giveUp: func() {}, epoch: time.Now(), canvas: newCanvas("screen"),
 		notice: newNotice(), status: status{element: byID("status")}, figures: newFigures(), scores: newScoreboard(),
 		chat: newChat(), ghosts: newGhosts(),
 	}

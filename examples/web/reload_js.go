@@ -5,7 +5,17 @@ import (
 	"github.com/sametick/sametick/examples/web/panel"
 )
 
-// changeClient loads the page again, with the client of the chosen game, and never returns.
+// chosenGame reports false if this client lacks the game, or must host and cannot.
+func (p *page) chosenGame() (Game, bool) {
+	for _, game := range p.games {
+		if game.name == p.picker.choice.Game {
+			return game, game.hosts || !window.Get("serverless").Truthy() // lobby.js keeps it
+		}
+	}
+	return Game{}, false
+}
+
+// changeClient loads the page again, with the client that is needed, and never returns.
 func (p *page) changeClient() {
 	p.notice.show("Loading…", "", "")
 	s := p.settings

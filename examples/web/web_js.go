@@ -4,5 +4,5 @@
 // Each directory under clients makes a program of it, which links only the games that it names.
 package web
 
-// Run plays the game for as long as the page is open. For any other it loads the page again.
-func Run(game Game) { newPage(game).run() }
+// Run plays the games for as long as the page is open. For any other it loads the page again.
+func Run(games ...Game) { newPage(games).run() }

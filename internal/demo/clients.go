@@ -40,7 +40,7 @@ type program struct {
 }
 
 func newClients(ctx context.Context, source string, progress io.Writer) *clients {
-	c := &clients{source: source, progress: progress, byName: map[string]*program{}}
+	c := &clients{source: source, progress: progress, byName: map[string]*program{menu.HostingClient: {name: menu.HostingClient}}}
 	c.ctx, c.stop = context.WithCancel(ctx)
 	for _, game := range menu.Games {
 		c.byName[game.Name] = &program{name: game.Name}

@@ -19,7 +19,7 @@ func Command() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&opts.addr, "addr", "127.0.0.1:7777", "the `HOST:PORT` to listen on, for TCP and UDP")
-	flags.IntVar(&opts.bots, "bots", 5, fmt.Sprintf("the number of bots in a match, up to %d; the duel has one", maxBots))
+	flags.IntVar(&opts.bots, "bots", 5, fmt.Sprintf("the number of bots in a match, up to %d; the duel has one, and crates three", maxBots))
 	settings := commands.SettingsFlag(cmd)
 	flags.StringVar(&opts.source, "source", "", "the `DIR` of Sametick's source, if the demo cannot find it to build the browser client")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {

@@ -13,6 +13,7 @@ import (
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/client"
 	"github.com/sametick/sametick/examples/arena"
+	"github.com/sametick/sametick/examples/crates"
 	"github.com/sametick/sametick/examples/duel"
 	"github.com/sametick/sametick/examples/skirmish"
 	"github.com/sametick/sametick/examples/web/menu"
@@ -45,7 +46,8 @@ type games map[string]game
 func newGames(ghosts *ghosts) games {
 	return games{
 		arena.Game.Name:    erase(&arena.Game, "harmless", maxBots, 8, ghosts.publish),
-		duel.Game.Name:     erase(&duel.Game, "", 1, 2, nil), // with more, a person would wait in line
+		duel.Game.Name:     erase(&duel.Game, "", 1, 2, nil),   // with more, a person would wait in line
+		crates.Game.Name:   erase(&crates.Game, "", 3, 8, nil), // with more, a round is over before a person has joined in
 		skirmish.Game.Name: erase(&skirmish.Game, "units", skirmish.MaxArmies/2, 4, nil),
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"net/netip"
 	"os"
 	"path/filepath"
 	"sync"
@@ -60,7 +61,10 @@ func openLobby(ctx context.Context, s *server.Server, mux *http.ServeMux, games 
 	if err != nil {
 		return nil, fmt.Errorf("the lobby needs a temporary directory: %w", err)
 	}
-	cfg := lobby.Config{DB: filepath.Join(dir, "lobby.db"), Secret: rand.Text(), Log: log}
+	cfg := lobby.Config{DB: filepath.Join(dir, "lobby.db"), Secret: rand.Text(), Log: log, Exposed: !isLoopback(s.Addr())}
+	if !cfg.Exposed {
+		cfg.Relay.Addr = "127.0.0.1:0" // other machines could not reach it, and meet on their own network instead
+	}
 	for _, o := range offers {
 		cfg.Queues = append(cfg.Queues, o.queue())
 	}
@@ -93,4 +97,9 @@ func openLobby(ctx context.Context, s *server.Server, mux *http.ServeMux, games 
 		l.Close()
 		_ = os.RemoveAll(dir)
 	}, nil
+}
+
+func isLoopback(addr string) bool {
+	parsed, err := netip.ParseAddrPort(addr)
+	return err == nil && parsed.Addr().IsLoopback()
 }

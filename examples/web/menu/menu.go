@@ -11,6 +11,9 @@ import (
 // StartPath is where a POST, with a Choice's name after it, has the server start that match.
 const StartPath = "/matches/"
 
+// HostingClient names the one client that can host, and so play in a room with no server. It has every game.
+const HostingClient = "hosting"
+
 // Game is a game's name, and its models with the best first.
 type Game struct {
 	Name   string
@@ -18,14 +21,15 @@ type Game struct {
 }
 
 // Models are those that the page has a button for.
-var Models = []sametick.Model{sametick.Snapshots, sametick.Lockstep, sametick.Bucket, sametick.Rollback}
+var Models = []sametick.Model{sametick.Snapshots, sametick.Lockstep, sametick.Bucket, sametick.Rollback, sametick.Owners}
 
 // Games begin with the one that the page opens on. They are spelt out, since
 // naming a game's package here would link it into every client.
 var Games = []Game{
-	{"arena", []sametick.Model{sametick.Snapshots, sametick.Lockstep, sametick.Bucket, sametick.Rollback}},
+	{"arena", []sametick.Model{sametick.Snapshots, sametick.Lockstep, sametick.Bucket, sametick.Rollback, sametick.Owners}},
 	{"duel", []sametick.Model{sametick.Rollback, sametick.Lockstep, sametick.Bucket, sametick.Snapshots}},
 	{"skirmish", []sametick.Model{sametick.Lockstep, sametick.Bucket, sametick.Rollback}},
+	{"crates", []sametick.Model{sametick.Owners, sametick.Snapshots}},
 }
 
 // Best is the game under its first model.

@@ -1,5 +1,6 @@
 // The lobby's menu. It uses the HTTP interface, which spares the WebAssembly a JSON
 // package, and tells the Go client of a match through window.seat and an event of that name.
+// window.serverless says that the room needs the client that can host.
 "use strict";
 
 (() => {
@@ -59,9 +60,9 @@
     await change("PUT", "/v1/ticket", { build, queue: name });
   }
 
-  async function createRoom() {
+  async function createRoom(more) {
     const [{ build, name, sync, seats }] = await enter();
-    await change("POST", "/v1/room", { build, rules: { mode: name, sync, min_players: 1, max_players: seats } });
+    await change("POST", "/v1/room", { build, rules: { mode: name, sync, min_players: 1, max_players: seats, ...more } });
   }
 
   // A code does not say which game its room plays, so each is tried.
@@ -105,9 +106,11 @@
   }
 
   function hint({ room, ticket, match }) {
+    if (match?.hosted) return "One of you hosts this match. Close that tab, and another takes over.";
     if (match) return match.pass ? "You are in a match that the lobby made." : "Waiting for a server…";
     if (ticket) return "Waiting for another player, while you play on. To be one, open this page in a second window.";
     if (room?.playing) return "The match is under way. Get ready to join it.";
+    if (room?.rules.hosted) return "Give this code to your friends. Once everyone is ready, the room's maker hosts, in their browser.";
     if (room) return "Give this code to your friends. The match starts once everyone is ready.";
     return "Play the chosen game and model against people only.";
   }
@@ -134,17 +137,22 @@
     // Either of these would rejoin, which gives the seat up.
     $("lobby-menu").hidden = document.querySelector(".picker").inert = $("name").disabled = engaged;
 
-    const seat = match?.pass ? { id: match.id, pass: match.pass } : null;
-    const moved = seat?.pass !== window.seat?.pass;
+    const seat = match?.hosted ? { id: match.id, token } : match?.pass ? { id: match.id, pass: match.pass } : null;
+    const serverless = Boolean(room?.rules.hosted || match?.hosted);
+    const moved = JSON.stringify(seat) !== JSON.stringify(window.seat ?? null);
+    const mustHost = serverless && !window.serverless;
+    window.serverless = serverless;
     window.seat = seat;
     $("ghosts").parentElement.inert = Boolean(seat);
     if (engaged && location.hash !== `#${wanted()}`) {
       history.replaceState(null, "", `#${wanted()}`);
       dispatchEvent(new Event("hashchange"));
     }
-    if (moved) dispatchEvent(new Event("seat"));
+    if (moved || mustHost) dispatchEvent(new Event("seat"));
     if (moved && seat) open(false);
   }
+
+  window.nameOf = (account) => status.room?.members.find((member) => member.account === account)?.name || "a guest";
 
   const acting = (action) => async () => {
     if (busy) return;
@@ -156,7 +164,8 @@
 
   $("lobby-toggle").onclick = () => open($("lobby").hidden);
   $("quick-match").onclick = acting(quickMatch);
-  $("create-room").onclick = acting(createRoom);
+  $("create-room").onclick = acting(() => createRoom({}));
+  $("host-room").onclick = acting(() => createRoom({ hosted: true, owner_hosts: true }));
   $("join-room").onclick = acting(joinRoom);
   $("room-code").onkeydown = (event) => { if (event.key === "Enter") $("join-room").click(); };
   $("lobby-ready").onclick = acting(() => change("PUT", "/v1/room/seat", { ready: !isReady() }));

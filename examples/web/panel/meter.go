@@ -33,9 +33,9 @@ func keep[S ~[]T, T any](s S, v T, most int) S {
 
 // Meter turns one session's running totals into series. The zero value is ready.
 type Meter struct {
-	RTT         Series // in milliseconds
-	Up, Down    Series // in kbit/s
-	Corrections Series // a second
+	RTT               Series // in milliseconds
+	Up, Down          Series // in kbit/s
+	Corrections, Rows Series // a second
 
 	// These are of the input models.
 	InputDelay                    Series // in milliseconds
@@ -63,6 +63,7 @@ func (m *Meter) Observe(stats client.Stats, now time.Duration) bool {
 	m.Up = keep(m.Up, rate(stats.BytesSent-first.BytesSent)*8/1000, seriesLength)
 	m.Down = keep(m.Down, rate(stats.BytesReceived-first.BytesReceived)*8/1000, seriesLength)
 	m.Corrections = keep(m.Corrections, rate(stats.Corrections-first.Corrections), seriesLength)
+	m.Rows = keep(m.Rows, rate(stats.Rows-first.Rows), seriesLength)
 	m.InputDelay = keep(m.InputDelay, stats.InputDelay.Seconds()*1000, seriesLength)
 	m.Stalls = keep(m.Stalls, rate(stats.Stalls-first.Stalls), seriesLength)
 	m.Rollbacks = keep(m.Rollbacks, rate(stats.Rollbacks-first.Rollbacks), seriesLength)

@@ -32,6 +32,8 @@ func TechniquesOf(model sametick.Model) sametick.Techniques {
 		return sametick.Interpolate | sametick.AdaptRate
 	case sametick.Rollback:
 		return sametick.Interpolate | sametick.AdaptRate | sametick.Smooth
+	case sametick.Owners:
+		return sametick.Interpolate | sametick.Extrapolate | sametick.Smooth | sametick.AdaptRate
 	}
 	return ^sametick.Techniques(0)
 }

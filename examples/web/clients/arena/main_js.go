@@ -3,4 +3,4 @@ package main
 
 import "github.com/sametick/sametick/examples/web"
 
-func main() { web.Run(web.Arena()) }
+func main() { web.Run(web.Arena(nil)) }

@@ -3,4 +3,4 @@ package main
 
 import "github.com/sametick/sametick/examples/web"
 
-func main() { web.Run(web.Duel()) }
+func main() { web.Run(web.Duel(nil)) }
