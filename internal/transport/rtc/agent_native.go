@@ -5,6 +5,7 @@ package rtc
 import (
 	"net"
 	"net/netip"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -147,10 +148,20 @@ func (a *agent) gathered(c ice.Candidate) {
 
 // try starts to check one of the other side's candidates.
 func (a *agent) try(c candidate) {
-	if remote, err := ice.UnmarshalCandidate(c.attribute()); err == nil {
-		a.routes.note(remote, c.route)
-		_ = a.ice.AddRemoteCandidate(remote) // fails only for a name
+	remote, err := ice.UnmarshalCandidate(c.attribute())
+	if err != nil {
+		return
 	}
+	a.routes.note(remote, c.route)
+	_ = a.ice.AddRemoteCandidate(remote) // fails only for a name
+	// pion takes it in on another goroutine, and does not say when.
+	for began := time.Now(); time.Since(began) < checkInterval; time.Sleep(time.Millisecond / 4) {
+		taken, err := a.ice.GetRemoteCandidates()
+		if err != nil || slices.ContainsFunc(taken, func(t ice.Candidate) bool { return t.Type() == remote.Type() && addressOf(t) == c.addr }) {
+			break
+		}
+	}
+	a.routes.know(c.addr)
 }
 
 // connect starts the checks, and then the handshake.

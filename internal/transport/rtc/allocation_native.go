@@ -27,6 +27,7 @@ type allocation struct {
 	address netip.AddrPort
 	client  *turn.Client
 	socket  net.Conn
+	routes  *routes
 	closing sync.Once
 
 	mu      sync.Mutex
@@ -56,7 +57,7 @@ func (a *allocation) WriteTo(data []byte, to net.Addr) (int, error) {
 func (a *allocation) permitted(data []byte, to *net.UDPAddr) bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	ip := to.AddrPort().Addr().Unmap()
+	ip := unmapped(to).Addr()
 	p := a.permits[ip]
 	switch {
 	case p == nil:
@@ -83,13 +84,19 @@ func (a *allocation) ask(p *permit, first heldDatagram) {
 	}
 }
 
-// ReadFrom skips a datagram that is too long, where pion's agent would stop reading.
+// ReadFrom skips a datagram that is premature, or so long that pion's agent would stop reading.
 func (a *allocation) ReadFrom(p []byte) (int, net.Addr, error) {
 	for {
-		if n, from, err := a.PacketConn.ReadFrom(p); !errors.Is(err, io.ErrShortBuffer) {
+		n, from, err := a.PacketConn.ReadFrom(p)
+		udp, ok := from.(*net.UDPAddr)
+		if !errors.Is(err, io.ErrShortBuffer) && (!ok || !a.routes.premature(unmapped(udp))) {
 			return n, from, err
 		}
 	}
+}
+
+func unmapped(addr *net.UDPAddr) netip.AddrPort {
+	return netip.AddrPortFrom(addr.AddrPort().Addr().Unmap(), addr.AddrPort().Port())
 }
 
 // Close gives the address back to the server. A stream is left for its reader to

@@ -101,10 +101,7 @@ func TestChecksFromEverMoreAddressesAreIgnored(t *testing.T) {
 	answer := board.withCandidates(t, "host")
 	sockets, _ := targets(t, viaHost, 2*maxRemotes)
 	for _, socket := range sockets {
-		check := stun.MustBuild(stun.BindingRequest, stun.TransactionID, stun.NewUsername(answer.ufrag+":"+offer.ufrag), stun.NewShortTermIntegrity(answer.password))
-		if _, err := socket.WriteToUDPAddrPort(check.Raw, answer.candidates[0].addr); err != nil {
-			t.Fatal(err)
-		}
+		check(t, socket, offer, answer)
 	}
 	if len(senders(sockets[0], time.Second)) == 0 {
 		t.Fatal("the first check was not answered")
@@ -113,6 +110,31 @@ func TestChecksFromEverMoreAddressesAreIgnored(t *testing.T) {
 		if len(senders(socket, 5*time.Millisecond)) > 0 {
 			t.Errorf("%v was answered, past the limit", socket.LocalAddr())
 		}
+	}
+}
+
+// check sends an authentic ICE check to the first candidate of an answer.
+func check(t *testing.T, from *net.UDPConn, offer, answer signal) {
+	request := stun.MustBuild(stun.BindingRequest, stun.TransactionID, stun.NewUsername(answer.ufrag+":"+offer.ufrag), stun.NewShortTermIntegrity(answer.password))
+	if _, err := from.WriteToUDPAddrPort(request.Raw, answer.candidates[0].addr); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestRelayIsNotHeardUntilItIsSignalled(t *testing.T) {
+	t.Parallel()
+	var board switchboard
+	host := board.join(t, Config{Account: "host", RelayOnly: true}, at(newRelay(t).udp))
+	host.Listen(1)
+	sockets, candidates := targets(t, viaRelay, 2)
+	offer := offerOf(1, candidates[0])
+	host.Signalled("guest", offer.String())
+	answer := board.withCandidates(t, "host")
+	if _, err := sockets[0].Read(make([]byte, maxDatagram)); err != nil { // the relay now admits their IP address
+		t.Fatal(err)
+	}
+	if check(t, sockets[1], offer, answer); len(senders(sockets[1], 3*checkInterval)) > 0 {
+		t.Error("a check was answered before its source was signalled")
 	}
 }
 

@@ -4,6 +4,7 @@ package rtc
 
 import (
 	"net/netip"
+	"slices"
 	"sync"
 	"time"
 
@@ -22,6 +23,7 @@ type routes struct {
 	mu        sync.Mutex
 	byID      map[string]route
 	byAddress map[netip.AddrPort]route
+	known     []netip.AddrPort // signalled, and taken in by the agent
 }
 
 func (r *routes) note(c ice.Candidate, via route) {
@@ -31,6 +33,28 @@ func (r *routes) note(c ice.Candidate, via route) {
 		r.byID, r.byAddress = map[string]route{}, map[netip.AddrPort]route{}
 	}
 	r.byID[c.ID()], r.byAddress[addressOf(c)] = via, via
+}
+
+func (r *routes) know(addr netip.AddrPort) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.known = append(r.known, addr)
+}
+
+// premature reports a datagram from a relay's port that is not yet known. pion
+// would rank that port as direct, and keep the rank after learning better.
+func (r *routes) premature(from netip.AddrPort) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if slices.Contains(r.known, from) {
+		return false
+	}
+	for addr, via := range r.byAddress {
+		if via.relayed() && addr.Addr() == from.Addr() {
+			return true
+		}
+	}
+	return false
 }
 
 func (r *routes) of(local, remote ice.Candidate) route {

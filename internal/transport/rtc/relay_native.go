@@ -97,6 +97,7 @@ func (a *agent) addRelay(ctx context.Context, server Server, uri *stun.URI, via 
 	if err != nil {
 		return err
 	}
+	held.routes = &a.routes
 	found := candidate{via, held.address}
 	local, err := ice.UnmarshalCandidate(found.attribute())
 	if err != nil || !a.relays.hold(held) {

@@ -50,8 +50,9 @@ func TestNATsWithChromium(t *testing.T) {
 	t.Parallel()
 	newNamespace(t)
 	cross(t, browserKit(t), map[string]crossing{
-		"cone to cone":    {host: cone, guest: cone, path: "direct", browser: "guest"},
-		"relay-only room": {host: cone, guest: symmetric, path: "relay", browser: "host", hidden: true},
+		"cone to cone": {host: cone, guest: cone, path: "direct", browser: "guest"},
+		// Only UDP is on offer, since a starved browser can find its TCP relay seconds sooner.
+		"relay-only room": {host: cone, guest: symmetric, path: "relay", browser: "host", hidden: true, coturn: coturnPlain[:1]},
 	})
 }
 
@@ -62,14 +63,15 @@ func cross(t *testing.T, browser kit, cases map[string]crossing) {
 	together(t, cases, func(t *testing.T, c crossing) {
 		internet := newInternet(t)
 		hostHome, guestHome := newHome(t, internet, 1, c.host), newHome(t, internet, 2, c.guest)
-		kits, relay, flags := map[string]kit{c.browser: browser}, lobbyHost, []string{"--turn-addr=" + lobbyHost + ":3478"}
+		kits, relay, flags := map[string]kit{}, lobbyHost, []string{"--turn-addr=" + lobbyHost + ":3478"}
 		if c.coturn != nil {
 			trusting := kit{env: []string{"SSL_CERT_FILE=" + internet.startCoturn(t)}}
-			kits, relay, flags = map[string]kit{"host": trusting, "guest": trusting}, coturnHost, nil
+			kits["host"], kits["guest"], relay, flags = trusting, trusting, coturnHost, nil
 			for _, url := range c.coturn {
 				flags = append(flags, "--ice-server="+url)
 			}
 		}
+		kits[c.browser] = browser
 		lobby := internet.startLobby(t, lobbyHost, flags...)
 		host := hostHome.startPlayer(t, kits["host"], orders{Lobby: lobby, Rules: room(c.hidden)})
 		guest := guestHome.startPlayer(t, kits["guest"], orders{Lobby: lobby, Code: host.code(), Shy: c.shy})

@@ -13,6 +13,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 )
@@ -49,13 +50,34 @@ const page = `<script src="wasm_exec.js"></script><script>
 // runs those with InABrowser in their names.
 func Site(t testing.TB) *http.ServeMux {
 	t.Helper()
-	files := t.TempDir()
-	Go(t, "test", "-c", "-ldflags=-s -w", "-o", filepath.Join(files, "page.wasm"), ".")
-	mux := http.NewServeMux()
-	mux.Handle("/page.wasm", http.FileServer(http.Dir(files)))
+	wasm, mux := build(t), http.NewServeMux()
+	mux.HandleFunc("/page.wasm", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/wasm")
+		_, _ = w.Write(wasm)
+	})
 	mux.Handle("/wasm_exec.js", http.FileServer(http.Dir(filepath.Join(Go(t, "env", "GOROOT"), "lib", "wasm"))))
 	mux.HandleFunc("/{$}", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, page) })
 	return mux
+}
+
+// built is shared by a package's tests, as linking takes seconds.
+var built struct {
+	sync.Mutex
+	wasm []byte
+}
+
+func build(t testing.TB) []byte {
+	built.Lock()
+	defer built.Unlock()
+	if built.wasm == nil {
+		var err error
+		file := filepath.Join(t.TempDir(), "page.wasm")
+		Go(t, "test", "-c", "-vet=off", "-ldflags=-s -w", "-o", file, ".")
+		if built.wasm, err = os.ReadFile(file); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return built.wasm
 }
 
 // Go runs the go command for WebAssembly, and returns what it prints.
