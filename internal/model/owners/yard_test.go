@@ -116,6 +116,8 @@ func (s *yard) step(t *tick) {
 	for p := range t.Left() {
 		id, _ := s.Pawns.OwnedBy(p)
 		s.Pawns.Remove(id)
+		id, _ = s.Scores.OwnedBy(p)
+		s.Scores.Remove(id)
 		for id, b := range s.Boxes.Simulated() {
 			b.Held = b.Held && s.Boxes.Owner(id) != p
 		}
