@@ -15,6 +15,7 @@ var Game = sametick.Game[State, Input]{
 	Name: "arena", Version: "1", TickRate: 60,
 	Models: []sametick.Model{sametick.Snapshots, sametick.Lockstep, sametick.Bucket, sametick.Rollback, sametick.Owners},
 	Setup:  setup, Step: step, Relevance: relevance, Bot: newBot,
+	Suspension: sametick.Suspension{Policy: sametick.SuspendBot},
 }
 
 // Input is what a player does on a tick.
