@@ -204,6 +204,9 @@ func TestHostFindsACrateThatHangsInTheAir(t *testing.T) {
 }
 
 func TestBotsPlayARoundAndEverythingComesToRest(t *testing.T) {
+	if testing.Short() {
+		t.Skip("plays a long match")
+	}
 	y := newYard(t, Game)
 	bots := map[sametick.Player]func(*State, time.Duration) Input{y.left: newBot(y.left, 1), y.right: newBot(y.right, 1)}
 	var shoves, stacked, shipments int

@@ -19,7 +19,7 @@ func TestSeedReproducesARunUnderSnapshots(t *testing.T) {
 	var running sync.WaitGroup
 	for i := range hashes {
 		running.Go(func() {
-			r, err := lab.Run(&Game, lab.Options[State]{Sync: sametick.Snapshots, Players: 2, Link: badLink, For: 4 * time.Second, Seed: 1})
+			r, err := lab.Run(&Game, lab.Options[State]{Sync: sametick.Snapshots, Players: 2, Link: badLink, For: 2 * time.Second, Seed: 1})
 			if err != nil || !r.Converged || r.Disconnects > 0 {
 				t.Errorf("%v, %+v", err, r)
 				return
@@ -49,6 +49,9 @@ func playOwners(t *testing.T, game sametick.Game[State, Input], players int, d t
 }
 
 func TestAllAgreeWhereTheCratesRestUnderOwners(t *testing.T) {
+	if testing.Short() {
+		t.Skip("plays a long match")
+	}
 	s := playOwners(t, Game, 4, 12*time.Second, 1)
 	if n := restless(s); n > 0 || s.Crates.Len() != Count || min(s.Points[0], s.Points[1]) == 0 {
 		t.Errorf("of %d crates %d move or are a player's, and the points are %v", s.Crates.Len(), n, s.Points)

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
-	"net/netip"
 	"os"
 	"path/filepath"
 	"sync"
@@ -17,6 +16,7 @@ import (
 	"github.com/sametick/sametick/examples/web/menu"
 	"github.com/sametick/sametick/internal/lobby"
 	"github.com/sametick/sametick/internal/lobby/api"
+	"github.com/sametick/sametick/internal/lobby/relay"
 	"github.com/sametick/sametick/server"
 )
 
@@ -61,10 +61,8 @@ func openLobby(ctx context.Context, s *server.Server, mux *http.ServeMux, games 
 	if err != nil {
 		return nil, fmt.Errorf("the lobby needs a temporary directory: %w", err)
 	}
-	cfg := lobby.Config{DB: filepath.Join(dir, "lobby.db"), Secret: rand.Text(), Log: log, Exposed: !isLoopback(s.Addr())}
-	if !cfg.Exposed {
-		cfg.Relay.Addr = "127.0.0.1:0" // other machines could not reach it, and meet on their own network instead
-	}
+	// Exposed stays false wherever the demo listens, so that rooms with no server keep to this machine, as their relay does.
+	cfg := lobby.Config{DB: filepath.Join(dir, "lobby.db"), Secret: rand.Text(), Log: log, Relay: relay.Config{Addr: "127.0.0.1:0"}}
 	for _, o := range offers {
 		cfg.Queues = append(cfg.Queues, o.queue())
 	}
@@ -97,9 +95,4 @@ func openLobby(ctx context.Context, s *server.Server, mux *http.ServeMux, games 
 		l.Close()
 		_ = os.RemoveAll(dir)
 	}, nil
-}
-
-func isLoopback(addr string) bool {
-	parsed, err := netip.ParseAddrPort(addr)
-	return err == nil && parsed.Addr().IsLoopback()
 }

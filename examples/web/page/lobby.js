@@ -7,6 +7,8 @@
   const $ = (id) => document.getElementById(id);
   const nobody = { revision: 0 };
   const retryAfter = 2000;
+  // The demo's STUN and TURN are on loopback, so only its own machine can play without a server.
+  const local = /^(localhost|127(\.\d+){3}|\[::1\])$/.test(location.hostname);
   let token = "";
   let status = nobody;
   let busy = false;
@@ -106,13 +108,14 @@
   }
 
   function hint({ room, ticket, match }) {
+    if (room?.rules.hosted && !local) return "This room has no server, and in the demo works only on the demo's own machine.";
     if (match?.hosted) return "One of you hosts this match. Close that tab, and another takes over.";
     if (match) return match.pass ? "You are in a match that the lobby made." : "Waiting for a server…";
     if (ticket) return "Waiting for another player, while you play on. To be one, open this page in a second window.";
     if (room?.playing) return "The match is under way. Get ready to join it.";
-    if (room?.rules.hosted) return "Give this code to your friends. Once everyone is ready, the room's maker hosts, in their browser.";
+    if (room?.rules.hosted) return "Enter this code in another tab. Once everyone is ready, the room's maker hosts.";
     if (room) return "Give this code to your friends. The match starts once everyone is ready.";
-    return "Play the chosen game and model against people only.";
+    return "Play the chosen game and model against people only." + (local ? "" : " To host, open the demo on its own machine.");
   }
 
   function memberRow(member) {
@@ -166,6 +169,7 @@
   $("quick-match").onclick = acting(quickMatch);
   $("create-room").onclick = acting(() => createRoom({}));
   $("host-room").onclick = acting(() => createRoom({ hosted: true, owner_hosts: true }));
+  $("host-room").disabled = !local;
   $("join-room").onclick = acting(joinRoom);
   $("room-code").onkeydown = (event) => { if (event.key === "Enter") $("join-room").click(); };
   $("lobby-ready").onclick = acting(() => change("PUT", "/v1/room/seat", { ready: !isReady() }));
