@@ -40,6 +40,7 @@ type Host interface {
 	Heirs(dst []string) []string
 	Bind(accounts []string)
 	Yield(leaving bool)
+	Stranded() bool
 
 	World() *state.World
 	TickLength() time.Duration

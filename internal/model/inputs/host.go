@@ -142,7 +142,7 @@ func (h *Host) advance() error {
 	waiting := h.Waiting()
 	h.keepTime(waiting)
 	for range h.timing.ticks(maxCatchUp) + 1 {
-		if waiting || !h.closes(h.script.closed+1) {
+		if waiting || !h.MayEnd() && (h.Live.Ended || !h.closes(h.script.closed+1)) {
 			break
 		}
 		if err := h.step(); err != nil || h.Ended() {
@@ -175,7 +175,7 @@ func (h *Host) step() error {
 	if err := cmp.Or(h.changeCast(), h.scribe.transcribe(h, notePatchBefore, noteEventBefore)); err != nil {
 		return err
 	}
-	if w.Ended { // it was inherited so
+	if w.Ended { // and the heirs have since confirmed that, or it was inherited so
 		h.End(&model.Goodbye{Reason: model.ErrEnded, Results: w.Results})
 		return nil
 	}
@@ -198,7 +198,7 @@ func (h *Host) step() error {
 	}
 	h.EndTick()
 	h.scribe.endTick()
-	if w.Ended {
+	if h.MayEnd() {
 		h.End(&model.Goodbye{Reason: model.ErrEnded, Results: w.Results})
 	}
 	return h.archive.add(h, hash)

@@ -113,7 +113,7 @@ func (h *Host) Stop() { h.end(h.ShuttingDown()) }
 
 func (h *Host) step() error {
 	w := h.Live
-	if w.Ended { // it was inherited so
+	if w.Ended { // and the heirs have since confirmed that, or it was inherited so
 		h.Admit()
 		h.end(&model.Goodbye{Reason: model.ErrEnded, Results: w.Results})
 		return nil
@@ -144,7 +144,7 @@ func (h *Host) step() error {
 	if err := h.sendAll(); err != nil {
 		return err
 	}
-	if h.EndTick(); w.Ended {
+	if h.EndTick(); h.MayEnd() {
 		h.end(&model.Goodbye{Reason: model.ErrEnded, Results: w.Results})
 	} else if h.Config.Migration.On {
 		return h.load(false) // an heir is to have each row where it was, and not where it seemed to be going

@@ -1,6 +1,7 @@
 package peer_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -281,6 +282,66 @@ func wantOneResult(t *testing.T, players []*machine, after time.Duration) {
 	if results == nil {
 		t.Fatalf("after %v, nobody has the results", after)
 	}
+}
+
+// hookLog has a rig's hosts note their hooks.
+func hookLog(log *[]string) func(*rig) {
+	return func(r *rig) {
+		r.host.Hooks = model.BindHooks(sametick.Hooks[tally]{
+			Leave: func(_ *tally, p sametick.Player, _ sametick.Identity, why sametick.LeaveReason) func(context.Context) {
+				*log = append(*log, fmt.Sprint(p, " ", why))
+				return nil
+			},
+			Stop:    func(*tally, []sametick.Result) { *log = append(*log, "stop") },
+			Message: func(*tally, sametick.Message, func(sametick.Message) error) bool { return true },
+		})
+	}
+}
+
+func TestAHostThatIsCutOffEndsNothingAndRunsNoHook(t *testing.T) {
+	underEachModel(t, func(t *testing.T, m sametick.Model) {
+		for _, frozen := range []bool{false, true} {
+			var log []string
+			r, all := fourPlayers(t, m, hookLog(&log), policy(sametick.SuspendDrop, 0))
+			all[0].lobbyless, all[0].frozen = true, frozen
+			r.part(func(a, _ *machine) bool { return a == all[0] })
+			all[0].send(count{End: true})
+			r.run(40 * time.Second)
+			all[0].freeze(false)
+			r.run(time.Second)
+			all[0].wantErr(transport.ErrTimedOut)
+			if r.settle(all[1:]...); !slices.Equal(log, []string{"1 suspended"}) || !all[0].Done() {
+				t.Errorf("the hooks saw %q", log)
+			}
+		}
+	})
+}
+
+func TestAHostThatLeavesIsSeenToOnce(t *testing.T) {
+	underEachModel(t, func(t *testing.T, m sametick.Model) {
+		var log []string
+		r, all := fourPlayers(t, m, hookLog(&log))
+		all[0].Close()
+		if r.run(3 * time.Second); !slices.Equal(log, []string{"1 quit"}) {
+			t.Errorf("the hooks saw %q", log)
+		}
+	})
+}
+
+func TestMessagesPassOverALostHost(t *testing.T) {
+	underEachModel(t, func(t *testing.T, m sametick.Model) {
+		r, all := fourPlayers(t, m, hookLog(new([]string)))
+		all[0].freeze(true)
+		r.run(4 * time.Second)
+		for to, hearer := range map[sametick.Player]*machine{sametick.Everyone: all[2], 1: all[1]} {
+			r.must(all[1].Client().Send(sametick.Message{To: to, Data: []byte("hello")}))
+			r.until("the message", time.Second, func() bool { return len(hearer.Client().Messages()) > 0 })
+			if got := hearer.Client().Messages()[0]; (got.Err != nil) != (to == 1) {
+				t.Errorf("a message to %d gave %+v", to, got)
+			}
+			r.run(time.Second)
+		}
+	})
 }
 
 func TestWithoutMigrationAHostThatLeavesEndsTheMatch(t *testing.T) {

@@ -61,6 +61,17 @@ func TestASuspendedPlayerIsDroppedOnlyAfterTheTimeout(t *testing.T) {
 	})
 }
 
+func TestAHostWithNoHeirIsNotDroppedForBeingSuspended(t *testing.T) {
+	underEachModel(t, func(t *testing.T, m sametick.Model) {
+		r, all := fourPlayers(t, m, policy(sametick.SuspendPause, time.Second), func(r *rig) { r.host.Migration.On = false })
+		all[0].Client().SetSuspended(true)
+		r.run(3 * time.Second)
+		r.settle(all[1:]...)
+		all[0].Client().SetSuspended(false)
+		r.settle(all...)
+	})
+}
+
 func TestAMatchPausesForASuspendedPlayerUntilTheirTimeIsUp(t *testing.T) {
 	eitherWay(t, policy(sametick.SuspendPause, 10*time.Second), func(r *rig, all []*machine, suspend func(bool)) {
 		suspend(true)

@@ -1,6 +1,8 @@
 package peer
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
@@ -22,6 +24,7 @@ type throne struct {
 	pipe     transport.Pipe // for the Node's own client
 	listener Listener
 	next     time.Duration // when a Tick is due
+	soundAt  time.Duration // when the host was last not stranded
 	deadline time.Duration // for the goodbyes, or zero
 
 	asked Petition
@@ -56,7 +59,7 @@ func (n *Node) ascend(estate *session.Estate) (err error) {
 	}
 	t.next, t.asked, t.bound = n.now+t.host.Interval(), Petition{Heirs: n.reign.Heirs}, slices.Clone(n.reign.Heirs)
 	t.host.Bind(t.bound)
-	n.throne = t
+	n.throne, t.soundAt = t, n.now
 	return nil
 }
 
@@ -70,7 +73,13 @@ func (n *Node) rule() time.Duration {
 		n.fail(t.host.Tick(n.now))
 		t.appoint(n)
 	}
+	if !t.host.Stranded() {
+		t.soundAt = n.now
+	}
 	switch {
+	case n.now-t.soundAt > cmp.Or(n.cfg.Host.ResumeWindow, session.DefaultResumeWindow):
+		n.client.Fail(fmt.Errorf("%w: this host has heard from neither the players nor the lobby", transport.ErrTimedOut))
+		n.vacate()
 	case n.closed && (t.host.Done() || n.now >= t.deadline && t.host.Stopped()):
 		n.vacate()
 	case n.client.Suspended() && !t.host.Ended():
@@ -97,12 +106,13 @@ func (t *throne) appoint(n *Node) {
 
 // leave hands the match over if the lobby has an heir who is still there, and otherwise ends it.
 func (t *throne) leave(n *Node) {
-	n.fail(t.host.Tick(n.now)) // it takes the player's last commands
-	if !t.host.Ended() && slices.ContainsFunc(t.wanted, func(heir string) bool { return slices.Contains(n.reign.Heirs, heir) }) {
-		t.host.Yield(true)
+	heir := slices.ContainsFunc(t.wanted, func(heir string) bool { return slices.Contains(n.reign.Heirs, heir) })
+	if t.host.Stranded() || heir && !t.host.Ended() {
+		t.host.Yield(true) // the next host runs the player's Leave hook
 		n.vacate()
 		return
 	}
+	n.fail(t.host.Tick(n.now)) // it takes the player's last commands
 	t.host.Stop()
 	n.fail(t.host.Tick(n.now))
 	t.deadline = n.now + goodbyeTime

@@ -185,9 +185,6 @@ func (h *Host) End(goodbye *model.Goodbye) {
 		return
 	}
 	h.ended = true
-	for i := 0; h.Live.Ended && i < len(h.heirs); i++ {
-		h.heirs[i].bequeath()
-	}
 	for _, g := range h.guests {
 		g.Dismiss(sametick.MatchEnded, goodbye)
 	}

@@ -166,11 +166,11 @@ func (h *Host) recipients(m sametick.Message) []*Guest {
 	list := h.relay.recipients[:0]
 	if m.To == sametick.Everyone {
 		for _, g := range h.seated {
-			if g.Playing() && len(g.Seats) > 0 && sametick.Player(g.Player()) != m.From {
+			if g.Playing() && !g.absent && len(g.Seats) > 0 && sametick.Player(g.Player()) != m.From {
 				list = append(list, g)
 			}
 		}
-	} else if g := h.Guest(state.Player(m.To)); g != nil && g.Playing() {
+	} else if g := h.Guest(state.Player(m.To)); g != nil && g.Playing() && !g.absent {
 		list = append(list, g)
 	}
 	h.relay.recipients = list

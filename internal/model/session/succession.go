@@ -106,7 +106,7 @@ func (h *Host) tendSuccession() {
 	}
 	for _, g := range h.seated {
 		// While another heir stands ready, one who is still loading holds nobody up.
-		if heir := slices.Contains(h.heirs, g); g.Playing() && (heir && (g.will.proved || !proved) || slices.Contains(h.bound, g.account)) {
+		if heir := slices.Contains(h.heirs, g); heir && (g.will.proved || !proved) || !g.told && slices.Contains(h.bound, g.account) {
 			held = min(held, g.will.held)
 		}
 	}
@@ -207,16 +207,27 @@ func (g *Guest) tellConfirmed() {
 	g.Send(w)
 }
 
-// mayPart reports that what a guest's goodbye says is as certain as the heirs can make it.
+// mayPart reports that a guest's goodbye tells of no kick that a migration could undo.
 func (g *Guest) mayPart() bool {
-	h := g.host
-	switch {
-	case !h.Config.Migration.On:
-		return true
-	case h.ended:
-		return !h.Live.Ended || !slices.ContainsFunc(h.heirs, func(heir *Guest) bool {
-			return !heir.said && !heir.closed && heir.Connected() && !heir.Conn.Drained()
-		})
+	return g.host.ended || g.host.confirmed >= g.kickedOn || !g.host.Config.Migration.On
+}
+
+// MayEnd reports that Step has ended the match, and that no migration can undo
+// it. Until then a model steps nothing more, as Waiting tells it.
+func (h *Host) MayEnd() bool {
+	e := h.Config.Estate
+	return h.Live.Ended && (!h.Config.Migration.On || h.confirmed >= h.Live.Tick || e != nil && e.World.Ended)
+}
+
+// Stranded reports that an heir may have taken over: one whom the lobby knows is
+// silent, and so are at least half of the players. Such a host runs no tick and
+// no hook, until the lobby or the players answer.
+func (h *Host) Stranded() bool {
+	silent, all, heir := 0, 0, false
+	for _, g := range h.seated {
+		if all++; !g.told && g.Conn.Silence(h.Now) > h.Config.Migration.Timeout+g.Conn.RTT() {
+			silent, heir = silent+1, heir || slices.Contains(h.bound, g.account)
+		}
 	}
-	return h.confirmed >= g.kickedOn
+	return heir && 2*silent >= all && !h.ended
 }

@@ -33,8 +33,10 @@ func (g *Guest) Suspended() bool {
 // Waiting reports that the match is to stand still. A model asks once in each
 // Tick, after Receive, and if so steps nothing.
 func (h *Host) Waiting() bool {
-	if h.gathering() {
+	if h.Config.Migration.On && (h.gathering() || h.Stranded()) {
 		return true
+	} else if h.Live.Ended {
+		return !h.MayEnd()
 	}
 	rule := h.Config.Rules.Suspension
 	if rule == (sametick.Suspension{}) {
@@ -46,9 +48,10 @@ func (h *Host) Waiting() bool {
 		switch suspended := g.Playing() && len(g.Seats) > 0 && g.Suspended(); {
 		case suspended:
 			g.awayFor += elapsed
-			if limit, limited := awayLimit(rule); limited && g.awayFor > limit {
+			switch limit, limited := awayLimit(rule); {
+			case limited && g.awayFor > limit && g.account != h.Config.Migration.Self: // the match would go with its host
 				g.Dismiss(sametick.Suspended, model.Because(model.ErrSuspended, "the match allows %v", limit))
-			} else if rule.Policy == sametick.SuspendPause {
+			case rule.Policy == sametick.SuspendPause && g.awayFor <= limit:
 				awaited = cmp.Or(awaited, g.Player())
 			}
 		case rule.Policy == sametick.SuspendPause:

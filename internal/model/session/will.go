@@ -58,7 +58,7 @@ func (g *Guest) tendWill() {
 	}
 	w.proved = w.proved || held > 0 && h.confirmed <= held+h.ticks(idleGap+2*g.Conn.RTT())
 	gap := idleGap
-	if len(h.Chronicle.after(w.sent)) > 0 {
+	if len(h.Chronicle.after(w.sent)) > 0 || h.Live.Ended {
 		gap = busyGap
 	}
 	// On a link that cannot keep up, one patch for many ticks is smaller than one for each.

@@ -134,7 +134,7 @@ func (h *Host) Stop() {
 
 func (h *Host) step() error {
 	w := h.world
-	if w.Ended { // it was inherited so
+	if w.Ended { // and the heirs have since confirmed that, or it was inherited so
 		h.Admit()
 		h.look()
 		h.end(&model.Goodbye{Reason: model.ErrEnded, Results: w.Results}, true)
@@ -170,7 +170,7 @@ func (h *Host) step() error {
 		return err
 	}
 	h.EndTick()
-	if w.Ended {
+	if h.waiting = w.Ended; h.MayEnd() {
 		h.end(&model.Goodbye{Reason: model.ErrEnded, Results: w.Results}, true)
 	}
 	return nil
