@@ -42,6 +42,8 @@ const (
 type cue struct {
 	at time.Duration
 	do func(*match)
+	// needsHeir puts it off, and all that follows, until everyone has joined and there is one.
+	needsHeir bool
 }
 
 func onEachPath(do func(*path)) func(*match) {
@@ -62,28 +64,28 @@ func (f Fault) cues(run time.Duration) ([]cue, time.Duration, error) {
 	case Outage:
 		start := max((run-outageLength)/2, beforeFault)
 		end := start + outageLength
-		return []cue{{start, onEachPath(func(p *path) { p.setDown(true) })}, {end, onEachPath(func(p *path) { p.setDown(false) })}}, max(run, end+afterFault), nil
+		return []cue{{at: start, do: onEachPath(func(p *path) { p.setDown(true) })}, {at: end, do: onEachPath(func(p *path) { p.setDown(false) })}}, max(run, end+afterFault), nil
 	case AddressChange:
-		return []cue{{at, onEachPath((*path).move)}}, max(run, at+afterFault), nil
+		return []cue{{at: at, do: onEachPath((*path).move)}}, max(run, at+afterFault), nil
 	case Desync:
-		return []cue{{at, (*match).plantDesync}}, max(run, at+afterFault), nil
+		return []cue{{at: at, do: (*match).plantDesync}}, max(run, at+afterFault), nil
 	case HostLoss:
-		return []cue{{at, func(m *match) { m.handover.strike(m).crash() }}}, max(run, at+afterFault), nil
+		return []cue{{at: at, needsHeir: true, do: func(m *match) { m.handover.strike(m).crash() }}}, max(run, at+afterFault), nil
 	case HostExit:
-		return []cue{{at, func(m *match) { m.handover.strike(m).exit() }}}, max(run, at+afterFault), nil
+		return []cue{{at: at, needsHeir: true, do: func(m *match) { m.handover.strike(m).exit() }}}, max(run, at+afterFault), nil
 	case Suspend, HostSuspend:
 		var p *player
 		start := max((run-suspendLength)/2, beforeFault)
 		end := start + suspendLength
 		return []cue{
-			{start, func(m *match) {
+			{at: start, needsHeir: f == HostSuspend, do: func(m *match) {
 				if p = m.players[len(m.players)-1]; f == HostSuspend {
 					p = m.handover.strike(m)
 				}
 				p.client.SetSuspended(true)
 			}},
-			{start + suspendNotice, func(*match) { p.freeze(true) }},
-			{end, func(*match) {
+			{at: start + suspendNotice, do: func(*match) { p.freeze(true) }},
+			{at: end, do: func(*match) {
 				p.freeze(false)
 				p.client.SetSuspended(false)
 			}},
@@ -117,7 +119,7 @@ func (p *player) exit() {
 // script puts the changes of link among a fault's cues.
 func (l links) script(cues []cue) []cue {
 	for _, change := range l.changes {
-		cues = append(cues, cue{change.at, onEachPath(func(p *path) {
+		cues = append(cues, cue{at: change.at, do: onEachPath(func(p *path) {
 			if !p.own {
 				p.set(change.spec)
 			}

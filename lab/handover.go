@@ -29,6 +29,11 @@ type handover struct {
 	stalled         []*player // who have yet to play under a new host
 }
 
+// bequeathed reports that the match is ready to lose its host, or is over.
+func (m *match) bequeathed() bool {
+	return m.host.Ended() || len(m.lobby.reign.Heirs) > 0 && !slices.ContainsFunc(m.players, func(p *player) bool { return p.bot == nil && p.err == nil })
+}
+
 // strike notes that the fault comes now, and returns the player who hosts.
 func (h *handover) strike(m *match) *player {
 	host := m.lobby.places[m.lobby.reign.Host].player

@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/sametick/sametick"
@@ -175,8 +176,14 @@ func (m *match) tap(file io.Writer) (err error) {
 }
 
 func (m *match) run(script []cue) (*Report, error) {
+	var late time.Duration
 	for _, cue := range script {
-		if err := m.advance(cue.at); err != nil {
+		err := m.advance(cue.at + late)
+		for ; cue.needsHeir && err == nil && late < overtime && !m.bequeathed(); late += time.Second {
+			m.length += time.Second
+			err = m.advance(cue.at + late + time.Second)
+		}
+		if err != nil {
 			return nil, err
 		}
 		cue.do(m)
@@ -188,10 +195,14 @@ func (m *match) run(script []cue) (*Report, error) {
 		return nil, err
 	}
 	converged := false
-	for until := m.length + coasting + time.Second; !converged && until <= m.length+coasting+patience; until += time.Second {
+	for until, left := m.length+coasting+time.Second, patience; !converged && left > 0; until += time.Second {
 		if err := m.advance(until); err != nil {
 			return nil, err
 		}
+		if slices.ContainsFunc(m.players, func(p *player) bool { return !p.excused() && p.err == nil && p.client.Paused() }) {
+			left = coasting + patience // the pause has a timeout of its own
+		}
+		left -= time.Second
 		converged = m.converged()
 	}
 	report := m.report(converged)

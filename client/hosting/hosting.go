@@ -34,10 +34,10 @@ var ErrPanicked = errors.New("the game panicked")
 type Migration uint8
 
 const (
-	// MigrationDefault is on under every model but Snapshots, where the
-	// players who may take over would hold all that the game hides from them.
+	// MigrationDefault is on, except where the players who may take over would hold all that
+	// the game hides from them: under Snapshots, and under Owners if it has secret fields.
 	MigrationDefault Migration = 0
-	// MigrationOn is on under Snapshots too.
+	// MigrationOn is on there too.
 	MigrationOn Migration = 1
 	// MigrationOff ends the match when its host goes.
 	MigrationOff Migration = 2
@@ -85,14 +85,17 @@ func OpenLobby[S, I any](ctx context.Context, game *sametick.Game[S, I], lobby c
 	t := terms{migration: opts.Migration, roomSettings: slices.Clone(opts.RoomSettings), base: session.HostConfig{
 		Rules: rules, Hooks: model.BindHooks(opts.Hooks), Settings: maps.Clone(opts.Settings), Sync: opts.Sync, Mesh: opts.Mesh, Turns: opts.Turns,
 		TickRate: opts.TickRate, MaxMessage: opts.MaxMessage, MaxRewind: opts.MaxRewind, TimeDelay: opts.TimeDelay, ResumeWindow: opts.ResumeWindow,
-		Migration: session.Migration{On: opts.Migration == MigrationOn || opts.HostTimeout != 0, Timeout: opts.HostTimeout},
+		Migration: session.Migration{Timeout: opts.HostTimeout},
 		Random:    rand.Reader, Log: cmp.Or(opts.Logger, slog.Default()),
 	}}
 	if opts.Migration > MigrationOff {
 		return nil, fmt.Errorf("%w: there is no Migration %d", client.ErrInvalid, opts.Migration)
 	}
-	_, err = engine.Choose(rules.Name, rules.Models, opts.Sync)
-	if err = cmp.Or(err, t.base.Migration.Complete(opts.ResumeWindow)); err != nil {
+	usual, err := t.config(api.Briefing{Order: api.Order{Teams: 1, TeamSize: 1}})
+	if usual.Migration.On = usual.Migration.On || opts.HostTimeout != 0; err == nil {
+		err = usual.Check()
+	}
+	if err != nil {
 		return nil, fmt.Errorf("%w: %w", client.ErrInvalid, err)
 	}
 	return client.OpenLobby(seam.With(ctx, t.attend), game, lobby)
@@ -120,8 +123,8 @@ func (t terms) config(b api.Briefing) (session.HostConfig, error) {
 			err = fmt.Errorf("the game does not let a room set %q", key)
 		}
 	}
-	secretive := cfg.Sync == sametick.Snapshots
-	cfg.MaxPlayers, cfg.Mesh = order.Teams*order.TeamSize, b.Mesh || cfg.Mesh && !secretive
+	secretive := cfg.Sync == sametick.Snapshots || cfg.Sync == sametick.Owners && len(cfg.Rules.Plan.Secrets()) > 0 && !cfg.Turns.WaiveSecrets
+	cfg.MaxPlayers, cfg.Mesh = order.Teams*order.TeamSize, b.Mesh || cfg.Mesh && cfg.Sync != sametick.Snapshots
 	cfg.Migration.On = t.migration == MigrationOn || t.migration == MigrationDefault && !secretive
 	return cfg, err
 }

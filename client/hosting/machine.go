@@ -153,7 +153,7 @@ func (m *machine) contain() {
 
 // account tells the lobby what its host has found.
 func (m *machine) account(now time.Duration) {
-	m.places.expire(now)
+	m.places.expire(now, m.node.Client().Paused())
 	if host := m.node.Host(); host.Ended() && !m.farewell.Ended {
 		m.end(host.World().Ended)
 	} else if m.places.vacated && !m.farewell.Ended {

@@ -192,7 +192,7 @@ func refusals(r *rig) {
 	if r.attempt(client.Options{}, owner); owner.err == nil || !strings.Contains(owner.err.Error(), `"level"`) {
 		r.Fatalf("got %v", owner.err)
 	}
-	for _, opts := range []hosting.Options[state]{{Sync: sametick.Lockstep}, {HostTimeout: time.Millisecond}, {Migration: 3}} {
+	for _, opts := range []hosting.Options[state]{{Sync: sametick.Lockstep}, {HostTimeout: time.Millisecond}, {Migration: 3}, {TickRate: 5000}, {ResumeWindow: 3 * time.Second}} {
 		_, err = hosting.OpenLobby(r.ctx, &game, client.LobbyOptions{URLs: []string{r.url()}}, opts)
 		r.want(err, client.ErrInvalid)
 	}

@@ -65,9 +65,12 @@ func (ps *places) usher(account string) (session.Place, error) {
 	return nil, errNoPlace
 }
 
-func (ps *places) expire(now time.Duration) {
+// expire gives up the places of those who have not come. Nobody can while the match is paused.
+func (ps *places) expire(now time.Duration, paused bool) {
 	for _, p := range ps.all {
-		if !p.taken && now >= p.due {
+		if paused {
+			p.due = now + joinTimeout
+		} else if !p.taken && now >= p.due {
 			p.Vacate()
 		}
 	}

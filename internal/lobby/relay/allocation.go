@@ -43,10 +43,36 @@ func (s *Server) roomFor(id string) bool {
 	return true
 }
 
-func (s *Server) hasRoom(id, _ string, _ net.Addr) bool {
+// accountsPerOrigin is how many accounts' allocations one address may have, since guests are free.
+const accountsPerOrigin = 8
+
+// originOf gives an IPv4 address, or an IPv6 network.
+func originOf(from net.Addr) netip.Prefix {
+	at, _ := netip.ParseAddrPort(from.String()) // it may be UDP's or TCP's
+	addr := at.Addr().Unmap()
+	origin, _ := addr.Prefix(min(addr.BitLen(), 64))
+	return origin
+}
+
+func (s *Server) hasRoom(id, _ string, from net.Addr) bool {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
+	if s.origins[originOf(from)] >= accountsPerOrigin*s.cfg.AccountAllocations {
+		s.metrics.refuse(tooManyAllocations)
+		return false
+	}
 	return s.roomFor(id)
+}
+
+func (s *Server) noteAllocation(from net.Addr, held bool) {
+	s.streams.setPatience(from, held)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if origin := originOf(from); held {
+		s.origins[origin]++
+	} else if s.origins[origin]--; s.origins[origin] <= 0 {
+		delete(s.origins, origin)
+	}
 }
 
 // permits grants the server's own address too. A permission has no port, so those are checked for each packet.

@@ -72,6 +72,8 @@ func (cfg *Config) complete() error {
 		return fmt.Errorf("a rate must be at least %d bytes a second", largestPacket)
 	case cfg.MinPort > cfg.MaxPort || cfg.MinPort == 0 && cfg.MaxPort != 0:
 		return fmt.Errorf("the ports %d to %d are no range", cfg.MinPort, cfg.MaxPort)
+	case cfg.MinPort != 0 && cfg.MinPort < 1024:
+		return fmt.Errorf("players send to no port below 1024, and the range starts at %d", cfg.MinPort)
 	}
 	return nil
 }
@@ -94,6 +96,7 @@ type Server struct {
 	mu       sync.RWMutex
 	byPort   map[uint16]*allocation
 	accounts map[string]*account
+	origins  map[netip.Prefix]int // allocations, by whence they were made
 	freed    map[uint16]time.Time // when each port's last allocation ended
 }
 
@@ -108,7 +111,7 @@ func Listen(cfg Config) (*Server, error) {
 	}
 	s := &Server{
 		cfg: cfg, secret: rand.Text(), bound: addrOf(packets.LocalAddr()), bytes: rate.NewLimiter(rate.Limit(cfg.Rate), cfg.Rate),
-		metrics: newMetrics(cfg.Metrics), closed: make(chan struct{}), byPort: map[uint16]*allocation{}, accounts: map[string]*account{},
+		metrics: newMetrics(cfg.Metrics), closed: make(chan struct{}), byPort: map[uint16]*allocation{}, accounts: map[string]*account{}, origins: map[netip.Prefix]int{},
 		freed: map[uint16]time.Time{},
 	}
 	if err = s.locate(); err == nil {
@@ -171,8 +174,8 @@ func (s *Server) serve(packets *net.UDPConn, streams net.Listener) (err error) {
 		PacketConnConfigs: []turn.PacketConnConfig{{PacketConn: newPacketDoor(packets, s), RelayAddressGenerator: allocator{s}, PermissionHandler: s.permits}},
 		ListenerConfigs:   []turn.ListenerConfig{{Listener: s.streams, RelayAddressGenerator: allocator{s}, PermissionHandler: s.permits}},
 		EventHandler: turn.EventHandler{
-			OnAllocationCreated: func(from, _ net.Addr, _, _, _ string, _ net.Addr, _ int) { s.streams.setPatience(from, true) },
-			OnAllocationDeleted: func(from, _ net.Addr, _, _, _ string) { s.streams.setPatience(from, false) },
+			OnAllocationCreated: func(from, _ net.Addr, _, _, _ string, _ net.Addr, _ int) { s.noteAllocation(from, true) },
+			OnAllocationDeleted: func(from, _ net.Addr, _, _, _ string) { s.noteAllocation(from, false) },
 			OnPermissionCreated: func(_, _ net.Addr, _, _, _ string, at net.Addr, peer net.IP) { s.notePermission(at, peer, true) },
 			OnPermissionDeleted: func(_, _ net.Addr, _, _, _ string, at net.Addr, peer net.IP) { s.notePermission(at, peer, false) },
 		},

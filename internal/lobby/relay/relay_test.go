@@ -5,6 +5,7 @@ package relay
 import (
 	"net"
 	"net/netip"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -222,6 +223,16 @@ func TestAllocationsNeedCredentialsAndRoom(t *testing.T) {
 	}
 	if id := r.allocations()[0].of.id; id != "b" {
 		t.Fatalf("the allocation of %q is left", id)
+	}
+}
+
+func TestOneAddressHasOnlySoManyAccountsAllocations(t *testing.T) {
+	r := start(t, Config{AccountAllocations: 1})
+	for i := range accountsPerOrigin {
+		r.allocate([]string{"udp", "tcp"}[i%2], strconv.Itoa(i))
+	}
+	if _, err := r.client("udp", r.secret, "another").Allocate(); err == nil || !strings.Contains(err.Error(), "486") {
+		t.Fatalf("got %v", err)
 	}
 }
 

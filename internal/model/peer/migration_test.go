@@ -166,6 +166,39 @@ func TestTheBestConnectedPlayersAreTheHeirs(t *testing.T) {
 	})
 }
 
+func TestAFarPlayerIsNoSecondHeir(t *testing.T) {
+	underEachModel(t, func(t *testing.T, m sametick.Model) {
+		for near, links := range map[string][]string{"2": {"delay=5ms", "delay=10ms", "delay=300ms"}, "3": {"delay=5ms", "delay=300ms", "delay=10ms"}} {
+			r := newRig(t, m, 1)
+			if r.start(links...); !slices.Equal(r.reign.Heirs, []string{near}) {
+				t.Errorf("on %v the heirs are %v", links, r.reign.Heirs)
+			}
+		}
+	})
+}
+
+func TestAMigrationDoesNotWaitForThoseWhoAreGone(t *testing.T) {
+	underEachModel(t, func(t *testing.T, m sametick.Model) {
+		for _, heirLeaves := range []bool{false, true} {
+			r := newRig(t, m, 1)
+			all := r.start("delay=10ms", "delay=10ms", "delay=10ms", "delay=10ms")
+			first, second := r.named(r.reign.Heirs[0]), r.named(r.reign.Heirs[1])
+			other := without(all[1:], first, second)[0]
+			limit := 800 * time.Millisecond
+			if all[0].Close(); heirLeaves {
+				r.run(100 * time.Millisecond)
+				first.Close()
+				r.left, limit = []string{"1", first.account}, 1200*time.Millisecond
+			} else {
+				other.freeze(true)
+			}
+			r.run(100 * time.Millisecond)
+			before := second.marked
+			r.until("playing again", limit, func() bool { return second.marked > before+1 })
+		}
+	})
+}
+
 func TestAHiddenTabGetsEveryEventAcrossAMigration(t *testing.T) {
 	underEachModel(t, func(t *testing.T, m sametick.Model) {
 		r, all := fourPlayers(t, m)

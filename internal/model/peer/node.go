@@ -2,7 +2,6 @@ package peer
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/sametick/sametick/internal/model/engine"
@@ -12,6 +11,9 @@ import (
 
 // watchInterval is how often a Node that does not host looks at the Reign and at its host.
 const watchInterval = 20 * time.Millisecond
+
+// gatherTime is how long players take to hear of a new host, if the lobby's word is lost once.
+const gatherTime = 300 * time.Millisecond
 
 // Node is one player's machine. One goroutine at a time uses it and its Client.
 type Node struct {
@@ -86,8 +88,7 @@ func (n *Node) Tend(now time.Duration) time.Duration {
 		return n.rule()
 	}
 	n.standby.tend(n)
-	rank := slices.Index(n.reign.Heirs, n.cfg.Account)
-	if claim := rank >= 0 && n.client.Orphaned(rank); claim != n.claiming {
+	if claim := n.orphaned(); claim != n.claiming {
 		var p Petition
 		if n.claiming = claim; claim {
 			p = Petition{Epoch: n.reign.Epoch, Claim: true}
@@ -95,6 +96,24 @@ func (n *Node) Tend(now time.Duration) time.Duration {
 		n.cfg.Network.Ask(p)
 	}
 	return n.now + watchInterval
+}
+
+// orphaned reports that it is this player's turn to take over.
+func (n *Node) orphaned() bool {
+	rank := 0
+	for _, heir := range n.reign.Heirs {
+		if heir == n.cfg.Account {
+			return n.client.Orphaned(rank, n.left(n.reign.Host))
+		} else if !n.left(heir) {
+			rank++
+		}
+	}
+	return false
+}
+
+func (n *Node) left(account string) bool {
+	place, err := n.cfg.Usher(account)
+	return err != nil || !place.Held()
 }
 
 // follow leaves the last host, who may be this one, for that of a Reign.
@@ -110,6 +129,10 @@ func (n *Node) follow(r Reign) {
 		return
 	}
 	departed, estate := c.Forsaken(), (*session.Estate)(nil)
+	patience := n.cfg.Host.Migration.Timeout
+	if n.ready.door != nil && c.Conn != nil { // those who are still there have links already
+		patience = min(patience, gatherTime+2*c.Conn.RTT())
+	}
 	if last.Epoch != 0 {
 		estate = c.Turn(n.now)
 	}
@@ -118,7 +141,7 @@ func (n *Node) follow(r Reign) {
 		return
 	}
 	if estate != nil {
-		estate.Heirs, estate.Deposed, estate.Departed, estate.Now = r.Heirs, last.Host, departed, n.now
+		estate.Heirs, estate.Deposed, estate.Departed, estate.Now, estate.Patience = r.Heirs, last.Host, departed, n.now, patience
 	}
 	if err := n.ascend(estate); err != nil {
 		n.fail(err)

@@ -69,7 +69,7 @@ type Listener interface {
 type Config struct {
 	Account string
 	Network Network
-	// Usher returns an account's place in the match. The player is shown the text of an error.
+	// Usher returns an account's place in the match. The player is shown the text of an error. It is asked often.
 	Usher func(account string) (session.Place, error)
 	// Client lacks Dial and DialPeer, and Host lacks Endpoint and Usher. Only a
 	// match's first host uses the Recorder.

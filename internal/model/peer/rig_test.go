@@ -44,6 +44,7 @@ type rig struct {
 
 	reign     peer.Reign
 	lobbyDown bool
+	left      []string        // accounts that the lobby knows to have gone
 	marks     map[uint32]mark // as anyone has been shown them
 	quiet     bool            // the players have stopped
 }
@@ -119,11 +120,19 @@ func (r *rig) add(account, link string) *machine {
 	rules, err := model.Bind(&r.game)
 	r.must(err)
 	m := &machine{rig: r, account: account, spec: spec, heard: r.reign, predicted: map[uint64]bool{}}
-	host := r.host
+	host, places := r.host, map[string]session.Place{}
 	host.Rules = rules
 	m.Node, err = peer.New(peer.Config{
 		Account: account, Network: network{m}, Host: host, Client: session.ClientConfig{Rules: rules, Hello: model.Hello{Key: account}},
-		Usher: func(account string) (session.Place, error) { return place(account), nil },
+		Usher: func(account string) (session.Place, error) {
+			if slices.Contains(r.left, account) {
+				return nil, errors.New("they have left")
+			}
+			if places[account] == nil {
+				places[account] = place(account)
+			}
+			return places[account], nil
+		},
 	})
 	r.must(err)
 	m.view, r.machines = state.As[tally](m.Client().View().Root()), append(r.machines, m)

@@ -61,6 +61,9 @@ type HostConfig struct {
 	Log *slog.Logger
 }
 
+// Check reports a field that no model would take.
+func (cfg HostConfig) Check() error { return cfg.complete() }
+
 // complete fills in the defaults that every model shares, and checks those fields.
 func (cfg *HostConfig) complete() error {
 	if cfg.Estate != nil {

@@ -18,11 +18,11 @@ type Estate struct {
 	// Legacy is what the model's Host.Legacy wrote.
 	Legacy []byte
 	// Heirs are the accounts of the others, and Deposed that of the last host,
-	// whose player has Departed if it said so. Now is when the new host starts.
-	Heirs    []string
-	Deposed  string
-	Departed bool
-	Now      time.Duration
+	// whose player has Departed if it said so. The new host starts at Now, and waits up to Patience for the players.
+	Heirs         []string
+	Deposed       string
+	Departed      bool
+	Now, Patience time.Duration
 
 	chronicle Chronicle
 	last      state.Player
@@ -39,7 +39,7 @@ func (h *Host) Inherit() {
 	now := e.Now
 	h.Now, h.Last, h.confirmed = now, e.last, min(e.confirmed, h.Live.Tick)
 	h.Chronicle.extend(&e.chronicle, h.Live.Tick)
-	h.gatherUntil = now + h.Config.Migration.Timeout
+	h.gatherUntil = now + e.Patience
 	for _, p := range h.Live.Players {
 		seat := *h.Live.Seat(p)
 		visitor, g := h.newVisitor()

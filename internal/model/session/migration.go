@@ -38,7 +38,9 @@ func (c *Client) readWill(r *wire.Reader) error {
 		return OutOfPlace(msgWill)
 	}
 	c.heir.live = nil // until this has proved sound
-	e.chronicle.read(r, len(c.Config.Rules.Plan.Events))
+	if e.chronicle.read(r, len(c.Config.Rules.Plan.Events)); !r.OK() {
+		return r.Err()
+	}
 	e.chronicle.trim(c.chronicleLife())
 	if e.last = state.Player(r.Within(r.Wide(), 1<<31-1)); r.Bool() {
 		e.Legacy = append(e.Legacy[:0], make([]byte, r.Within(r.Uint(), r.Left()/8))...)
@@ -57,14 +59,16 @@ func (c *Client) readWill(r *wire.Reader) error {
 	return r.Err()
 }
 
-// Orphaned reports that the client could take over, and that its host is gone or
-// wants it to. An heir of a later rank, counted from zero, leaves the ones before it time to.
-func (c *Client) Orphaned(rank int) bool {
+// Orphaned reports that the client could take over, and that its host is gone or wants it
+// to. An heir of a later rank, counted from zero, leaves the ones before it time to. The lobby may know that the host has left.
+func (c *Client) Orphaned(rank int, left bool) bool {
 	l, timeout := &c.line, cmp.Or(c.Terms.HostTimeout, c.hostTimeout)
 	delay := time.Duration(rank) * timeout / 2
 	switch {
 	case c.Err != nil || c.heir.live == nil && c.heir.last == nil:
 		return false
+	case left && rank == 0:
+		return true
 	case l.yieldedAt != 0 && (l.forsaken || c.Now-l.lastYield < timeout/2):
 		return c.Now-l.yieldedAt >= delay
 	case c.Conn == nil: // finding a way to a new host takes longer than hearing from one

@@ -34,11 +34,13 @@ func (h *clientHandler) Message(data []byte) error {
 			c.Unpaused()
 		}
 		return r.Err()
-	case kind == msgConfirmed && c.side != nil:
+	case kind < ModelMessages && (c.side == nil || c.Terms.HostTimeout == 0): // the rest are for a match that migrates
+		return OutOfPlace(kind)
+	case kind == msgConfirmed:
 		return c.readConfirmed(&r)
-	case kind == msgArrears && c.side != nil && c.joined:
+	case kind == msgArrears && c.joined:
 		return c.readArrears(&r)
-	case kind == msgWill && c.side != nil:
+	case kind == msgWill:
 		c.reader = r
 		return c.readWill(&c.reader)
 	case kind >= ModelMessages && c.welcomed:

@@ -28,6 +28,7 @@ const (
 	MaxHeirs = 2
 	// A host compares its players' links this often, and passes over one that has failed as an heir for this long.
 	reviewGap, disgrace = time.Second, 5 * time.Second
+	secondHeirSlack     = 200 * time.Millisecond
 )
 
 // Complete fills in the default, and checks the timeout against the resume window, which may be zero.
@@ -158,18 +159,22 @@ func (h *Host) review(due bool) {
 		}
 	}
 	far := func(better, worse *Guest) bool { return better.lag()*3/2+10*time.Millisecond < worse.lag() }
+	// Everyone waits for the slower heir, so a second one is worth only so much.
+	drags := func(second *Guest) bool { return second.lag() > 2*h.heirs[0].lag()+secondHeirSlack }
 	last := len(h.heirs) - 1
 	if due = due && !slices.ContainsFunc(h.heirs, func(g *Guest) bool { return !g.will.proved || g.absent }); due {
 		h.reviewedAt = h.Now
 	}
 	switch {
-	case best != nil && len(h.heirs) < MaxHeirs:
+	case best != nil && (last < 0 || last == 0 && best.lag() < 2*h.heirs[0].lag()+secondHeirSlack/2):
 		h.heirs = append(h.heirs, best)
 	case !due || last < 1:
 	case far(h.heirs[last], h.heirs[0]):
 		h.heirs[0], h.heirs[last] = h.heirs[last], h.heirs[0]
 	case best != nil && far(best, h.heirs[last]):
 		h.heirs[last].will, h.heirs[last] = will{held: h.heirs[last].will.held}, best
+	case drags(h.heirs[last]):
+		h.heirs[last].will, h.heirs[last].passedOver, h.heirs = will{held: h.heirs[last].will.held}, h.Now+disgrace, h.heirs[:last]
 	}
 }
 

@@ -100,8 +100,11 @@ func (c *Client) SetSuspended(away bool) {
 	}
 }
 
+// Paused reports that the match stands still for a player who is suspended.
+func (c *Client) Paused() bool { return c.pausedFor != 0 }
+
 // Resting reports that Update takes no input, as the players are away or the match is paused.
-func (c *Client) Resting() bool { return c.away || c.pausedFor != 0 }
+func (c *Client) Resting() bool { return c.away || c.Paused() }
 
 // Suspended reports what SetSuspended last said.
 func (c *Client) Suspended() bool { return c.away }
