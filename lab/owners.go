@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"math"
 	"slices"
 
 	"github.com/sametick/sametick"
@@ -69,4 +70,23 @@ func (m *match) deciders(row state.Meta) (count int) {
 		}
 	}
 	return count
+}
+
+// compareWithDecider counts how far a row is shown from where the peer that simulates it last had it.
+func (m *match) compareWithDecider(row state.Meta, shown state.Ref) {
+	store, i := m.host.World().Find(row.ID)
+	if store != nil && !store.Meta()[i].Predicted {
+		store = nil
+	}
+	for _, p := range m.players {
+		if s, j := p.client.View().Find(row.ID); store == nil && s != nil && s.Meta()[j].Predicted && p.err == nil && !p.frozen {
+			store, i = s, j
+		}
+	}
+	if store == nil || store.Meta()[i].Jumps != row.Jumps {
+		return
+	}
+	if l := store.Layout; l.Axes() > 0 && l.Axes() <= len(state.Point{}) {
+		m.truth.errors.Add(math.Sqrt(l.Locate(shown).Squared(l.Locate(store.Row(i)))))
+	}
 }

@@ -68,3 +68,20 @@ func TestWritesThatOwnersThrowsAwayAreReported(t *testing.T) {
 		t.Errorf("%v, %+v", err, r)
 	}
 }
+
+func TestUnderOwnersTheLabSeesWhatReckoningSlowFramesAndOutagesCost(t *testing.T) {
+	opts := options{Sync: sametick.Owners, Link: "delay=75ms", For: 10 * time.Second, Turns: sametick.Turns{WaiveSecrets: true}}
+	usual := run(t, &arena.Game, opts)
+	opts.Off = sametick.Extrapolate
+	if late := run(t, &arena.Game, opts); usual.PositionError.P50 == 0 || late.PositionError.P50 < 1.5*usual.PositionError.P50 {
+		t.Errorf("the error is %+v with dead reckoning, and %+v without", usual.PositionError, late.PositionError)
+	}
+	opts.Off, opts.FrameRate = 0, 3
+	if slow := run(t, &arena.Game, opts); usual.Stalled != 0 || slow.Stalled < 0.5 {
+		t.Errorf("%v of ticks stall at 60 frames a second, and %v at 3", usual.Stalled, slow.Stalled)
+	}
+	opts.FrameRate, opts.Fault = 0, lab.Outage
+	if cut := run(t, &arena.Game, opts); usual.InputDelay.P99 > 17 || cut.InputDelay.P99 < 100 {
+		t.Errorf("the input delay is %+v as a rule, and %+v with an outage", usual.InputDelay, cut.InputDelay)
+	}
+}

@@ -142,7 +142,11 @@ func (m *match) took(seat state.Player, tick, given uint64) {
 func (p *player) shown(row state.Meta, value state.Ref, at time.Duration) {
 	if p.match.playing && row.Owner != p.client.Player() {
 		p.observed.viewAge.Add(p.match.now - p.match.behind - at)
-		p.match.truth.compare(row, value, at)
+		if p.match.sync == sametick.Owners {
+			p.match.compareWithDecider(row, value)
+		} else {
+			p.match.truth.compare(row, value, at)
+		}
 	}
 }
 

@@ -25,12 +25,16 @@ func writeReport(out io.Writer, r *lab.Report) error {
 	fmt.Fprintf(w, "corrections\t%d\n", r.Corrections)
 	fmt.Fprintf(w, "stalled\t%.2f%% of ticks\n", 100*r.Stalled)
 	fmt.Fprintf(w, "each client\t%.0f B/s up, %.0f B/s down, %.1f updates/s\n", r.Up, r.Down, r.Updates)
+	positionError := func() {
+		fmt.Fprintf(w, "position error\t%.3g median, %.3g p99, %.3g at most\n", r.PositionError.P50, r.PositionError.P99, r.PositionError.Max)
+	}
 	switch r.Sync {
 	case sametick.Snapshots:
 		fmt.Fprintf(w, "snapshots\t%.2f B for each row and update\n", r.BytesPerEntityTick)
 		fmt.Fprintf(w, "rows\t%d sent, %d postponed\n", r.RowUpdates, r.RowsPostponed)
-		fmt.Fprintf(w, "position error\t%.3g median, %.3g p99, %.3g at most\n", r.PositionError.P50, r.PositionError.P99, r.PositionError.Max)
+		positionError()
 	case sametick.Owners:
+		positionError()
 		fmt.Fprintf(w, "discarded writes\t%d\n", r.DiscardedWrites)
 		for _, name := range slices.Sorted(maps.Keys(r.DiscardedIn)) {
 			fmt.Fprintf(w, "  %s\t%d\n", name, r.DiscardedIn[name])

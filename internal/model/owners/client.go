@@ -42,6 +42,7 @@ type Client struct {
 	clock              clock
 	playedAt           time.Duration
 	stepped            uint64 // the newest tick that has been run
+	counted            uint64 // the last of those in which the player had their rows
 	outlet             outlet
 	inlet              inlet
 	mesh               mesh
@@ -192,7 +193,7 @@ func (c *Client) releaseCommands() {
 
 // Complete implements session.Side.
 func (c *Client) Complete(s session.ClientStats) session.ClientStats {
-	s.Given, s.Included = c.stepped, c.stepped
+	s.Given, s.Included = c.stepped, c.counted
 	return s
 }
 

@@ -24,6 +24,9 @@ func (c *Client) advance(elapsed time.Duration) error {
 		c.giveUp()
 		w.Tick = due
 	case due > w.Tick+reach:
+		if skipped := int64(due - 1 - w.Tick); c.stepped > 0 && c.deciding && !c.returning {
+			c.Counts.Ticks, c.Counts.Stalls = c.Counts.Ticks+skipped, c.Counts.Stalls+skipped
+		}
 		w.Tick = due - 1
 	case c.Now-c.clock.heardAt > maxLead:
 		c.Counts.Ticks, c.Counts.Stalls = c.Counts.Ticks+1, c.Counts.Stalls+1
@@ -40,7 +43,9 @@ func (c *Client) advance(elapsed time.Duration) error {
 func (c *Client) step() error {
 	w, plan := c.world, c.world.Plan
 	w.Tick++
-	c.stepped++
+	if c.stepped++; c.deciding && !c.returning {
+		c.counted = c.stepped
+	}
 	c.Counts.Ticks++
 	c.events.release(c)
 	c.offerPosts()
