@@ -28,6 +28,14 @@ func (l *Layout) Confine(v Ref) {
 	}
 }
 
+// ConfinePlace is Confine for the position alone.
+func (l *Layout) ConfinePlace(v Ref) {
+	for _, i := range l.axes {
+		w := &l.words[i]
+		w.store(v.p, w.clamp(w.load(v.p)))
+	}
+}
+
 // Secretive reports that some field is tagged to=owner or to=host.
 func (l *Layout) Secretive() bool {
 	return slices.ContainsFunc(l.words, func(w word) bool { return w.to != ToAll }) ||

@@ -82,6 +82,15 @@ func (c *Corrections) ShiftAll(w *state.World) {
 	}
 }
 
+// ConfineAll holds the rows that are gliding to their min and max.
+func (c *Corrections) ConfineAll(w *state.World) {
+	for _, e := range c.list {
+		if store, i := w.Find(e.id); store != nil {
+			store.Layout.Confine(store.Row(i))
+		}
+	}
+}
+
 // Clear drops them all.
 func (c *Corrections) Clear() { c.scale(0) }
 

@@ -25,9 +25,14 @@ func (h *Host) distribute() {
 		t := r.table
 		switch {
 		case r.remote:
-		case r.untold || !t.ByHost && h.present(r.owner) != nil:
+		case r.untold:
 			h.install(r, r.owner, false)
 			h.announceRow(r, true)
+		case !t.ByHost && h.present(r.owner) != nil && h.present(r.owner).solvent:
+			h.spent = 0
+			h.install(r, r.owner, false)
+			h.announceRow(r, true)
+			h.present(r.owner).returns -= 2 * h.spent // for this, and for the next takeover
 		case t.Loose() && !r.resting && !t.moving(r.value) && h.Live.Tick >= t.stamp(r.value)+h.length.ticks(settling):
 			r.resting = true
 			h.announceRow(r, true)
@@ -41,7 +46,7 @@ func (h *Host) bury(r *row) {
 		g.tellGone(r.id)
 	}
 	if g := h.player(r.spawner); g != nil {
-		g.spawns--
+		g.spawns -= r.table.bulk()
 	}
 	r.endAmendment()
 	h.remove(r)
@@ -144,7 +149,7 @@ func (h *Host) seize(g *guest) {
 	if !g.deciding {
 		return
 	}
-	g.deciding, g.term, g.taken = false, g.term+1, 0
+	g.deciding, g.term, g.seals = false, g.term+1, 0
 	g.deeds.clear()
 	if w := g.item(newsSeized); w != nil {
 		w.Wide(g.term)
@@ -180,12 +185,20 @@ func (h *Host) seizeOverdue() {
 	}
 }
 
+// taker is who takes the posts to a row, or to none.
+func taker(r *row) state.Player {
+	if r == nil {
+		return 0
+	}
+	return r.decider()
+}
+
 // routePosts sends each post to its row's decider, once in each of the row's
 // epochs. It stays in the World until that one says that they have taken it.
 func (h *Host) routePosts() error {
 	w := h.Live
 	for _, g := range h.players {
-		g.posts = 0
+		clear(g.posts)
 	}
 	dropped := false
 	for _, t := range h.stores() {
@@ -197,10 +210,10 @@ func (h *Host) routePosts() error {
 				dropped = true
 				continue
 			}
-			if g := h.player(m.Owner); g != nil {
-				g.posts++
-			}
 			r := h.find(target)
+			if g := h.player(m.Owner); g != nil {
+				g.posts[taker(r)]++
+			}
 			if r == nil || !r.remote || m.Stamp == uint64(r.epoch) {
 				continue
 			}

@@ -35,7 +35,7 @@ type Client struct {
 	deeds            wire.Writer
 	claims           uint64
 	offered          []state.ID // the posts that Step may take
-	taken, takenMark uint64     // in this term, and where the stream last told of one
+	sealing
 
 	newsTick, received uint64
 	events             eventQueue
@@ -206,8 +206,8 @@ func (c *Client) tell(message *wire.Writer) {
 // send sends the rows that are simulated here to the host and to the peers.
 func (c *Client) send() {
 	d := dispatch{now: c.Now, gap: c.length.gap(c.Conn.RTT()), force: c.Conn.Queued() > 0}
-	if !c.Conn.Reached(c.takenMark) {
-		d.taken = c.taken
+	if !c.Conn.Reached(c.sealMark) {
+		d.seals = c.seals
 	}
 	_, err := c.outlet.send(&c.roster, c.Conn, c, &d)
 	c.Fail(err)

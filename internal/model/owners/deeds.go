@@ -14,7 +14,7 @@ const deedOverhead = 16
 // hear acts on what a guest has done, and then takes their rows' newest values.
 func (g *guest) hear() {
 	h := g.host
-	g.credit = min(g.credit+max(deedRate/h.Live.TickRate, 1), deedBurst)
+	g.earn(h.Live.TickRate)
 	heeded := func() bool { return g.deciding && (g.Leaving == 0 || g.Leaving == sametick.Quit) }
 	g.deeds.take(func(_ int, data []byte) bool {
 		if g.credit <= 0 || !heeded() {
@@ -27,8 +27,8 @@ func (g *guest) hear() {
 		g.credit -= h.spent
 		return true
 	})
-	// A value may show a post's effect, which must not stand unless the post's taking does.
-	if !heeded() || len(g.deeds.items) > 0 || g.inlet.taken > g.taken {
+	// A value may show a deed's effect, which must not stand unless the deed does.
+	if !heeded() || len(g.deeds.items) > 0 || g.inlet.seals > g.seals {
 		return
 	}
 	if err := g.inlet.drain(&h.roster, func(r *row, s sample) error { return h.accept(r, s, state.Hosted) }); err != nil {
@@ -79,6 +79,8 @@ func (g *guest) act(data []byte) error {
 			g.took(state.ReadID(in))
 		case deedRemove, deedKeep, deedAmended:
 			g.dispose(in, kind)
+		case deedSeal:
+			g.seals++
 		case deedAway:
 			h.seize(g)
 		default:
@@ -152,13 +154,13 @@ func (g *guest) spawn(t *table, id state.ID, s sample) error {
 	if !theirs || mint <= g.minted[t.Index] || h.find(id) != nil {
 		return wire.ErrMalformed
 	}
-	if g.minted[t.Index] = mint; !g.mints(id) || g.spawns >= maxSpawns || h.count >= maxRows/4 {
+	if g.minted[t.Index] = mint; !g.mints(id) || g.spawns+t.bulk() > maxSpawns || h.count >= maxRows/4 {
 		h.discard(t.Name)
 		g.tellGone(id)
 		return nil
 	}
 	r := h.add(t, id)
-	r.spawner, g.spawns = g.Player(), g.spawns+1
+	r.spawner, g.spawns = g.Player(), g.spawns+t.bulk()
 	r.reign(1, g.Player(), true)
 	err := h.accept(r, s, whole)
 	h.announceRowBut(g, r, true)
@@ -221,24 +223,30 @@ func (g *guest) post(in *wire.Reader) {
 	if t == nil {
 		return
 	}
-	if !g.mints(id) || g.posts >= maxPosts {
+	if !g.mints(id) {
 		h.discard(t.Name)
 		return
 	}
 	i := t.keepPost(state.Meta{ID: id, Owner: g.Player()})
 	t.layout.Confine(t.Row(i))
 	t.layout.ForgetPlayersAbove(t.Row(i), h.Last)
-	g.posts, h.pending = g.posts+1, true
-	if source, target := t.Route(i); !g.speaksFor(source) {
+	h.pending = true
+	source, target := t.Route(i)
+	switch r := h.find(target); {
+	case !g.speaksFor(source):
 		t.Drop(i)
-	} else if r := g.own(target); r != nil && kept {
-		t.Meta()[i].Stamp = uint64(r.epoch)
+	case g.posts[taker(r)] >= maxPosts:
+		h.discard(t.Name)
+		t.Drop(i)
+	default:
+		if g.posts[taker(r)]++; kept && taker(r) == g.Player() {
+			t.Meta()[i].Stamp = uint64(r.epoch)
+		}
 	}
 }
 
 func (g *guest) took(id state.ID) {
 	h := g.host
-	g.taken++
 	if store, i := h.Live.Find(id); store != nil && store.Posts {
 		if _, target := store.Route(i); g.own(target) != nil {
 			store.Drop(i)

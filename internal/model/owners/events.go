@@ -107,6 +107,7 @@ func (e *emission) write(players []state.Player, log *state.Log, entry state.Ent
 func (q *eventQueue) send(c *Client, e *emission) {
 	q.sent++
 	e.number = q.sent
+	c.binding = c.binding || !c.world.Events[e.field].Unreliable
 	c.deed(deedEvent).Copy(e.deed.Bytes(), 0, e.deed.Len())
 }
 

@@ -24,7 +24,7 @@ type guest struct {
 	term      uint64
 	deeds     queue
 	events    uint64 // how many of theirs have been acted on
-	taken     uint64 // likewise of posts, in this term
+	seals     uint64 // likewise of seals, in this term
 	minted    []state.Mint
 	commands  queue
 	limits
@@ -40,9 +40,28 @@ type guest struct {
 
 // limits is what a player cannot shed by coming again.
 type limits struct {
-	rates         session.Rates
-	credit        int // bytes
-	spawns, posts int // of theirs in the State
+	rates  session.Rates
+	credit int // bytes
+	spawns int // of theirs in the State
+	// posts counts likewise, by their targets' deciders, so that one who takes none holds up no other's.
+	posts map[state.Player]int
+	// returns is the bytes of news that may go on giving them back their rows, and on taking those again.
+	returns int
+	solvent bool // there were some when the tick began, so it gives back all the rows
+}
+
+func (h *Host) newLimits() limits {
+	return limits{
+		rates: session.NewRates(h.Live.Plan.Commands), credit: deedBurst,
+		posts: map[state.Player]int{}, returns: deedBurst, solvent: true,
+	}
+}
+
+// earn adds a tick's worth.
+func (l *limits) earn(tickRate int) {
+	l.credit = min(l.credit+max(deedRate/tickRate, 1), deedBurst)
+	l.returns = min(l.returns+max(returnRate/tickRate, 1), deedBurst)
+	l.solvent = l.returns > 0
 }
 
 // queue holds byte strings in order, each with a number.
@@ -82,7 +101,7 @@ func (h *Host) newGuest() (session.Visitor, *session.Guest) {
 // Enter implements session.Visitor.
 func (g *guest) Enter() {
 	h := g.host
-	g.sit(g.Seats[0], limits{rates: session.NewRates(h.Live.Plan.Commands), credit: deedBurst})
+	g.sit(g.Seats[0], h.newLimits())
 	h.players = append(h.players, g)
 	h.Live.Join(&g.seat)
 }
@@ -100,7 +119,7 @@ func (g *guest) Succeed(visitor session.Visitor) {
 // Inherit implements session.Visitor.
 func (g *guest) Inherit() {
 	h := g.host
-	g.sit(g.Seats[0], limits{rates: session.NewRates(h.Live.Plan.Commands), credit: deedBurst})
+	g.sit(g.Seats[0], h.newLimits())
 	h.players = append(h.players, g)
 	h.Live.ReplaceSeat(&g.seat)
 }

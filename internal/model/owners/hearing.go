@@ -198,5 +198,5 @@ func (c *Client) yieldTo(term, events uint64) {
 		}
 	}
 	c.events.cancelAfter(events, 0)
-	c.term, c.seized, c.taken, c.takenMark, c.events.sent = term, true, 0, 0, events
+	c.term, c.seized, c.seals, c.sealMark, c.events.sent = term, true, 0, 0, events
 }

@@ -120,7 +120,7 @@ func TestAFloodIsHeldToTheLimitsAndThenEnded(t *testing.T) {
 	}), 4)
 	cheat, honest := r.join("delay=5ms"), r.join("delay=5ms")
 	flooder = cheat.me()
-	if r.run(3 * time.Second); r.state.Sparks.Len() != maxSpawns || cheat.err != nil || r.discarded["Sparks"] == 0 {
+	if r.run(3 * time.Second); r.state.Sparks.Len() != maxSpawns/4 || cheat.err != nil || r.discarded["Sparks"] == 0 {
 		t.Errorf("the host has %d sparks, and the client %v", r.state.Sparks.Len(), cheat.err)
 	}
 	noise, random := make([]byte, 500), rand.NewChaCha8([32]byte{})

@@ -23,7 +23,7 @@ type inlet struct {
 	odds   codec.Models
 	bytes  int
 	// The last update's.
-	number, tick, taken uint64
+	number, tick, seals uint64
 	waiting             []*trail
 }
 
@@ -40,10 +40,10 @@ func (in *inlet) read(ro *roster, data []byte, near uint64) (rows int, err error
 	if number <= in.number {
 		return 0, wire.ErrMalformed
 	}
-	in.number, in.tick, in.taken = number, conn.Expand(r.Bits(tickBits), tickBits, near), 0
+	in.number, in.tick, in.seals = number, conn.Expand(r.Bits(tickBits), tickBits, near), 0
 	which := r.Bits(1)
 	if d.Learn = r.Bool(); r.Bool() {
-		in.taken = r.Wide()
+		in.seals = r.Wide()
 	}
 	d.Model = in.odds.Open(which, d.Learn)
 	for slot, age := int64(-1), uint64(0); r.OK(); rows++ {

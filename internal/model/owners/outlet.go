@@ -150,8 +150,8 @@ type dispatch struct {
 	now   time.Duration
 	gap   uint64 // the fewest ticks since the last
 	force bool   // it goes even with no rows
-	// taken is how many posts' taking the host must have heard of before it uses the rows.
-	taken uint64
+	// seals is how many the host must have acted on before it uses the rows.
+	seals uint64
 
 	bytes, rows, postponed int
 }
@@ -168,8 +168,8 @@ func (o *outlet) send(ro *roster, link *conn.Conn, c chooser, d *dispatch) (bool
 	w.Bits(o.number+1, numberBits)
 	w.Bits(tick, tickBits)
 	w.Bits(o.which, 1)
-	if w.Bool(learn); w.Bool(d.taken != 0) {
-		w.Wide(d.taken)
+	if w.Bool(learn); w.Bool(d.seals != 0) {
+		w.Wide(d.seals)
 	}
 	span := time.Duration(d.gap) * time.Duration(ro.length)
 	room, last, age, first := link.Room(span)*8*15/16, -1, uint64(0), o.next

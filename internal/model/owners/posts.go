@@ -1,12 +1,5 @@
 package owners
 
-import (
-	"math"
-)
-
-// untold stands for the mark of a message that is yet to be sent.
-const untold = math.MaxUint64
-
 // A post's Stamp is the epoch of its row in which both the host and that row's decider have it, or zero.
 
 // offerPosts readies a client's posts for Step. Those to rows that it has lost
@@ -38,7 +31,7 @@ func (c *Client) reportPosts() error {
 		if store, _ := c.world.Find(c.offered[i]); store == nil {
 			c.offered[i].Write(c.deed(deedTook))
 			c.find(c.offered[i+1]).owed = true
-			c.taken, c.takenMark = c.taken+1, untold
+			c.took = true
 		}
 	}
 	for _, t := range c.stores() {
@@ -47,6 +40,7 @@ func (c *Client) reportPosts() error {
 			if m.Stamp != 0 || m.Claimed {
 				continue
 			}
+			c.binding = true
 			_, target := t.Route(i)
 			w, to := c.deed(deedPost), c.find(target)
 			if w.Bool(c.decides(to)) {

@@ -36,6 +36,7 @@ const (
 	deedKeep
 	deedAmended
 	deedAway
+	deedSeal
 )
 
 // What the host has to tell. Zero ends the list.
@@ -61,7 +62,7 @@ const (
 	MaxPlayers = 256
 	// maxRows bounds a match's rows. Clients may spawn while there are under a quarter of that.
 	maxRows = 1 << 16
-	// maxSpawns and maxPosts bound what one client has put in the host's State.
+	// maxSpawns and maxPosts bound what one client has put in the host's State: of posts, for each decider.
 	maxSpawns, maxPosts = 1024, 1024
 	// maxValue is the most bytes in a row, an event or a post that a client may send.
 	maxValue = 8 << 10
@@ -71,6 +72,10 @@ const (
 	// A client's deeds may cost deedRate bytes a second, with deedBurst saved up.
 	// The rest waits, up to maxWaiting.
 	deedRate, deedBurst, maxWaiting = 64 << 10, 256 << 10, 1 << 20
+	// Of that, so much may go on the rows that are sent with a seal.
+	sealRate, sealBurst = deedRate / 4, deedBurst / 4
+	// returnRate is the bytes a second that a client's going away and coming back may put in each other's news.
+	returnRate = deedRate / 2
 )
 
 const (

@@ -210,7 +210,9 @@ func (r *row) adopt(record state.Record, form state.Form, trusted bool, last sta
 	if err := t.layout.Pack(now, scratch, whole, record); err != nil {
 		return err
 	}
-	copy(t.tail(now), t.tail(record))
+	if copy(t.tail(now), t.tail(record)); !trusted {
+		t.confineVelocity(now)
+	}
 	r.value.Set(now)
 	r.resting, r.stale = false, true
 	r.broken = r.broken || r.claim == 0

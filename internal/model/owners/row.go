@@ -75,6 +75,7 @@ type played struct {
 	local    bool // it was spawned here, and the host has not named it
 	guessed  bool // it was handed over here, and the host has not said to whom
 	owed     bool // the host is to be sent it exactly
+	changed  bool // since it last was
 	amended  uint64
 
 	prior      state.Record // drawn, a tick before

@@ -23,7 +23,7 @@ func (c *Client) advance(elapsed time.Duration) error {
 		// Stamps only rise within an epoch, so going back takes new ones.
 		c.giveUp()
 		w.Tick = due
-	case due > w.Tick+reach:
+	case due > w.Tick+reach, due > w.Tick && c.stepped == 0: // the welcome's journey is not time to make up
 		if skipped := int64(due - 1 - w.Tick); c.stepped > 0 && c.deciding && !c.returning {
 			c.Counts.Ticks, c.Counts.Stalls = c.Counts.Ticks+skipped, c.Counts.Stalls+skipped
 		}
@@ -66,6 +66,7 @@ func (c *Client) step() error {
 	w.Step()
 	err := c.report()
 	w.EndTick()
+	c.seal()
 	c.sendDeeds()
 	return err
 }
@@ -110,6 +111,7 @@ func (c *Client) reportRows(t *table) error {
 		case i < 0:
 			r.id.Write(c.deed(deedRemove))
 			c.remove(r)
+			c.binding = true
 		case t.Meta()[i].Predicted:
 			c.moved(r, i, now)
 		case !t.alike(now, r.drawn) || t.Meta()[i].Owner != r.owner || t.Meta()[i].Jumps != r.drawnJumps:
@@ -127,6 +129,7 @@ func (c *Client) spawned(t *table, i int, now state.Record) {
 	r.local, r.broken, r.priorJumps = true, false, m.Jumps
 	r.prior.Set(now)
 	c.state(deedSpawn, r)
+	c.binding = true
 	if m.Owner != r.owner {
 		c.handOver(r, m.Owner)
 	}
@@ -147,6 +150,7 @@ func (c *Client) moved(r *row, i int, now state.Record) {
 	}
 	if r.measure(now, m.Jumps, tick) || r.private.epoch != epoch {
 		t.setStamp(r.drawn, tick)
+		r.changed = true
 		s := sample{r.drawn, epoch, m.Jumps}
 		if c.publish(&r.private, r, t.Row(i), s, state.Hosted); c.mesh.on {
 			c.publish(&r.public, r, t.Row(i), s, state.Coarse)
@@ -166,6 +170,7 @@ func (c *Client) moved(r *row, i int, now state.Record) {
 		r.owner, r.remote = recall.heir, recall.heir != 0 && recall.heir != c.Player()
 		return
 	case m.Owner != r.owner:
+		c.binding = c.binding || m.Owner != 0
 		c.handOver(r, m.Owner)
 		return
 	case recall.open:
@@ -212,8 +217,10 @@ func (c *Client) handOver(r *row, owner state.Player) {
 	}
 }
 
-func (c *Client) state(kind uint64, r *row) {
-	w := c.deed(kind)
+func (c *Client) state(kind uint64, r *row) { r.writeValue(c.deed(kind)) }
+
+func (r *row) writeValue(w *wire.Writer) {
+	r.changed = false
 	r.id.Write(w)
 	w.Uint(uint64(r.jumps))
 	r.table.write(w, r.value)
@@ -272,7 +279,7 @@ func (c *Client) sendDeeds() {
 	w.Copy(c.deeds.Bytes(), 0, c.deeds.Len())
 	w.Uint(0)
 	c.deeds.Reset()
-	if c.tell(w); c.takenMark == untold {
-		c.takenMark = c.Conn.Mark()
+	if c.tell(w); c.sealMark == untold {
+		c.sealMark = c.Conn.Mark()
 	}
 }

@@ -1,6 +1,7 @@
 package owners
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/sametick/sametick/internal/codec"
@@ -21,7 +22,8 @@ type table struct {
 	stepped [3]bool // the axes that count in the precision which velocity does
 	// secretive says that the row's owner is sent more of it than others.
 	secretive bool
-	reckon    float64 // Replication.Reckon
+	reckon    float64      // Replication.Reckon
+	fastest   state.Record // only its velocity is set
 
 	rows      []*row // in order of id
 	adoptions uint64 // the store's, as last seen
@@ -53,6 +55,9 @@ func newTable(store *state.Store, global bool, odds *codec.Model, tickRate int) 
 	for i := range t.scratch {
 		t.scratch[i] = t.take()
 	}
+	if reckon > 0 {
+		t.measureFastest()
+	}
 	return t
 }
 
@@ -79,6 +84,9 @@ func (t *table) free(r state.Record) {
 
 // shared reports that the table's rows travel, and so are in the roster.
 func (t *table) shared() bool { return t.To != state.ToHost }
+
+// bulk is how many of a client's spawns a row counts as, so that a takeover of them all fits in the news.
+func (t *table) bulk() int { return max(1, (t.layout.Largest()+1023)/1024) }
 
 func (t *table) find(id state.ID) (int, bool) {
 	low, high := 0, len(t.rows)
@@ -117,11 +125,36 @@ func (t *table) point(r state.Record) state.Point {
 	return t.layout.Point(t.layout.PlaceIn(r), state.Exact)
 }
 
+// move puts a row as near to p as its min and max allow.
+func (t *table) move(dst state.Ref, p state.Point) {
+	t.layout.SetPoint(dst, p)
+	t.layout.ConfinePlace(dst)
+}
+
+// measureFastest finds the velocity that takes a row across all of its range in a tick.
+func (t *table) measureFastest() {
+	const far = 1e9 // stands for a missing min or max
+	row := t.Scratch()
+	t.move(row, state.Point{-far, -far, -far})
+	low := t.layout.Locate(row)
+	t.move(row, state.Point{far, far, far})
+	t.fastest = t.take()
+	t.shape.SetVelocity(t.fastest.Words, t.layout.Locate(row).Plus(low, -1))
+	t.layout.SetPoint(row, state.Point{})
+}
+
+func (t *table) confineVelocity(r state.Record) {
+	for axis, v := range t.velocity(r) {
+		most := cmp.Or(t.velocity(t.fastest)[axis], 1<<50) // a range too fine to count is zero
+		t.velocity(r)[axis] = min(max(v, -most), most)
+	}
+}
+
 // pose sets dst to an exact record, moved on to a time in ticks, by at most limit.
 func (t *table) pose(dst state.Ref, r state.Record, time, limit float64) error {
 	err := t.layout.Unpack(dst, r, whole)
 	if stamp := float64(t.stamp(r)); t.moving(r) && time > stamp {
-		t.layout.SetPoint(dst, t.shape.Reckoned(state.Sample{Record: r, Form: whole}, min(time, stamp+limit)))
+		t.move(dst, t.shape.Reckoned(state.Sample{Record: r, Form: whole}, min(time, stamp+limit)))
 	}
 	return err
 }

@@ -36,6 +36,7 @@ func (c *Client) show(elapsed time.Duration) error {
 		c.corrections.Clear()
 	}
 	c.corrections.ShiftAll(c.View())
+	c.corrections.ConfineAll(c.View())
 	if c.Config.Shown != nil {
 		c.reportShown(at)
 	}
@@ -71,7 +72,7 @@ func (c *Client) put(rewriter *state.Rewriter, r *row, at moment) (err error) {
 	glides := r.broken && there && was.Jumps == m.Jumps && at.smooth
 	if glides {
 		if r.course != (state.Point{}) {
-			t.layout.SetPoint(dst, t.layout.Locate(dst).Plus(r.course, at.elapsed))
+			t.move(dst, t.layout.Locate(dst).Plus(r.course, at.elapsed))
 		}
 		_ = t.Layout.Pack(before, dst, whole, before) // only its numbers are used
 	}

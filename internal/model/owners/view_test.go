@@ -55,3 +55,13 @@ func TestAWrongGuessIsSmoothedAway(t *testing.T) {
 		t.Errorf("a pawn that had stopped came back by %v in a frame, and by %v without smoothing", smooth, abrupt)
 	}
 }
+
+func TestAPawnDoesNotLeapOnJoining(t *testing.T) {
+	r := newRig(t, yardOf(0, nil), 3)
+	a := r.dial("delay=75ms", "")
+	a.input.Move = 1
+	r.until("joining", func() bool { return a.joined })
+	if _, most := a.steps(a, 30); most > 2*stride || a.pawn(a.view).X > 33*stride {
+		t.Errorf("in 30 frames it went %v, and %v in one", a.pawn(a.view).X, most)
+	}
+}
