@@ -42,13 +42,3 @@ var game = sametick.Game[state, input]{
 		}
 	},
 }
-
-// pushes are a player's, or -1 if they are not there.
-func pushes(s *state, p sametick.Player) int {
-	for id, row := range s.Pushers.All() {
-		if s.Pushers.Owner(id) == p {
-			return int(row.Pushes)
-		}
-	}
-	return -1
-}

@@ -206,3 +206,13 @@ func (r *rig) status(p *player, wanted func(client.LobbyStatus) bool) client.Lob
 }
 
 func outOfMatch(s client.LobbyStatus) bool { return s.Match == nil }
+
+// pushes are a player's, or -1 if they are not there.
+func pushes(s *state, p sametick.Player) int {
+	for id, row := range s.Pushers.All() {
+		if s.Pushers.Owner(id) == p {
+			return int(row.Pushes)
+		}
+	}
+	return -1
+}
