@@ -51,12 +51,22 @@ func (m *match) agreesOnRows(c *session.Client) bool {
 			if seen.Meta()[j].Predicted {
 				form &^= state.Exact // the host has it at its precision
 			}
-			if !same(store.Layout, store.Row(j), seen.Row(j), form) || !host.Ended && m.deciders(meta) != 1 {
+			alike := same(store.Layout, store.Row(j), seen.Row(j), form) || same(store.Layout, m.carried(store, j, form), seen.Row(j), form)
+			if !alike || !host.Ended && m.deciders(meta) != 1 {
 				return false
 			}
 		}
 	}
 	return true
+}
+
+// carried is a row as it arrives, until the next call. An angle that rounds past a half turn then has the other sign.
+func (m *match) carried(store *state.Store, i int, form state.Form) state.Ref {
+	rewriter, record := m.expected.Tables[store.Index].Rewrite(), store.Layout.NewRecord()
+	dst, _ := rewriter.Put(store.Meta()[i])
+	_, _ = store.Layout.Pack(record, store.Row(i), form, record), store.Layout.Unpack(dst, record, form) // a row that fails differs
+	rewriter.Finish()
+	return m.expected.Tables[store.Index].Row(0)
 }
 
 // deciders counts the peers that simulate one of the host's rows.

@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/client"
 	"github.com/sametick/sametick/client/hosting"
 	"github.com/sametick/sametick/internal/lobby"
