@@ -64,6 +64,8 @@ type Options[S any] struct {
 	Settings     map[string]string
 	Hooks        sametick.Hooks[S]
 
+	// Itemise fills in Report.Bytes, which slows a large run.
+	Itemise bool
 	// Capture, if set, gets a pcap file of every datagram sent while the bots play.
 	Capture io.Writer
 	// Record, if set, gets a replay of the match. See docs/replays.md.

@@ -68,14 +68,16 @@ type match struct {
 	playing  bool
 	expected *model.World // scratch
 
-	truth     truth
-	desyncs   desyncs
-	handover  handover
-	discarded map[string]int64 // by field
-	audit     *audit           // or nil
-	played    time.Duration
-	hostStats session.HostStats
-	events    []EventCounts
+	truth                truth
+	desyncs              desyncs
+	handover             handover
+	discarded            map[string]int64 // by field
+	hostTill, clientTill *till            // or nil
+	billUp, billDown     map[costName]float64
+	audit                *audit // or nil
+	played               time.Duration
+	hostStats            session.HostStats
+	events               []EventCounts
 }
 
 func newMatch[S, I any](game *sametick.Game[S, I], opts *Options[S], l links) (*match, error) {
@@ -120,6 +122,11 @@ func newMatch[S, I any](game *sametick.Game[S, I], opts *Options[S], l links) (*
 		Random: random, Recorder: m.record(opts.Record),
 		Go: func(job func(context.Context)) { job(context.Background()) }, Log: slog.New(slog.DiscardHandler),
 	}
+	client := session.ClientConfig{Off: opts.Off, InputDelay: opts.InputDelay}
+	if opts.Itemise {
+		m.hostTill, m.clientTill = newTill(), newTill()
+		cfg.Meter, client.Meter = m.hostTill, m.clientTill
+	}
 	if m.topology == Dedicated {
 		if m.door, err = m.openDoor(opts.Players); err != nil {
 			return nil, err
@@ -131,7 +138,7 @@ func newMatch[S, I any](game *sametick.Game[S, I], opts *Options[S], l links) (*
 		m.nextTick = m.host.Interval()
 	}
 	for number := 1; number <= opts.Players; number++ {
-		p, err := m.newPlayer(number, session.ClientConfig{Off: opts.Off, InputDelay: opts.InputDelay}, cfg)
+		p, err := m.newPlayer(number, client, cfg)
 		if err != nil {
 			return nil, err
 		}
@@ -216,6 +223,9 @@ func (m *match) stopPlaying() error {
 	m.playing, m.played, m.hostStats, m.network.Tap = false, m.now, m.host.Stats(), nil
 	for _, p := range m.players {
 		p.stopPlaying()
+	}
+	if m.hostTill != nil {
+		m.billUp, m.billDown = m.bill()
 	}
 	m.links.own = nil
 	onEachPath(func(p *path) {

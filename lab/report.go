@@ -23,6 +23,8 @@ type Report struct {
 	Experience
 	// Events has an entry for each Events field, by its Go name.
 	Events map[string]EventCounts `json:"events"`
+	// Bytes says where Up and Down go, the dearest first, if Options.Itemise is set.
+	Bytes []Cost `json:"bytes,omitempty"`
 	// BytesPerEntityTick is all bytes of snapshots, over the rows that they left up to date.
 	BytesPerEntityTick float64 `json:"bytes_per_entity_tick"`
 	// RowUpdates counts the rows in all snapshots, repeats and removals included,
@@ -168,6 +170,9 @@ func (m *match) report(converged bool) *Report {
 		r.Players = append(r.Players, player)
 	}
 	r.Experience = all.experience(played)
+	if m.hostTill != nil {
+		r.Bytes = costs(m.billUp, m.billDown, &all, played)
+	}
 	for i, field := range m.rules.Plan.Events {
 		r.Events[field.Name] = m.events[i]
 	}

@@ -3,6 +3,7 @@ package codec
 import (
 	"slices"
 
+	"github.com/sametick/sametick/internal/meter"
 	"github.com/sametick/sametick/internal/state"
 	"github.com/sametick/sametick/internal/wire"
 )
@@ -12,9 +13,46 @@ type Encoder struct {
 	wire.Encoder
 	Model Model
 
-	listed bool // the exception being written is a row of the baseline message
-	errors []int64
-	odds   []*wire.Odds
+	meter   meter.Meter // or nil
+	metered float64     // the bits that it has heard of, or that are not the tables'
+	listed  bool        // the exception being written is a row of the baseline message
+	errors  []int64
+	odds    []*wire.Odds
+}
+
+// Start begins a message, of which a meter hears unless it is nil.
+func (e *Encoder) Start(m meter.Meter) {
+	if e.Reset(); m != nil {
+		m.Draft()
+	}
+	e.meter, e.metered = m, 0
+}
+
+// Rows says that what has been written so far is no table's.
+func (e *Encoder) Rows() {
+	if e.meter != nil {
+		e.metered = e.Information()
+	}
+}
+
+// Sent says that the message has gone as an update.
+func (e *Encoder) Sent() {
+	if e.meter != nil {
+		e.meter.Keep()
+	}
+}
+
+// charge puts all that has been written since the last time down to a part of a table.
+func (e *Encoder) charge(s *Shape, part int) {
+	if e.meter != nil {
+		e.tell(s, part)
+	}
+}
+
+func (e *Encoder) tell(s *Shape, part int) {
+	was := e.metered
+	e.metered = e.Information()
+	e.meter.Row(s.table, part, e.metered-was)
 }
 
 // Summary opens a table.
@@ -26,17 +64,22 @@ func (e *Encoder) Summary(s *Shape, summary Summary) {
 		}
 	}
 	e.Symbol(&e.Model[s.first+oddsSummary], symbol)
+	e.charge(s, meter.Listing)
 }
 
 // Exception starts one, whose index lies so far past the last one's, or past -1.
 // A step of zero ends them.
 func (e *Encoder) Exception(s *Shape, step int, listed bool) {
 	e.Uint(&e.Model[s.first+oddsGap], uint64(step))
+	e.charge(s, meter.Listing)
 	e.listed = listed
 }
 
 // Mode writes a row that is nothing but its mode.
-func (e *Encoder) Mode(s *Shape, m Mode) { e.Symbol(s.modeOdds(e.Model, e.listed), uint(m)) }
+func (e *Encoder) Mode(s *Shape, m Mode) {
+	e.Symbol(s.modeOdds(e.Model, e.listed), uint(m))
+	e.charge(s, meter.Listing)
+}
 
 // Whole writes a row that needs no baseline, in the message of a tick. The
 // global fields have no id.
@@ -55,6 +98,7 @@ func (e *Encoder) Whole(s *Shape, tick uint64, id state.ID, h Heading, row state
 		}
 		w.Uint(tick - s.Stamp(row.Words))
 	}
+	e.charge(s, meter.Whole)
 }
 
 func writeHeading(w *wire.Writer, h Heading) {
@@ -66,6 +110,7 @@ func writeHeading(w *wire.Writer, h Heading) {
 func (e *Encoder) Restate(s *Shape, exact bool, h Heading, words, base []int64) {
 	e.Mode(s, Restated)
 	writeHeading(e.Plain(), h)
+	e.charge(s, meter.Listing)
 	e.writeErrors(s, Hold, exact, e.hold(words, base))
 }
 
@@ -84,8 +129,11 @@ func (e *Encoder) Line(s *Shape, exact bool, errors []int64) {
 // Lines writes the errors of all the listed rows that are no exception.
 func (e *Encoder) Lines(s *Shape, errors []int64) {
 	if s.Width <= denseWords {
-		e.odds = s.lineOdds(e.odds[:0], e.Model)
-		e.Ints(e.odds, errors)
+		if e.odds = s.lineOdds(e.odds[:0], e.Model); e.meter == nil {
+			e.Ints(e.odds, errors)
+		} else {
+			e.EachInt(e.odds, errors, func(word int) { e.tell(s, word) })
+		}
 		return
 	}
 	for row := range slices.Chunk(errors, s.Width) {
@@ -113,6 +161,7 @@ func (e *Encoder) writeErrors(s *Shape, mode Mode, exact bool, errors []int64) {
 	if len(errors) <= denseWords {
 		for i, v := range errors {
 			e.Int(&odds[s.odds[i]], v)
+			e.charge(s, i)
 		}
 		return
 	}
@@ -121,11 +170,16 @@ func (e *Encoder) writeErrors(s *Shape, mode Mode, exact bool, errors []int64) {
 		if v != 0 {
 			e.Uint(run, uint64(i-last))
 			e.Int(&odds[s.odds[i]], v)
+			e.charge(s, i)
 			last = i
 		}
 	}
 	e.Uint(run, 0)
+	e.charge(s, meter.Listing)
 }
 
 // Blobs follows the words of a row that is not whole, for a layout that has any.
-func (e *Encoder) Blobs(s *Shape, blobs, base []string) { s.Layout.WriteBlobs(e.Plain(), blobs, base) }
+func (e *Encoder) Blobs(s *Shape, blobs, base []string) {
+	s.Layout.WriteBlobs(e.Plain(), blobs, base)
+	e.charge(s, meter.Blobs)
+}

@@ -22,7 +22,7 @@ type labFlags struct {
 	length, inputDelay          time.Duration
 	seed                        uint64
 	off, linkFor, linkAt        []string
-	json, migrate               bool
+	json, migrate, bytes        bool
 	hostTimeout                 time.Duration
 	onSuspend                   sametick.SuspendPolicy
 }
@@ -52,6 +52,7 @@ func labCommand(program string, games []Game) *cobra.Command {
 	flags.Uint64Var(&f.seed, "seed", 1, "the same seed gives the same run")
 	flags.IntVar(&f.frameRate, "frame-rate", 0, "frames a second on each client (default the tick rate, and under an input model at least 60)")
 	flags.StringArrayVar(&f.off, "off", nil, "`TECHNIQUES` to do without: all, or some of "+(^sametick.Techniques(0)).String())
+	flags.BoolVar(&f.bytes, "bytes", false, "also say where the bytes go: by table, field, event and header")
 	flags.StringVar(&f.pcap, "pcap", "", "write every datagram to this `FILE`")
 	flags.BoolVar(&f.json, "json", false, "print the report as JSON")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -89,7 +90,7 @@ func runLab[S, I any](cmd *cobra.Command, f *labFlags, game *sametick.Game[S, I]
 		own.Suspension, game = sametick.Suspension{Policy: f.onSuspend}, &own
 	}
 	opts := lab.Options[S]{
-		Migrate: f.migrate, HostTimeout: f.hostTimeout,
+		Itemise: f.bytes, Migrate: f.migrate, HostTimeout: f.hostTimeout,
 		Sync: f.sync, Turns: f.turns, Topology: lab.Topology(f.topology), InputDelay: f.inputDelay,
 		Players: f.players, Link: f.link, Fault: lab.Fault(f.fault), For: f.length, Seed: f.seed, FrameRate: f.frameRate,
 		TickRate: f.tickRate, MaxRewind: f.maxRewind, TimeDelay: f.timeDelay, Settings: f.settings, Hooks: hooks,

@@ -7,6 +7,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/sametick/sametick"
@@ -64,7 +65,29 @@ func writeReport(out io.Writer, r *lab.Report) error {
 	}
 	fmt.Fprintf(w, "converged\t%t\n", r.Converged)
 	fmt.Fprintf(w, "final hash\t%s\n", r.FinalHash)
+	if err := w.Flush(); err != nil || len(r.Bytes) == 0 {
+		return err
+	}
+	writeBytes(w, r)
 	return w.Flush()
+}
+
+// writeBytes lists where they go, with each table's fields under it.
+func writeBytes(w io.Writer, r *lab.Report) {
+	line := func(name string, c lab.Cost) {
+		fmt.Fprintf(w, "%s\t%.1f\t%.1f\t%.1f%%\n", name, c.Up, c.Down, 100*(c.Up+c.Down)/(r.Up+r.Down))
+	}
+	fmt.Fprintf(w, "\nbytes a second\tup\tdown\tshare\n")
+	for _, c := range r.Bytes {
+		if c.Kind != "field" {
+			line(c.Kind+" "+c.Name, c)
+		}
+		for _, part := range r.Bytes {
+			if name, within := strings.CutPrefix(part.Name, c.Name+"."); within && c.Kind == "table" && part.Kind == "field" {
+				line("  "+name, part)
+			}
+		}
+	}
 }
 
 // writeTurns writes the figures of an input model.

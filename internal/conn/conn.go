@@ -10,6 +10,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/sametick/sametick/internal/meter"
 	"github.com/sametick/sametick/internal/state"
 	"github.com/sametick/sametick/internal/transport"
 	"github.com/sametick/sametick/internal/wire"
@@ -86,6 +87,8 @@ type Conn struct {
 	Repeats int
 	// Timed, if set, hears of each round trip that is measured.
 	Timed func(t Timing)
+	// Meter, if set, hears of each packet that is sent.
+	Meter meter.Meter
 
 	endpoint transport.Endpoint // nil while detached
 	peer     transport.Peer
@@ -180,6 +183,13 @@ func (c *Conn) stream(id uint8) *stream {
 		return nil
 	}
 	return &c.side.streams[id-1]
+}
+
+// Count tells the Meter, if there is one, of the bits of an event or a command.
+func (c *Conn) Count(kind meter.Kind, field, bits int, reliable bool) {
+	if c.Meter != nil {
+		c.Meter.Message(kind, field, bits, reliable)
+	}
 }
 
 // Stats returns the counts so far.

@@ -24,12 +24,13 @@ const (
 
 // builder is a packet being filled with items.
 type builder struct {
-	bits    *wire.Writer
-	packet  *sentPacket
-	log     *sentLog
-	timeout time.Duration // after which a segment is taken for lost
-	room    int           // bytes left in the packet
-	repeats int           // bytes left for repeats
+	bits         *wire.Writer
+	packet       *sentPacket
+	log          *sentLog
+	timeout      time.Duration // after which a segment is taken for lost
+	room         int           // bytes left in the packet
+	repeats      int           // bytes left for repeats
+	fresh, again int           // bytes of streams so far, sent for the first time and not
 }
 
 // write sends one packet: its number, acknowledgements, items, and to its end
@@ -41,8 +42,9 @@ func (c *Conn) write(now time.Duration, part updatePart, spare int) (moved int) 
 	p := c.sent.add(now)
 	w.Bits(p.number<<1, 1+numberBits)
 	c.received.write(w, now, c.Terse, &c.sent)
+	var b builder
 	if !part.bare && (c.side != nil || c.main.out.waiting() > 0) {
-		b := builder{w, p, &c.sent, c.rtt.resendAfter(), transport.MaxPayload - len(part.data) - (w.Len()+7)/8 - 2, max(c.pace.repeatBytes(), c.Repeats)}
+		b = builder{w, p, &c.sent, c.rtt.resendAfter(), transport.MaxPayload - len(part.data) - (w.Len()+7)/8 - 2, max(c.pace.repeatBytes(), c.Repeats), 0, 0}
 		c.main.out.write(&b, 0, c.share())
 		if c.channelsOpen() {
 			before := b.room
@@ -64,6 +66,9 @@ func (c *Conn) write(now time.Duration, part updatePart, spare int) (moved int) 
 	}
 	packet := w.Bytes()
 	c.endpoint.Send(c.peer, packet)
+	if c.Meter != nil {
+		c.Meter.Packet(len(packet), len(part.data), b.fresh, b.again)
+	}
 	c.sent.weigh(p, len(packet)+Overhead)
 	c.pace.spend(now, int(p.size))
 	c.lastSent = now

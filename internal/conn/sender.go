@@ -167,7 +167,11 @@ func (s *sender) write(b *builder, id uint8, allowed int) {
 		p.runs[p.nRuns-1].count++
 		b.room, allowed = b.room-cost, allowed-cost
 		g.packet, g.at = p.number, p.at
-		g.sends++
+		if g.sends++; g.sends == 1 {
+			b.fresh += g.size
+		} else {
+			b.again += g.size
+		}
 	}
 	// The newest have had the fewest chances, so they are the ones to repeat.
 	repeated := len(s.segments)

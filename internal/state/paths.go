@@ -30,3 +30,14 @@ func (n *node) paths(list []string, path string, wanted func(*node) bool) []stri
 	}
 	return list
 }
+
+// FieldOf names the field of the layout's own struct that holds a word.
+func (l *Layout) FieldOf(word int) string {
+	name := "(value)"
+	for _, f := range l.root.fields {
+		if at := l.words[word].offset; f.offset <= at && at < f.offset+f.node.size {
+			name = f.name
+		}
+	}
+	return name
+}

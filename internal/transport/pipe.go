@@ -91,6 +91,12 @@ func (p *Pipe) Flush(now time.Duration) {
 	}
 }
 
+// IsPipe reports whether a Pipe made a link.
+func IsPipe(l Link) bool {
+	_, is := l.(*pipeLink)
+	return is
+}
+
 type pipeLink struct {
 	pipe  *Pipe
 	inbox inbox

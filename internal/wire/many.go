@@ -23,6 +23,17 @@ func (e *Encoder) Ints(odds []*Odds, values []int64) {
 	e.Learn = learn
 }
 
+// EachInt is Ints for a caller who hears of each value as it has been written.
+func (e *Encoder) EachInt(odds []*Odds, values []int64, written func(column int)) {
+	learn := e.Learn
+	for i, v := range values {
+		e.Learn = learn && i < lessonSize
+		e.Int(odds[i%len(odds)], v)
+		written(i % len(odds))
+	}
+	e.Learn = learn
+}
+
 // smallInts codes values until one is large or needs more memory, and returns how
 // many it did. With no call in it, the coder's state stays in registers.
 func (e *Encoder) smallInts(odds []*Odds, column int, values []int64) (done, next int) {

@@ -41,6 +41,11 @@ func (e *Encoder) Len() int {
 	return e.plain.Len() + int(e.heldBits) + 32*len(e.coded) + bits.LeadingZeros64(e.size)
 }
 
+// Information is the number of bits so far, with the fractions that symbols take.
+func (e *Encoder) Information() float64 {
+	return float64(e.plain.Len()+int(e.heldBits)+32*len(e.coded)+64) - math.Log2(float64(e.size))
+}
+
 // Symbol writes one below Symbols.
 func (e *Encoder) Symbol(o *Odds, symbol uint) {
 	start, size := o.span(symbol)

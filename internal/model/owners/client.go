@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/sametick/sametick/internal/meter"
 	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/model/glide"
 	"github.com/sametick/sametick/internal/model/session"
@@ -176,6 +177,7 @@ func (c *Client) Command(_, field int, data []byte) error {
 	w := c.Message(msgCommand)
 	w.Bits(uint64(field), 8)
 	wire.Raw(w, data)
+	c.Conn.Count(meter.Command, field, w.Len(), true)
 	err := c.Conn.Send(w.Bytes())
 	if err == nil && c.deciding {
 		c.commands.push(field, data)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/sametick/sametick/internal/meter"
 	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/state"
 	"github.com/sametick/sametick/internal/wire"
@@ -108,6 +109,7 @@ func (q *eventQueue) send(c *Client, e *emission) {
 	q.sent++
 	e.number = q.sent
 	c.binding = c.binding || !c.world.Events[e.field].Unreliable
+	c.Conn.Count(meter.Event, e.field, e.deed.Len(), true)
 	c.deed(deedEvent).Copy(e.deed.Bytes(), 0, e.deed.Len())
 }
 

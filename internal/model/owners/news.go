@@ -3,6 +3,7 @@ package owners
 import (
 	"slices"
 
+	"github.com/sametick/sametick/internal/meter"
 	"github.com/sametick/sametick/internal/state"
 	"github.com/sametick/sametick/internal/wire"
 )
@@ -206,10 +207,12 @@ func (h *Host) announceEvent(ref eventRef, origin echo) error {
 		case log.Unreliable && (g.Conn.Queued() > backlog || !g.Connected()):
 		default:
 			if w := g.item(newsEvent); w != nil {
+				start := w.Len()
 				g.writeTick(w)
 				w.Uint(uint64(log.Index))
 				writeSource(w, e.Source)
 				log.Layout.WriteDelta(w, record, log.Layout.Zero())
+				g.Conn.Count(meter.Event, log.Index, w.Len()-start, true)
 			}
 		}
 	}

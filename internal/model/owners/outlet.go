@@ -163,7 +163,7 @@ func (o *outlet) send(ro *roster, link *conn.Conn, c chooser, d *dispatch) (bool
 		return false, nil
 	}
 	e, learn := &ro.coder.encoder, o.learning == 0
-	e.Reset()
+	e.Start(link.Meter)
 	w := e.Plain()
 	w.Bits(o.number+1, numberBits)
 	w.Bits(tick, tickBits)
@@ -171,6 +171,7 @@ func (o *outlet) send(ro *roster, link *conn.Conn, c chooser, d *dispatch) (bool
 	if w.Bool(learn); w.Bool(d.seals != 0) {
 		w.Wide(d.seals)
 	}
+	e.Rows()
 	span := time.Duration(d.gap) * time.Duration(ro.length)
 	room, last, age, first := link.Room(span)*8*15/16, -1, uint64(0), o.next
 	copies, overdue := 2, tick-min(tick, ro.length.ticks(link.RTT()+pulse))
@@ -195,7 +196,7 @@ func (o *outlet) send(ro *roster, link *conn.Conn, c chooser, d *dispatch) (bool
 		last, d.rows = slot, d.rows+1
 		o.write(e, ro.slots[slot], v, tick, &age)
 	}
-	switch {
+	switch e.Sent(); {
 	case d.rows == 0 && !d.force:
 		return false, nil
 	case d.rows == 0:

@@ -52,6 +52,9 @@ func (g *Guest) greet(r *wire.Reader) {
 		return
 	}
 	g.hello, g.people, g.account, g.place = &hello, people, people[0].Account, place
+	if g.account == h.Config.Migration.Self {
+		g.Conn.Meter = nil
+	}
 }
 
 // makeRoom ends the newcomer's earlier visit, and says if there is still no room.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/internal/conn"
+	"github.com/sametick/sametick/internal/meter"
 	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/state"
 	"github.com/sametick/sametick/internal/transport"
@@ -53,6 +54,9 @@ type HostConfig struct {
 
 	// Discarded, if set, hears under owners of each thing that Step did to a field, and that did not count.
 	Discarded func(field string)
+
+	// Meter, if set, hears of all that is sent, but to the host's own player.
+	Meter meter.Meter
 
 	Endpoint transport.Endpoint
 	Random   io.Reader
@@ -119,6 +123,8 @@ type ClientConfig struct {
 	Shown func(m state.Meta, row state.Ref, at time.Duration)
 	// Discarded is as in a HostConfig.
 	Discarded func(field string)
+	// Meter hears of all that is sent, but to a host on the same machine.
+	Meter meter.Meter
 	// Tamper is given the World after each Step under an input model, to plant a desync.
 	Tamper func(w *state.World)
 }

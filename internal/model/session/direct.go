@@ -47,6 +47,7 @@ func (d *Direct) Poll(c *Client, p Peer) {
 		switch {
 		case e.Kind == transport.Opened && d.Conn == nil:
 			d.Conn = conn.New(d.link, linkPeer, p, Upstream, Upstream, c.Now)
+			d.Conn.Meter = c.Config.Meter
 			sound = p.Opened() == nil
 		case e.Kind == transport.Packet && d.Conn != nil:
 			sound = d.Conn.Receive(e.Data, e.At) == nil

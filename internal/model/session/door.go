@@ -86,6 +86,7 @@ func (h *Host) meet(e transport.Event) {
 		visitor, g := h.newVisitor()
 		*g = Guest{Visitor: visitor, Seats: make([]state.Seat, 0, 1), host: h, peer: e.Peer, since: h.Now}
 		g.Conn = conn.New(h.Config.Endpoint, e.Peer, visitor, Downstream, Upstream, h.Now)
+		g.Conn.Meter = h.Config.Meter
 		g.Conn.ShareScratch(&h.scratch)
 		h.byPeer.Set(e.Peer, g)
 		if h.guests = append(h.guests, g); h.ended {

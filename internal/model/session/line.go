@@ -178,6 +178,9 @@ func (c *Client) take(e transport.Event) {
 
 func (c *Client) greet() {
 	c.Conn = conn.New(c.line.link, linkPeer, (*clientHandler)(c), Upstream, Downstream, c.Now)
+	if !transport.IsPipe(c.line.link) {
+		c.Conn.Meter = c.Config.Meter
+	}
 	w := c.Message(msgHello)
 	c.Config.Hello.Write(w, c.Config.Rules)
 	c.Fail(c.Conn.Send(w.Bytes()))

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/sametick/sametick/internal/meter"
 	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/state"
@@ -122,6 +123,7 @@ func (c *Client) Command(_, field int, data []byte) error {
 	wire.Raw(w, data)
 	err := c.Conn.Send(w.Bytes())
 	if err == nil {
+		c.Conn.Count(meter.Command, field, w.Len(), true)
 		c.commands.push(tick, field, data)
 	}
 	return err

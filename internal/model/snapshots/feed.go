@@ -106,6 +106,7 @@ func (g *guest) sendSnapshot(last bool) error {
 	h.Counts.SnapshotBytes += int64(len(data))
 	h.Counts.RowsUpToDate += int64(b.visible)
 	if !first && !last {
+		b.Sent()
 		g.CheckSent(g.Conn.Update(h.Now, tick, data))
 		return nil
 	}
@@ -119,7 +120,7 @@ func (g *guest) sendSnapshot(last bool) error {
 // encode writes the snapshot of a memo, and can be done again, unless that is the first.
 func (g *guest) encode(m *memo) {
 	b, baseline := &g.host.builder, g.memos.baseline(g.acked[0])
-	if b.Reset(); g.sent == 0 {
+	if b.Start(g.Conn.Meter); g.sent == 0 {
 		g.writeWelcome(b.Plain())
 	}
 	b.Learn, b.Model = g.learning, g.models.Open(g.model, g.learning)
@@ -156,6 +157,7 @@ func (g *guest) encode(m *memo) {
 		b.Plain().Uint(m.tick - g.rumours.first)
 		g.rumours.write(b.Plain())
 	}
+	b.Rows()
 	b.encode(g, baseline)
 }
 

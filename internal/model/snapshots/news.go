@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/sametick/sametick/internal/meter"
 	"github.com/sametick/sametick/internal/state"
 	"github.com/sametick/sametick/internal/wire"
 )
@@ -113,8 +114,10 @@ func (h *Host) announceEvent(ref eventRef) error {
 		case g.Absent():
 		case !log.Unreliable || predicts: // a prediction must learn its fate
 			g.news.add(h.world.Tick, item)
+			g.Conn.Count(meter.Event, log.Index, item.Len(), true)
 		case g.rumours.bits.Len()+item.Len() <= maxRumours*8:
 			g.rumours.add(h.world.Tick, item)
+			g.Conn.Count(meter.Event, log.Index, item.Len(), false)
 		}
 	}
 	if h.Config.Migration.On && len(h.reached) > 0 {
