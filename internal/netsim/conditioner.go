@@ -41,9 +41,9 @@ func NewConditioner(inner transport.Endpoint, spec Spec, seed uint64) *Condition
 // has received since the last Poll.
 func (c *Conditioner) Set(now time.Duration, spec Spec) {
 	spec.Dup = 0
-	c.up.set(now, spec, spec.Up)
+	c.up.set(now, spec, false)
 	// Moving down on to now would make those packets enter it late.
-	c.down.set(c.down.now, spec, spec.Down)
+	c.down.set(c.down.now, spec, true)
 }
 
 // Poll reports Opened at once, packets when the link delivers them, and Closed

@@ -73,8 +73,8 @@ type Link struct {
 // to, and later ones do not overtake them. Those that wait in a queue drain at
 // the new speed, even if they are more than the new queue would admit.
 func (l *Link) Set(now time.Duration, spec Spec) {
-	l.up.pipe.set(now, spec, spec.Up)
-	l.down.pipe.set(now, spec, spec.Down)
+	l.up.pipe.set(now, spec, false)
+	l.down.pipe.set(now, spec, true)
 }
 
 // Sent returns the bytes sent so far, before any loss, with IP and UDP headers.

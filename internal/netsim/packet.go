@@ -13,9 +13,18 @@ type packet struct {
 	at   time.Duration // when it left the last stage, or will leave the delay
 	size int           // bytes on the wire
 	data []byte
+	fate fate // once it has left the queues
 
 	from, to netip.AddrPort // on a Network
 	peer     transport.Peer // in a Conditioner
+}
+
+// fate is what a recording or a network of routers does to a packet.
+type fate struct {
+	delay     time.Duration // on top of the link's own
+	lost      bool
+	twice     bool
+	overtakes bool // it does not wait behind slower packets
 }
 
 // queue is a list of packets. The zero value is empty.
@@ -40,6 +49,28 @@ func (q *queue) pushFront(p *packet) {
 	}
 	q.head, p.next = p, q.head
 	q.len++
+}
+
+// insertAfter puts p behind before, which is in q.
+func (q *queue) insertAfter(before, p *packet) {
+	if before == q.tail {
+		q.tail = p
+	}
+	p.next, before.next = before.next, p
+	q.len++
+}
+
+// insertByTime puts p behind all that are no later, in a queue that is in order of time.
+func (q *queue) insertByTime(p *packet) {
+	if q.head == nil || q.head.at > p.at {
+		q.pushFront(p)
+		return
+	}
+	before := q.head
+	for before.next != nil && before.next.at <= p.at {
+		before = before.next
+	}
+	q.insertAfter(before, p)
 }
 
 // pop returns nil from an empty queue.

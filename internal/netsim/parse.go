@@ -11,7 +11,7 @@ import (
 
 const (
 	presetNames  = "perfect, lan, wifi, dsl, lte and bungie"
-	settingNames = "delay, jitter, loss, burst, dup, reorder, rate, queue, up and down"
+	settingNames = "delay, jitter, loss, burst, dup, reorder, rate, queue, up, down and ping"
 )
 
 // preset looks up a named link. None sets Burst, so that any loss can follow it.
@@ -92,7 +92,7 @@ func (p *parser) part(part string, first bool) error {
 		return fmt.Errorf("%s is given twice; keep one", name)
 	}
 	p.given = append(p.given, name)
-	if strings.Contains(value, "=") && name != "up" && name != "down" {
+	if strings.Contains(value, "=") && name != "up" && name != "down" && name != "ping" {
 		return errors.New("it holds more than one setting; put commas between them, as in delay=50ms,loss=5%")
 	}
 	return p.set(name, value)
@@ -121,7 +121,13 @@ func (p *parser) set(name, value string) (err error) {
 	case "down":
 		p.spec.Down, err = p.trace(value)
 	case "ping":
-		err = errors.New("replaying a ping run is not supported; give half its round trip as delay=, and add jitter= and loss=")
+		if !full {
+			return errors.New("a browser cannot read a file")
+		}
+		if value == "" {
+			return errors.New("the value is missing; give the path of a file that holds the output of ping")
+		}
+		p.spec.Ping, err = loadRecording(value)
 	default:
 		err = fmt.Errorf("%q is unknown; the settings are %s", name, settingNames)
 	}

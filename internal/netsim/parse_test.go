@@ -78,7 +78,7 @@ var badSpecs = map[string][]string{
 	"rate=1Mbit,queue=10kB": {"packets"},
 	"queue=10":              {"`queue=10`", "add rate="},
 	"up=":                   {"path"},
-	"ping=saved.txt":        {"`ping=saved.txt`", "not supported"},
+	"ping=saved.txt":        {"`ping=saved.txt`", "output of ping"},
 }
 
 func checkMentions(t *testing.T, spec string, wants ...string) {

@@ -27,6 +27,7 @@ type pipe struct {
 	traced traceQueue
 	loss   lossModel
 	delay  delayModel
+	replay replay
 
 	reorder, dup           fixed.Num
 	reorderDraws, dupDraws stream
@@ -46,13 +47,18 @@ func newPipe(pool *pool, seed uint64) *pipe {
 		delay:        delayModel{random: newStream(derive(seed, 2))},
 		reorderDraws: newStream(derive(seed, 3)),
 		dupDraws:     newStream(derive(seed, 4)),
+		replay:       replay{random: newStream(derive(seed, 5))},
 	}
 }
 
-// set applies spec from now on, with trace as this direction's trace. Packets
-// that are past the queues keep their arrival times.
-func (p *pipe) set(now time.Duration, spec Spec, trace *Trace) {
+// set applies spec from now on, to the way down from the host or the way up.
+// Packets that are past the queues keep their arrival times.
+func (p *pipe) set(now time.Duration, spec Spec, down bool) {
 	p.advance(now)
+	trace := spec.Up
+	if down {
+		trace = spec.Down
+	}
 	spec = spec.inRange()
 	p.limit = spec.Queue
 	p.rate.set(p.now, spec.Rate)
@@ -60,6 +66,9 @@ func (p *pipe) set(now time.Duration, spec Spec, trace *Trace) {
 	p.loss.set(spec.Loss, spec.Burst)
 	p.delay.delay, p.delay.jitter = spec.Delay, spec.Jitter
 	p.reorder, p.dup = fixed.Float(spec.Reorder), fixed.Float(spec.Dup)
+	if full {
+		p.replay.set(spec.Ping, down)
+	}
 }
 
 // send takes ownership of a packet from the pipe's pool.
@@ -137,8 +146,12 @@ func (p *pipe) advanceTrace(now time.Duration) {
 func (p *pipe) depart(pkt *packet) {
 	now := pkt.at
 	p.expireHeld(now)
+	pkt.fate = fate{lost: p.loss.loses()}
+	if full && p.replay.recording != nil {
+		p.replay.meet(now, &pkt.fate)
+	}
 	switch {
-	case p.loss.loses():
+	case pkt.fate.lost:
 		p.pool.put(pkt)
 	case p.reorderDraws.happens(p.reorder):
 		if p.held.head == nil {
@@ -164,9 +177,17 @@ func (p *pipe) launchHeld(now time.Duration) {
 }
 
 func (p *pipe) launch(now time.Duration, pkt *packet) {
-	pkt.at = p.delay.arrival(now)
-	p.flying.push(pkt)
-	if p.dupDraws.happens(p.dup) {
-		p.flying.push(p.pool.clone(pkt))
+	pkt.at = p.delay.arrival(now) + pkt.fate.delay
+	switch {
+	case !full || p.flying.head == nil || p.flying.tail.at <= pkt.at:
+		p.flying.push(pkt)
+	case pkt.fate.overtakes:
+		p.flying.insertByTime(pkt)
+	default:
+		pkt.at = p.flying.tail.at
+		p.flying.push(pkt)
+	}
+	if p.dupDraws.happens(p.dup) || pkt.fate.twice {
+		p.flying.insertAfter(pkt, p.pool.clone(pkt))
 	}
 }

@@ -32,12 +32,12 @@ func (r *Relay) Link(now time.Duration, ipv6 bool) (up, down *Lane) {
 	if ipv6 {
 		headers = headersIPv6
 	}
-	lane := func(label uint64, trace *Trace) *Lane {
+	lane := func(label uint64, down bool) *Lane {
 		p := newPipe(&r.pool, derive(derive(r.seed, r.links), label))
-		p.set(now, r.spec, trace)
+		p.set(now, r.spec, down)
 		return &Lane{relay: r, pipe: p, headers: headers}
 	}
-	return lane(1, r.spec.Up), lane(2, r.spec.Down)
+	return lane(1, false), lane(2, true)
 }
 
 // Lane is one direction of a Relay's link.

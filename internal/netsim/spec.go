@@ -2,6 +2,7 @@ package netsim
 
 import (
 	"math"
+	"runtime"
 	"strconv"
 	"strings"
 	"time"
@@ -14,6 +15,10 @@ const (
 	maxRate      = 1_000_000_000_000
 	maxBurst     = 1_000_000
 )
+
+// full is false in a browser, whose download has room only for the basic settings.
+// Testing it lets the compiler leave the rest out.
+const full = runtime.GOOS != "js"
 
 // Spec describes a link. Each value applies to each direction on its own, and
 // the zero Spec is a perfect link. Parse rejects values out of range; in a Spec
@@ -29,6 +34,7 @@ type Spec struct {
 	Queue   int    // packets that may wait for Rate, and for a trace; 0 means 100
 	Up      *Trace // capacity from client to host; nil is unlimited
 	Down    *Trace
+	Ping    *Recording // adds its trips and losses
 }
 
 // String returns the settings in the form that Parse reads.
@@ -52,6 +58,9 @@ func (s Spec) String() string {
 	}
 	if s.Down != nil {
 		parts = append(parts, "down="+s.Down.path)
+	}
+	if s.Ping != nil {
+		parts = append(parts, "ping="+s.Ping.path)
 	}
 	if len(parts) == 0 {
 		return "perfect"
