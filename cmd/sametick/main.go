@@ -22,6 +22,6 @@ func main() {
 		commands.For(&crowd.Game, sametick.Hooks[crowd.State]{}),
 		commands.For(&duel.Game, sametick.Hooks[duel.State]{}),
 		commands.For(&skirmish.Game, sametick.Hooks[skirmish.State]{}))
-	root.AddCommand(demo.Command(), commands.Proxy(), command.New())
+	root.AddCommand(demo.Command(), commands.Proxy(), commands.Probe(), command.New())
 	commands.Main(root)
 }

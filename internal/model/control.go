@@ -13,6 +13,7 @@ const (
 	ControlQuit    = 3 // from a client
 	ControlGoodbye = 5 // from a host that cannot wait for its stream
 	ControlYield   = 7 // from a host that wants an heir to take over
+	ControlProbe   = 9 // a Probe, or its reply
 )
 
 // ControlCopies is how often a last control packet is sent, since nothing acknowledges it.

@@ -18,6 +18,7 @@ const maxPingBytes = 32 << 20
 // Parse loads it. It never changes, so links may share one.
 type Recording struct {
 	path     string
+	notes    []string
 	interval time.Duration
 	up, down []window  // one for each ping, in order of start
 	stray    fixed.Num // chance of losing a packet that does not stand for a ping
@@ -36,6 +37,9 @@ func (r *Recording) Len() int { return len(r.up) }
 
 // Interval is the time between two pings.
 func (r *Recording) Interval() time.Duration { return r.interval }
+
+// Notes say where the file was ambiguous, and how it was read.
+func (r *Recording) Notes() []string { return r.notes }
 
 func (r *Recording) period() time.Duration { return time.Duration(r.Len()) * r.interval }
 
@@ -61,7 +65,7 @@ func loadRecording(path string) (*Recording, error) {
 // so that a reply meets the sample of its request however long that took.
 func newRecording(path string, log *pinglog.Log) *Recording {
 	n := len(log.Samples)
-	r := &Recording{path: path, interval: log.Interval, up: make([]window, n), down: make([]window, n)}
+	r := &Recording{path: path, notes: log.Notes, interval: log.Interval, up: make([]window, n), down: make([]window, n)}
 	var trip time.Duration // a lost ping has that of the last reply, round the loop
 	for _, s := range log.Samples {
 		if !s.Lost {

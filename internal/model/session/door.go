@@ -20,6 +20,7 @@ type door struct {
 	bySecret  map[model.Secret]*Guest
 	strangers []stranger // oldest first
 	farewells []farewell // likewise
+	probers   []*prober
 	scratch   conn.Scratch
 }
 
@@ -70,16 +71,20 @@ func (h *Host) Receive(now time.Duration) {
 			g.receive(e)
 		}
 	}
+	h.tendProbers()
 }
 
 // meet takes a stranger's first packet, or its close.
 func (h *Host) meet(e transport.Event) {
 	i := slices.IndexFunc(h.strangers, func(s stranger) bool { return s.peer == e.Peer })
 	if i < 0 {
+		h.probed(e)
 		return
 	}
 	switch h.strangers = slices.Delete(h.strangers, i, i+1); {
 	case e.Kind == transport.Closed:
+	case model.IsProbe(e.Data):
+		h.admitProber(e)
 	case conn.IsControl(e.Data):
 		h.resume(e.Peer, model.ReadControl(e.Data))
 	default:

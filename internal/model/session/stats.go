@@ -121,5 +121,5 @@ func (s *ClientStats) add(past *ClientStats) {
 // Remembers counts the guests that the host has, and all else that it holds for
 // clients. Both come to zero some time after the last has gone.
 func (h *Host) Remembers() (guests, others int) {
-	return len(h.guests), len(h.bySecret) + h.byPeer.Len() + len(h.farewells) + len(h.strangers) + len(h.saves)
+	return len(h.guests), len(h.bySecret) + h.byPeer.Len() + len(h.farewells) + len(h.strangers) + len(h.probers) + len(h.saves)
 }

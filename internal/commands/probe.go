@@ -1,0 +1,98 @@
+//go:build !js
+
+package commands
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sametick/sametick/internal/netsim"
+	"github.com/sametick/sametick/internal/probe"
+)
+
+type probeFlags struct {
+	link   string
+	seed   uint64
+	length time.Duration
+	json   bool
+}
+
+// Probe is the probe command, which needs no game.
+func Probe() *cobra.Command {
+	var f probeFlags
+	cmd := &cobra.Command{
+		Use: "probe (ADDRESS | --link SPEC)", Short: "Measure the path to a server, or a simulated link",
+		Example: "  sametick probe 127.0.0.1:7777\n  sametick probe --link ping=saved.txt",
+	}
+	cmd.Flags().StringVar(&f.link, "link", "", "measure this `SPEC` in virtual time")
+	cmd.Flags().Uint64Var(&f.seed, "seed", 1, "the seed of that link's randomness")
+	cmd.Flags().DurationVar(&f.length, "for", 5*time.Second, "how long to ping a server")
+	cmd.Flags().BoolVar(&f.json, "json", false, "print the report as JSON")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		r, err := f.measure(cmd, args)
+		if err != nil {
+			return err
+		}
+		for _, note := range r.Notes {
+			fmt.Fprintln(cmd.ErrOrStderr(), "warning:", note)
+		}
+		if f.json {
+			return writeJSON(cmd.OutOrStdout(), r)
+		}
+		return writeProbe(cmd.OutOrStdout(), r)
+	}
+	return cmd
+}
+
+func (f *probeFlags) measure(cmd *cobra.Command, args []string) (probe.Report, error) {
+	switch simulated := cmd.Flags().Changed("link"); {
+	case simulated && len(args) == 0:
+		spec, err := netsim.Parse(f.link)
+		if err != nil {
+			return probe.Report{}, err
+		}
+		return probe.Link(spec, f.seed), nil
+	case simulated || len(args) != 1:
+		return probe.Report{}, errors.New("give either one ADDRESS, the server's host:port or its invite, or --link SPEC")
+	case f.length <= 0 || f.length > probe.MaxLength:
+		return probe.Report{}, fmt.Errorf("--for must be above zero and at most %v, and is %v", probe.MaxLength, f.length)
+	}
+	ctx, stop := UntilSignal(cmd)
+	defer stop()
+	return probe.Server(ctx, args[0], f.length)
+}
+
+func writeProbe(out io.Writer, r probe.Report) error {
+	w := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
+	if r.Received > 0 {
+		fmt.Fprintf(w, "round trip\t%.1f ms median, %.1f ms p99, from %.1f to %.1f ms\n", r.RTT.P50, r.RTT.P99, r.RTT.Min, r.RTT.Max)
+		fmt.Fprintf(w, "jitter\t%.1f ms, the round trip's standard deviation\n", r.Jitter)
+	}
+	fmt.Fprintf(w, "loss\t%.2f%%, %d of %d round trips\n", 100*r.Loss, r.Sent-r.Received, r.Sent)
+	if r.Bursts.Count > 0 {
+		fmt.Fprintf(w, "loss bursts\t%d, of %.1f on average and %d at most\n", r.Bursts.Count, r.Bursts.Mean, r.Bursts.Longest)
+	}
+	if r.Received > 0 {
+		fmt.Fprintf(w, "bandwidth up\t%s\nbandwidth down\t%s\n", probedRate(r.Up), probedRate(r.Down))
+	}
+	fmt.Fprintf(w, "spec\t%s\n", r.Spec)
+	if r.Plain != "" {
+		fmt.Fprintf(w, "without the file\t%s\n", r.Plain)
+	}
+	return w.Flush()
+}
+
+func probedRate(bits int64) string {
+	switch {
+	case bits == 0:
+		return "no limit found"
+	case bits < 1e6:
+		return fmt.Sprintf("%g kbit/s", float64(bits)/1e3)
+	}
+	return fmt.Sprintf("%g Mbit/s", float64(bits)/1e6)
+}
