@@ -125,9 +125,9 @@ func (l *lobbyLine) cut() bool {
 // trip draws the time that a message takes, one way.
 func (l *lobbyLine) trip() time.Duration {
 	spec := l.spec()
-	trip := spec.Delay
+	trip := spec.Trip() / 2
 	for tries := 0; tries < 8 && l.player.match.lobby.random.Float64() < spec.Loss; tries++ {
-		trip += tcpRetry + 2*spec.Delay
+		trip += tcpRetry + spec.Trip()
 	}
 	return trip
 }

@@ -112,7 +112,7 @@ func (p *path) dial(number int, d *door) transport.Link {
 	socket := m.network.Socket(netip.AddrPortFrom(p.address(number), uint16(20000+m.dials[number]%40000)))
 	a := &attempt{path: p, socket: socket, door: d}
 	if m.dials[number]++; len(p.links) > 0 || !d.first {
-		a.wait = tokenTrips * 2 * p.spec.Delay
+		a.wait = tokenTrips * p.spec.Trip()
 	}
 	a.tokenAt, d.callers[socket.Addr()] = m.now+a.wait, number
 	link := m.network.Connect(socket, d.socket, p.present())

@@ -109,7 +109,7 @@ func (p *path) connectPeers() [2]transport.Link {
 		return [2]transport.Link{} // so the host relays
 	}
 	p.links = append(p.links, m.network.Connect(near, far, p.present()))
-	wait := signalTrips * 2 * p.spec.Delay
+	wait := signalTrips * p.spec.Trip()
 	dialling := &attempt{path: p, socket: near, door: &door{Server: server, socket: far}, wait: wait, tokenAt: m.now + wait}
 	return [2]transport.Link{dialling, &listening{Server: server, match: m}}
 }

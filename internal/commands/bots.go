@@ -55,7 +55,7 @@ func botsCommand(program string, games []Game) *cobra.Command {
 	game := gameFlag(cmd, games)
 	cmd.Flags().IntVar(&f.count, "count", 4, "the number of bots")
 	cmd.Flags().DurationVar(&f.length, "for", 10*time.Second, "how long the bots play once all have joined")
-	cmd.Flags().StringVar(&f.link, "link", "", "a simulated link to add to each bot's real one, as a `SPEC`")
+	cmd.Flags().StringVar(&f.link, "link", "", "a simulated link to add to each bot's real one, as a `SPEC`: "+linkHelp)
 	cmd.Flags().StringVar(&f.credential, "credential", "", "what each bot shows the server's Admit hook")
 	cmd.Flags().IntVar(&f.limits.UpdateRate, "update-rate", 0, "the most snapshots a second that each bot asks for")
 	cmd.Flags().IntVar(&f.limits.Bitrate, "bitrate", 0, "the most bits a second that each bot asks for")

@@ -38,8 +38,7 @@ func labCommand(program string, games []Game) *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&f.topology, "topology", "", "who talks to whom: dedicated, hosted or mesh (default dedicated, or hosted if the match migrates)")
 	flags.IntVar(&f.players, "players", 4, "the number of bots")
-	flags.StringVar(&f.link, "link", "perfect", "the link between any two parties, as a `SPEC`: a preset (perfect, lan, wifi, dsl, lte, bungie), "+
-		"settings (delay, jitter, loss, burst, dup, reorder, rate, queue, up, down), or both")
+	flags.StringVar(&f.link, "link", "perfect", "the link between any two parties, as a `SPEC`: "+linkHelp)
 	flags.StringArrayVar(&f.linkFor, "link-for", nil, "one player's own link, as `PLAYER=SPEC`, counting from 1; may be repeated")
 	flags.StringArrayVar(&f.linkAt, "link-at", nil, "the other links from a time on, as `TIME=SPEC`; may be repeated")
 	flags.StringVar(&f.fault, "fault", "", "a mishap that strikes mid-run, by `NAME`: outage, address-change, desync, suspend, host-loss, host-exit or host-suspend")

@@ -13,6 +13,8 @@ import (
 	"github.com/sametick/sametick/internal/proxy"
 )
 
+const linkHelp = "a preset (perfect, lan, wifi, dsl, lte, bungie), settings, or both, as in wifi,loss=5%. The settings are " + netsim.SettingNames
+
 // Proxy is the proxy command, which needs no game.
 func Proxy() *cobra.Command {
 	var config proxy.Config
@@ -22,7 +24,7 @@ func Proxy() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&config.Listen, "listen", "127.0.0.1:7778", "the `HOST:PORT` that clients dial; TCP there passes through unimpaired")
 	cmd.Flags().StringVar(&config.To, "to", "", "the server's `HOST:PORT`")
-	link := cmd.Flags().String("link", "perfect", "each client's link, as a `SPEC`")
+	link := cmd.Flags().String("link", "perfect", "each client's link, as a `SPEC`: "+linkHelp)
 	cmd.Flags().Uint64Var(&config.Seed, "seed", 1, "the seed of the links' randomness")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		if config.To == "" {

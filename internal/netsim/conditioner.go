@@ -14,7 +14,7 @@ const endpointOverhead = 47
 // has one peer at a time. Packets move only during Poll and Flush, so one that is
 // on its way up leaves at the first of those calls after it is due.
 //
-// It ignores Spec.Dup, because an Endpoint delivers each packet at most once.
+// It duplicates nothing, because an Endpoint delivers each packet at most once.
 type Conditioner struct {
 	inner    transport.Endpoint
 	pool     pool
@@ -33,6 +33,7 @@ var _ transport.Endpoint = (*Conditioner)(nil)
 func NewConditioner(inner transport.Endpoint, spec Spec, seed uint64) *Conditioner {
 	c := &Conditioner{inner: inner}
 	c.up, c.down = newPipe(&c.pool, derive(seed, 1)), newPipe(&c.pool, derive(seed, 2))
+	c.up.once, c.down.once = true, true
 	c.Set(0, spec)
 	return c
 }
@@ -40,7 +41,6 @@ func NewConditioner(inner transport.Endpoint, spec Spec, seed uint64) *Condition
 // Set changes the link as Link.Set does. It also covers the packets that inner
 // has received since the last Poll.
 func (c *Conditioner) Set(now time.Duration, spec Spec) {
-	spec.Dup = 0
 	c.up.set(now, spec, false)
 	// Moving down on to now would make those packets enter it late.
 	c.down.set(c.down.now, spec, true)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -191,5 +192,19 @@ func TestRunningConditionerDoesNotAllocate(t *testing.T) {
 	second()
 	if allocs := testing.AllocsPerRun(30, second); allocs != 0 || received == 0 || inner.sent == 0 {
 		t.Errorf("%v allocations a second, with %d packets received and %d sent", allocs, received, inner.sent)
+	}
+}
+
+func TestConditionerPassesOnNoFillerAndNoDuplicate(t *testing.T) {
+	c, inner := newConditioned(t, "rate=8kbit,cross=1Mbit,priority=game,mtu=68,down.dup=100%")
+	long := strings.Repeat("x", 100)
+	inner.receive(transport.Packet, 1, 0, "a")
+	if events := c.Poll(time.Second); len(events) != 1 {
+		t.Errorf("got %v, want one packet", events)
+	}
+	c.Send(1, []byte(long))
+	c.Flush(time.Second)
+	if rest := c.up.takeAll(); rest.len != 1 || string(rest.head.data) != long || c.up.fillers != 0 {
+		t.Errorf("%d packets were on their way up, and %d fillers remain", rest.len, c.up.fillers)
 	}
 }

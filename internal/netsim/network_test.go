@@ -179,7 +179,15 @@ func TestEachDirectionOfEachLinkHasItsOwnLuck(t *testing.T) {
 var sixteen = []int{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16}
 
 func TestRunningNetworkDoesNotAllocate(t *testing.T) {
-	s := newStar(mustParse(t, "bungie,burst=2,dup=5%,reorder=5%,up="+writeFile(t, "5\n9\n")), sixteen...)
+	checkNoAllocation(t, mustParse(t, "bungie,burst=2,dup=5%,reorder=5%,up="+writeFile(t, "5\n9\n")))
+	spec := mustParse(t, "rate=1Mbit,queue=20,cross=1Mbit,aqm=codel,priority=game,mtu=68")
+	spec.Ping, spec.Routers = uneven, detour
+	checkNoAllocation(t, spec)
+}
+
+func checkNoAllocation(t *testing.T, spec Spec) {
+	t.Helper()
+	s := newStar(spec, sixteen...)
 	count := 0
 	second := func() {
 		for range 60 {

@@ -15,9 +15,22 @@ type packet struct {
 	data []byte
 	fate fate // once it has left the queues
 
+	kind     kind
+	datagram uint64 // which one this is a fragment of, or 0
+	leading  int    // fragments before this last one
+
 	from, to netip.AddrPort // on a Network
 	peer     transport.Peer // in a Conditioner
 }
+
+// kind tells the fillers, which only take up room, from a packet with data.
+type kind uint8
+
+const (
+	dataPacket kind = iota
+	leadingFragment
+	crossPacket
+)
 
 // fate is what a recording or a network of routers does to a packet.
 type fate struct {

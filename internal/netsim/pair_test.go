@@ -77,7 +77,7 @@ func (p *pair) stream(count int, gap time.Duration, size int) []arrival {
 		p.send(i*gap, size)
 		got = append(got, readAll(p.host, i*gap)...)
 	}
-	return append(got, readAll(p.host, later)...)
+	return append(got, readAll(p.host, time.Duration(count)*gap+2*time.Minute)...)
 }
 
 func numbered(number, size int) []byte {

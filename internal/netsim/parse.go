@@ -10,8 +10,14 @@ import (
 )
 
 const (
-	presetNames  = "perfect, lan, wifi, dsl, lte and bungie"
-	settingNames = "delay, jitter, loss, burst, dup, reorder, rate, queue, up, down and ping"
+	presetNames = "perfect, lan, wifi, dsl, lte and bungie"
+
+	// SettingNames lists what a spec may set, for messages and help.
+	SettingNames = "delay, distance, medium, jitter, loss, burst, dup, reorder, rate, queue, aqm, cross, priority, mtu, oversize, " +
+		"ping, routers, ttl and reroute, each also as up.NAME or down.NAME, and the traces up and down"
+
+	nothingLost  = "the link loses nothing; add a loss, such as loss=5%"
+	nothingWaits = "nothing waits on a link of unlimited speed; add rate=, up= or down="
 )
 
 // preset looks up a named link. None sets Burst, so that any loss can follow it.
@@ -36,13 +42,24 @@ func preset(name string) (Spec, bool) {
 
 // Parse reads a preset, settings, or a preset and then settings, with commas
 // between: "wifi,loss=10%". An empty spec is a perfect link. Parse loads the
-// trace files that the spec names, so a spec must not come from the network.
+// files that the spec names, so a spec must not come from the network.
 func Parse(spec string) (Spec, error) {
-	return parse(spec, loadTrace)
+	from := files{trace: loadTrace}
+	if full {
+		from.ping, from.routers = loadRecording, loadRouters
+	}
+	return parse(spec, from)
 }
 
-func parse(spec string, load func(path string) (*Trace, error)) (Spec, error) {
-	p := parser{load: load}
+// files loads what a spec names.
+type files struct {
+	trace   func(path string) (*Trace, error)
+	ping    func(path string) (*Recording, error)
+	routers func(path string) (*Routers, error)
+}
+
+func parse(spec string, from files) (Spec, error) {
+	p := parser{files: from}
 	first := true
 	for part := range strings.SplitSeq(spec, ",") {
 		if part = strings.TrimSpace(part); part == "" {
@@ -53,22 +70,45 @@ func parse(spec string, load func(path string) (*Trace, error)) (Spec, error) {
 		}
 		first = false
 	}
-	if err := p.checkBurst(); err != nil {
-		return Spec{}, fmt.Errorf("link setting `burst=%s`: %w", formatNumber(p.spec.Burst), err)
+	if full {
+		return p.finishFull()
 	}
-	if s := p.spec; s.Queue != 0 && s.Rate == 0 && s.Up == nil && s.Down == nil {
-		return Spec{}, fmt.Errorf("link setting `queue=%d`: nothing waits on a link of unlimited speed; add rate=, up= or down=", s.Queue)
-	}
-	if p.spec.Loss == 0 {
-		p.spec.Burst = 0
+	if err := p.finish(); err != nil {
+		return Spec{}, err
 	}
 	return p.spec, nil
 }
 
+type setting struct{ name, value string }
+
+func (s setting) blame(err error) error {
+	return fmt.Errorf("link setting %#q: %w", s.name+"="+s.value, err)
+}
+
 type parser struct {
 	spec  Spec
-	given []string
-	load  func(path string) (*Trace, error)
+	way   span
+	down  bool // the direction, once the two are apart
+	given []setting
+	files files
+}
+
+func (p *parser) gave(name string) bool {
+	return slices.ContainsFunc(p.given, func(s setting) bool { return s.name == name })
+}
+
+// finish checks the settings that depend on each other.
+func (p *parser) finish() error {
+	if err := p.checkBurst(); err != nil {
+		return setting{"burst", formatNumber(p.spec.Burst)}.blame(err)
+	}
+	if s := p.spec; s.Queue != 0 && s.Rate == 0 && s.Up == nil && s.Down == nil {
+		return fmt.Errorf("link setting `queue=%d`: %s", s.Queue, nothingWaits)
+	}
+	if p.spec.Loss == 0 {
+		p.spec.Burst = 0
+	}
+	return nil
 }
 
 func (p *parser) part(part string, first bool) error {
@@ -88,14 +128,25 @@ func (p *parser) part(part string, first bool) error {
 	}
 
 	name, value = strings.ToLower(strings.TrimSpace(name)), strings.TrimSpace(value)
-	if slices.Contains(p.given, name) {
+	if p.gave(name) {
 		return fmt.Errorf("%s is given twice; keep one", name)
 	}
-	p.given = append(p.given, name)
-	if strings.Contains(value, "=") && name != "up" && name != "down" && name != "ping" {
+	p.given = append(p.given, setting{name, value})
+	bare := name
+	if way, rest, ok := strings.Cut(name, "."); full && ok && (way == "up" || way == "down") {
+		bare = rest
+	}
+	isTrace := bare == "up" || bare == "down"
+	if strings.Contains(value, "=") && !isTrace && bare != "ping" && bare != "routers" {
 		return errors.New("it holds more than one setting; put commas between them, as in delay=50ms,loss=5%")
 	}
-	return p.set(name, value)
+	switch {
+	case bare == name:
+		return p.set(name, value)
+	case isTrace:
+		return errors.New("a trace is for one direction already; write up=FILE or down=FILE")
+	}
+	return nil // finishFull sets it, after all that is for both directions
 }
 
 func (p *parser) set(name, value string) (err error) {
@@ -115,21 +166,16 @@ func (p *parser) set(name, value string) (err error) {
 	case "rate":
 		p.spec.Rate, err = parseRate(value)
 	case "queue":
-		p.spec.Queue, err = parseQueue(value)
+		p.spec.Queue, err = parseCount(value, "packets", 1, maxQueue)
 	case "up":
 		p.spec.Up, err = p.trace(value)
 	case "down":
 		p.spec.Down, err = p.trace(value)
-	case "ping":
-		if !full {
-			return errors.New("a browser cannot read a file")
-		}
-		if value == "" {
-			return errors.New("the value is missing; give the path of a file that holds the output of ping")
-		}
-		p.spec.Ping, err = loadRecording(value)
 	default:
-		err = fmt.Errorf("%q is unknown; the settings are %s", name, settingNames)
+		if full {
+			return p.setFull(name, value)
+		}
+		err = fmt.Errorf("%q is unknown in a browser, whose settings are delay, jitter, loss, burst, dup, reorder, rate and queue", name)
 	}
 	return err
 }
@@ -138,7 +184,7 @@ func (p *parser) trace(path string) (*Trace, error) {
 	if path == "" {
 		return nil, errors.New("the value is missing; give the path of a Mahimahi trace")
 	}
-	return p.load(path)
+	return p.files.trace(path)
 }
 
 func (p *parser) checkBurst() error {
@@ -148,8 +194,8 @@ func (p *parser) checkBurst() error {
 	switch least := shortestBurst(loss) * slack; {
 	case burst == 0:
 		return nil
-	case loss == 0 && !slices.Contains(p.given, "loss"):
-		return errors.New("the link loses nothing; add a loss, such as loss=5%")
+	case loss == 0 && !p.gave("loss"):
+		return errors.New(nothingLost)
 	case loss == 1:
 		return errors.New("at loss=100% a run of losses never ends; remove burst, or lower the loss")
 	case burst < least:

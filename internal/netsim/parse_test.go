@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -35,6 +36,15 @@ var goodSpecs = map[string]string{
 	"delay=60s,jitter=250us,dup=.25%": "delay=1m0s,jitter=250µs,dup=0.25%",
 	"loss=80%,burst=4":                "loss=80%,burst=4",
 	"loss=100%,reorder=7%,rate=1bit":  "loss=100%,reorder=7%,rate=1bit",
+
+	"distance=4263km,medium=Vacuum":                             "delay=14.22ms",
+	"wifi,distance=100 mi":                                      "delay=15.788ms,jitter=5ms,loss=1%,rate=30Mbit",
+	"up.rate=1Mbit,rate=8Mbit,delay=1ms":                        "delay=1ms,up.rate=1Mbit,down.rate=8Mbit",
+	"up.delay=1ms,down.delay=1ms":                               "delay=1ms",
+	"down.loss=5%,burst=3":                                      "down.loss=5%,down.burst=3",
+	"up.rate=1Mbit,queue=9,cross=1kbit,priority=game,aqm=CoDel": "up.rate=1Mbit,up.queue=9,up.aqm=codel,up.cross=1kbit,up.priority=game",
+	"rate=1Mbit,cross=0,priority=game,aqm=none":                 "rate=1Mbit",
+	"mtu=576,down.oversize=drop":                                "mtu=576,down.oversize=drop",
 }
 
 func TestParseToleratesSpacesAndCase(t *testing.T) {
@@ -48,7 +58,7 @@ func TestParseToleratesSpacesAndCase(t *testing.T) {
 // badSpecs gives, for each spec, what its error must mention.
 var badSpecs = map[string][]string{
 	"wfi":                   {"`wfi`", presetNames},
-	"latency=5ms":           {"`latency=5ms`", settingNames},
+	"latency=5ms":           {"`latency=5ms`", SettingNames},
 	"loss=5%,wifi":          {"`wifi`", "must come first"},
 	"wifi,lte":              {"`lte`", "only one"},
 	"loss=1%,LOSS=2%":       {"`LOSS=2%`", "twice"},
@@ -79,6 +89,25 @@ var badSpecs = map[string][]string{
 	"queue=10":              {"`queue=10`", "add rate="},
 	"up=":                   {"path"},
 	"ping=saved.txt":        {"`ping=saved.txt`", "output of ping"},
+
+	"distance=4263":              {"`distance=4263`", "km"},
+	"distance=2000000km":         {"at most 1000000km"},
+	"distance=9km,delay=60s":     {"keep the two to 60s"},
+	"medium=vacuum":              {"add distance="},
+	"distance=1m,medium=tin":     {"fibre", "vacuum"},
+	"lte,aqm=red":                {"codel or none"},
+	"cross=1Mbit":                {"`cross=1Mbit`", "add rate="},
+	"lan,cross=2Gbit":            {"at most 1Gbit"},
+	"lte,priority=game":          {"add cross="},
+	"mtu=20":                     {"from 68 to 65535"},
+	"oversize=drop":              {"add mtu="},
+	"ttl=3":                      {"add routers="},
+	"reroute=0":                  {"50ms"},
+	"routers=":                   {"path"},
+	"up.delay=5":                 {"`up.delay=5`", "unit"},
+	"up.speed=5":                 {"`up.speed=5`", SettingNames},
+	"up.down=file":               {"down=FILE"},
+	"up.rate=1Mbit,down.queue=5": {"`down.queue=5`", "add rate="},
 }
 
 func checkMentions(t *testing.T, spec string, wants ...string) {
@@ -111,21 +140,20 @@ func FuzzParse(f *testing.F) {
 	for spec := range badSpecs {
 		f.Add(spec)
 	}
+	f.Add("routers=a,up.ttl=3,reroute=2s,down.ping=b,up=c,cross=1Mbit,priority=game")
 	f.Add("up=a,down=b=c,queue=1")
 	f.Fuzz(func(t *testing.T, text string) {
 		// Fuzzed paths must not reach the file system.
-		traces := map[string]*Trace{}
-		load := func(path string) (*Trace, error) {
-			if traces[path] == nil {
-				traces[path] = &Trace{path: path, millis: []uint32{1}}
-			}
-			return traces[path], nil
+		load := files{
+			trace:   func(path string) (*Trace, error) { return &Trace{path: path}, nil },
+			ping:    func(path string) (*Recording, error) { return &Recording{path: path}, nil },
+			routers: func(path string) (*Routers, error) { return &Routers{path: path}, nil },
 		}
 		spec, err := parse(text, load)
 		if err != nil {
 			return
 		}
-		if again, err := parse(spec.String(), load); err != nil || again != spec {
+		if again, err := parse(spec.String(), load); err != nil || again.String() != spec.String() || !slices.Equal(again.settings(), spec.settings()) {
 			t.Fatalf("%q prints as %v, which parses as %v, %v", text, spec, again, err)
 		}
 		usable := spec.inRange()

@@ -20,8 +20,9 @@ type Recording struct {
 	path     string
 	notes    []string
 	interval time.Duration
-	up, down []window  // one for each ping, in order of start
-	stray    fixed.Num // chance of losing a packet that does not stand for a ping
+	mean     time.Duration // of the trips
+	up, down []window      // one for each ping, in order of start
+	stray    fixed.Num     // chance of losing a packet that does not stand for a ping
 }
 
 // window is the part of the loop in which one ping sets a direction's fate. It
@@ -85,6 +86,7 @@ func newRecording(path string, log *pinglog.Log) *Recording {
 		} else if s.Lost {
 			strays++
 		}
+		r.mean += trip / time.Duration(n)
 		sent, half := time.Duration(i)*r.interval, trip/2
 		for half < trip && taken[(sent+half)%r.period()] { // two replies at one instant could not be told apart
 			half++

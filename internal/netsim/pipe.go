@@ -1,6 +1,7 @@
 package netsim
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/sametick/sametick/fixed"
@@ -14,8 +15,8 @@ const (
 )
 
 // pipe is one direction of a link. It knows nothing of addresses. A packet meets
-// rate, trace, loss, reordering, delay and duplication, in that order, and its
-// fate does not depend on when or how often the pipe is polled.
+// MTU, rate, trace, loss, recording, routers, reordering, delay and duplication, in
+// that order, and its fate does not depend on when or how often the pipe is polled.
 //
 // A time earlier than one already seen counts as that one.
 type pipe struct {
@@ -27,7 +28,21 @@ type pipe struct {
 	traced traceQueue
 	loss   lossModel
 	delay  delayModel
-	replay replay
+	once   bool // nothing is duplicated
+
+	mtu          int
+	dropOversize bool
+	fragmented   uint64 // datagrams so far
+	reassembly   reassembly
+
+	cross                 crossTraffic
+	priority, managed     bool
+	rateCoDel, traceCoDel codel
+	fillers               int   // in the queues
+	spare                 queue // fillers that are not
+
+	replay  replay
+	journey journey
 
 	reorder, dup           fixed.Num
 	reorderDraws, dupDraws stream
@@ -48,6 +63,7 @@ func newPipe(pool *pool, seed uint64) *pipe {
 		reorderDraws: newStream(derive(seed, 3)),
 		dupDraws:     newStream(derive(seed, 4)),
 		replay:       replay{random: newStream(derive(seed, 5))},
+		cross:        crossTraffic{random: newStream(derive(seed, 6))},
 	}
 }
 
@@ -55,11 +71,8 @@ func newPipe(pool *pool, seed uint64) *pipe {
 // Packets that are past the queues keep their arrival times.
 func (p *pipe) set(now time.Duration, spec Spec, down bool) {
 	p.advance(now)
-	trace := spec.Up
-	if down {
-		trace = spec.Down
-	}
-	spec = spec.inRange()
+	trace := spec.trace(down)
+	spec = spec.way(down).inRange()
 	p.limit = spec.Queue
 	p.rate.set(p.now, spec.Rate)
 	p.traced.set(p.now, trace)
@@ -67,17 +80,74 @@ func (p *pipe) set(now time.Duration, spec Spec, down bool) {
 	p.delay.delay, p.delay.jitter = spec.Delay, spec.Jitter
 	p.reorder, p.dup = fixed.Float(spec.Reorder), fixed.Float(spec.Dup)
 	if full {
-		p.replay.set(spec.Ping, down)
+		p.setFull(spec, down, spec.Rate > 0 || trace != nil)
+	}
+}
+
+func (p *pipe) setFull(spec Spec, down, queues bool) {
+	p.mtu, p.dropOversize = spec.MTU, spec.DropOversize
+	if p.priority, p.managed = spec.Priority, spec.CoDel; !p.managed {
+		p.rateCoDel, p.traceCoDel = codel{}, codel{}
+	}
+	if !queues {
+		spec.Cross = 0
+	}
+	p.cross.set(p.now, spec.Cross, min(frameRoom, cmp.Or(spec.MTU, frameRoom)))
+	p.replay.set(spec.Ping, down)
+	p.journey = journey{spec.Routers, hostNode, cmp.Or(spec.TTL, defaultTTL), cmp.Or(spec.Reroute, defaultReroute)}
+	if down {
+		p.journey.goal = clientNode
 	}
 }
 
 // send takes ownership of a packet from the pipe's pool.
 func (p *pipe) send(now time.Duration, pkt *packet) {
 	p.advance(now)
-	pkt.at = p.now
-	if p.len() >= maxPackets || !p.rate.push(pkt, p.limit) {
-		p.pool.put(pkt)
+	pkt.datagram, pkt.leading = 0, 0
+	switch oversize := full && p.mtu > 0 && pkt.size > p.mtu; {
+	case p.len() >= maxPackets, oversize && p.dropOversize:
+		p.drop(pkt)
+	case full && oversize:
+		p.fragment(pkt)
+	default:
+		p.enter(p.now, pkt)
 	}
+}
+
+// enter puts pkt in the first queue, which has been drained up to now.
+func (p *pipe) enter(now time.Duration, pkt *packet) {
+	pkt.at = now
+	if !p.jumps(&p.rate.waiting, pkt) && !p.rate.push(pkt, p.limit) {
+		p.drop(pkt)
+	}
+}
+
+// jumps reports whether pkt has priority over what waits in q, and if so takes it.
+func (p *pipe) jumps(q *queue, pkt *packet) bool {
+	if !full || !p.priority || pkt.kind == crossPacket || q.head == nil {
+		return false
+	}
+	if !pushAhead(q, pkt, p.limit) {
+		p.drop(pkt)
+	}
+	return true
+}
+
+// manage lets c drop from q, which has just sent a packet. Those with priority are
+// as in a queue of their own, which is not managed.
+func (p *pipe) manage(c *codel, q *queue, now time.Duration) {
+	if full && p.managed && (!p.priority || q.head == nil || q.head.kind == crossPacket) {
+		c.thin(q, now, p)
+	}
+}
+
+func (p *pipe) drop(pkt *packet) {
+	if pkt.kind == dataPacket {
+		p.pool.put(pkt)
+		return
+	}
+	p.fillers--
+	p.spare.push(pkt)
 }
 
 // receive returns the next packet that has arrived by now, or nil. The caller
@@ -94,6 +164,9 @@ func (p *pipe) receive(now time.Duration) *packet {
 // may have been sent since the last receive.
 func (p *pipe) next() time.Duration {
 	next := Never
+	if p.len() == p.fillers {
+		return next
+	}
 	if p.rate.waiting.head != nil {
 		next = p.rate.done()
 	}
@@ -114,8 +187,15 @@ func (p *pipe) takeAll() queue {
 	var all queue
 	p.flying.moveTo(&all)
 	p.held.moveTo(&all)
-	p.traced.waiting.moveTo(&all)
-	p.rate.waiting.moveTo(&all)
+	for _, q := range [...]*queue{&p.traced.waiting, &p.rate.waiting} {
+		for pkt := q.pop(); pkt != nil; pkt = q.pop() {
+			if pkt.kind == dataPacket {
+				all.push(pkt)
+			} else {
+				p.drop(pkt)
+			}
+		}
+	}
 	p.delay.lastArrival = p.now
 	return all
 }
@@ -126,33 +206,50 @@ func (p *pipe) len() int {
 
 func (p *pipe) advance(now time.Duration) {
 	p.now = max(p.now, now)
-	for pkt := p.rate.pop(p.now); pkt != nil; pkt = p.rate.pop(p.now) {
-		p.advanceTrace(pkt.at)
-		if !p.traced.push(pkt, p.limit) {
-			p.pool.put(pkt)
-		}
+	if full {
+		p.admitCross(p.now)
 	}
-	p.advanceTrace(p.now)
+	p.drain(p.now)
 	p.expireHeld(p.now)
 }
 
-func (p *pipe) advanceTrace(now time.Duration) {
+// drain moves on what leaves the queues by now.
+func (p *pipe) drain(now time.Duration) {
+	for pkt := p.rate.pop(now); pkt != nil; pkt = p.rate.pop(now) {
+		p.manage(&p.rateCoDel, &p.rate.waiting, pkt.at)
+		p.drainTrace(pkt.at)
+		if !p.jumps(&p.traced.waiting, pkt) && !p.traced.push(pkt, p.limit) {
+			p.drop(pkt)
+		}
+	}
+	p.drainTrace(now)
+}
+
+func (p *pipe) drainTrace(now time.Duration) {
 	for pkt := p.traced.pop(now); pkt != nil; pkt = p.traced.pop(now) {
+		p.manage(&p.traceCoDel, &p.traced.waiting, pkt.at)
 		p.depart(pkt)
 	}
 }
 
 // depart decides the fate of a packet that has left the queues.
 func (p *pipe) depart(pkt *packet) {
+	if pkt.kind == crossPacket {
+		p.drop(pkt)
+		return
+	}
 	now := pkt.at
 	p.expireHeld(now)
 	pkt.fate = fate{lost: p.loss.loses()}
 	if full && p.replay.recording != nil {
 		p.replay.meet(now, &pkt.fate)
 	}
+	if full && p.journey.routers != nil {
+		p.journey.meet(now+pkt.fate.delay, &pkt.fate)
+	}
 	switch {
-	case pkt.fate.lost:
-		p.pool.put(pkt)
+	case pkt.fate.lost, full && !p.reassembly.add(pkt):
+		p.drop(pkt)
 	case p.reorderDraws.happens(p.reorder):
 		if p.held.head == nil {
 			p.heldUntil = now + maxHold
@@ -187,7 +284,7 @@ func (p *pipe) launch(now time.Duration, pkt *packet) {
 		pkt.at = p.flying.tail.at
 		p.flying.push(pkt)
 	}
-	if p.dupDraws.happens(p.dup) || pkt.fate.twice {
+	if (p.dupDraws.happens(p.dup) || pkt.fate.twice) && !p.once {
 		p.flying.insertAfter(pkt, p.pool.clone(pkt))
 	}
 }

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"pgregory.net/rapid"
+
+	"github.com/sametick/sametick/internal/netsim/pinglog"
 )
 
 func checkArrivals(t *testing.T, got []arrival, want ...arrival) {
@@ -177,15 +179,26 @@ func TestValuesOutOfRangeCountAsTheNearest(t *testing.T) {
 	checkArrivals(t, readAll(p.host, later), arrival{0, maxDelay + ms}, arrival{0, maxDelay + ms})
 }
 
+var (
+	uneven    = replaying(pinglog.Sample{Trip: 3 * time.Second}, pinglog.Sample{Trip: ms, Doubled: true}, pinglog.Sample{Lost: true}).Ping
+	detour, _ = parseRouters("detour", []byte("client host delay=1ms fail=1s repair=3s\nclient host delay=400ms"))
+)
+
 var specs = rapid.Custom(func(t *rapid.T) Spec {
 	durations := rapid.SampledFrom([]time.Duration{0, 1, 5 * ms, 80 * ms})
 	shares := rapid.SampledFrom([]float64{0, 0, 0.3, 1})
 	return Spec{
 		Delay: durations.Draw(t, "delay"), Jitter: durations.Draw(t, "jitter"),
 		Loss: shares.Draw(t, "loss"), Dup: shares.Draw(t, "dup"), Reorder: shares.Draw(t, "reorder"),
-		Burst: rapid.Float64Range(0, 4).Draw(t, "burst"), Queue: rapid.IntRange(0, 5).Draw(t, "queue"),
+		Burst: rapid.Float64Range(0, 4).Draw(t, "burst"), Queue: rapid.SampledFrom([]int{0, 1, 2, 5}).Draw(t, "queue"),
 		Rate: rapid.SampledFrom([]int64{0, 64e3, 7e6, maxRate}).Draw(t, "rate"),
 		Up:   rapid.SampledFrom([]*Trace{nil, {millis: []uint32{1}}, {millis: []uint32{0, 0, 7, 90}}}).Draw(t, "trace"),
+
+		CoDel: rapid.Bool().Draw(t, "codel"), Priority: rapid.Bool().Draw(t, "priority"),
+		Cross:   rapid.SampledFrom([]int64{0, 50e3, 1e6}).Draw(t, "cross"),
+		MTU:     rapid.SampledFrom([]int{0, 576, 1500}).Draw(t, "mtu"),
+		Ping:    rapid.SampledFrom([]*Recording{nil, nil, uneven}).Draw(t, "ping"),
+		Routers: rapid.SampledFrom([]*Routers{nil, nil, detour}).Draw(t, "routers"),
 	}
 })
 
@@ -214,8 +227,9 @@ func TestPollingDoesNotChangeWhatArrives(t *testing.T) {
 				unpolled.link.Set(now, spec)
 			}
 		}
-		got = append(got, readAll(polled.host, later)...)
-		if want := readAll(unpolled.host, later); !slices.Equal(got, want) {
+		now += 5 * time.Second
+		got = append(got, readAll(polled.host, now)...)
+		if want := readAll(unpolled.host, now); !slices.Equal(got, want) {
 			t.Fatalf("polled: %v\nread once: %v", got, want)
 		}
 	})

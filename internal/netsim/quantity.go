@@ -26,6 +26,10 @@ func quantity(text, example string) (number float64, unit string, err error) {
 }
 
 func parseDuration(text string) (time.Duration, error) {
+	return parseDurationUpTo(text, maxDelay)
+}
+
+func parseDurationUpTo(text string, most time.Duration) (time.Duration, error) {
 	number, unit, err := quantity(text, "50ms")
 	if err != nil {
 		return 0, err
@@ -40,8 +44,8 @@ func parseDuration(text string) (time.Duration, error) {
 		return 0, fmt.Errorf("%q is not a unit of time; use us, ms or s", unit)
 	}
 	d, err := time.ParseDuration(formatNumber(number) + unit)
-	if err != nil || d > maxDelay {
-		return 0, fmt.Errorf("the value is too long; use at most %.0fs", maxDelay.Seconds())
+	if err != nil || d > most {
+		return 0, fmt.Errorf("the value is too long; use at most %.0fs", most.Seconds())
 	}
 	return d, nil
 }
@@ -75,13 +79,10 @@ func parseBurst(text string) (float64, error) {
 	return number, nil
 }
 
-func parseQueue(text string) (int, error) {
-	number, unit, err := quantity(text, "10")
-	if err != nil {
-		return 0, err
-	}
-	if unit != "" || number < 1 || number > maxQueue || number != math.Trunc(number) {
-		return 0, fmt.Errorf("it is a count of packets; give a whole number from 1 to %d", maxQueue)
+func parseCount(text, of string, least, most int) (int, error) {
+	number, unit, err := quantity(text, "1")
+	if err != nil || unit != "" || number < float64(least) || number > float64(most) || number != math.Trunc(number) {
+		return 0, fmt.Errorf("it is a count of %s; give a whole number from %d to %d", of, least, most)
 	}
 	return int(number), nil
 }

@@ -33,6 +33,20 @@ func (s *stream) normal() fixed.Num {
 	return (fixed.Num(sum) - 6*mask) << 16
 }
 
+// exponential returns a draw with mean 1 by von Neumann's method, which needs no
+// logarithm: a falling run of uniform draws that starts at x is odd with chance e^-x.
+func (s *stream) exponential() fixed.Num {
+	for whole := fixed.Num(0); ; whole += fixed.One {
+		first, odd := s.pcg.Uint64(), true
+		for last, next := first, s.pcg.Uint64(); next < last; last, next = next, s.pcg.Uint64() {
+			odd = !odd
+		}
+		if odd {
+			return whole + fixed.Num(first>>32)
+		}
+	}
+}
+
 // derive returns a seed that is unrelated to those of other labels, by way of
 // SplitMix64's finaliser.
 func derive(seed, label uint64) uint64 {

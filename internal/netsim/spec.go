@@ -9,20 +9,26 @@ import (
 )
 
 const (
-	defaultQueue = 100
-	maxQueue     = 10_000
-	maxDelay     = time.Minute
-	maxRate      = 1_000_000_000_000
-	maxBurst     = 1_000_000
+	defaultQueue   = 100
+	maxQueue       = 10_000
+	maxDelay       = time.Minute
+	maxRate        = 1_000_000_000_000
+	maxBurst       = 1_000_000
+	maxCross       = 1_000_000_000
+	minMTU, maxMTU = 68, 1<<16 - 1
+	maxTTL         = 255
+
+	defaultTTL     = 64
+	defaultReroute = time.Second
 )
 
 // full is false in a browser, whose download has room only for the basic settings.
 // Testing it lets the compiler leave the rest out.
 const full = runtime.GOOS != "js"
 
-// Spec describes a link. Each value applies to each direction on its own, and
-// the zero Spec is a perfect link. Parse rejects values out of range; in a Spec
-// built in code they count as the nearest value in range.
+// Spec describes a link. Each value applies to each direction on its own, unless
+// there is a Back, and the zero Spec is a perfect link. Parse rejects values out of range;
+// in a Spec built in code they count as the nearest value in range.
 type Spec struct {
 	Delay   time.Duration // one way
 	Jitter  time.Duration // standard deviation of the delay
@@ -34,33 +40,61 @@ type Spec struct {
 	Queue   int    // packets that may wait for Rate, and for a trace; 0 means 100
 	Up      *Trace // capacity from client to host; nil is unlimited
 	Down    *Trace
-	Ping    *Recording // adds its trips and losses
+
+	// A browser ignores the rest.
+
+	CoDel        bool          // manages the queues, which otherwise only drop their tail
+	Cross        int64         // bits per second of other traffic in the queues
+	Priority     bool          // goes ahead of Cross
+	MTU          int           // bytes, headers included; 0 is unlimited
+	DropOversize bool          // instead of fragmenting
+	Ping         *Recording    // adds its trips and losses
+	Routers      *Routers      // adds its routes' delay, and its failures
+	TTL          int           // 0 means 64
+	Reroute      time.Duration // until a failure or a repair is noticed; 0 means a second
+
+	// Back, if set, takes the place of all but the traces from host to client.
+	Back *Spec
 }
 
-// String returns the settings in the form that Parse reads.
+// way returns the settings of one direction, but for its trace.
+func (s Spec) way(down bool) Spec {
+	if full && down && s.Back != nil {
+		return *s.Back
+	}
+	return s
+}
+
+func (s Spec) trace(down bool) *Trace {
+	if down {
+		return s.Down
+	}
+	return s.Up
+}
+
+// String returns the settings in the form that Parse reads. A distance shows as
+// part of the delay.
 func (s Spec) String() string {
 	var parts []string
-	add := func(present bool, name, value string) {
-		if present {
+	add := func(name, value string) {
+		if value != "" {
 			parts = append(parts, name+"="+value)
 		}
 	}
-	add(s.Delay != 0, "delay", s.Delay.String())
-	add(s.Jitter != 0, "jitter", s.Jitter.String())
-	add(s.Loss != 0, "loss", formatShare(s.Loss))
-	add(s.Burst != 0, "burst", formatNumber(s.Burst))
-	add(s.Dup != 0, "dup", formatShare(s.Dup))
-	add(s.Reorder != 0, "reorder", formatShare(s.Reorder))
-	add(s.Rate != 0, "rate", formatRate(s.Rate))
-	add(s.Queue != 0, "queue", strconv.Itoa(s.Queue))
+	back := s.way(true).settings()
+	for i, up := range s.settings() {
+		if up == back[i] {
+			add(up.name, up.value)
+		} else {
+			add("up."+up.name, up.value)
+			add("down."+up.name, back[i].value)
+		}
+	}
 	if s.Up != nil {
-		parts = append(parts, "up="+s.Up.path)
+		add("up", s.Up.path)
 	}
 	if s.Down != nil {
-		parts = append(parts, "down="+s.Down.path)
-	}
-	if s.Ping != nil {
-		parts = append(parts, "ping="+s.Ping.path)
+		add("down", s.Down.path)
 	}
 	if len(parts) == 0 {
 		return "perfect"
@@ -68,7 +102,32 @@ func (s Spec) String() string {
 	return strings.Join(parts, ",")
 }
 
-// inRange returns s with its defaults filled in and every value usable.
+// settings lists the same names for any Spec, with no value where it has the default.
+func (s Spec) settings() []setting {
+	list := []setting{
+		{"delay", when(s.Delay != 0, s.Delay.String())},
+		{"jitter", when(s.Jitter != 0, s.Jitter.String())},
+		{"loss", when(s.Loss != 0, formatShare(s.Loss))},
+		{"burst", when(s.Burst != 0, formatNumber(s.Burst))},
+		{"dup", when(s.Dup != 0, formatShare(s.Dup))},
+		{"reorder", when(s.Reorder != 0, formatShare(s.Reorder))},
+		{"rate", when(s.Rate != 0, formatRate(s.Rate))},
+		{"queue", when(s.Queue != 0, strconv.Itoa(s.Queue))},
+	}
+	if full {
+		list = append(list, s.fullSettings()...)
+	}
+	return list
+}
+
+func when(present bool, value string) string {
+	if present {
+		return value
+	}
+	return ""
+}
+
+// inRange returns s with its queue filled in and every value usable.
 func (s Spec) inRange() Spec {
 	s.Delay, s.Jitter = clamp(s.Delay, 0, maxDelay), clamp(s.Jitter, 0, maxDelay)
 	s.Loss, s.Dup, s.Reorder = clamp(s.Loss, 0, 1), clamp(s.Dup, 0, 1), clamp(s.Reorder, 0, 1)
@@ -78,6 +137,12 @@ func (s Spec) inRange() Spec {
 		s.Queue = defaultQueue
 	}
 	s.Queue = clamp(s.Queue, 1, maxQueue)
+	if full {
+		s.Cross, s.TTL, s.Reroute = clamp(s.Cross, 0, maxCross), clamp(s.TTL, 0, maxTTL), clamp(s.Reroute, 0, maxDelay)
+		if s.MTU != 0 {
+			s.MTU = clamp(s.MTU, minMTU, maxMTU)
+		}
+	}
 	return s
 }
 
