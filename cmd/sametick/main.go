@@ -13,6 +13,7 @@ import (
 	"github.com/sametick/sametick/internal/commands"
 	"github.com/sametick/sametick/internal/demo"
 	"github.com/sametick/sametick/internal/lobby/command"
+	traffic "github.com/sametick/sametick/internal/traffic/command"
 )
 
 func main() {
@@ -22,6 +23,6 @@ func main() {
 		commands.For(&crowd.Game, sametick.Hooks[crowd.State]{}),
 		commands.For(&duel.Game, sametick.Hooks[duel.State]{}),
 		commands.For(&skirmish.Game, sametick.Hooks[skirmish.State]{}))
-	root.AddCommand(demo.Command(), commands.Proxy(), commands.Probe(), command.New())
+	root.AddCommand(demo.Command(), commands.Proxy(), commands.Probe(), traffic.New(), command.New())
 	commands.Main(root)
 }
