@@ -33,7 +33,7 @@ func (s sender) frames(port int) (frames []frame) {
 func TestTheTickRateSurvivesLossJitterAndBursts(t *testing.T) {
 	for _, s := range []sender{
 		{hz: 60, each: 1}, {hz: 128, each: 4}, {hz: 1, each: 1}, {hz: 64, each: 1, loss: 0.4},
-		{hz: 30, each: 3, loss: 0.1, jitter: 4 * time.Millisecond}, {hz: 60, each: 1, loss: 0.05, jitter: 3 * time.Millisecond},
+		{hz: 30, each: 3, loss: 0.1, jitter: 4 * time.Millisecond}, {hz: 60, each: 1, loss: 0.05, jitter: 4 * time.Millisecond},
 	} {
 		if f := read(t, raw(s.frames(1))).Flows[0]; math.Abs(f.TickRate/s.hz-1) > 0.02 {
 			t.Errorf("%+v: %v Hz, with a regularity of %v", s, f.TickRate, f.Regularity)

@@ -146,10 +146,10 @@ func (a *analysis) warnings(end error) []string {
 			warnings = append(warnings, text)
 		}
 	}
-	warn(!errors.Is(end, io.EOF), fmt.Sprintf("%v; the figures are for its first %d frames, and the rest is truncated", end, a.frames))
-	warn(a.unread > 0, fmt.Sprintf("%d frames are left out, as their link type, such as %d, cannot be read", a.unread, a.unreadLink))
-	warn(a.untracked > 0, fmt.Sprintf("%d packets are left out, as they are of flows after the first %d; filter the capture", a.untracked, MaxFlows))
-	warn(a.backwards > 0, fmt.Sprintf("%d packets are older than the one before in their flow, and their gaps count as 0; reordercap sorts a capture", a.backwards))
-	warn(a.untimed > 0, fmt.Sprintf("%d packets have no timestamp, and take that of the frame before", a.untimed))
+	warn(!errors.Is(end, io.EOF), fmt.Sprintf("%v; the figures are truncated after frame %d", end, a.frames))
+	warn(a.unread > 0, fmt.Sprintf("left out frames of link types that cannot be read, such as %d: %d in all", a.unreadLink, a.unread))
+	warn(a.untracked > 0, fmt.Sprintf("left out the packets of flows after the first %d: %d in all; filter the capture", MaxFlows, a.untracked))
+	warn(a.backwards > 0, fmt.Sprintf("a packet older than the one before in its flow has a gap of 0: %d in all; reordercap sorts a capture", a.backwards))
+	warn(a.untimed > 0, fmt.Sprintf("a packet with no timestamp takes that of the frame before: %d in all", a.untimed))
 	return warnings
 }

@@ -114,7 +114,7 @@ func TestFlowsPastTheLimitAreCountedInAWarning(t *testing.T) {
 		frames = append(frames, f)
 	}
 	r := read(t, raw(append(frames, frames[5])))
-	if len(r.Flows) != traffic.MaxFlows || r.Flows[0].Packets != 2 || !warns(r, "7 packets are left out") {
+	if len(r.Flows) != traffic.MaxFlows || r.Flows[0].Packets != 2 || !warns(r, ": 7 in all") {
 		t.Errorf("%d flows, the first %+v, %q", len(r.Flows), r.Flows[0], r.Warnings)
 	}
 }
@@ -179,7 +179,7 @@ func TestOldAndUntimedBlocksCount(t *testing.T) {
 	p := plain(1, 12)
 	r := read(t, slices.Concat(section(little, tap{rawIP, 6, 1e6, []frame{sent(0, 1, 12)}}),
 		block(little, 2, append(longs(little, nil, 7<<16, 0, 5000, 40, 40), p...)), block(little, 3, append(longs(little, nil, 40), p...))))
-	if f := r.Flows[0]; f.PayloadBytes != 36 || f.Duration != 0.005 || !warns(r, "1 packets have no timestamp") {
+	if f := r.Flows[0]; f.PayloadBytes != 36 || f.Duration != 0.005 || !warns(r, "no timestamp") {
 		t.Errorf("%+v", r)
 	}
 }
