@@ -52,6 +52,11 @@ type Game[S, I any] struct {
 	// time since it joined. It may send commands through the View.
 	Bot func(me Player, seed uint64) func(view *S, elapsed time.Duration) I
 
+	// Score, if set, gives a player's points so far, for the lab to tell how well the
+	// bots play. The lab adds up its rises, so it may start again with each round.
+	// It runs on the host after each tick, and must not change s.
+	Score func(s *S, p Player) int64
+
 	// Suspension says what a host does about a player who is away.
 	Suspension Suspension
 }

@@ -66,6 +66,9 @@ type Options[S any] struct {
 
 	// Itemise fills in Report.Bytes, which slows a large run.
 	Itemise bool
+	// Progress, if set, hears after each virtual second what share of the run has been played.
+	Progress func(share float64)
+
 	// Capture, if set, gets a pcap file of every datagram sent while the bots play.
 	Capture io.Writer
 	// Record, if set, gets a replay of the match. See docs/replays.md.

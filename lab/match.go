@@ -69,6 +69,8 @@ type match struct {
 	expected *model.World // scratch
 
 	truth                truth
+	outcome              outcome
+	progress             progress
 	desyncs              desyncs
 	handover             handover
 	discarded            map[string]int64 // by field
@@ -112,6 +114,8 @@ func newMatch[S, I any](game *sametick.Game[S, I], opts *Options[S], l links) (*
 		m.explain(d)
 		own(d)
 	}
+	m.outcome, m.progress.tell = newOutcome(game, rules.Plan), opts.Progress
+	m.watchTicks(&bound)
 	if opts.Migrate {
 		m.watchEvents(&bound)
 	}
@@ -165,6 +169,7 @@ func (m *match) plan(asked time.Duration, fault Fault) ([]cue, error) {
 			return nil, fmt.Errorf("the link at %v: that is outside the run, which lasts %v", change.at, length)
 		}
 	}
+	m.progress.length = length
 	if m.length = length; asked == 0 && own > 0 {
 		m.length += overtime
 	}
@@ -255,7 +260,7 @@ func (m *match) advance(until time.Duration) error {
 		if m.now = min(tickAt, frameAt, until); m.now == until {
 			break
 		}
-		if frameAt < tickAt {
+		if m.progress.reach(m.now); frameAt < tickAt {
 			m.players[m.frames%count].frame()
 			m.frames++
 			continue

@@ -96,7 +96,7 @@ func (m *match) compareWithDecider(row state.Meta, shown state.Ref) {
 	if store == nil || store.Meta()[i].Jumps != row.Jumps {
 		return
 	}
-	if l := store.Layout; l.Axes() > 0 && l.Axes() <= len(state.Point{}) {
+	if l := store.Layout; located(l) {
 		m.truth.errors.Add(math.Sqrt(l.Locate(shown).Squared(l.Locate(store.Row(i)))))
 	}
 }

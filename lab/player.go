@@ -35,6 +35,7 @@ type player struct {
 
 	predictions []int64 // by field: those that have yet to meet their fate
 	observed    observations
+	sighted     uint64        // the tick of the last View whose rows were noted
 	handed      []handedInput // not yet in the View
 	told        uint64        // the last tick for which the host of an input model has fixed their input
 }
@@ -117,6 +118,7 @@ func (p *player) frame() {
 	}
 	if m.playing && m.sharesInputs() && !p.client.Resting() && (stats.Migrations == 0 || stats.Included > 0) {
 		p.observed.viewAge.Add(max(time.Duration(m.host.World().Tick)*m.host.TickLength()-stats.Showing, 0))
+		p.sight(stats)
 	}
 	m.desyncs.notice(p, stats.Desyncs)
 	p.countEvents()

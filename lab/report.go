@@ -25,6 +25,11 @@ type Report struct {
 	Events map[string]EventCounts `json:"events"`
 	// Bytes says where Up and Down go, the dearest first, if Options.Itemise is set.
 	Bytes []Cost `json:"bytes,omitempty"`
+	// Happened counts the events of each field on the host, predicted or not.
+	Happened map[string]int64 `json:"-"`
+	// Score is the points of all the bots, by Game.Score or else from the results
+	// given to Tick.End. It is nil if there are neither.
+	Score *int64 `json:"-"`
 	// BytesPerEntityTick is all bytes of snapshots, over the rows that they left up to date.
 	BytesPerEntityTick float64 `json:"bytes_per_entity_tick"`
 	// RowUpdates counts the rows in all snapshots, repeats and removals included,
@@ -102,6 +107,8 @@ type Distances struct {
 	P50 float64 `json:"p50"`
 	P99 float64 `json:"p99"`
 	Max float64 `json:"max"`
+	// Samples is how many distances were measured. With none, the rest mean nothing.
+	Samples int64 `json:"-"`
 }
 
 // EventCounts are how many events clients predicted, and the fates of those.
@@ -150,11 +157,12 @@ func (m *match) report(converged bool) *Report {
 		Game: m.rules.Name, Seed: m.seed, Seconds: m.played.Seconds(), Events: map[string]EventCounts{},
 		BytesPerEntityTick: tally.Ratio(m.hostStats.SnapshotBytes, float64(m.hostStats.RowsUpToDate), 3),
 		RowUpdates:         m.hostStats.RowsSent, RowsPostponed: m.hostStats.RowsPostponed,
-		PositionError: Distances{m.truth.errors.Percentile(50), m.truth.errors.Percentile(99), m.truth.errors.Percentile(100)},
+		PositionError: Distances{m.truth.errors.Percentile(50), m.truth.errors.Percentile(99), m.truth.errors.Percentile(100), m.truth.errors.Count()},
 		Migrations:    int(max(m.lobby.reign.Epoch, 1) - 1), Handover: m.handover.report(m),
 		Converged: converged, FinalHash: fmt.Sprintf("%016x", m.host.World().Hash()),
 	}
 	r.DiscardedWrites, r.DiscardedIn = m.discards(), m.discarded
+	r.Happened, r.Score = m.outcome.report(m.rules.Plan)
 	var all observations
 	var played time.Duration
 	for _, p := range m.players {

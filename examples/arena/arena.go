@@ -14,7 +14,7 @@ import (
 var Game = sametick.Game[State, Input]{
 	Name: "arena", Version: "1", TickRate: 60,
 	Models: []sametick.Model{sametick.Snapshots, sametick.Lockstep, sametick.Bucket, sametick.Rollback, sametick.Owners},
-	Setup:  setup, Step: step, Relevance: relevance, Bot: newBot,
+	Setup:  setup, Step: step, Relevance: relevance, Bot: newBot, Score: kills,
 	Suspension: sametick.Suspension{Policy: sametick.SuspendBot},
 }
 
@@ -44,6 +44,8 @@ type State struct {
 	Blasts sametick.Events[Blast]
 	Kills  sametick.Events[Kill]
 	Lines  sametick.Events[Line]
+
+	Splashes sametick.Events[Hit]
 
 	Chat sametick.Commands[Say] `net:"rate=2"`
 }
@@ -92,7 +94,8 @@ type Shot struct {
 	Length fixed.Num `net:"precision=0.25"`
 }
 
-// Hit is the gun of the source ship striking another.
+// Hit is the gun of the source ship striking another. In Splashes, which go
+// to the shooter alone, it is the blast of the source rocket catching one.
 type Hit struct{ Target sametick.Entity }
 
 // Blast is the source rocket going off.
@@ -118,6 +121,14 @@ type Say struct {
 type Line struct {
 	From sametick.Player
 	Text string `net:"max=120"`
+}
+
+// kills counts those of the rounds that a player has won, and of this one.
+func kills(s *State, p sametick.Player) int64 {
+	if _, pilot := s.Pilots.OwnedBy(p); pilot != nil {
+		return int64(pilot.Wins)*KillsToWin + int64(pilot.Kills)
+	}
+	return 0
 }
 
 func setup(s *State, match *sametick.Setup) error {

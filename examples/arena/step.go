@@ -139,14 +139,21 @@ func (s *State) cruise(t *tick, id sametick.Entity, rocket *Rocket) {
 	}
 	// Stepping back keeps the blast on its own side of a wall.
 	centre := rocket.Pos.Sub(dir.Scale(fixed.One / 16))
+	var caught sametick.Entity
 	for target, seen := range s.Ships.SeenBy(owner).All() {
 		away, ship := seen.Pos.Sub(centre), s.Ships.Get(target)
 		if s.Harmless || ship == nil || seen.Health == 0 || away.Len() >= BlastRadius || s.reach(centre, away.Unit()) < away.Len() {
 			continue
 		}
 		rocket.watchers.add(seatOf(s.Ships.Owner(target)))
+		if s.Ships.Owner(target) != owner {
+			caught = target
+		}
 		force := fixed.One - away.Len().Div(BlastRadius)
 		s.Blows.Post(id, target, blow{By: owner, Damage: uint8((blastDamage * force).Round()), Push: away.Unit().Scale(blastPush.Mul(force))})
+	}
+	if caught != (sametick.Entity{}) {
+		s.Splashes.EmitTo(id, Hit{Target: caught}, owner)
 	}
 	s.suffer(t)
 	s.Blasts.Emit(id, Blast{At: rocket.Pos})

@@ -12,6 +12,8 @@ type Lines struct {
 	Note   string // one short line under the title
 	X, Y   Axis
 	Series []Series
+	// Reach is a value that the Y axis includes, so that a trifle does not fill the chart.
+	Reach float64
 }
 
 // A Series is one line. It takes its colour and its marks from its place in the
@@ -34,6 +36,9 @@ func (c Lines) addTo(s *section) { s.Drawings = []*drawing{c.draw()} }
 func (c Lines) draw() *drawing {
 	d := newDrawing(c.Title, c.Note)
 	left, right, low, high := math.Inf(1), math.Inf(-1), 0.0, 0.0
+	if drawable(c.Reach) {
+		low, high = min(c.Reach, 0), max(c.Reach, 0)
+	}
 	for _, s := range c.Series {
 		for _, p := range s.Points {
 			if p.drawable() {

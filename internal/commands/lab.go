@@ -17,6 +17,7 @@ import (
 
 type labFlags struct {
 	matchFlags
+	studyFlags
 	topology, link, fault, pcap string
 	players, frameRate          int
 	length, inputDelay          time.Duration
@@ -31,11 +32,13 @@ func labCommand(program string, games []Game) *cobra.Command {
 	var f labFlags
 	cmd := &cobra.Command{
 		Use: "lab", Short: "Play with bots on a simulated network, and report how it felt", Args: cobra.NoArgs,
-		Example: "  " + program + " lab --players 16 --link lte,loss=5% --link-at 30s=bungie --off rewind",
+		Example: "  " + program + " lab --players 16 --link lte,loss=5% --link-at 30s=bungie --off rewind\n" +
+			"  " + program + " lab --sweep delay=0ms,50ms,100ms,200ms --sync snapshots,rollback,lockstep --html lab.html",
 	}
 	game := gameFlag(cmd, games)
-	f.add(cmd)
+	f.matchFlags.add(cmd)
 	flags := cmd.Flags()
+	f.studyFlags.add(flags)
 	flags.StringVar(&f.topology, "topology", "", "who talks to whom: dedicated, hosted or mesh (default dedicated, or hosted if the match migrates)")
 	flags.IntVar(&f.players, "players", 4, "the number of bots")
 	flags.StringVar(&f.link, "link", "perfect", "the link between any two parties, as a `SPEC`: "+linkHelp)
@@ -71,7 +74,7 @@ func labCommand(program string, games []Game) *cobra.Command {
 		if f.inputDelay == 0 && cmd.Flags().Changed("input-delay") {
 			f.inputDelay = -1
 		}
-		if err := f.suit(cmd, g); err != nil {
+		if f.models, err = f.suitAll(cmd, g, f.models); err != nil {
 			return err
 		}
 		return g.lab(cmd, &f)
@@ -80,8 +83,11 @@ func labCommand(program string, games []Game) *cobra.Command {
 }
 
 func runLab[S, I any](cmd *cobra.Command, f *labFlags, game *sametick.Game[S, I], hooks sametick.Hooks[S]) error {
-	hooks, err := keepDesyncs(game, hooks, f.desyncs, cmd.ErrOrStderr())
+	plan, err := f.plan()
 	if err != nil {
+		return err
+	}
+	if hooks, err = keepDesyncs(game, hooks, f.desyncs, cmd.ErrOrStderr()); err != nil {
 		return err
 	}
 	if cmd.Flags().Changed("on-suspend") {
@@ -89,9 +95,9 @@ func runLab[S, I any](cmd *cobra.Command, f *labFlags, game *sametick.Game[S, I]
 		own.Suspension, game = sametick.Suspension{Policy: f.onSuspend}, &own
 	}
 	opts := lab.Options[S]{
-		Itemise: f.bytes, Migrate: f.migrate, HostTimeout: f.hostTimeout,
-		Sync: f.sync, Turns: f.turns, Topology: lab.Topology(f.topology), InputDelay: f.inputDelay,
-		Players: f.players, Link: f.link, Fault: lab.Fault(f.fault), For: f.length, Seed: f.seed, FrameRate: f.frameRate,
+		Itemise: f.bytes || f.html+f.svg != "", Migrate: f.migrate, HostTimeout: f.hostTimeout,
+		Turns: f.turns, Topology: lab.Topology(f.topology), InputDelay: f.inputDelay,
+		Players: f.players, Fault: lab.Fault(f.fault), For: f.length, Seed: f.seed, FrameRate: f.frameRate,
 		TickRate: f.tickRate, MaxRewind: f.maxRewind, TimeDelay: f.timeDelay, Settings: f.settings, Hooks: hooks,
 	}
 	if opts.LinkFor, err = pairs("link-for", "PLAYER=SPEC, such as 2=lte", f.linkFor, strconv.Atoi); err != nil {
@@ -115,17 +121,11 @@ func runLab[S, I any](cmd *cobra.Command, f *labFlags, game *sametick.Game[S, I]
 	if f.record != "" {
 		opts.Record = recording
 	}
-	start := time.Now()
-	report, err := lab.Run(game, opts)
+	s, err := study(plan, game, opts, cmd.ErrOrStderr())
 	if err = cmp.Or(err, file.Close(), recording.Close()); err != nil {
 		return err
 	}
-	took := time.Since(start).Seconds()
-	fmt.Fprintf(cmd.ErrOrStderr(), "played %.4g s in %.2f s, %.0f times real time\n", report.Seconds, took, report.Seconds/took)
-	if f.json {
-		return writeJSON(cmd.OutOrStdout(), report)
-	}
-	return writeReport(cmd.OutOrStdout(), report)
+	return cmp.Or(f.draw(cmd, s), f.print(cmd.OutOrStdout(), s))
 }
 
 // lateFile creates its file on the first write, so that a run that never

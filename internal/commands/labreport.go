@@ -27,6 +27,9 @@ func writeReport(out io.Writer, r *lab.Report) error {
 	fmt.Fprintf(w, "stalled\t%.2f%% of ticks\n", 100*r.Stalled)
 	fmt.Fprintf(w, "each client\t%.0f B/s up, %.0f B/s down, %.1f updates/s\n", r.Up, r.Down, r.Updates)
 	positionError := func() {
+		if r.PositionError.Samples == 0 {
+			return
+		}
 		fmt.Fprintf(w, "position error\t%.3g median, %.3g p99, %.3g at most\n", r.PositionError.P50, r.PositionError.P99, r.PositionError.Max)
 	}
 	switch r.Sync {
@@ -41,7 +44,11 @@ func writeReport(out io.Writer, r *lab.Report) error {
 			fmt.Fprintf(w, "  %s\t%d\n", name, r.DiscardedIn[name])
 		}
 	default:
+		positionError()
 		writeTurns(w, r)
+	}
+	if r.Score != nil {
+		fmt.Fprintf(w, "score\t%d in all\n", *r.Score)
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.Events)) {
 		if e := r.Events[name]; e.Predicted > 0 {

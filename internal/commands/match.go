@@ -77,18 +77,31 @@ var (
 
 // suit completes the flags for a game, and refuses one that its model would ignore.
 func (f *matchFlags) suit(cmd *cobra.Command, g Game) error {
+	_, err := f.suitAll(cmd, g, modelList{f.sync})
+	return err
+}
+
+// suitAll is suit for some models, of which one must use each flag. None means the game's first.
+func (f *matchFlags) suitAll(cmd *cobra.Command, g Game, asked modelList) (modelList, error) {
 	rules, err := g.rules()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	sync, err := engine.Choose(rules.Name, rules.Models, f.sync)
+	models := make(modelList, max(len(asked), 1))
+	copy(models, asked)
+	for i := range models {
+		if models[i], err = engine.Choose(rules.Name, rules.Models, models[i]); err != nil {
+			return nil, err
+		}
+	}
 	for _, name := range slices.Sorted(maps.Keys(modelFlags)) {
-		if err == nil && cmd.Flags().Changed(name) && !slices.Contains(modelFlags[name], sync) {
-			err = fmt.Errorf("--%s does nothing under %v; leave it out, or choose another --sync", name, sync)
+		uses := func(m sametick.Model) bool { return slices.Contains(modelFlags[name], m) }
+		if cmd.Flags().Changed(name) && !slices.ContainsFunc(models, uses) {
+			return nil, fmt.Errorf("--%s does nothing under %v; leave it out, or choose another --sync", name, &models)
 		}
 	}
 	f.turns.WaiveSecrets = f.turns.WaiveSecrets || g.waive
-	return err
+	return models, nil
 }
 
 // SettingsFlag adds --set, and returns what reads its values.

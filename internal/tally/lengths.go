@@ -37,6 +37,9 @@ func (h *Lengths) Add(x float64) {
 	h.total++
 }
 
+// Count is how many lengths have been counted.
+func (h *Lengths) Count() int64 { return h.total }
+
 // Percentile is a length that percent of those counted do not exceed, to five
 // decimals, or zero if there are none.
 func (h *Lengths) Percentile(percent int64) float64 {

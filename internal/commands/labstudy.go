@@ -1,0 +1,202 @@
+//go:build !js
+
+package commands
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/internal/chart"
+	"github.com/sametick/sametick/internal/playability"
+	"github.com/sametick/sametick/lab"
+)
+
+// studyFlags are those that make many runs of one, and draw them.
+type studyFlags struct {
+	models    modelList
+	sweeps    []string
+	html, svg string
+}
+
+// add follows matchFlags.add, whose --sync it turns into a list.
+func (f *studyFlags) add(flags *pflag.FlagSet) {
+	sync := flags.Lookup("sync")
+	sync.Value, sync.Usage = &f.models, sync.Usage+"; several, with commas between, are compared"
+	flags.StringArrayVar(&f.sweeps, "sweep", nil, "play at each of some values of the link's delay, jitter or loss, as `SETTING=VALUES`, such as delay=0ms,50ms,100ms")
+	flags.StringVar(&f.html, "html", "", "write a page with charts and verdicts to this `FILE`")
+	flags.StringVar(&f.svg, "svg", "", "write each of the page's charts as a file in this `DIR`")
+}
+
+// modelList is the value of --sync.
+type modelList []sametick.Model
+
+func (l *modelList) Type() string { return "models" }
+
+func (l *modelList) String() string {
+	var names []string
+	for _, m := range *l {
+		names = append(names, m.String())
+	}
+	return strings.Join(names, ",")
+}
+
+func (l *modelList) Set(text string) error {
+	*l = nil
+	for name := range strings.SplitSeq(text, ",") {
+		var m sametick.Model
+		if err := m.UnmarshalText([]byte(name)); err != nil {
+			return err
+		}
+		if m == 0 && strings.Contains(text, ",") {
+			return errors.New("a model is missing beside a comma")
+		} else if slices.Contains(*l, m) {
+			return fmt.Errorf("%v is given twice; keep one", m)
+		}
+		*l = append(*l, m)
+	}
+	return nil
+}
+
+// plan checks all that it can before the first run, as the last may be a long way off.
+func (f *labFlags) plan() (plan playability.Plan, err error) {
+	plan = playability.Plan{Sweep: playability.Only(f.link), Models: f.models}
+	if len(f.sweeps) > 1 {
+		return plan, errors.New("--sweep is given twice; sweep one setting at a time")
+	}
+	for _, text := range f.sweeps {
+		if plan.Sweep, err = playability.ParseSweep(text, f.link); err != nil {
+			return plan, fmt.Errorf("--sweep: %w", err)
+		}
+	}
+	if len(plan.Models)*len(plan.Sweep.Steps) > 1 && f.pcap+f.record != "" {
+		return plan, errors.New("--pcap and --record hold one run; leave them out, or use one model and no --sweep")
+	}
+	if f.html != "" {
+		if err := writable(f.html); err != nil {
+			return plan, fmt.Errorf("--html: %w", err)
+		}
+	}
+	if f.svg != "" {
+		if err := os.MkdirAll(f.svg, 0o750); err != nil {
+			return plan, fmt.Errorf("--svg: %w", err)
+		}
+	}
+	return plan, nil
+}
+
+// writable tries a file, and leaves it as it was.
+func writable(name string) error {
+	_, missing := os.Lstat(name)
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE, 0o666)
+	if err != nil {
+		return err
+	}
+	if err = file.Close(); err == nil && errors.Is(missing, os.ErrNotExist) {
+		return os.Remove(name)
+	}
+	return err
+}
+
+// study plays a plan. Hooks may keep things outside the State, so a game that has any plays one match at a time.
+func study[S, I any](plan playability.Plan, game *sametick.Game[S, I], opts lab.Options[S], log io.Writer) (*playability.Study, error) {
+	if h := opts.Hooks; h.Start == nil && h.Admit == nil && h.Leave == nil && h.Message == nil && h.AfterTick == nil && h.Desync == nil && h.Stop == nil {
+		plan.Workers = runtime.GOMAXPROCS(0)
+	}
+	plan.Play = func(model sametick.Model, link string, progress func(float64)) (*lab.Report, error) {
+		own := opts
+		own.Sync, own.Link, own.Progress = model, link, progress
+		return lab.Run(game, own)
+	}
+	start := time.Now()
+	meter := newProgress(log)
+	plan.Progress = func(share float64) { meter.show(share, time.Since(start)) }
+	s, err := plan.Run()
+	if meter.clear(); err != nil {
+		return nil, err
+	}
+	took, played := time.Since(start).Seconds(), 0.0
+	for _, r := range s.All() {
+		played += r.Seconds
+	}
+	fmt.Fprintf(log, "played %.6g s in %.2f s, %.0f times real time\n", played, took, played/took)
+	return s, nil
+}
+
+// print writes a single run's report, or else the table of them all.
+func (f *labFlags) print(out io.Writer, s *playability.Study) error {
+	runs := s.All()
+	for i := 0; !f.bytes && i < len(runs); i++ {
+		runs[i].Bytes = nil // they were only for the charts
+	}
+	switch {
+	case len(runs) == 1 && f.json:
+		return writeJSON(out, runs[0].Report)
+	case len(runs) == 1:
+		return writeReport(out, runs[0].Report)
+	case f.json:
+		return writeJSON(out, s.Summary())
+	}
+	err := s.WriteText(out)
+	w := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
+	for i := 0; f.bytes && i < len(runs); i++ {
+		fmt.Fprintf(w, "\n%v on the link %s", runs[i].Sync, runs[i].Link)
+		writeBytes(w, runs[i].Report)
+	}
+	return cmp.Or(err, w.Flush())
+}
+
+// draw writes the page and the charts. Each is tried, whatever becomes of the others.
+func (f *labFlags) draw(cmd *cobra.Command, s *playability.Study) (err error) {
+	save := func(name string, write func(io.Writer) error) {
+		var b bytes.Buffer
+		failed := write(&b)
+		if failed == nil {
+			failed = os.WriteFile(name, b.Bytes(), 0o666)
+		}
+		err = cmp.Or(err, failed)
+	}
+	if f.html != "" {
+		save(f.html, s.Page(commandLine(cmd)).Write)
+	}
+	if f.svg != "" {
+		for _, plot := range s.Plots() {
+			save(filepath.Join(f.svg, plot.Name+".svg"), func(w io.Writer) error { return chart.WriteSVG(w, plot.Chart) })
+		}
+	}
+	return err
+}
+
+// commandLine gives the flags that decide a run's results.
+func commandLine(cmd *cobra.Command) string {
+	line := cmd.CommandPath()
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		values := []string{flag.Value.String()}
+		if list, ok := flag.Value.(pflag.SliceValue); ok {
+			values = list.GetSlice()
+		}
+		for _, value := range values {
+			if strings.ContainsAny(value, " \"'<>&|;") {
+				value = strconv.Quote(value)
+			}
+			if !slices.Contains([]string{"html", "svg", "json", "pcap", "record", "keep-desyncs"}, flag.Name) {
+				line += " --" + flag.Name + "=" + value
+			}
+		}
+	})
+	return line
+}

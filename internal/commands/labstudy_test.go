@@ -1,0 +1,77 @@
+//go:build !js
+
+package commands
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+)
+
+func labOutput(t *testing.T, args string, more ...string) []byte {
+	t.Helper()
+	var out bytes.Buffer
+	if err := execute(t.Context(), &out, append(strings.Fields("lab --players 2 --for 1s --waive-secrets "+args), more...)...); err != nil {
+		t.Fatal(err)
+	}
+	return out.Bytes()
+}
+
+func TestASweepsRunIsTheSingleRun(t *testing.T) {
+	const sweep = "--sweep delay=0ms,40ms --sync snapshots,rollback --window 100ms --link wifi,delay=1s"
+	var summary struct {
+		Models []struct {
+			Runs []struct{ Report json.RawMessage }
+		}
+	}
+	if err := json.Unmarshal(labOutput(t, sweep+" --json"), &summary); err != nil {
+		t.Fatal(err)
+	}
+	page := filepath.Join(t.TempDir(), "page.html")
+	single := labOutput(t, "--sync rollback --window 100ms --link wifi,delay=40ms --json --html", page)
+	if got := summary.Models[1].Runs[1].Report; !bytes.Equal(bytes.Join(bytes.Fields(got), nil), bytes.Join(bytes.Fields(single), nil)) {
+		t.Errorf("the sweep has %s, and the single run %s", got, single)
+	}
+	if html, _ := os.ReadFile(page); !bytes.Contains(html, []byte("on this link")) || !bytes.Contains(html, []byte("(IP and UDP)")) {
+		t.Errorf("the page lacks a verdict or the bytes: %s", html)
+	}
+	dir := filepath.Join(t.TempDir(), "charts")
+	if table := labOutput(t, sweep+" --svg", dir); !bytes.Contains(table, []byte("\nrollback   40 ms")) {
+		t.Errorf("the table is\n%s", table)
+	}
+	if svg, _ := os.ReadFile(filepath.Join(dir, "input-delay.svg")); !bytes.Contains(svg, []byte(">rollback<")) {
+		t.Errorf("the chart is %s", svg)
+	}
+}
+
+func TestARunThatNeverStartsLeavesNoPageAndHarmsNone(t *testing.T) {
+	dir := t.TempDir()
+	old := filepath.Join(dir, "old.html")
+	if err := os.WriteFile(old, []byte("old"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for _, page := range []string{old, filepath.Join(dir, "new.html")} {
+		if execute(t.Context(), new(bytes.Buffer), "lab", "--set", "typo=1", "--html", page) == nil {
+			t.Error("the run started")
+		}
+	}
+	files, _ := os.ReadDir(dir)
+	if data, _ := os.ReadFile(old); string(data) != "old" || len(files) != 1 {
+		t.Errorf("the page holds %q, among %v", data, files)
+	}
+}
+
+func TestOnlyLongWorkShowsProgress(t *testing.T) {
+	var log bytes.Buffer
+	p := newProgress(&log)
+	for tenths := range 100 {
+		p.show(float64(tenths)/100, time.Duration(tenths)*time.Second/10)
+	}
+	if p.clear(); log.String() != "20% played, about 8s to go\n70% played, about 3s to go\n" {
+		t.Errorf("the log is %q", &log)
+	}
+}
