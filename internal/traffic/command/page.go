@@ -57,7 +57,7 @@ func spread(title string, x chart.Axis, d traffic.Distribution) chart.Histogram 
 		width *= [...]float64{2, 2.5, 2}[i%3]
 	}
 	h := chart.Histogram{Title: title, X: x, Y: chart.Axis{Label: "Packets", Unit: "%"},
-		Note: fmt.Sprintf("The top 2%% are left out, and reach %s %s", chart.Number(d.Max), x.Unit)}
+		Note: fmt.Sprintf("Up to the 98th percentile; the most is %s %s", chart.Number(d.Max), x.Unit)}
 	for _, value := range d.Percentiles[:shown] {
 		for n := float64(len(h.Bins)); n*width <= value; n++ {
 			h.Bins = append(h.Bins, chart.Bin{From: n * width, To: (n + 1) * width})
@@ -76,7 +76,8 @@ func overview(flows []traffic.Flow) []chart.Block {
 	for i, f := range flows {
 		name := fmt.Sprintf("Flow %d", i+1)
 		rate, size := chart.Series{Name: name}, chart.Series{Name: name}
-		for n, bits := range f.Timeline {
+		// The capture ends within its last interval, which would look like a drop.
+		for n, bits := range f.Timeline[:max(len(f.Timeline)-1, 1)] {
 			rate.Points = append(rate.Points, chart.Point{X: float64(n) * f.Interval, Y: bits / 1000})
 		}
 		for n, value := range f.Sizes.Percentiles[:99] {
