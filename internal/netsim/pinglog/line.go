@@ -59,8 +59,8 @@ func scan(text, before string) line {
 	return l
 }
 
-// readFields reads each name=number. Only the names of the sequence number and the
-// TTL are the same in all languages. The time is the field that has a unit.
+// readFields reads each name=number. Only the sequence number and the TTL go by their
+// names, which few translations change. The time is the field that has a unit.
 func (l *line) readFields() {
 	text := l.text
 	if _, after, found := strings.Cut(text, "icmp_seq "); found { // macOS, of a timeout
@@ -68,24 +68,24 @@ func (l *line) readFields() {
 			l.seq = whole(n)
 		}
 	}
-	l.arrived = strings.Contains(text, "TTL=") || strings.Contains(text, "ttl=") || strings.Contains(text, "hlim=")
+	l.arrived = anyOf("TTL=|ttl=|ttl =|hlim=", text, strings.Contains)
 	for i := range len(text) {
 		if text[i] != '=' && text[i] != '<' {
 			continue
 		}
-		name, value := text[:i], text[i+1:]
+		name, value := strings.TrimRight(text[:i], " "), text[i+1:]
 		if l.arrived { // without one, a space marks a summary's "Minimum = 12ms"
 			value = strings.TrimLeft(value, " ")
 		}
 		n, rest := number(value)
 		switch {
 		case rest == value, endsIn(name, "ttl"), endsIn(name, "hlim"):
-		case endsIn(name, "seq"), endsIn(name, "icmp_req"):
+		case anyOf("seq|sequence|icmp_req|icmp_sql|pořadí", name, endsIn):
 			l.seq = whole(n)
 		default:
 			if unit := unitOf(rest, l.arrived); unit != 0 {
 				l.trip, l.timed = time.Duration(min(n*float64(unit), float64(2*maxTrip))+0.5), true
-				l.doubled = strings.Contains(rest, "DUP") || strings.Contains(rest, "!)") || strings.Contains(rest, "！")
+				l.doubled = anyOf("DUP|!)|！", rest, strings.Contains)
 				if text[i] == '<' {
 					l.trip /= 2
 				}
@@ -103,7 +103,7 @@ func unitOf(text string, arrived bool) time.Duration {
 		return 0
 	}
 	switch strings.TrimRight(word, `.,;)"^C`) {
-	case "ms", "msec", "MS", "msn":
+	case "ms", "msec", "MS", "msn", "mts", "m": // Spanish Windows drops the s
 		return time.Millisecond
 	case "us", "usec", "µs", "μs":
 		return time.Microsecond
@@ -144,16 +144,19 @@ func (l *line) readWindowsTotal() bool {
 // It counts back from the percentage, since a timestamp may come first.
 func (l *line) readUnixTotal(before string) bool {
 	text, after, found := strings.Cut(l.text, "%")
-	if !found || !strings.Contains(before, "---") && !strings.Contains(text, "transmitted") {
+	if !found || !strings.Contains(before, "--") && !strings.Contains(text, "transmitted") {
 		return false
 	}
-	counts := numbers(text)
+	counts, took := numbers(text), numbers(after)
+	if strings.HasSuffix(text, ", ") && len(took) > 0 { // Turkish puts the sign first
+		counts, took = append(counts, took[0]), took[1:]
+	}
 	if len(counts) < 3 {
 		return false
 	}
 	counts = counts[len(counts)-3:]
 	l.total = total{sent: whole(counts[0]), received: whole(counts[1]), final: true}
-	if took := numbers(after); len(took) == 1 {
+	if len(took) == 1 {
 		l.total.took = time.Duration(whole(took[0])) * time.Millisecond
 	}
 	return l.total.received <= l.total.sent
@@ -162,7 +165,7 @@ func (l *line) readUnixTotal(before string) bool {
 // readHeader recognises "PING host (192.0.2.1) 56(84) bytes of data." and, by its
 // address, size and colon, "Pinging 192.0.2.1 with 32 bytes of data:".
 func (l *line) readHeader() bool {
-	text := l.text
+	text := strings.Replace(l.text, "ПІНГ", "PING", 1)
 	if _, after, found := strings.Cut(text, "PING "); found && strings.Contains(after, "(") || strings.Contains(text, "PING6(") {
 		l.seq = 1
 		if !strings.HasSuffix(text, ".") && strings.Contains(after, "): ") && strings.Count(after, "(") == 1 || !found {

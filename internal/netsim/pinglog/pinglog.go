@@ -32,7 +32,7 @@ type Log struct {
 // Parse reads text, whose lines end in \n. Several runs are joined end to end.
 // Errors and notes call the file name.
 func Parse(name, text string) (*Log, error) {
-	r := reader{name: name, failures: map[string]bool{}}
+	r := reader{name: name, failures: map[string]int{}}
 	for raw := range strings.Lines(text) {
 		r.number++
 		if err := r.read(raw); err != nil {
@@ -56,7 +56,7 @@ func Parse(name, text string) (*Log, error) {
 	case r.summarised > 0:
 		return nil, r.errorAt(r.summarised, "there is a summary but no replies; save all that ping prints, without -q or -f")
 	}
-	return nil, fmt.Errorf("%s: no line is a reply such as `64 bytes from 192.0.2.1: icmp_seq=1 ttl=57 time=23.4 ms`; save what ping prints, as in `ping HOST > FILE`", name)
+	return nil, fmt.Errorf("%s: no line is a timed reply such as `64 bytes from 192.0.2.1: icmp_seq=1 ttl=57 time=23.4 ms`; save what ping prints, as in `ping HOST > FILE`", name)
 }
 
 // reader holds what outlasts a run.
@@ -68,14 +68,15 @@ type reader struct {
 	run    run
 	pace   pace
 
-	host       string          // who last answered
-	failures   map[string]bool // the wordings that have stood for a loss
-	untimed    int             // the line of a reply without a time
-	summarised int             // the line of a summary
+	host       string         // who last answered
+	failures   map[string]int // how often each wording has stood in place of a reply
+	untimed    int            // the line of a reply without a time
+	summarised int            // the line of a summary
 }
 
 func (r *reader) read(raw string) error {
-	text := strings.TrimFunc(withoutColours(raw), isBlank)
+	// PowerShell appends UTF-16 to a file whatever its encoding, which leaves zeros.
+	text := strings.TrimFunc(withoutColours(strings.ReplaceAll(raw, "\x00", "")), isBlank)
 	if text == "" || text[0] == '#' || len(text) > maxLine {
 		return nil
 	}

@@ -109,9 +109,18 @@ Approximate round trip times in milli-seconds:
 Control-C
 ^C
 C:\Users\me>`},
-	{name: "Windows IPv6", want: "x 3", text: "Pinging fe80::1%12 with 32 bytes of data:\nNo resources.\nReply from fe80::1%12: time=3ms\n"},
+	{name: "Windows IPv6", want: "x 3", text: "Pinging fe80::1%12 with 32 bytes of data:\nGeneral failure.\nReply from fe80::1%12: time=3ms\n"},
 	{name: "a summary in mid-run", want: "20 x x 20", text: windowsReply + "Okänt fel.\nPing statistics for 192.0.2.1:\n Packets: Sent = 2, Received = 1, Lost = 1 (50% loss),\nControl-Break\nOkänt fel.\n" + windowsReply},
-	{name: "stamped Windows", interval: 2 * time.Second, want: "20 20 x", text: "02.03.2026 10:00:00,10 - " + windowsReply + "02.03.2026 10:00:02,10 - " + windowsReply + "02.03.2026 10:00:07,00 - Request timed out.\n02.03.2026 10:00:07,00 - \n", note: "f:4: this is neither"},
+	{name: "stamped Windows", interval: 2 * time.Second, want: "20 20 x", text: "02.03.2026 10:00:00,10 - " + windowsReply + "02.03.2026 10:00:02,10 - " + windowsReply + "02.03.2026 10:00:07,00 - Request timed out.\n02.03.2026 10:00:07,00 - \n"},
+	{name: "a title", want: "20", text: "The request timed out a lot.\nPinging 192.0.2.1 with 32 bytes of data:\n" + windowsReply},
+	{name: "a remark", want: "20 20", text: windowsReply + "the game froze\n" + windowsReply, note: "f:2: this is neither"},
+	{name: "a remark or a loss", want: "20 x 20", text: windowsReply + "The game froze.\n" + windowsReply, note: "f:2: this stands where"},
+	{name: "a remark, by the summary", want: "20", text: windowsReply + "The game froze.\nSent = 1, Received = 1, Lost = 0 (0% loss),\n"},
+	{name: "an unknown loss comes first", want: "x 20 x", text: "Okänt fel.\n" + windowsReply + "Okänt fel.\n", note: "f:3: this stands where"},
+	{name: "colours and stray UTF-16", want: "1 20", text: "\x1B[32m" + replies(1) + strings.Join(strings.Split(windowsReply, ""), "\x00")},
+	{name: "an unmarked duplicate", want: "1+ 2", text: linuxHeader + replies(1, 1, 2)},
+	{name: "Czech Linux", want: "x 4 x", text: "Od 10.0.0.1 pořadí=1 Cíl není dostupný\n64 bajtů od 192.0.2.1: pořadí=2 TTL=57 čas=4,00 ms\nžádná odpověď pro pořadí=3\n"},
+	{name: "Turkish Linux", want: "1 x", text: replies(1) + "--- a ping istatistikleri ---\n2 paket iletildi, 1 alındı, %50 paket kaybı, zaman 1001ms\n"},
 	{name: "cut-off Windows", want: "20", text: windowsReply + "Reply from 192.0.2.1: bytes=32 time=2", note: "f:2: the reply has no time"},
 }
 
@@ -134,8 +143,8 @@ func TestLogsGiveTheirPings(t *testing.T) {
 
 func TestUselessLogsSayWhy(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                                   "f: no line is a reply",
-		"1\n2\n3\n":                          "f: no line is a reply",
+		"":                                   "f: no line is a timed reply",
+		"1\n2\n3\n":                          "f: no line is a timed reply",
 		linuxHeader + totals(5, 5):           "f:4: there is a summary but no replies",
 		linuxHeader + totals(5, 0):           "f: none of its 5 pings",
 		replies(1, 2000000000):               "f:2: this makes over",

@@ -12,7 +12,8 @@ type run struct {
 	headed   bool // its header is in the file
 	open     bool // it has begun, and no summary has come since
 	numbered bool
-	first    int // the number of slots[0]
+	wordings map[int]string // of the likely and early slots
+	first    int            // the number of slots[0]
 
 	total     total
 	totalLine int // 0 without a summary
@@ -33,6 +34,8 @@ const (
 	lost                 // a line says so
 	answered             // and timed
 	untimed              // answered, and so no loss, but no sample either
+	likely               // a sentence of unknown meaning, in place of a reply
+	early                // likewise, but before any run
 	doubtful             // a line that may or may not stand for a loss
 	skipped
 )

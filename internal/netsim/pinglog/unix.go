@@ -77,7 +77,7 @@ func (u *run) place(l line) (i int, fits bool) {
 	case !l.timed: // routers report some seconds late
 		return i, step > -10 || i >= 0 && u.slots[i].fate != answered
 	case i >= 0 && u.slots[i].fate == answered:
-		return i, l.seq > 1 && step > -3
+		return i, (l.seq > 1 || u.headed) && step > -3 // not every duplicate is marked
 	}
 	// A late reply took as long as the pings that overtook it.
 	return i, step > -4 || l.trip > time.Duration(-step)*10*time.Millisecond

@@ -5,38 +5,22 @@ import (
 	"strings"
 )
 
-// failureWords tell a loss where its place cannot: outside any run, or without a full stop.
-const failureWords = "timed out|timeout|unreachable|general failure|transmit failed|ttl expired|" +
+// failureWords tell a loss for certain, where its place only makes it likely.
+const failureWords = "timed out|request timeout|unreachable|general failure|transmit failed|ttl expired|" +
 	"berschreitung|nicht erreichbar|attente de la demande|impossible de joindre|tiempo de espera|inaccesible|" +
 	"tempo limite|richiesta scaduta|limit czasu|zaman a|превышен интервал|请求超时|要求等候逾時|タイムアウト|만료"
 
 // fullStops are those of ASCII, Unicode, GBK, Shift JIS and Big5.
 const fullStops = ".|。|\xA1\xA3|\x81\x42|\xA1\x43"
 
-func isFailure(text string) bool {
-	text = strings.ToLower(text)
-	for word := range strings.SplitSeq(failureWords, "|") {
-		if strings.Contains(text, word) {
-			return true
-		}
-	}
-	return false
-}
+func isFailure(text string) bool { return anyOf(failureWords, strings.ToLower(text), strings.Contains) }
 
 func isSentence(text string) bool {
-	for stop := range strings.SplitSeq(fullStops, "|") {
-		if strings.HasSuffix(text, stop) {
-			return !strings.HasSuffix(text, "..")
-		}
-	}
-	return false
+	return anyOf(fullStops, text, strings.HasSuffix) && !strings.HasSuffix(text, "..")
 }
 
 // isCommand reports whether text looks like a prompt, or what was typed at one.
-func isCommand(text string) bool {
-	return strings.Contains(text, `:\`) || strings.Contains(text, "$ ") || strings.Contains(text, "^C") ||
-		strings.Contains(text, "/t ") || strings.Contains(text, "-C") || strings.Contains(text, "+C")
-}
+func isCommand(text string) bool { return anyOf(`:\|$ |^C|-C|+C`, text, strings.Contains) }
 
 // unnumbered takes a reply that has no sequence number.
 func (r *reader) unnumbered(l line) error {
@@ -53,7 +37,7 @@ func (r *reader) unnumbered(l line) error {
 // remark takes a line of no known shape. Windows prints one line for each ping, so
 // within a run a sentence that is not a reply is a loss, whatever it says.
 func (r *reader) remark(l line) error {
-	u := &r.run
+	u, words := &r.run, wording(l.text)
 	switch {
 	case u.numbered, isCommand(l.text), strings.HasSuffix(l.text, ":"), strings.Contains(l.text, "= "):
 		return nil
@@ -64,13 +48,21 @@ func (r *reader) remark(l line) error {
 			return r.add(slot{fate: untimed})
 		}
 		return nil
-	case isFailure(l.text), r.failures[wording(l.text)]:
-		return r.add(slot{fate: lost})
-	case !u.open, strings.Contains(l.text, "Microsoft"):
+	case len(words) <= len("AM UTC"), strings.Contains(words, "Microsoft"): // a blank line's timestamp, or a banner
 		return nil
-	case isSentence(l.text):
-		r.failures[wording(l.text)] = true
+	case isFailure(l.text) && (u.open || isSentence(l.text) || endsIn(l.text, "timed out")):
 		return r.add(slot{fate: lost})
+	case isSentence(l.text):
+		if u.wordings == nil {
+			u.wordings = map[int]string{}
+		}
+		if u.wordings[len(u.slots)] = words; !u.open {
+			return r.add(slot{fate: early})
+		}
+		r.failures[words]++
+		return r.add(slot{fate: likely})
+	case !u.open:
+		return nil
 	case l.last:
 		r.note(r.number, "the last line is cut off, and is left out")
 		return nil
@@ -88,30 +80,50 @@ func (r *reader) add(s slot) error {
 	return nil
 }
 
-// settleUnnumbered lets the summary decide the doubtful lines. Its count of replies
-// is no help, since it includes a router's "Destination host unreachable".
+// settleUnnumbered decides the lines of unknown meaning: by the summary, or else by
+// whether they recur. The summary's count of replies is no help, since it includes
+// a router's "Destination host unreachable".
 func (r *reader) settleUnnumbered() {
 	u := &r.run
+	if !u.headed && u.totalLine == 0 && count(u.slots, answered) == 0 {
+		u.slots = nil // talk before a header
+	}
+	for i := range u.slots {
+		if s := &u.slots[i]; s.fate == early && r.failures[u.wordings[i]] > 0 {
+			s.fate = lost
+		}
+	}
 	if u.totalLine != 0 {
-		slots := u.slots[:u.counted]
-		unsure := count(slots, doubtful)
-		switch sure := len(slots) - unsure; {
-		case sure == u.total.sent:
-			relabel(slots, doubtful, skipped)
-		case len(slots) == u.total.sent:
-			relabel(slots, doubtful, lost)
-		case sure+1 == u.total.sent: // interrupted while it waited
-		case sure > 0:
-			r.note(u.totalLine, fmt.Sprintf("the summary counts %d pings but the file has %d; the file's are replayed", u.total.sent, sure))
-		}
+		r.holdToSummary(u.slots[:u.counted])
 	}
-	if count(u.slots, answered) == 0 {
-		return
-	}
-	for _, s := range u.slots {
-		if s.fate == doubtful {
+	for i := range u.slots {
+		switch s := &u.slots[i]; s.fate {
+		case likely:
+			if s.fate = lost; r.failures[u.wordings[i]] == 1 {
+				r.note(int(s.line), "this stands where a reply would, and counts as a loss; if it is a remark, start it with #")
+			}
+		case doubtful:
 			r.note(int(s.line), "this is neither a reply nor a sentence of ping's, and is left out; if it stands for a loss, write `Request timed out.`")
-			return
+		default:
 		}
+	}
+}
+
+func (r *reader) holdToSummary(slots []slot) {
+	sent, sure := r.run.total.sent, count(slots, answered)+count(slots, lost)+count(slots, untimed)
+	sentences := count(slots, likely)
+	switch sent - sure {
+	case 0:
+		relabel(slots, likely, skipped)
+		relabel(slots, doubtful, skipped)
+	case sentences:
+		relabel(slots, likely, lost)
+		relabel(slots, doubtful, skipped)
+	case sentences + count(slots, doubtful):
+		relabel(slots, likely, lost)
+		relabel(slots, doubtful, lost)
+	case sentences + 1: // interrupted while it waited
+	default:
+		r.note(r.run.totalLine, fmt.Sprintf("the summary counts %d pings but the file has %d; the file's are replayed", sent, sure+sentences))
 	}
 }

@@ -16,6 +16,16 @@ func endsIn(text, suffix string) bool {
 	return len(text) >= len(suffix) && strings.EqualFold(text[len(text)-len(suffix):], suffix)
 }
 
+// anyOf reports whether text matches one of the words, which have | between them.
+func anyOf(words, text string, matches func(text, word string) bool) bool {
+	for word := range strings.SplitSeq(words, "|") {
+		if matches(text, word) {
+			return true
+		}
+	}
+	return false
+}
+
 // number reads the number that text starts with, and returns all of text if there is
 // none. A comma is a decimal point, as no ping groups thousands.
 func number(text string) (n float64, rest string) {
@@ -68,10 +78,10 @@ func firstAddress(text string) string {
 	return ""
 }
 
-// wording returns text without the digits, in which timestamps and addresses differ.
+// wording returns the letters of text, without the digits in which timestamps and addresses differ.
 func wording(text string) string {
 	return strings.Map(func(r rune) rune {
-		if '0' <= r && r <= '9' || r == ' ' {
+		if r < 0x80 && !unicode.IsLetter(r) {
 			return -1
 		}
 		return r
