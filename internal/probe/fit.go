@@ -9,6 +9,8 @@ import (
 )
 
 const (
+	// alike is the share by which two directions' rates may differ by chance.
+	alike = 0.15
 	// fewBursts are too few to tell bursts from chance.
 	fewBursts = 3
 	// mostDelay is the most delay or jitter that a spec takes.
@@ -31,12 +33,16 @@ func (p *prober) fit(r Report) netsim.Spec {
 		return netsim.Spec{Loss: 1}
 	}
 	b := bandwidth{r.Up, r.Down}
-	spec := netsim.Spec{Rate: b.slower(), Jitter: oneWayJitter(r)}
-	spec.Delay = setting((r.RTT.P50*1e6 - float64(2*p.serialisation(spec.Rate))) / 2)
+	if up, down := float64(b.up), float64(b.down); math.Abs(up-down) < alike*(up+down)/2 {
+		b.up = int64(math.Round(significant((up + down) / 2)))
+		b.down = b.up
+	}
+	spec := netsim.Spec{Jitter: oneWayJitter(r)}
+	spec.Delay = setting((r.RTT.P50*1e6 - float64(p.serialisation(b.up)+p.serialisation(b.down))) / 2)
 
 	// A link cuts its jitter off at no delay, which narrows it and moves its middle.
 	for i := 0; i < 6 && spec.Jitter > spec.Delay/2; i++ {
-		got := pingLink(spec, 1, b, linkPings/10)
+		got := pingLink(b.limit(spec), 1, b, linkPings/10)
 		if got.Jitter == 0 {
 			break
 		}
@@ -48,6 +54,16 @@ func (p *prober) fit(r Report) netsim.Spec {
 		}
 	}
 	spec.Loss, spec.Burst = oneWayLoss(r)
+	return b.limit(spec)
+}
+
+// limit gives each direction of a spec its rate.
+func (b bandwidth) limit(spec netsim.Spec) netsim.Spec {
+	if b.up != b.down {
+		back := spec
+		back.Rate, spec.Back = b.down, &back
+	}
+	spec.Rate = b.up
 	return spec
 }
 

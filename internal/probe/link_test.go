@@ -40,7 +40,7 @@ func TestRoundTripsMeetEachSettingTwice(t *testing.T) {
 }
 
 func TestThePrintedSpecGivesTheSameFigures(t *testing.T) {
-	for _, text := range []string{"perfect", "wifi", "bungie", "delay=2ms,jitter=20ms", "delay=9ms,loss=30%,burst=5,dup=9%", "rate=2kbit,queue=3", "loss=100%"} {
+	for _, text := range []string{"perfect", "wifi", "bungie", "delay=2ms,jitter=20ms", "delay=9ms,loss=30%,burst=5,dup=9%", "rate=2kbit,queue=3", "loss=100%", "dsl,up.rate=64kbit"} {
 		t.Run(text, func(t *testing.T) {
 			first := probeLink(t, text, 1)
 			again := probeLink(t, first.Spec, 2)
@@ -50,10 +50,27 @@ func TestThePrintedSpecGivesTheSameFigures(t *testing.T) {
 			near(t, "the loss", again.Loss, first.Loss, 0.15)
 			near(t, "the mean burst", again.Bursts.Mean, first.Bursts.Mean, 0.1)
 			near(t, "the way up", float64(again.Up), float64(first.Up), 0.05)
+			near(t, "the way down", float64(again.Down), float64(first.Down), 0.05)
 			if first.Notes != nil {
 				t.Error(first.Notes)
 			}
 		})
+	}
+}
+
+func TestEachDirectionsBandwidthIsFound(t *testing.T) {
+	if runtime.GOOS == "js" {
+		t.Skip("a browser's links are symmetric")
+	}
+	for text, want := range map[string]bandwidth{
+		"up.rate=100kbit,down.rate=20Mbit":    {100e3, 20e6},
+		"down.rate=1Mbit,loss=5%":             {0, 1e6},
+		"rate=5Mbit,mtu=576,oversize=drop":    {5e6, 5e6},
+		"rate=5Mbit,queue=5,delay=1s,dup=10%": {5e6, 5e6},
+	} {
+		if r := probeLink(t, text, 1); (bandwidth{r.Up, r.Down}) != want {
+			t.Errorf("%s: got %+v", text, r)
+		}
 	}
 }
 
