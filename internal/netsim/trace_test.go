@@ -20,6 +20,9 @@ func asUTF16(text string, order binary.AppendByteOrder) string {
 }
 
 var savedTraces = map[string]string{
+	"a heading":         "Uplink, 2 March\ntime (ms)\n0\n5\n5\n120\n",
+	"a spreadsheet":     "\"ms\";\n0,0;\n\"5\";;\n;\n5.00,\n120 ms\n",
+	"cut off":           "0\n5\n5\n120\n12",
 	"plain":             "0\n5\n5\n120\n",
 	"no final newline":  "0\n5\n5\n120",
 	"CRLF with a BOM":   "\uFEFF0\r\n5\r\n5\r\n120\r\n",
@@ -46,12 +49,14 @@ func TestBadTraceNamesFileAndLine(t *testing.T) {
 		"":                       ": the trace is empty",
 		"# nothing\n\n":          ": the trace is empty",
 		"0\n0\n\n":               ":2: the trace ends at 0 ms",
-		"time\n1\n":              `:1: "time" is not a millisecond`,
+		"time\nspeed\n":          `:1: "time" is not a millisecond`,
 		"1\r\n\r\n2.5\r\n":       `:3: "2.5" is not a millisecond`,
 		"1\n-2\n":                `:2: "-2" is not a millisecond`,
 		"1\n#DIV/0!\n3\n":        ":2: #DIV/0! is a spreadsheet's error",
-		"1,000\n":                `:1: "1,000" is not a millisecond`,
-		"# cut\n100\n10":         ":3: time goes back from 100 to 10 ms",
+		"1,000\n":                `:1: "1,000" is not a millisecond: its "," may group thousands`,
+		"1\nend\n2\n":            `:2: "end" is not a millisecond`,
+		"100\n99":                ":2: time goes back",
+		"# cut\n100\n10\n":       ":3: time goes back from 100 to 10 ms",
 		"1700000000000\n":        ":1: 1700000000000 ms is over 24 hours",
 		"99999999999999999999\n": ":1: 99999999999999999999 ms is over 24 hours",
 		"1\x00\n\x002\x003":      ":2: ",

@@ -72,27 +72,19 @@ func (p *prober) bandwidth(s survey) (bandwidth, error) {
 	return found, nil
 }
 
-// spread returns the rates at which a train arrived at each end. A probe that is
-// missing between two others took its turn on the link, as a full queue drops the tail.
+// spread returns the rates at which a train arrived at each end. Only neighbours
+// count, since a missing probe may or may not have taken its turn on the link.
 func spread(train []exchange, bytes int) (up, down float64, ok bool) {
-	var ids, counts, arrived, returned []int64
-	for _, x := range train {
-		if x.answered {
-			ids, counts = append(ids, int64(x.reply.ID)), append(counts, int64(x.reply.Count))
-			arrived, returned = append(arrived, int64(x.reply.Arrived)), append(returned, int64(x.returned))
+	var pairs, upTook, downTook float64
+	for i, x := range train[1:] {
+		if before := train[i]; before.answered && x.answered && x.reply.Count == before.reply.Count+1 {
+			pairs++
+			upTook += float64(x.reply.Arrived - before.reply.Arrived)
+			downTook += float64(x.returned - before.returned)
 		}
 	}
-	if len(ids) < 2 {
-		return 0, 0, false
-	}
-	rate := func(places, times []int64) float64 {
-		took := float64(slices.Max(times)) - float64(slices.Min(times))
-		if took == 0 {
-			return math.Inf(1)
-		}
-		return float64(slices.Max(places)-slices.Min(places)) * float64(bytes) * 8e9 / took
-	}
-	return rate(ids, arrived), rate(counts, returned), true
+	bits := pairs * float64(bytes) * 8
+	return bits * 1e9 / max(upTook, 0), bits * 1e9 / max(downTook, 0), pairs > 0
 }
 
 func median(rates []float64, ceiling float64) int64 {

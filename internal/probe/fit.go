@@ -38,16 +38,18 @@ func (p *prober) fit(r Report) netsim.Spec {
 		b.down = b.up
 	}
 	spec := netsim.Spec{Jitter: oneWayJitter(r)}
-	spec.Delay = setting((r.RTT.P50*1e6 - float64(p.serialisation(b.up)+p.serialisation(b.down))) / 2)
+	sending := float64(p.serialisation(b.up) + p.serialisation(b.down))
+	spec.Delay = setting((r.RTT.P50*1e6 - sending) / 2)
+	least := setting((r.RTT.Min*1e6 - sending) / 2)
 
 	// A link cuts its jitter off at no delay, which narrows it and moves its middle.
-	for i := 0; i < 6 && spec.Jitter > spec.Delay/2; i++ {
+	for i := 0; i < 8 && spec.Jitter > spec.Delay/2; i++ {
 		got := pingLink(b.limit(spec), 1, b, linkPings/10)
 		if got.Jitter == 0 {
 			break
 		}
-		spec.Delay = setting(float64(spec.Delay) + (r.RTT.P50-got.RTT.P50)*1e6/2)
-		if spec.Delay > 0 { // otherwise more jitter would raise the median further
+		spec.Delay = max(least, setting(float64(spec.Delay)+(r.RTT.P50-got.RTT.P50)*1e6/2))
+		if spec.Delay > least { // otherwise more jitter would raise the median further
 			spec.Jitter = setting(float64(spec.Jitter) * r.Jitter / got.Jitter)
 		} else {
 			spec.Jitter = setting(float64(spec.Jitter) * min(1, r.RTT.P50/got.RTT.P50))

@@ -63,10 +63,11 @@ func TestEachDirectionsBandwidthIsFound(t *testing.T) {
 		t.Skip("a browser's links are symmetric")
 	}
 	for text, want := range map[string]bandwidth{
-		"up.rate=100kbit,down.rate=20Mbit":    {100e3, 20e6},
-		"down.rate=1Mbit,loss=5%":             {0, 1e6},
-		"rate=5Mbit,mtu=576,oversize=drop":    {5e6, 5e6},
-		"rate=5Mbit,queue=5,delay=1s,dup=10%": {5e6, 5e6},
+		"up.rate=100kbit,down.rate=20Mbit":          {100e3, 20e6},
+		"down.rate=1Mbit,loss=5%":                   {0, 1e6},
+		"up.rate=512kbit,up.cross=600kbit,queue=20": {512e3, 0},
+		"rate=5Mbit,mtu=576,oversize=drop":          {5e6, 5e6},
+		"rate=5Mbit,queue=5,delay=1s,dup=10%":       {5e6, 5e6},
 	} {
 		if r := probeLink(t, text, 1); (bandwidth{r.Up, r.Down}) != want {
 			t.Errorf("%s: got %+v", text, r)
