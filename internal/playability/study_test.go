@@ -16,7 +16,7 @@ import (
 	"github.com/sametick/sametick/lab"
 )
 
-func arenaPlan(t *testing.T, sweep string, opts lab.Options[arena.State], models ...sametick.Model) Plan {
+func gamePlan(t *testing.T, game *sametick.Game[arena.State, arena.Input], sweep string, opts lab.Options[arena.State], models ...sametick.Model) Plan {
 	t.Helper()
 	s, err := ParseSweep(sweep, "")
 	if err != nil {
@@ -27,7 +27,7 @@ func arenaPlan(t *testing.T, sweep string, opts lab.Options[arena.State], models
 		Play: func(model sametick.Model, link string, progress func(float64)) (*lab.Report, error) {
 			own := opts
 			own.Sync, own.Link, own.Progress = model, link, progress
-			return lab.Run(&arena.Game, own)
+			return lab.Run(game, own)
 		}}
 }
 
@@ -41,7 +41,7 @@ func run(t *testing.T, p Plan) *Study {
 }
 
 func TestResultsDoNotDependOnTheWorkers(t *testing.T) {
-	p := arenaPlan(t, "loss=0%,10%", lab.Options[arena.State]{Players: 2, For: 2 * time.Second}, sametick.Snapshots, sametick.Rollback)
+	p := gamePlan(t, &arena.Game, "loss=0%,10%", lab.Options[arena.State]{Players: 2, For: 2 * time.Second}, sametick.Snapshots, sametick.Rollback)
 	var shares []float64
 	p.Workers, p.Progress = 1, func(share float64) { shares = append(shares, share) }
 	alone := run(t, p)
@@ -54,7 +54,7 @@ func TestResultsDoNotDependOnTheWorkers(t *testing.T) {
 }
 
 func TestAFailedRunStopsTheRest(t *testing.T) {
-	p, calls, refusal := arenaPlan(t, "delay=1ms,2ms", lab.Options[arena.State]{}, sametick.Bucket), 0, errors.New("no")
+	p, calls, refusal := gamePlan(t, &arena.Game, "delay=1ms,2ms", lab.Options[arena.State]{}, sametick.Bucket), 0, errors.New("no")
 	p.Workers, p.Play = 1, func(sametick.Model, string, func(float64)) (*lab.Report, error) {
 		calls++
 		return nil, refusal
@@ -65,7 +65,7 @@ func TestAFailedRunStopsTheRest(t *testing.T) {
 }
 
 func TestWhatWasNotMeasuredIsNoZero(t *testing.T) {
-	s := run(t, arenaPlan(t, "loss=0%,100%", lab.Options[arena.State]{Players: 2, For: time.Second}, sametick.Lockstep))
+	s := run(t, gamePlan(t, &arena.Game, "loss=0%,100%", lab.Options[arena.State]{Players: 2, For: time.Second}, sametick.Lockstep))
 	for _, f := range figures {
 		if got := f.of(s.Runs[0][0].Report); math.IsNaN(got) != (f.column == "confirmed") {
 			t.Errorf("on a perfect link, %s is %v", f.title, got)

@@ -58,7 +58,7 @@ func ParseSweep(text, link string) (Sweep, error) {
 	rest := slices.DeleteFunc(strings.Split(link, ","), func(part string) bool {
 		name, _, _ := strings.Cut(part, "=")
 		name = strings.ToLower(strings.TrimSpace(name))
-		return name == s.Setting || name == "" || name == "perfect"
+		return slices.Contains([]string{s.Setting, "up." + s.Setting, "down." + s.Setting}, name) || name == "" || name == "perfect"
 	})
 	for _, value := range values {
 		part := s.Setting + "=" + strings.TrimSpace(value)

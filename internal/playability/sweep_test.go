@@ -13,7 +13,7 @@ func TestASweptValueTakesThePlaceOfTheLinksOwn(t *testing.T) {
 	}{
 		{"delay=0.1s, 0ms", "perfect", []Step{{0, "delay=0ms"}, {100, "delay=0.1s"}}},
 		{" Loss =0%,7%", "wifi, LOSS=3%,burst=2", []Step{{0, "wifi,burst=2,loss=0%"}, {7, "wifi,burst=2,loss=7%"}}},
-		{"jitter=1ms,2ms", "delay=9ms", []Step{{1, "delay=9ms,jitter=1ms"}, {2, "delay=9ms,jitter=2ms"}}},
+		{"jitter=1ms,2ms", "delay=9ms,up.jitter=5ms", []Step{{1, "delay=9ms,jitter=1ms"}, {2, "delay=9ms,jitter=2ms"}}},
 	} {
 		if s, err := ParseSweep(c.sweep, c.link); err != nil || !slices.Equal(s.Steps, c.want) {
 			t.Errorf("%s on %s gives %v, %v", c.sweep, c.link, s.Steps, err)
