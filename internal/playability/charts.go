@@ -19,7 +19,7 @@ type Plot struct {
 
 // Plots returns all of the page's charts.
 func (s *Study) Plots() []Plot {
-	return slices.Concat(s.figurePlots(), s.eventPlots(), s.bytePlots())
+	return slices.Concat(s.figurePlots(), s.playerPlots(), s.eventPlots(), s.bytePlots())
 }
 
 // figurePlots has a chart for each figure that some run measured. A single run has nothing to compare.
@@ -62,6 +62,26 @@ func series(name string, runs []Run, of func(Run) float64) chart.Series {
 		s.Name += " (no data)"
 	}
 	return s
+}
+
+// playerPlots compare the players of a single run, if they are few enough to draw.
+func (s *Study) playerPlots() []Plot {
+	const most = 32
+	all := s.All()
+	if count := len(all[0].Players); len(all) > 1 || count < 2 || count > most {
+		return nil
+	}
+	plot := func(title string, of func(lab.PlayerReport) lab.Spread) Plot {
+		c := chart.Bars{Title: title, Note: "Median", Unit: "ms"}
+		for i, p := range all[0].Players {
+			c.Bars = append(c.Bars, chart.Bar{Name: fmt.Sprint("Player ", i+1), Value: measured(joined(p), of(p).P50)})
+		}
+		return Plot{fileName(title), c}
+	}
+	return []Plot{
+		plot("Input delay", func(p lab.PlayerReport) lab.Spread { return p.InputDelay }),
+		plot("View age", func(p lab.PlayerReport) lab.Spread { return p.ViewAge }),
+	}
 }
 
 // eventPlots show which events a worse link makes rarer under each model, and which predictions it makes wrong.

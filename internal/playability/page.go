@@ -28,10 +28,10 @@ func (s *Study) Page(flags string) *chart.Page {
 	part("What players get", "A gap or a dash means that there was nothing to measure. Lockstep and bucket predict nothing, and show only "+
 		"what the host has settled, so their cost is in the delays and not in errors. Distances are in the game's own units.", s.figurePlots(), s.table())
 	if len(all) == 1 {
-		part("Players", "Each bot's own figures. Times are medians.", nil, playerTable(all[0]))
+		part("Players", "Each bot's own figures. Times are medians.", s.playerPlots(), playerTable(all[0]))
 	}
 	if len(all[0].Events) > 0 {
-		part("Events", fmt.Sprintf("What needs a precise aim, or has little time, is the first to grow rare. The table counts events on the host. "+
+		part("Events", fmt.Sprintf("The table counts events on the host. "+
 			"Small counts vary from seed to seed, and those under %d are not plotted: a longer run steadies them.", enough), s.eventPlots(), s.eventTable())
 	}
 	if len(all) == 1 {
@@ -40,7 +40,7 @@ func (s *Study) Page(flags string) *chart.Page {
 		part("Where the bytes go", "The dearest fields, events and headers. A single run lists them all.", s.bytePlots())
 	}
 	part("How the verdicts are reached", fmt.Sprintf("A run gets the grade of its worst figure, and is poor after any disconnect or desync, or if it does not converge. "+
-		"Times are medians. The last two figures are those of the worst kind of event, among kinds with at least %d. "+
+		"The first three figures are those of the worst-off player, and times are medians. The last two are those of the worst kind of event, among kinds with at least %d. "+
 		"The limits suit an action game; a slower one can bear more.", plenty), nil, thresholds())
 	p.Add(chart.Paragraph("Made by: " + flags))
 	return p

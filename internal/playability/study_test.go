@@ -96,12 +96,12 @@ func invented(t *testing.T, changes ...func(*lab.Report)) *Study {
 }
 
 func TestVerdictsFollowTheThresholds(t *testing.T) {
-	delay := func(ms float64) func(*lab.Report) { return func(r *lab.Report) { r.InputDelay.P50 = ms } }
+	delay := func(ms float64) func(*lab.Report) { return func(r *lab.Report) { r.Players[1].InputDelay.P50 = ms } }
 	for want, changes := range map[string][]func(*lab.Report){
 		"Good up to 10 ms []": {delay(0), delay(60)},
 		"Good at 0 ms, fair up to 20 ms, poor from 30 ms [At 10 ms: input delay 61 ms At 30 ms: input delay 151 ms]": {
 			delay(0), delay(61), delay(0), delay(151), delay(0)},
-		"Poor from 0 ms [At 0 ms: 1 of 2 players disconnected; stalls 6%]": {func(r *lab.Report) { r.Disconnects, r.Stalled, r.ViewAge.P50 = 1, 0.06, 200 }},
+		"Poor from 0 ms [At 0 ms: 1 of 2 players disconnected; stalls 6%]": {func(r *lab.Report) { r.Disconnects, r.Players[0].Stalled, r.Players[0].ViewAge.P50 = 1, 0.06, 200 }},
 		"Fair at 0 ms [At 0 ms: 20% of predicted Hits taken back]": {func(r *lab.Report) {
 			r.Events["Hits"], r.Events["Rare"] = lab.EventCounts{Predicted: 100, Confirmed: 80}, lab.EventCounts{Predicted: 5}
 		}},

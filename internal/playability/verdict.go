@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sametick/sametick/internal/chart"
+	"github.com/sametick/sametick/lab"
 )
 
 // A grade is how a run played. The greater is the worse.
@@ -32,15 +33,25 @@ type limit struct {
 }
 
 var limits = []limit{
-	{"input delay", "ms", 60, 150, func(r Run) (float64, string) { return inputDelay(r.Report), "" }},
-	{"view age", "ms", 150, 300, func(r Run) (float64, string) { return viewAge(r.Report), "" }},
-	{"stalls", "%", 1, 5, func(r Run) (float64, string) { return stalled(r.Report), "" }},
+	{"input delay", "ms", 60, 150, worstPlayer(func(e lab.Experience) float64 { return e.InputDelay.P50 })},
+	{"view age", "ms", 150, 300, worstPlayer(func(e lab.Experience) float64 { return e.ViewAge.P50 })},
+	{"stalls", "%", 1, 5, worstPlayer(func(e lab.Experience) float64 { return 100 * e.Stalled })},
 	{"of predicted events taken back", "%", 10, 25, worstEvent(func(r Run, event string) float64 {
 		return measured(r.Events[event].Predicted >= plenty, 100-confirmed(r.Events[event]))
 	})},
 	{"fewer events than on the mildest link", "%", 25, 50, worstEvent(func(r Run, event string) float64 {
 		return measured(r.mildest.Happened[event] >= plenty, 100-r.kept(event))
 	})},
+}
+
+// worstPlayer keeps one player's bad link from hiding among the others' good ones.
+func worstPlayer(of func(lab.Experience) float64) func(Run) (float64, string) {
+	return func(r Run) (worst float64, _ string) {
+		for _, p := range r.Players {
+			worst = max(worst, of(p.Experience))
+		}
+		return worst, ""
+	}
 }
 
 func worstEvent(of func(r Run, event string) float64) func(Run) (float64, string) {
@@ -110,7 +121,8 @@ func (s *Study) verdict(runs []Run) chart.Card {
 		if worst == poor {
 			*last = "poor from " + label
 			break
-		} else if *last == "" {
+		}
+		if *last == "" {
 			*last = worst.String() + " at " + label
 		} else {
 			*last = worst.String() + " up to " + label
