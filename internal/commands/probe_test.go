@@ -4,7 +4,6 @@ package commands
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
 	"io"
 	"strings"
@@ -13,14 +12,7 @@ import (
 	"github.com/sametick/sametick/internal/probe"
 )
 
-func executeProbe(ctx context.Context, stdout io.Writer, args ...string) error {
-	cmd := Probe()
-	cmd.SilenceUsage = true
-	cmd.SetArgs(args)
-	cmd.SetOut(stdout)
-	cmd.SetErr(io.Discard)
-	return cmd.ExecuteContext(ctx)
-}
+var executeProbe = executing(Probe)
 
 func TestProbePrintsItsKeysOrATable(t *testing.T) {
 	var out bytes.Buffer

@@ -10,15 +10,22 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/spf13/cobra"
 )
 
-func executeProxy(ctx context.Context, stdout io.Writer, args ...string) error {
-	cmd := Proxy()
-	cmd.SilenceUsage = true
-	cmd.SetArgs(args)
-	cmd.SetOut(stdout)
-	cmd.SetErr(io.Discard)
-	return cmd.ExecuteContext(ctx)
+var executeProxy = executing(Proxy)
+
+// executing runs a command that needs no game.
+func executing(command func() *cobra.Command) func(context.Context, io.Writer, ...string) error {
+	return func(ctx context.Context, stdout io.Writer, args ...string) error {
+		cmd := command()
+		cmd.SilenceUsage = true
+		cmd.SetArgs(args)
+		cmd.SetOut(stdout)
+		cmd.SetErr(io.Discard)
+		return cmd.ExecuteContext(ctx)
+	}
 }
 
 // listening runs a command until the test ends, and returns the first address that it prints.
