@@ -16,6 +16,9 @@ const (
 	// maxStall is how much time a host may lose before its clients take back
 	// the inputs that they have given and start afresh, instead of slowing down.
 	maxStall = 300 * time.Millisecond
+	// frameJitter is how much earlier than its View an input without a press may say that it was given. An
+	// even step from the last costs one bit in every packet that repeats it, and real frames are never even.
+	frameJitter = 3 * time.Millisecond
 	// An update's tag is its run above its newest tick.
 	runShift = 40
 )
@@ -108,10 +111,13 @@ func (s *inputSender) give(c *Client, input state.Ref, elapsed time.Duration) {
 	for s.newest < due {
 		s.newest++
 		c.Counts.Ticks++
+		last, _ := s.given.slot(s.newest - 1)
 		slot, record := s.given.slot(s.newest)
 		*slot = stamp{s.newest, c.viewer.moment, s.offset}
 		if s.pad.Give(record) {
 			slot.saw = s.latchedSaw
+		} else if even := last.saw.time + subticks; last.tick == s.newest-1 && slot.saw.time-even <= c.timing.subticks(frameJitter) {
+			slot.saw.time = even
 		}
 	}
 }
