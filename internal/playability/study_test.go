@@ -74,6 +74,9 @@ func TestWhatWasNotMeasuredIsNoZero(t *testing.T) {
 			t.Errorf("with nobody in the match, %s is %v", f.title, got)
 		}
 	}
+	if v := s.verdict(s.Runs[0]); !strings.Contains(v.Text, "poor from 100") {
+		t.Errorf("with nobody in the match, the verdict is %+v", v)
+	}
 }
 
 // invented makes a Study of sound reports at 0, 10, 20 ms and so on, each with a change.
@@ -85,7 +88,7 @@ func invented(t *testing.T, changes ...func(*lab.Report)) *Study {
 	}
 	p.Play = func(model sametick.Model, _ string, _ func(float64)) (*lab.Report, error) {
 		r := &lab.Report{
-			Sync: model, Seconds: 60, Converged: true, Players: []lab.PlayerReport{{Experience: lab.Experience{Updates: 60}}, {}},
+			Sync: model, Seconds: 60, Converged: true, Players: []lab.PlayerReport{{Experience: lab.Experience{Updates: 60}}, {Experience: lab.Experience{Updates: 60}}},
 			Events: map[string]lab.EventCounts{"Hits": {}, "Rare": {}}, Happened: map[string]int64{"Hits": 200, "Rare": 50},
 		}
 		changes[0](r)

@@ -3,6 +3,7 @@ package playability
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/sametick/sametick/internal/chart"
@@ -80,6 +81,9 @@ func (r Run) judge() (worst grade, why []string) {
 		find(poor, fmt.Sprintf("%d of %d players disconnected", r.Disconnects, len(r.Players)))
 	} else if !r.Converged {
 		find(poor, "the players never came to agree with the host")
+	}
+	if slices.ContainsFunc(r.Players, func(p lab.PlayerReport) bool { return p.Updates == 0 }) {
+		find(poor, "a player was never sent the game")
 	}
 	if r.Desyncs > 0 {
 		find(poor, fmt.Sprintf("desyncs %d", r.Desyncs))
