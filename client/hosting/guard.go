@@ -5,14 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
-	"time"
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/internal/model"
 )
-
-// jobTimeout is how long a hook that runs off the tick has before its context ends.
-const jobTimeout = 30 * time.Second
 
 // errFailed is all that other players learn of a panic.
 var errFailed = errors.New("the host failed")
@@ -34,19 +30,12 @@ func (m *machine) guard(run func()) (ok bool) {
 
 // guardAdmit makes a panic refuse the player, and ends Admit's context when this player leaves.
 func (m *machine) guardAdmit(hooks model.Hooks) func(context.Context, sametick.Identity, string) (model.Seated, error) {
-	return func(job context.Context, who sametick.Identity, credential string) (seated model.Seated, err error) {
-		ctx, cancel := context.WithCancel(job)
-		defer context.AfterFunc(m.staying, cancel)()
-		defer cancel()
-		err = errFailed
-		m.guard(func() { seated, err = hooks.Admit(ctx, who, credential) })
-		return seated, err
-	}
+	return hooks.GuardedAdmit(m.staying, func(run func()) { m.guard(run) }, errFailed)
 }
 
 func (m *machine) runJob(job func(context.Context)) {
 	go m.guard(func() {
-		ctx, cancel := context.WithTimeout(context.Background(), jobTimeout)
+		ctx, cancel := context.WithTimeout(context.Background(), model.JobTimeout)
 		defer cancel()
 		job(ctx)
 	})

@@ -30,13 +30,10 @@ type Host struct {
 	// Shows, if set, says what a player may know of a row. Otherwise they may know all.
 	Shows func(p state.Player, store *state.Store, index int) (state.Form, bool)
 
-	// These three are for migration. While that is on, a model adds each tick's events to Chronicle before EndTick.
+	// These two are for migration. While that is on, a model adds each tick's events to Chronicle before EndTick.
 	Chronicle Chronicle
 	// Mirrored says that clients have the whole State, up to the tick in Guest.Has. Otherwise heirs are sent it.
 	Mirrored bool
-	// Legacy, if set, encodes what an heir is to be sent beside the State.
-	Legacy func(w *wire.Writer)
-	legacy wire.Writer
 	succession
 	pause
 

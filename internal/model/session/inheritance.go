@@ -15,8 +15,6 @@ import (
 type Estate struct {
 	Model sametick.Model
 	World *model.World
-	// Legacy is what the model's Host.Legacy wrote.
-	Legacy []byte
 	// Heirs are the accounts of the others, and Deposed that of the last host,
 	// whose player has Departed if it said so. The new host starts at Now, and waits up to Patience for the players.
 	Heirs         []string

@@ -43,8 +43,6 @@ func (c *Client) readWill(r *wire.Reader) error {
 	}
 	e.chronicle.trim(c.chronicleLife())
 	if e.last = state.Player(r.Within(r.Wide(), 1<<31-1)); r.Bool() {
-		e.Legacy = append(e.Legacy[:0], make([]byte, r.Within(r.Uint(), r.Left()/8))...)
-		r.Raw(e.Legacy)
 		r.Bits(uint(r.Left() & 7))
 		if e.World == nil {
 			e.World = c.Config.Rules.NewWorld(state.Deciding)

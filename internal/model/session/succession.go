@@ -133,7 +133,7 @@ func (g *Guest) disinherited(spare bool) bool {
 	default:
 		return false
 	}
-	g.will = will{held: g.will.held}
+	g.will.revoke()
 	return true
 }
 
@@ -172,9 +172,11 @@ func (h *Host) review(due bool) {
 	case far(h.heirs[last], h.heirs[0]):
 		h.heirs[0], h.heirs[last] = h.heirs[last], h.heirs[0]
 	case best != nil && far(best, h.heirs[last]):
-		h.heirs[last].will, h.heirs[last] = will{held: h.heirs[last].will.held}, best
+		h.heirs[last].will.revoke()
+		h.heirs[last] = best
 	case drags(h.heirs[last]):
-		h.heirs[last].will, h.heirs[last].passedOver, h.heirs = will{held: h.heirs[last].will.held}, h.Now+disgrace, h.heirs[:last]
+		h.heirs[last].will.revoke()
+		h.heirs[last].passedOver, h.heirs = h.Now+disgrace, h.heirs[:last]
 	}
 }
 

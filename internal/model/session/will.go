@@ -6,7 +6,6 @@ import (
 
 	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/state"
-	"github.com/sametick/sametick/internal/wire"
 )
 
 const (
@@ -31,6 +30,9 @@ type will struct {
 }
 
 type receipt struct{ mark, tick uint64 }
+
+// revoke keeps only how far the heir got, which bounds confirmations until the lobby has let it go.
+func (w *will) revoke() { *w = will{held: w.held} }
 
 func (w *will) overdue(now, limit time.Duration) bool {
 	return w.open && w.has > 0 && now-w.movedAt > limit
@@ -88,12 +90,6 @@ func (g *Guest) bequeath() {
 		} else {
 			w.base = h.Config.Rules.NewWorld(state.Deciding)
 		}
-		if h.Legacy != nil {
-			h.legacy.Reset()
-			h.Legacy(&h.legacy)
-		}
-		out.Uint(uint64(len(h.legacy.Bytes())))
-		wire.Raw(out, h.legacy.Bytes())
 		out.Bits(0, uint(-out.Len()&7)) // whole bytes compress
 		// The tick's Check has passed, so the State marshals.
 		_, _ = h.Live.WriteState(out, base), w.base.CopyFrom(h.World())
