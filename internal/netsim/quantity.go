@@ -22,7 +22,10 @@ func quantity(text, example string) (number float64, unit string, err error) {
 	if err != nil {
 		return 0, "", fmt.Errorf("the value is not a number; give one such as %s", example)
 	}
-	return number, strings.ToLower(strings.TrimSpace(unit)), nil
+	if unit = strings.TrimSpace(unit); unit != "" && (isDigit(unit[0]) || unit[0] == '.') {
+		return 0, "", fmt.Errorf("the number has a space in it; give one such as %s", example)
+	}
+	return number, strings.ToLower(unit), nil
 }
 
 func parseDuration(text string) (time.Duration, error) {
