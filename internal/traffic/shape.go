@@ -11,10 +11,10 @@ const (
 type shaper struct {
 	Shape
 	sizes, gaps histogram
-	beats       histogram // from the start of a burst or lone packet to that of the next
+	rhythm      rhythm
 
-	runStart, runPackets, runBytes int64
-	second, secondBytes            int64
+	runPackets, runBytes int64
+	second, secondBytes  int64
 }
 
 // shapes describes the chosen flows of a capture that starts at first and lasts span.
@@ -24,7 +24,7 @@ func (a *analysis) shapes(chosen []int, first, span int64) (map[int]*Shape, erro
 	for _, flow := range chosen {
 		shapers[flow] = &shaper{
 			Shape: Shape{Timeline: make([]float64, span/interval+1), Interval: seconds(interval)},
-			sizes: histogram{precision: 11}, gaps: histogram{precision: 7}, beats: histogram{precision: 6},
+			sizes: histogram{precision: 11}, gaps: histogram{precision: 7}, rhythm: newRhythm(),
 		}
 	}
 	err := a.spool.replay(len(shapers), func(e entry) {
@@ -46,12 +46,9 @@ func (s *shaper) add(e entry, second int64) {
 	if e.gap >= 0 {
 		s.gaps.add(e.gap)
 	}
+	s.rhythm.add(e)
 	if e.gap < 0 || e.gap >= burstGap {
-		if e.gap >= 0 && e.at > s.runStart {
-			s.beats.add(e.at - s.runStart)
-		}
 		s.endRun()
-		s.runStart = e.at
 	}
 	s.runPackets++
 	s.runBytes += e.payload
@@ -73,6 +70,6 @@ func (s *shaper) finish() *Shape {
 	s.endRun()
 	shape := s.Shape
 	shape.Sizes, shape.Gaps = s.sizes.distribution(1), s.gaps.distribution(1e6)
-	shape.TickRate, shape.Regularity = tickRate(&s.beats)
+	shape.TickRate, shape.Regularity = s.rhythm.tickRate()
 	return &shape
 }

@@ -34,6 +34,8 @@ func TestTheTickRateSurvivesLossJitterAndBursts(t *testing.T) {
 	for _, s := range []sender{
 		{hz: 60, each: 1}, {hz: 128, each: 4}, {hz: 1, each: 1}, {hz: 64, each: 1, loss: 0.4},
 		{hz: 30, each: 3, loss: 0.1, jitter: 4 * time.Millisecond}, {hz: 60, each: 1, loss: 0.05, jitter: 4 * time.Millisecond},
+		{hz: 1000, each: 1}, {hz: 1000, each: 2, loss: 0.05, jitter: 50 * time.Microsecond}, {hz: 2000, each: 1},
+		{hz: 500, each: 1, jitter: 100 * time.Microsecond}, {hz: 60, each: 100},
 	} {
 		if f := read(t, raw(s.frames(1))).Flows[0]; math.Abs(f.TickRate/s.hz-1) > 0.02 {
 			t.Errorf("%+v: %v Hz, with a regularity of %v", s, f.TickRate, f.Regularity)
@@ -43,7 +45,7 @@ func TestTheTickRateSurvivesLossJitterAndBursts(t *testing.T) {
 
 func TestPacketsAtRandomHaveNoTickRate(t *testing.T) {
 	random := rand.New(rand.NewPCG(6, 7))
-	for _, mean := range []float64{10e6, 50e6, 1e9} {
+	for _, mean := range []float64{0.1e6, 0.3e6, 1e6, 3e6, 10e6, 50e6, 1e9} {
 		var frames []frame
 		for at := 0.0; len(frames) < 1000; at += random.ExpFloat64() * mean {
 			frames = append(frames, sent(time.Duration(at), 1, 0))
@@ -51,6 +53,20 @@ func TestPacketsAtRandomHaveNoTickRate(t *testing.T) {
 		if f := read(t, raw(frames)).Flows[0]; f.TickRate != 0 {
 			t.Errorf("a mean gap of %v ns gave %v Hz, with a regularity of %v", mean, f.TickRate, f.Regularity)
 		}
+	}
+}
+
+func TestThePaceWithinIrregularBurstsIsNoTickRate(t *testing.T) {
+	random := rand.New(rand.NewPCG(6, 7))
+	var frames []frame
+	for at := time.Duration(0); len(frames) < 2000; at += time.Millisecond {
+		if len(frames)%10 == 0 {
+			at += time.Duration(random.ExpFloat64() * 200e6)
+		}
+		frames = append(frames, sent(at, 1, 0))
+	}
+	if f := read(t, raw(frames)).Flows[0]; f.TickRate != 0 {
+		t.Errorf("%v Hz, with a regularity of %v", f.TickRate, f.Regularity)
 	}
 }
 
