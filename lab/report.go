@@ -56,6 +56,8 @@ type Report struct {
 	// Disconnects counts players who failed to join, or lost their seat before the end,
 	// but for a host whom the fault took.
 	Disconnects int `json:"disconnects"`
+	// Oversize is nil unless a link with oversize=drop met packets over its mtu.
+	Oversize *Oversize `json:"oversize,omitempty"`
 	// Converged says that once inputs stopped and the links turned perfect,
 	// every player's View came to agree with the host.
 	Converged bool `json:"converged"`
@@ -162,6 +164,7 @@ func (m *match) report(converged bool) *Report {
 		Converged: converged, FinalHash: fmt.Sprintf("%016x", m.host.World().Hash()),
 	}
 	r.DiscardedWrites, r.DiscardedIn = m.discards(), m.discarded
+	r.Oversize = m.oversize()
 	r.Happened, r.Score = m.outcome.report(m.rules.Plan)
 	var all observations
 	var played time.Duration

@@ -106,6 +106,9 @@ func runLab[S, I any](cmd *cobra.Command, f *labFlags, game *sametick.Game[S, I]
 	if opts.LinkAt, err = pairs("link-at", "TIME=SPEC, such as 10s=lte", f.linkAt, time.ParseDuration); err != nil {
 		return err
 	}
+	if err := checkSwept(&opts); err != nil && len(f.sweeps) > 0 {
+		return fmt.Errorf("--sweep: %w", err)
+	}
 	for _, text := range f.off {
 		var off sametick.Techniques
 		if err := off.UnmarshalText([]byte(text)); err != nil {

@@ -70,6 +70,12 @@ func writeReport(out io.Writer, r *lab.Report) error {
 			fmt.Fprintf(w, "  player %d\t%s\n", i+1, p.Error)
 		}
 	}
+	if left := slices.DeleteFunc(slices.Clone(r.Players), func(p lab.PlayerReport) bool { return p.Updates > 0 }); len(left) > 0 {
+		fmt.Fprintf(w, "never played\t%d of %d players got no update in the run\n", len(left), len(r.Players))
+	}
+	if r.Oversize != nil {
+		fmt.Fprintf(w, "oversize\t%v\n", r.Oversize)
+	}
 	fmt.Fprintf(w, "converged\t%t\n", r.Converged)
 	fmt.Fprintf(w, "final hash\t%s\n", r.FinalHash)
 	if err := w.Flush(); err != nil || len(r.Bytes) == 0 {

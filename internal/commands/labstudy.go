@@ -14,7 +14,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -99,6 +98,33 @@ func (f *labFlags) plan() (plan playability.Plan, err error) {
 	return plan, nil
 }
 
+// checkSwept refuses a sweep whose link nobody would use.
+func checkSwept[S any](opts *lab.Options[S]) error {
+	free := opts.Players
+	for player := range opts.LinkFor {
+		if player >= 1 && player <= opts.Players {
+			free--
+		}
+	}
+	hostGoes := strings.HasPrefix(string(opts.Fault), "host-")
+	hosted := opts.Topology == lab.Hosted || opts.Topology == "" && (opts.Migrate || hostGoes)
+	_, hostsOwn := opts.LinkFor[1]
+	_, atStart := opts.LinkAt[0]
+	switch between := hosted || opts.Topology == lab.Mesh; {
+	case atStart:
+		return errors.New("--link-at replaces the swept link from the start; give it a later time, or use --link")
+	case between && opts.Players == 1:
+		return errors.New("a lone player who hosts uses no link; add players, or use --topology dedicated")
+	case free == 0:
+		return errors.New("--link-for gives every player a link of their own, so none is swept; leave a player out of it")
+	case hosted && hostsOwn && !hostGoes:
+		return errors.New("player 1 hosts, so --link-for 1= sets every link and none is swept; give it to another player")
+	case between && free == 1:
+		return errors.New("--link-for sets every link between players, so none is swept; leave two players out of it")
+	}
+	return nil
+}
+
 // writable tries a file, and leaves it as it was.
 func writable(name string) error {
 	_, missing := os.Lstat(name)
@@ -151,13 +177,7 @@ func (f *labFlags) print(out io.Writer, s *playability.Study) error {
 	case f.json:
 		return writeJSON(out, s.Summary())
 	}
-	err := s.WriteText(out)
-	w := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
-	for i := 0; f.bytes && i < len(runs); i++ {
-		fmt.Fprintf(w, "\n%v on the link %s", runs[i].Sync, runs[i].Link)
-		writeBytes(w, runs[i].Report)
-	}
-	return cmp.Or(err, w.Flush())
+	return s.WriteText(out)
 }
 
 // draw writes the page and the charts. Each is tried, whatever becomes of the others.

@@ -48,6 +48,60 @@ func TestASweepsRunIsTheSingleRun(t *testing.T) {
 	}
 }
 
+func TestASweepOfNobodyIsRefused(t *testing.T) {
+	for flags, want := range map[string]string{
+		"--link-for 1=lan --link-for 2=lan":              "every player",
+		"--link-for 1=lan --link-for 3=lan":              "no such player",
+		"--link-at 0s=lan":                               "from the start",
+		"--topology hosted --players 1":                  "lone player",
+		"--migrate --players 3 --link-for 1=lan":         "player 1 hosts",
+		"--topology hosted --link-for 2=lan":             "leave two",
+		"--topology mesh --sync owners --link-for 1=lan": "leave two",
+	} {
+		err := execute(t.Context(), new(bytes.Buffer), strings.Fields("lab --players 2 --for 1s --sweep delay=0ms,9ms "+flags)...)
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gives %v, which lacks %q", flags, err, want)
+		}
+	}
+	labOutput(t, "--sweep delay=0ms,9ms --link-for 1=lan")
+	labOutput(t, "--sweep delay=0ms,9ms --link-for 1=lan --players 3 --topology mesh --sync rollback")
+}
+
+func TestManyRunsHaveTheirBytesSideBySide(t *testing.T) {
+	const sweep = "--sweep loss=0%,1%,2%,3%,4%,5%,6%,7%,9%"
+	for flags, want := range map[string]string{
+		sweep:                       "B/s up under snapshots 0% 1% 2% 3% 4% 5% 6% 9% ",
+		"--sync snapshots,lockstep": "B/s up snapshots lockstep ",
+	} {
+		text := strings.Join(strings.Fields(string(labOutput(t, flags+" --bytes"))), " ")
+		if !strings.Contains(text, want) || strings.Count(text, "(encryption)") != 2 {
+			t.Errorf("%s gives %s", flags, text)
+		}
+	}
+	if text := labOutput(t, "--sync snapshots,lockstep --svg", t.TempDir()); bytes.Contains(text, []byte("(encryption)")) {
+		t.Errorf("without --bytes: %s", text)
+	}
+}
+
+func TestPacketsDroppedForTheirSizeAreExplained(t *testing.T) {
+	const link, why = "--link mtu=100,oversize=drop", "for being over the link's mtu; the largest was 1106 bytes"
+	for flags, wants := range map[string][]string{
+		link:                            {why, "never played 2 of 2 players"},
+		link + " --sweep delay=0ms,9ms": {why},
+		link + " --json":                {`"largest_bytes": 1106`},
+	} {
+		text := strings.Join(strings.Fields(string(labOutput(t, flags))), " ")
+		for _, want := range wants {
+			if !strings.Contains(text, want) {
+				t.Errorf("%s gives %s, which lacks %q", flags, text, want)
+			}
+		}
+	}
+	if text := labOutput(t, "--link mtu=100"); bytes.Contains(text, []byte("mtu")) || bytes.Contains(text, []byte("never")) {
+		t.Errorf("with fragments: %s", text)
+	}
+}
+
 func TestARunThatNeverStartsLeavesNoPageAndHarmsNone(t *testing.T) {
 	dir := t.TempDir()
 	old := filepath.Join(dir, "old.html")

@@ -11,6 +11,9 @@ func TestOversizePacketsAreDroppedOnRequest(t *testing.T) {
 	p := newPair(mustParse(t, "mtu=1280,oversize=drop"), seed)
 	p.send(0, 1280, 1281, 100)
 	checkArrivals(t, readAll(p.host, later), arrival{0, 0}, arrival{2, 0})
+	if dropped, largest := p.link.Oversize(); dropped != 1 || largest != 1281 {
+		t.Errorf("it counts %d dropped, of up to %d bytes", dropped, largest)
+	}
 }
 
 func TestFragmentsEachCarryAHeaderAndArriveAsOneDatagram(t *testing.T) {

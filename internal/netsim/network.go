@@ -82,6 +82,11 @@ func (l *Link) Sent() (up, down int64) {
 	return l.up.sent, l.down.sent
 }
 
+// Oversize returns how many packets were dropped for being over the MTU, either way, and the size of the largest.
+func (l *Link) Oversize() (dropped int64, largest int) {
+	return l.up.pipe.refused + l.down.pipe.refused, max(l.up.pipe.largest, l.down.pipe.largest)
+}
+
 func unmap(addr netip.AddrPort) netip.AddrPort {
 	return netip.AddrPortFrom(addr.Addr().Unmap(), addr.Port())
 }

@@ -32,6 +32,8 @@ type pipe struct {
 
 	mtu          int
 	dropOversize bool
+	refused      int64  // packets dropped for their size
+	largest      int    // of those
 	fragmented   uint64 // datagrams so far
 	reassembly   reassembly
 
@@ -105,7 +107,10 @@ func (p *pipe) send(now time.Duration, pkt *packet) {
 	p.advance(now)
 	pkt.datagram, pkt.leading = 0, 0
 	switch oversize := full && p.mtu > 0 && pkt.size > p.mtu; {
-	case p.len() >= maxPackets, oversize && p.dropOversize:
+	case full && oversize && p.dropOversize:
+		p.refused, p.largest = p.refused+1, max(p.largest, pkt.size)
+		p.drop(pkt)
+	case p.len() >= maxPackets:
 		p.drop(pkt)
 	case full && oversize:
 		p.fragment(pkt)

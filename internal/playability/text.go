@@ -10,7 +10,7 @@ import (
 	"github.com/sametick/sametick/lab"
 )
 
-// WriteText writes the figures, the events and the verdicts for a terminal.
+// WriteText writes the figures, the events, any itemised bytes and the verdicts for a terminal.
 func (s *Study) WriteText(out io.Writer) error {
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	row := func(cells []string) { fmt.Fprintln(w, strings.Join(cells, "\t")) }
@@ -26,6 +26,12 @@ func (s *Study) WriteText(out io.Writer) error {
 	if len(s.Runs[0][0].Events) > 0 {
 		t = s.eventTable()
 		fmt.Fprint(w, "\nevents on the host\n")
+		for _, cells := range append([][]string{t.Columns}, t.Rows...) {
+			row(cells)
+		}
+	}
+	for _, t := range s.byteTables() {
+		fmt.Fprintln(w)
 		for _, cells := range append([][]string{t.Columns}, t.Rows...) {
 			row(cells)
 		}

@@ -100,6 +100,9 @@ func (r Run) judge() (worst grade, why []string) {
 			find(fair, reason)
 		}
 	}
+	if worst > good && r.Oversize != nil {
+		why = append(why, r.Oversize.String())
+	}
 	return worst, why
 }
 
