@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/xml"
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"slices"
@@ -87,6 +88,35 @@ func TestAMissingValueLeavesAGap(t *testing.T) {
 	stroke := d.Paths[slices.IndexFunc(d.Paths, func(p path) bool { return p.Class == lineClass(0) })].D
 	if strings.Count(stroke, "M") != 2 || strings.Count(stroke, "L") != 2 {
 		t.Errorf("the line is %s", stroke)
+	}
+}
+
+func TestShapesLieWhereTheirAxesSay(t *testing.T) {
+	// tick finds an axis's label. Those of Y are set 4 pixels below their rules.
+	tick := func(d *drawing, text string) (x, y float64) {
+		l := d.Labels[slices.IndexFunc(d.Labels, func(l label) bool { return l.Text == text })]
+		return l.X, tenth(l.Y - 4)
+	}
+	d := Lines{Series: []Series{{Points: []Point{{1, 20}, {4, 100}}}}}.draw()
+	x1, _ := tick(d, "1")
+	x2, _ := tick(d, "4")
+	_, y1 := tick(d, "20")
+	_, y2 := tick(d, "100")
+	want := fmt.Sprintf("M%g %gL%g %g", x1, y1, x2, y2)
+	if x1 >= x2 || y1 <= y2 || !slices.ContainsFunc(d.Paths, func(p path) bool { return p.D == want }) {
+		t.Errorf("no line rises as %s in %+v", want, d.Paths)
+	}
+
+	d = Histogram{Bins: []Bin{{1, 2, 20}, {3, 4, 100}}}.draw()
+	x1, _ = tick(d, "3")
+	_, y1 = tick(d, "100")
+	if b := d.Boxes; b[1].X != x1 || b[1].Y != y1 || b[1].H != 5*b[0].H {
+		t.Errorf("the columns are %+v", b)
+	}
+
+	d = Bars{Unit: "ms", Bars: []Bar{{"a", 10}, {"b", 40}, {"c", math.NaN()}}}.draw()
+	if b := d.Boxes; len(b) != 2 || math.Abs(b[1].W-4*b[0].W) > 0.5 || d.Labels[len(d.Labels)-1].Text != "–" {
+		t.Errorf("the bars are %+v", d)
 	}
 }
 

@@ -19,7 +19,12 @@ func (a Axis) title() string {
 	return a.Label + " (" + a.Unit + ")"
 }
 
-func (a Axis) format(v float64) string { return strings.TrimSpace(Number(v) + " " + a.Unit) }
+func (a Axis) format(v float64) string {
+	if math.IsNaN(v) {
+		return Number(v)
+	}
+	return strings.TrimSpace(Number(v) + " " + a.Unit)
+}
 
 // Number writes v for people: three significant digits or the whole part, with
 // commas between thousands. What is not finite is a dash.

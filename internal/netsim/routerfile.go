@@ -124,6 +124,9 @@ func parseWire(words []string) (wire, error) {
 	if w.repair != Never && w.repair <= w.fail {
 		return w, errors.New("the link is repaired before it fails; give fail= an earlier time than repair=")
 	}
+	if slices.Contains(given, "medium") && !slices.Contains(given, "distance") {
+		return w, errors.New("the link has a medium but no length; add distance=, such as distance=640km")
+	}
 	w.delay += way.delay()
 	return w, nil
 }

@@ -65,6 +65,19 @@ func TestOnlyPathFailingCutsBothWaysUntilItsRepairIsNoticed(t *testing.T) {
 	}
 }
 
+func TestALinkThatFailsLosesWhatIsOnIt(t *testing.T) {
+	p := newPair(mustParse(t, "routers="+writeFile(t, "client host delay=100ms fail=1s")), seed)
+	p.send(899*ms, 100)
+	p.send(901*ms, 100)
+	checkArrivals(t, readAll(p.host, later), arrival{0, 999 * ms})
+}
+
+func TestOfEqualPathsRoutersTakeTheFewestHops(t *testing.T) {
+	p := newPair(mustParse(t, "ttl=1,routers="+writeFile(t, "a host delay=1ms\nclient a delay=1ms\nclient host delay=2ms")), seed)
+	p.send(0, 100)
+	checkArrivals(t, readAll(p.host, later), arrival{0, 2 * ms})
+}
+
 func TestRoutersReadTheSameHoweverTheyWereSaved(t *testing.T) {
 	want, err := parseRouters("f", []byte(ring))
 	if err != nil {
@@ -94,6 +107,7 @@ var badRouters = map[string]string{
 	"client host delay=5":               "unit is missing",
 	"client host rate=1Mbit":            "in the link spec",
 	"client host fail=1s fail=2s":       "twice",
+	"client host medium=vacuum":         "add distance=",
 	"client host repair=1s":             "before it fails",
 	strings.Repeat("a b fail=1s\n", 65): "f:65: the network is too large",
 }
