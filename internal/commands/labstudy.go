@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -85,6 +86,9 @@ func (f *labFlags) plan() (plan playability.Plan, err error) {
 	if len(plan.Models)*len(plan.Sweep.Steps) > 1 && f.pcap+f.record != "" {
 		return plan, errors.New("--pcap and --record hold one run; leave them out, or use one model and no --sweep")
 	}
+	if sameFile(f.html, f.pcap) || sameFile(f.html, f.record) || sameFile(f.pcap, f.record) {
+		return plan, errors.New("two of --html, --pcap and --record name one file; give each its own")
+	}
 	if f.html != "" {
 		if err := writable(f.html); err != nil {
 			return plan, fmt.Errorf("--html: %w", err)
@@ -125,6 +129,13 @@ func checkSwept[S any](opts *lab.Options[S]) error {
 	return nil
 }
 
+// sameFile goes by the names, as the files need not exist yet.
+func sameFile(a, b string) bool {
+	first, errA := filepath.Abs(a)
+	second, errB := filepath.Abs(b)
+	return a != "" && b != "" && a != os.DevNull && errA == nil && errB == nil && first == second
+}
+
 // writable tries a file, and leaves it as it was.
 func writable(name string) error {
 	_, missing := os.Lstat(name)
@@ -154,6 +165,12 @@ func study[S, I any](plan playability.Plan, game *sametick.Game[S, I], opts lab.
 	s, err := plan.Run()
 	if meter.clear(); err != nil {
 		return nil, err
+	}
+	for _, player := range slices.Sorted(maps.Keys(opts.LinkFor)) {
+		s.Except = append(s.Except, fmt.Sprintf("%s for player %d", cmp.Or(opts.LinkFor[player], "perfect"), player))
+	}
+	for _, at := range slices.Sorted(maps.Keys(opts.LinkAt)) {
+		s.Except = append(s.Except, fmt.Sprintf("%s from %v on", cmp.Or(opts.LinkAt[at], "perfect"), at))
 	}
 	took, played := time.Since(start).Seconds(), 0.0
 	for _, r := range s.All() {

@@ -63,7 +63,10 @@ func TestASweepOfNobodyIsRefused(t *testing.T) {
 			t.Errorf("%s gives %v, which lacks %q", flags, err, want)
 		}
 	}
-	labOutput(t, "--sweep delay=0ms,9ms --link-for 1=lan")
+	text := labOutput(t, "--sweep delay=0ms,9ms --link-for 1=lan --link-at 0.5s=dsl")
+	if !bytes.Contains(text, []byte("to delay=9ms, but lan for player 1 and dsl from 500ms on\n")) {
+		t.Errorf("a sweep of some links does not say which: %s", text)
+	}
 	labOutput(t, "--sweep delay=0ms,9ms --link-for 1=lan --players 3 --topology mesh --sync rollback")
 }
 
@@ -116,6 +119,15 @@ func TestARunThatNeverStartsLeavesNoPageAndHarmsNone(t *testing.T) {
 	files, _ := os.ReadDir(dir)
 	if data, _ := os.ReadFile(old); string(data) != "old" || len(files) != 1 {
 		t.Errorf("the page holds %q, among %v", data, files)
+	}
+}
+
+func TestOneFileCannotHoldTwoOutputs(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, flags := range []string{"--html a --pcap ./a", "--html a --record a", "--pcap a --record a"} {
+		if err := execute(t.Context(), new(bytes.Buffer), strings.Fields("lab --for 1s "+flags)...); err == nil || !strings.Contains(err.Error(), "one file") {
+			t.Errorf("%s gives %v", flags, err)
+		}
 	}
 }
 

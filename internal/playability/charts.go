@@ -71,16 +71,16 @@ func (s *Study) playerPlots() []Plot {
 	if count := len(all[0].Players); len(all) > 1 || count < 2 || count > most {
 		return nil
 	}
-	plot := func(title string, of func(lab.PlayerReport) lab.Spread) Plot {
+	plot := func(title string, of func(lab.PlayerReport) float64) Plot {
 		c := chart.Bars{Title: title, Note: "Median", Unit: "ms"}
 		for i, p := range all[0].Players {
-			c.Bars = append(c.Bars, chart.Bar{Name: fmt.Sprint("Player ", i+1), Value: measured(joined(p), of(p).P50)})
+			c.Bars = append(c.Bars, chart.Bar{Name: fmt.Sprint("Player ", i+1), Value: measured(joined(p), of(p))})
 		}
 		return Plot{fileName(title), c}
 	}
 	return []Plot{
-		plot("Input delay", func(p lab.PlayerReport) lab.Spread { return p.InputDelay }),
-		plot("View age", func(p lab.PlayerReport) lab.Spread { return p.ViewAge }),
+		plot("Input delay", func(p lab.PlayerReport) float64 { return p.InputDelay.P50 }),
+		plot("View age", func(p lab.PlayerReport) float64 { return measured(met(all[0].Report), p.ViewAge.P50) }),
 	}
 }
 

@@ -51,10 +51,16 @@ func measured(ok bool, v float64) float64 {
 // played reports that somebody got into the match. A Report has zeros where nobody did.
 func played(r *lab.Report) bool { return slices.ContainsFunc(r.Players, joined) }
 
+// met reports that two players got in, and so had others' rows to see.
+func met(r *lab.Report) bool {
+	first := slices.IndexFunc(r.Players, joined)
+	return slices.ContainsFunc(r.Players[first+1:], joined)
+}
+
 func joined(p lab.PlayerReport) bool { return p.Updates > 0 }
 
 func inputDelay(r *lab.Report) float64 { return measured(played(r), r.InputDelay.P50) }
-func viewAge(r *lab.Report) float64    { return measured(played(r) && len(r.Players) > 1, r.ViewAge.P50) }
+func viewAge(r *lab.Report) float64    { return measured(met(r), r.ViewAge.P50) }
 func stalled(r *lab.Report) float64    { return measured(played(r), 100*r.Stalled) }
 
 // rate is a count for each player and second.

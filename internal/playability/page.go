@@ -3,6 +3,7 @@ package playability
 import (
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/sametick/sametick/internal/chart"
 )
@@ -53,6 +54,9 @@ func (s *Study) setting() string {
 	if s.swept() {
 		link = "from the link " + r.Link + " to " + s.Sweep.Steps[len(s.Sweep.Steps)-1].Link
 	}
+	if len(s.Except) > 0 {
+		link += ", but " + strings.Join(s.Except, " and ")
+	}
 	return fmt.Sprintf("%d bots, %s, %.4g s, seed %d, %s", len(r.Players), r.Topology, r.Seconds, r.Seed, link)
 }
 
@@ -99,7 +103,7 @@ func playerTable(r Run) chart.Table {
 	t := chart.Table{Columns: []string{"player", "round trip (ms)", "input (ms)", "view age (ms)", "corrections", "stalled (%)", "down (KB/s)", "up (KB/s)", "error"}}
 	for i, p := range r.Players {
 		row := []string{strconv.Itoa(i + 1)}
-		for _, v := range []float64{p.RTT.P50, p.InputDelay.P50, p.ViewAge.P50, float64(p.Corrections), 100 * p.Stalled, p.Down / 1000, p.Up / 1000} {
+		for _, v := range []float64{p.RTT.P50, p.InputDelay.P50, measured(met(r.Report), p.ViewAge.P50), float64(p.Corrections), 100 * p.Stalled, p.Down / 1000, p.Up / 1000} {
 			row = append(row, chart.Number(measured(joined(p), v)))
 		}
 		t.Rows = append(t.Rows, append(row, p.Error))

@@ -13,6 +13,8 @@ import (
 type Study struct {
 	Sweep Sweep
 	Runs  [][]Run // by model, and then by step
+	// Except says where the runs had other links than the Sweep's, as in "lte for player 2".
+	Except []string
 }
 
 // A Run is one match of a Study.

@@ -3,6 +3,7 @@ package playability
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"math"
 	"reflect"
 	"slices"
@@ -104,7 +105,8 @@ func TestVerdictsFollowTheThresholds(t *testing.T) {
 		"Good up to 10 ms []": {delay(0), delay(60)},
 		"Good at 0 ms, fair up to 20 ms, poor from 30 ms [At 10 ms: input delay 61 ms At 30 ms: input delay 151 ms]": {
 			delay(0), delay(61), delay(0), delay(151), delay(0)},
-		"Poor from 0 ms [At 0 ms: 1 of 2 players disconnected; stalls 6%]": {func(r *lab.Report) { r.Disconnects, r.Players[0].Stalled, r.Players[0].ViewAge.P50 = 1, 0.06, 200 }},
+		"Poor from 0 ms [At 0 ms: 1 of 2 players disconnected; stalls 6%]":                   {func(r *lab.Report) { r.Disconnects, r.Players[0].Stalled, r.Players[0].ViewAge.P50 = 1, 0.06, 200 }},
+		"Poor from 0 ms [At 0 ms: the players never came to agree with the host; desyncs 2]": {func(r *lab.Report) { r.Converged, r.Desyncs = false, 2 }},
 		"Fair at 0 ms [At 0 ms: 20% of predicted Hits taken back]": {func(r *lab.Report) {
 			r.Events["Hits"], r.Events["Rare"] = lab.EventCounts{Predicted: 100, Confirmed: 80}, lab.EventCounts{Predicted: 5}
 		}},
@@ -115,6 +117,47 @@ func TestVerdictsFollowTheThresholds(t *testing.T) {
 		if v := s.verdict(s.Runs[0]); v.Text+" ["+strings.Join(v.Notes, " ")+"]" != want {
 			t.Errorf("got %+v, want %s", v, want)
 		}
+	}
+}
+
+func TestEachColumnHoldsItsOwnFigure(t *testing.T) {
+	full := func(r *lab.Report) {
+		r.InputDelay.P50, r.ViewAge.P50, r.Corrections, r.Stalled, r.Down, r.Up, r.Score = 1, 2, 360, 0.06, 7000, 8000, new(int64(18))
+		r.PositionError, r.Events["Hits"] = lab.Distances{P99: 4, Samples: 1}, lab.EventCounts{Predicted: 20, Confirmed: 1}
+	}
+	alone := func(r *lab.Report) {
+		full(r)
+		r.Players[0].Updates = 0
+	}
+	want := "[[rollback 0 ms 1 2 3 4 5 6 7 8 9 good] [rollback 10 ms 1 – 3 4 5 6 7 8 9 poor]]"
+	if got := fmt.Sprint(invented(t, full, alone).table().Rows); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestTheCheapestBytesShareABar(t *testing.T) {
+	costs := []lab.Cost{{Kind: "table", Up: 78}}
+	for i := range 12 {
+		costs = append(costs, lab.Cost{Kind: "field", Up: float64(i + 1)})
+	}
+	bars := costBars("", "", costs, func(c lab.Cost) float64 { return c.Up }).Bars
+	if len(bars) != 10 || bars[0].Value != 12 || bars[9] != (chart.Bar{Name: "(3 more)", Value: 6}) {
+		t.Errorf("the bars are %v", bars)
+	}
+}
+
+func TestTheBytesOfEachRunAreAColumn(t *testing.T) {
+	s := invented(t,
+		func(r *lab.Report) {
+			r.Bytes = []lab.Cost{{Kind: "table", Name: "T", Down: 5}, {Kind: "field", Name: "T.X", Down: 5}}
+		},
+		func(r *lab.Report) {
+			r.Bytes = []lab.Cost{{Kind: "other", Name: "again", Up: 1, Down: 9}, {Kind: "field", Name: "T.X", Down: 6}}
+		})
+	want := "[{[B/s down under rollback 0 ms 10 ms] [[other again 0 9] [field T.X 5 6] [in all 5 15]]} " +
+		"{[B/s up under rollback 0 ms 10 ms] [[other again 0 1] [in all 0 1]]}]"
+	if got := fmt.Sprint(s.byteTables()); got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }
 
