@@ -39,9 +39,9 @@ func TestOverloadFillsTheQueueUnlessItIsManagedOrJumped(t *testing.T) {
 			least, arrived int
 		}{
 			{"", 840, 40, count / 2, count - 100}, // a sixth of the 100 in the queue are small
-			{",aqm=codel", 100, 90, count / 2, count - 100},
-			{",priority=game", 8, 6, count, count},
-			{",priority=game,aqm=codel", 8, 6, count, count},
+			{",aqm=codel", 60, 15, count / 2, count - 100},
+			{",priority=game", 5.67, 0.5, count, count},
+			{",priority=game,aqm=codel", 5.67, 0.5, count, count},
 		} {
 			got := newPair(mustParse(t, bottleneck+",cross=1.5Mbit"+c.spec), seed).stream(count, gap, 100)
 			checkNear(t, bottleneck+c.spec+": wait in ms", meanWait(got, gap), c.waitMs, c.slack)

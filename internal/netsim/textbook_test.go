@@ -1,8 +1,10 @@
 package netsim
 
 import (
+	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 )
@@ -28,6 +30,15 @@ func TestTextbookDelays(t *testing.T) {
 		}
 		checkNear(t, c.spec+": milliseconds", got[len(got)-1].at.Seconds()*1000, c.millis, 0.01)
 	}
+}
+
+// It is long enough that the one packet of slack is well under 1%.
+func TestAnUnevenTraceDeliversItsCapacityWithinOnePercent(t *testing.T) {
+	var trace strings.Builder
+	for i := range 1000 {
+		fmt.Fprintln(&trace, i*i/700)
+	}
+	checkCapacity(t, writeFile(t, trace.String()), 1000)
 }
 
 func TestJitterOfPacketsSixDeviationsApartIsItsSetting(t *testing.T) {

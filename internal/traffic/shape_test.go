@@ -56,6 +56,16 @@ func TestPacketsAtRandomHaveNoTickRate(t *testing.T) {
 	}
 }
 
+func TestAFastFlowKeepsItsTickRateThroughASlowSpell(t *testing.T) {
+	var frames []frame
+	for i := range time.Duration(2300) {
+		frames = append(frames, sent(i*time.Millisecond+max(i-2000, 0)*1500*time.Microsecond, 1, 0))
+	}
+	if f := read(t, raw(frames)).Flows[0]; f.TickRate != 1000 {
+		t.Errorf("%v Hz, with a regularity of %v", f.TickRate, f.Regularity)
+	}
+}
+
 func TestThePaceWithinIrregularBurstsIsNoTickRate(t *testing.T) {
 	random := rand.New(rand.NewPCG(6, 7))
 	var frames []frame

@@ -47,10 +47,19 @@ func (r *rhythm) add(e entry) {
 
 func (r *rhythm) tickRate() (hz, regularity float64) {
 	hz, regularity = tickRate(&r.coarse.beats)
-	if fast, steadier := tickRate(&r.fine.beats); r.busy > r.quiet && steadier > regularity {
-		return fast, steadier
+	fast, steady := tickRate(&r.fine.beats)
+	if r.busy > r.quiet && r.fine.onBeat(fast, steady) > r.coarse.onBeat(hz, regularity) {
+		return fast, steady
 	}
 	return hz, regularity
+}
+
+// onBeat is how many seconds a tick rate accounts for.
+func (p *pulse) onBeat(hz, regularity float64) float64 {
+	if hz == 0 {
+		return 0
+	}
+	return regularity * float64(p.beats.count) / hz
 }
 
 // tickRate finds the commonest time between beats, so that lost packets and pauses,
