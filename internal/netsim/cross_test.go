@@ -1,6 +1,7 @@
 package netsim
 
 import (
+	"slices"
 	"testing"
 	"time"
 )
@@ -98,5 +99,38 @@ func TestCrossTrafficAloneKeepsNoLaneAwakeAndHoldsNoMemory(t *testing.T) {
 	}
 	if delivered != 1 || relay.pool.lent != 0 {
 		t.Errorf("%d packets came, and %d bytes are held", delivered, relay.pool.lent)
+	}
+}
+
+// To play every cross packet of these years would take days.
+func TestLongIdleSpellsAreSkippedAndLeaveTheQueueAsTheyWould(t *testing.T) {
+	const count, gap = 2000, 24 * time.Hour
+	for spec, want := range map[string]float64{
+		"rate=1Gbit,cross=500Mbit":                        0.006,
+		"rate=1.2Mbit,cross=900kbit":                      15.2,
+		"rate=1.2Mbit,cross=1Gbit,priority=game":          5.2,
+		"rate=1.2Mbit,cross=1.5Mbit,queue=30":             260,
+		"cross=1.5Mbit,queue=30,up=" + writeFile(t, "10"): 260,
+	} {
+		got := newPair(mustParse(t, spec), seed).stream(count, gap, 32)
+		checkNear(t, spec+": wait in ms", meanWait(got, gap), want, want*0.12)
+	}
+}
+
+func TestCrossTrafficDoesNotDependOnWhenALinkIsRead(t *testing.T) {
+	const count, gap = 60, 3 * time.Second
+	for _, spec := range []string{"rate=10Mbit,cross=7Mbit", "rate=2Mbit,cross=3Mbit,aqm=codel", "cross=9Mbit,priority=game,up=" + writeFile(t, "1\n5\n")} {
+		run := func(step time.Duration) (got []arrival) {
+			p := newPair(mustParse(t, spec+",delay=20ms"), seed)
+			for now := time.Duration(0); now < count*gap; now += step {
+				if got = append(got, readAll(p.host, now)...); now%gap == 0 {
+					p.send(now, 1000, 100)
+				}
+			}
+			return append(got, readAll(p.host, count*gap)...)
+		}
+		if seldom, often := run(gap), run(3*ms); len(seldom) < count || !slices.Equal(seldom, often) {
+			t.Errorf("%s: read seldom, it gives %v, and read often %v", spec, seldom, often)
+		}
 	}
 }

@@ -72,7 +72,7 @@ func newPipe(pool *pool, seed uint64) *pipe {
 // set applies spec from now on, to the way down from the host or the way up.
 // Packets that are past the queues keep their arrival times.
 func (p *pipe) set(now time.Duration, spec Spec, down bool) {
-	p.advance(now)
+	p.wake(now)
 	trace := spec.trace(down)
 	spec = spec.way(down).inRange()
 	p.limit = spec.Queue
@@ -104,7 +104,7 @@ func (p *pipe) setFull(spec Spec, down, queues bool) {
 
 // send takes ownership of a packet from the pipe's pool.
 func (p *pipe) send(now time.Duration, pkt *packet) {
-	p.advance(now)
+	p.wake(now)
 	pkt.datagram, pkt.leading = 0, 0
 	switch oversize := full && p.mtu > 0 && pkt.size > p.mtu; {
 	case full && oversize && p.dropOversize:
@@ -151,6 +151,9 @@ func (p *pipe) drop(pkt *packet) {
 		p.pool.put(pkt)
 		return
 	}
+	if full && pkt.kind == crossPacket {
+		p.cross.queued--
+	}
 	p.fillers--
 	p.spare.push(pkt)
 }
@@ -172,10 +175,11 @@ func (p *pipe) next() time.Duration {
 	if p.len() == p.fillers {
 		return next
 	}
-	if p.rate.waiting.head != nil {
+	busy := !full || !p.idle()
+	if busy && p.rate.waiting.head != nil {
 		next = p.rate.done()
 	}
-	if p.traced.waiting.head != nil {
+	if busy && p.traced.waiting.head != nil {
 		next = min(next, p.traced.trace.at(p.traced.next))
 	}
 	if p.held.head != nil {
@@ -212,10 +216,18 @@ func (p *pipe) len() int {
 func (p *pipe) advance(now time.Duration) {
 	p.now = max(p.now, now)
 	if full {
-		p.admitCross(p.now)
+		p.drain(p.crossWhileBusy(p.now))
+	} else {
+		p.drain(p.now)
 	}
-	p.drain(p.now)
 	p.expireHeld(p.now)
+}
+
+// wake advances a pipe whose queues are about to be used.
+func (p *pipe) wake(now time.Duration) {
+	if p.advance(now); full {
+		p.catchUp()
+	}
 }
 
 // drain moves on what leaves the queues by now.
