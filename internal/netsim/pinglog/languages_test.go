@@ -29,6 +29,8 @@ var languages = []struct {
 		"Statistiche Ping per @:|Pacchetti: Trasmessi = 4, Ricevuti = 2,|Persi = 2 (50% persi),|Tempo approssimativo percorsi andata/ritorno in millisecondi:|Minimo = 0ms, Massimo =  12ms, Medio =  6ms"},
 	{charmap.CodePage852, "Badanie @ z 32 bajtami danych:|Upłynął limit czasu żądania.|Odpowiedź z @: bajtów=32 czas=12ms TTL=57|Odpowiedź z @: czas<1 ms|" +
 		"Statystyka badania ping dla @:|Pakiety: Wysłane = 4, Odebrane = 2, Utracone = 2|(50% straty),|Minimum = 0 ms, Maksimum = 12 ms, Czas średni = 6 ms"},
+	{charmap.CodePage852, "Příkaz PING na @ s délkou 32 bajtů:|Vypršel časový limit žádosti.|Odpověď od @: bajty=32 čas=12ms TTL=57|Odpověď od @: čas < 1ms TTL=57|" +
+		"Statistika ping pro @:|Pakety: Odeslané = 4, Přijaté = 2, Ztracené = 2 (ztráta 50%),"},
 	{charmap.CodePage866, "Обмен пакетами с @ по с 32 байтами данных:|Превышен интервал ожидания для запроса.|Ответ от @: число байт=32 время=12мс TTL=57|Ответ от @: время<1мс|" +
 		"Статистика Ping для @:|Пакетов: отправлено = 4, получено = 2, потеряно = 2|(50% потерь)|Минимальное = 0мсек, Максимальное = 12 мсек, Среднее = 6 мсек"},
 	{charmap.Windows1254, "@ yoklanıyor32 bayt veri ile:|İstek zaman aşımına uğradı.|@ cevabı: bayt=32 süre=12ms TTL=57|@ cevabı: süre<1ms|" +

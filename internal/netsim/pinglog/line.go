@@ -1,6 +1,7 @@
 package pinglog
 
 import (
+	"slices"
 	"strings"
 	"time"
 )
@@ -15,6 +16,7 @@ const (
 	header        // starts a run
 	numbered      // has a sequence number: a reply, or word that none came
 	reply         // has a time but no number, as on Windows
+	failure       // a row of a table that stands for a loss
 	summary       // counts the pings
 )
 
@@ -30,6 +32,7 @@ type line struct {
 	arrived bool // it has a TTL, as only replies do
 	doubled bool
 	host    string
+	target  string // of fping
 	total   total
 }
 
@@ -42,6 +45,9 @@ type total struct {
 
 func scan(text, before string) line {
 	l := line{text: text, seq: -1}
+	if l.readFping() || l.readRow() {
+		return l
+	}
 	l.readFields()
 	switch {
 	case l.seq >= 0:
@@ -84,7 +90,7 @@ func (l *line) readFields() {
 			l.seq = whole(n)
 		default:
 			if unit := unitOf(rest, l.arrived); unit != 0 {
-				l.trip, l.timed = time.Duration(min(n*float64(unit), float64(2*maxTrip))+0.5), true
+				l.trip, l.timed = tripOf(n, unit), true
 				l.doubled = anyOf("DUP|!)|！", rest, strings.Contains)
 				if text[i] == '<' {
 					l.trip /= 2
@@ -92,6 +98,10 @@ func (l *line) readFields() {
 			}
 		}
 	}
+}
+
+func tripOf(n float64, unit time.Duration) time.Duration {
+	return time.Duration(min(n*float64(unit), float64(2*maxTrip)) + 0.5)
 }
 
 // unitOf returns the unit that text starts with, or 0. A word in another script or
@@ -102,7 +112,7 @@ func unitOf(text string, arrived bool) time.Duration {
 	if word == "" || strings.ContainsAny(word, "=<") || strings.HasPrefix(after, "=") {
 		return 0
 	}
-	switch strings.TrimRight(word, `.,;)"^C`) {
+	switch strings.TrimRight(word, `.,;)"'*|}^C`+"`") {
 	case "ms", "msec", "MS", "msn", "mts", "m": // Spanish Windows drops the s
 		return time.Millisecond
 	case "us", "usec", "µs", "μs":
@@ -173,12 +183,15 @@ func (l *line) readHeader() bool {
 		}
 		return true
 	}
-	host := firstAddress(text)
-	if host == "" || !strings.HasSuffix(text, ":") && !strings.HasSuffix(text, "：") {
+	if !strings.HasSuffix(text, ":") && !strings.HasSuffix(text, "：") {
 		return false
 	}
+	// The usual size is enough, since it may come first and people mask addresses.
+	if l.seq = 1; slices.Contains(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || r == '(' || r >= 0x80 }), "32") {
+		return true
+	}
+	host := firstAddress(text)
 	_, after, _ := strings.Cut(text, host)
-	_, zone, _ := strings.Cut(after, " ") // past the rest of its word, such as %12]
-	l.seq = 1
-	return len(numbers(zone)) > 0 // the heading of a summary has no size
+	_, zone, _ := strings.Cut(after, " ")       // past the rest of its word, such as %12]
+	return host != "" && len(numbers(zone)) > 0 // the heading of a summary has no size
 }

@@ -1,5 +1,6 @@
 // Package pinglog reads what a player saved from ping on Linux, macOS, BSD or
-// Windows. It goes by the shape of each line more than by its words, so the
+// Windows, or from fping or Test-Connection.
+// It goes by the shape of each line more than by its words, so the
 // language and the code page do not matter. docs/probe.md lists the formats.
 package pinglog
 
@@ -32,12 +33,22 @@ type Log struct {
 // Parse reads text, whose lines end in \n. Several runs are joined end to end.
 // Errors and notes call the file name.
 func Parse(name, text string) (*Log, error) {
-	r := reader{name: name, failures: map[string]int{}}
+	r := reader{name: name, failures: map[string]int{}, left: map[string]bool{}}
+	held, number := "", 0 // a line is read once the next proves to be no part of it
 	for raw := range strings.Lines(text) {
-		r.number++
-		if err := r.read(raw); err != nil {
+		number++
+		next := tidy(raw)
+		if joined, wrapped := unwrap(held, next); wrapped {
+			held = joined
+			continue
+		}
+		if err := r.read(held, false); err != nil {
 			return nil, err
 		}
+		held, r.number = next, number
+	}
+	if err := r.read(held, !strings.HasSuffix(text, "\n")); err != nil {
+		return nil, err
 	}
 	if err := r.endRun(); err != nil {
 		return nil, err
@@ -49,6 +60,8 @@ func Parse(name, text string) (*Log, error) {
 		}
 	}
 	switch {
+	case r.oldTable > 0:
+		return nil, r.errorAt(r.oldTable, "Windows PowerShell's Test-Connection leaves lost pings out of its table; save `ping -t HOST > FILE` instead")
 	case r.untimed > 0:
 		return nil, r.errorAt(r.untimed, "the reply has no time; save whole lines, and ping with 16 bytes or more")
 	case len(r.log.Samples) > 0:
@@ -72,16 +85,30 @@ type reader struct {
 	failures   map[string]int // how often each wording has stood in place of a reply
 	untimed    int            // the line of a reply without a time
 	summarised int            // the line of a summary
+	oldTable   int            // the line of a heading that isOldTable
+
+	target string          // of fping's last line
+	left   map[string]bool // the targets before it
 }
 
-func (r *reader) read(raw string) error {
-	// PowerShell appends UTF-16 to a file whatever its encoding, which leaves zeros.
-	text := strings.TrimFunc(withoutColours(strings.ReplaceAll(raw, "\x00", "")), isBlank)
-	if text == "" || text[0] == '#' || len(text) > maxLine {
+func (r *reader) read(text string, last bool) error {
+	if text = strings.TrimFunc(text, isBlank); text == "" {
+		return nil
+	}
+	if len(text) > maxLine {
+		if strings.Contains(text, "=") {
+			r.note(r.number, "the line is too long to be ping's, and is left out; give each reply a line of its own")
+		}
 		return nil
 	}
 	l := scan(text, r.before)
-	l.last = !strings.HasSuffix(raw, "\n")
+	if l.kind == other && isElision(text) {
+		r.run.cut = true
+	}
+	if text[0] == '#' {
+		return nil
+	}
+	l.last = last
 	r.before = text
 	if l.trip > maxTrip {
 		return r.errorAt(r.number, "the round trip is over an hour; remove the line")
@@ -103,7 +130,13 @@ func (r *reader) read(raw string) error {
 		return r.numbered(l)
 	case reply:
 		return r.unnumbered(l)
+	case failure:
+		r.run.open = true
+		return r.add(slot{fate: lost})
 	case other:
+		if isOldTable(text) {
+			r.oldTable = r.number
+		}
 		return r.remark(l)
 	}
 	return nil
@@ -125,7 +158,10 @@ func (r *reader) errorAt(number int, why string) error {
 }
 
 func (r *reader) note(number int, what string) {
-	if len(r.log.Notes) < maxNotes {
+	switch n := len(r.log.Notes); {
+	case n < maxNotes:
 		r.log.Notes = append(r.log.Notes, r.errorAt(number, what).Error())
+	case n == maxNotes:
+		r.log.Notes = append(r.log.Notes, r.errorAt(number, "further warnings are not shown").Error())
 	}
 }

@@ -118,9 +118,41 @@ C:\Users\me>`},
 	{name: "a remark, by the summary", want: "20", text: windowsReply + "The game froze.\nSent = 1, Received = 1, Lost = 0 (0% loss),\n"},
 	{name: "an unknown loss comes first", want: "x 20 x", text: "Okänt fel.\n" + windowsReply + "Okänt fel.\n", note: "f:3: this stands where"},
 	{name: "colours and stray UTF-16", want: "1 20", text: "\x1B[32m" + replies(1) + strings.Join(strings.Split(windowsReply, ""), "\x00")},
-	{name: "an unmarked duplicate", want: "1+ 2", text: linuxHeader + replies(1, 1, 2)},
+	{name: "an unmarked duplicate", want: "1+ 2", note: "f:3: line 2 answers", text: linuxHeader + replies(1, 1, 2)},
 	{name: "Czech Linux", want: "x 4 x", text: "Od 10.0.0.1 pořadí=1 Cíl není dostupný\n64 bajtů od 192.0.2.1: pořadí=2 TTL=57 čas=4,00 ms\nžádná odpověď pro pořadí=3\n"},
 	{name: "Turkish Linux", want: "1 x", text: replies(1) + "--- a ping istatistikleri ---\n2 paket iletildi, 1 alındı, %50 paket kaybı, zaman 1001ms\n"},
+	{name: "an elision", text: linuxHeader + replies(1, 3) + "...\n" + replies(505, 507), want: "1 x 3 5 x 7", note: "f:5: the lines of 501 pings were cut"},
+	{name: "an elision after the header", text: linuxHeader + "[snip]\n" + replies(505), want: "5", note: "f:3: the lines of 504"},
+	{name: "an elision of losses", text: linuxHeader + replies(1) + "# …\n" + replies(4) + totals(4, 2), want: "1 x x 4"},
+	{name: "an unexplained jump", text: replies(1, 22), want: "1 " + strings.Repeat("x ", 20) + "22", note: "f:2: 20 pings are missing"},
+	{name: "excerpts of two runs", text: replies(1, 2, 3) + strings.ReplaceAll(replies(2, 3, 4), "time=", "time=5"), want: "1 2 3 52 53 54", note: "f:4: line 2 has the same number"},
+	{name: "excerpts of one run", text: replies(1, 2, 3, 2, 3, 4), want: "1 2 3 4", note: "f:4: this repeats line 2"},
+	{name: "a path before each line", want: "20 x x x 20", text: `C:\logs ` + strings.Join([]string{windowsReply, "Request timed out.\n", "\n", "Okänt fel.\n", "Okänt fel.\n", windowsReply}, `C:\logs `)},
+	{name: "names before losses", want: "20 x x x", text: windowsReply + "PC-Carl Request timed out.\nhost=a Request timed out.\nC:\\> General failure.\nC:\\>find \"timed out.\"\n"},
+	{name: "dates between lines", want: "20 20", text: windowsReply + "Monday, March 2, 2026 4:05:06 PM\n" + windowsReply},
+	{name: "letters that a code page lacked", want: "20 x x", text: windowsReply + strings.Repeat("???????? ???????? ???????.\n", 2)},
+	{name: "a web page", want: "0.5 1", text: "Reply from 192.0.2.1: time&lt;1ms<br>\n" + strings.Replace(replies(1), "\n", "<br>\n", 1)},
+	{name: "a loop that could not start", want: "1", text: replies(1) + totals(1, 1) + "ping: connect: Network is unreachable\n", note: "f:5: ping could not start"},
+	{name: "a masked address", want: "x 20 x", text: "x.x.x.x に ping を送信しています 32 バイトのデータ:\n一般エラー。\n" + windowsReply + "一般エラー。\n"},
+	{name: "the size before the address", want: "x 20", text: "32바이트의 데이터로 192.0.2.1 Ping 실행:\n일반 오류입니다.\n" + windowsReply, note: "f:2: this stands where"},
+	{name: "fping, respaced", want: "1 2", text: "a : [0],  64 Bytes,  1 ms\na\u00A0: [1], 64\u00A0bytes, 2\u00A0ms\n"},
+	{name: "fping", interval: 500 * time.Millisecond, want: "12.5+ x 9 x", text: `[1700000000.01250] a.example : [0], 64 bytes, 12.5 ms (12.5 avg, 0% loss)
+[1700000000.02000] a.example : duplicate for [0], 64 bytes, 20.0 ms
+[1700000001.00000] a.example : [1], timed out (12.5 avg, 50% loss)
+[1700000001.00900] a.example : [2], 64 bytes, 9.00 ms (10.8 avg, 33% loss)
+
+a.example : xmt/rcv/%loss = 4/2/50%, min/avg/max = 9.00/10.8/12.5
+`},
+	{name: "Test-Connection", want: "x 31 x 0.5", text: `   Destination: example.net
+
+Ping Source           Address                   Latency BufferSize Status
+                                                   (ms)        (B)
+---- ------           -------                   ------- ---------- ------
+   1 PC               *                               *          * TimedOut
+   2 PC               192.0.2.1                      31         32 Success
+   3 PC               10.0.0.1                        0         32 DestinationHo…
+   4 PC               192.0.2.1                       0         32 Success
+`},
 	{name: "cut-off Windows", want: "20", text: windowsReply + "Reply from 192.0.2.1: bytes=32 time=2", note: "f:2: the reply has no time"},
 }
 
@@ -143,17 +175,42 @@ func TestLogsGiveTheirPings(t *testing.T) {
 
 func TestUselessLogsSayWhy(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                                   "f: no line is a timed reply",
-		"1\n2\n3\n":                          "f: no line is a timed reply",
-		linuxHeader + totals(5, 5):           "f:4: there is a summary but no replies",
-		linuxHeader + totals(5, 0):           "f: none of its 5 pings",
-		replies(1, 2000000000):               "f:2: this makes over",
-		replies(1, 5, 9) + totals(9, 8):      "f:6: the summary counts 8 replies but the file has 3, so a gap",
+		"":                              "f: no line is a timed reply",
+		"1\n2\n3\n":                     "f: no line is a timed reply",
+		linuxHeader + totals(5, 5):      "f:4: there is a summary but no replies",
+		linuxHeader + totals(5, 0):      "f: none of its 5 pings",
+		replies(1, 2000000000):          "f:2: this makes over",
+		replies(1, 5, 9) + totals(9, 8): "f:6: the summary counts 8 replies but the file has 3, so a gap",
+		"Source Destination IPV4Address IPV6Address Bytes Time(ms)\n":  "f:1: Windows PowerShell's Test-Connection",
+		"a : [0], timed out\nb : [0], timed out\na : [1], timed out\n": "f:3: fping's lines for several hosts",
 		"a: icmp_seq=1 ttl=57\n":             "f:1: the reply has no time",
 		"a: time=99999999999999999999999 ms": "f:1: the round trip is over an hour",
 	} {
 		if _, err := Parse("f", text); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%q: %v; want %s", text, err, want)
+		}
+	}
+}
+
+func TestWrappedLinesReadAsWholeOnes(t *testing.T) {
+	const from = "64 bytes from a.example.net (192.0.2.1): icmp_seq="
+	for want, lines := range map[string][]string{
+		"79.3+ x 101": {from + "11 ttl=57 time=79.3 ms", from + "11 ttl=57 time=80.1 ms (DUP!)", "From gateway.example.net (10.0.0.1) icmp_seq=12 Destination Host Unreachable", from + "13 ttl=57 time=101 ms"},
+		"20 x x 20":   {"2026-03-02 " + windowsReply, "2026-03-02 Reply from 10.0.0.1: Destination host unreachable.", "Request timed out.", "2026-03-02 " + windowsReply},
+	} {
+		for width := 40; width <= 80; width++ {
+			for _, trim := range []string{"", " "} {
+				var text strings.Builder
+				for _, line := range lines {
+					for line = strings.TrimSpace(line); len(line) > width; line = line[width:] {
+						text.WriteString(strings.TrimRight(line[:width], trim) + "\n")
+					}
+					text.WriteString(line + "\n")
+				}
+				if log, err := Parse("f", text.String()); err != nil || sketch(log) != want || log.Notes != nil {
+					t.Errorf("at %d columns: got %+v and %v, want %s, from\n%s", width, log, err, want, &text)
+				}
+			}
 		}
 	}
 }

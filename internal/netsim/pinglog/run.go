@@ -14,6 +14,7 @@ type run struct {
 	numbered bool
 	wordings map[int]string // of the likely and early slots
 	first    int            // the number of slots[0]
+	cut      bool           // a "..." has come since the last numbered line
 
 	total     total
 	totalLine int // 0 without a summary
@@ -37,6 +38,7 @@ const (
 	likely               // a sentence of unknown meaning, in place of a reply
 	early                // likewise, but before any run
 	doubtful             // a line that may or may not stand for a loss
+	elided               // a gap in the numbers, where the file says that lines were cut
 	skipped
 )
 

@@ -16,11 +16,30 @@ const fullStops = ".|。|\xA1\xA3|\x81\x42|\xA1\x43"
 func isFailure(text string) bool { return anyOf(failureWords, strings.ToLower(text), strings.Contains) }
 
 func isSentence(text string) bool {
+	text = strings.TrimRight(text, "\"',;*| `") // a cell, or Markdown
 	return anyOf(fullStops, text, strings.HasSuffix) && !strings.HasSuffix(text, "..")
 }
 
-// isCommand reports whether text looks like a prompt, or what was typed at one.
-func isCommand(text string) bool { return anyOf(`:\|$ |^C|-C|+C`, text, strings.Contains) }
+func isPrompt(text string) bool {
+	_, path, found := strings.Cut(text, `:\`)
+	return found && strings.Contains(path, ">") || strings.Contains(text, "$ ")
+}
+
+// isCommand reports whether text is a prompt, or what was typed. A script may also
+// put a path or a prompt before each line, so a sentence after one is still ping's.
+func isCommand(text string) bool {
+	if isPrompt(text) && anyOf(`ping |ping.exe|find|grep|echo |select-string|cd `, strings.ToLower(text[strings.IndexAny(text, ">$"):]), strings.Contains) {
+		return true
+	}
+	return anyOf(`:\|$ |^C|-C|+C`, text, strings.Contains) && !isSentence(text) && !isFailure(text)
+}
+
+// isClock reports whether text ends in a time of day, as a line does that holds only a date.
+func isClock(text string) bool {
+	_, _, found := stamp(text)
+	end := text[strings.LastIndexByte(text, ':')+1:]
+	return found && end != "" && isDigit(end[0]) && len(wording(end)) <= len("AM UTC")
+}
 
 // unnumbered takes a reply that has no sequence number.
 func (r *reader) unnumbered(l line) error {
@@ -39,7 +58,14 @@ func (r *reader) unnumbered(l line) error {
 func (r *reader) remark(l line) error {
 	u, words := &r.run, wording(l.text)
 	switch {
-	case u.numbered, isCommand(l.text), strings.HasSuffix(l.text, ":"), strings.Contains(l.text, "= "):
+	case u.numbered, isCommand(l.text), strings.HasSuffix(l.text, ":"):
+		return nil
+	case isFailure(l.text) && !l.arrived && (u.open || isSentence(l.text) || endsIn(l.text, "timed out")):
+		return r.add(slot{fate: lost})
+	case isFailure(l.text) && strings.Contains(l.text, "connect: ") && len(r.log.Samples) > 0:
+		r.note(r.number, "ping could not start here, which does not count as loss; if it should, write `Request timed out.`")
+		return nil
+	case strings.Contains(l.text, "= "), isClock(l.text), strings.HasPrefix(l.text, "Ping Source"), strings.HasPrefix(l.text, "Destination: "):
 		return nil
 	case l.arrived || strings.Contains(l.text, "="):
 		r.untimed = r.number
@@ -50,8 +76,6 @@ func (r *reader) remark(l line) error {
 		return nil
 	case len(words) <= len("AM UTC"), strings.Contains(words, "Microsoft"): // a blank line's timestamp, or a banner
 		return nil
-	case isFailure(l.text) && (u.open || isSentence(l.text) || endsIn(l.text, "timed out")):
-		return r.add(slot{fate: lost})
 	case isSentence(l.text):
 		if u.wordings == nil {
 			u.wordings = map[int]string{}

@@ -81,7 +81,7 @@ func firstAddress(text string) string {
 // wording returns the letters of text, without the digits in which timestamps and addresses differ.
 func wording(text string) string {
 	return strings.Map(func(r rune) rune {
-		if r < 0x80 && !unicode.IsLetter(r) {
+		if r < 0x80 && r != '?' && !unicode.IsLetter(r) { // ? is a letter that a code page lacked
 			return -1
 		}
 		return r
