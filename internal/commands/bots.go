@@ -67,10 +67,11 @@ func botsCommand(program string, games []Game) *cobra.Command {
 			return errNoAddress
 		}
 		g, err := game()
-		_, linkErr := netsim.Parse(f.link)
+		link, linkErr := netsim.Parse(f.link)
 		if err = cmp.Or(err, linkErr, positive("count", f.count), session.CheckPlayers(f.count), positive("for", f.length)); err != nil {
 			return err
 		}
+		warnOfNotes(cmd.ErrOrStderr(), link.Notes())
 		if !cmd.Flags().Changed("light") {
 			f.light = f.count > fullBots
 		}

@@ -5,7 +5,9 @@ package commands
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"strconv"
 	"time"
 
@@ -116,6 +118,7 @@ func runLab[S, I any](cmd *cobra.Command, f *labFlags, game *sametick.Game[S, I]
 		}
 		opts.Off |= off
 	}
+	warnOfLinks(cmd.ErrOrStderr(), slices.AppendSeq(slices.AppendSeq([]string{f.link}, maps.Values(opts.LinkFor)), maps.Values(opts.LinkAt)))
 	file := &lateFile{name: f.pcap}
 	if f.pcap != "" {
 		opts.Capture = file

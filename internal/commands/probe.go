@@ -3,6 +3,7 @@
 package commands
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -31,16 +32,14 @@ func Probe() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&f.link, "link", "", "measure this `SPEC` in virtual time")
 	cmd.Flags().Uint64Var(&f.seed, "seed", 1, "the seed of that link's randomness")
-	cmd.Flags().DurationVar(&f.length, "for", 5*time.Second, "how long to ping a server")
+	cmd.Flags().DurationVar(&f.length, "for", 0, "how long to ping (default 5s to a server, and over a link 40,000 pings or its whole ping file)")
 	cmd.Flags().BoolVar(&f.json, "json", false, "print the report as JSON")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		r, err := f.measure(cmd, args)
 		if err != nil {
 			return err
 		}
-		for _, note := range r.Notes {
-			fmt.Fprintln(cmd.ErrOrStderr(), "warning:", note)
-		}
+		warnOfNotes(cmd.ErrOrStderr(), r.Notes)
 		if f.json {
 			return writeJSON(cmd.OutOrStdout(), r)
 		}
@@ -50,21 +49,33 @@ func Probe() *cobra.Command {
 }
 
 func (f *probeFlags) measure(cmd *cobra.Command, args []string) (probe.Report, error) {
-	switch simulated := cmd.Flags().Changed("link"); {
+	simulated, most := cmd.Flags().Changed("link"), probe.MaxLength
+	if simulated {
+		most = probe.MaxLinkLength
+	}
+	bar, start := newProgress(cmd.ErrOrStderr()), time.Now()
+	defer bar.clear()
+	o := probe.Options{Seed: f.seed, Length: f.length, Progress: func(share float64) {
+		if share == 0 { // the time that bandwidth took says nothing of the rest
+			start = time.Now()
+		}
+		bar.show(share, time.Since(start))
+	}}
+	switch {
+	case cmd.Flags().Changed("for") && (f.length <= 0 || f.length > most):
+		return probe.Report{}, fmt.Errorf("--for must be above zero and at most %v, and is %v", most, f.length)
 	case simulated && len(args) == 0:
 		spec, err := netsim.Parse(f.link)
 		if err != nil {
 			return probe.Report{}, err
 		}
-		return probe.Link(spec, f.seed), nil
+		return probe.Link(spec, o), nil
 	case simulated || len(args) != 1:
 		return probe.Report{}, errors.New("give either one ADDRESS, the server's host:port or its invite, or --link SPEC")
-	case f.length <= 0 || f.length > probe.MaxLength:
-		return probe.Report{}, fmt.Errorf("--for must be above zero and at most %v, and is %v", probe.MaxLength, f.length)
 	}
 	ctx, stop := UntilSignal(cmd)
 	defer stop()
-	return probe.Server(ctx, args[0], f.length)
+	return probe.Server(ctx, args[0], cmp.Or(f.length, 5*time.Second), o.Progress)
 }
 
 func writeProbe(out io.Writer, r probe.Report) error {

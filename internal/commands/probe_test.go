@@ -51,6 +51,7 @@ func TestProbeNamesTheCauseOfBadInput(t *testing.T) {
 		"127.0.0.1:1 --link wifi": "either",
 		"127.0.0.1":               "host:port",
 		"127.0.0.1:1 --for 2h":    "--for",
+		"--link lan --for 2h":     "--for",
 		"--link loss=500%":        "loss",
 		"--link ping=absent.txt":  "absent.txt",
 	} {

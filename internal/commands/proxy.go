@@ -33,6 +33,7 @@ func Proxy() *cobra.Command {
 		if config.Link, err = netsim.Parse(*link); err != nil {
 			return err
 		}
+		warnOfNotes(cmd.ErrOrStderr(), config.Link.Notes())
 		config.Logger = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
 		ctx, stop := UntilSignal(cmd)
 		defer stop()

@@ -42,6 +42,17 @@ func (r *Recording) Interval() time.Duration { return r.interval }
 // Notes say where the file was ambiguous, and how it was read.
 func (r *Recording) Notes() []string { return r.notes }
 
+// Notes are those of the spec's ping files, each once.
+func (s Spec) Notes() []string {
+	var notes []string
+	for _, r := range [...]*Recording{s.Ping, s.way(true).Ping} {
+		if r != nil && !slices.Equal(notes, r.notes) {
+			notes = append(notes, r.notes...)
+		}
+	}
+	return notes
+}
+
 func (r *Recording) period() time.Duration { return time.Duration(r.Len()) * r.interval }
 
 func loadRecording(path string) (*Recording, error) {

@@ -21,7 +21,7 @@ const (
 func (p *prober) describe(r *Report) {
 	spec := p.fit(*r)
 	r.Spec = spec.String()
-	got := pingLink(spec, 1, bandwidth{r.Up, r.Down}, linkPings/10)
+	got := pingLink(spec, Options{Seed: 1}, bandwidth{r.Up, r.Down}, linkPings/10)
 	if math.Abs(got.RTT.P99-r.RTT.P99) > 1+r.RTT.P99/5 {
 		r.Notes = append(r.Notes, fmt.Sprintf("the round trips are not spread normally, so the spec gives a p99 of %.1f ms, not %.1f ms", got.RTT.P99, r.RTT.P99))
 	}
@@ -44,7 +44,7 @@ func (p *prober) fit(r Report) netsim.Spec {
 
 	// A link cuts its jitter off at no delay, which narrows it and moves its middle.
 	for i := 0; i < 8 && spec.Jitter > spec.Delay/2; i++ {
-		got := pingLink(b.limit(spec), 1, b, linkPings/10)
+		got := pingLink(b.limit(spec), Options{Seed: 1}, b, linkPings/10)
 		if got.Jitter == 0 {
 			break
 		}

@@ -9,36 +9,66 @@ import (
 )
 
 const (
+	// MaxLinkLength is the longest that Link pings, in virtual time.
+	MaxLinkLength = time.Hour
+
 	// linkPings measures a loss of 5% with a standard error of 0.1%.
 	linkPings  = 40_000
 	pilotPings = 100
 	headers    = 20 + 8 // IPv4 and UDP
 )
 
-// Link measures a simulated link in virtual time. If that replays a ping file, it
-// sends each of the file's pings once.
-func Link(spec netsim.Spec, seed uint64) Report {
+// Options say how to measure a link.
+type Options struct {
+	Seed uint64
+	// Length is for how long to ping, up to MaxLinkLength. By default there are
+	// 40,000 pings, or each of a ping file's once.
+	Length time.Duration
+	// Progress, if set, is told now and then what share of the pings has been sent.
+	Progress func(share float64)
+}
+
+// count is how many pings to send, gap apart.
+func (o Options) count(gap time.Duration, usual int) int {
+	if o.Length > 0 {
+		return max(1, int(o.Length/gap))
+	}
+	return usual
+}
+
+// Link measures a simulated link in virtual time.
+func Link(spec netsim.Spec, o Options) Report {
 	// A link that answers nothing has no bandwidth to find, and the pings report its loss.
-	p := simulate(spec, seed)
+	p := simulate(spec, o.Seed)
 	b, _ := p.bandwidth(survey{trains: 200, length: 2 * time.Second, ceiling: 1e12})
 	if spec.Ping == nil {
-		r := pingLink(spec, seed, b, linkPings)
+		r := pingLink(spec, o, b, linkPings)
 		p.describe(&r)
 		return r
 	}
-	pings, _ := simulate(spec, seed).ping(spec.Ping.Len(), spec.Ping.Interval(), 2*time.Hour)
+	replay, gap := simulate(spec, o.Seed), spec.Ping.Interval()
+	replay.progress = o.Progress
+	pings, _ := replay.ping(o.count(gap, spec.Ping.Len()), gap, 2*time.Hour)
 	r := summarise(pings, b)
-	r.Spec, r.Plain, r.Notes = spec.String(), p.fit(r).String(), spec.Ping.Notes()
+	r.Spec, r.Plain, r.Notes = spec.String(), p.fit(r).String(), spec.Notes()
 	return r
 }
 
 // pingLink spaces its pings by six deviations of a pilot's, as closer ones share their jitter.
-func pingLink(spec netsim.Spec, seed uint64, b bandwidth, count int) Report {
-	p := simulate(spec, seed)
-	pilot, _ := p.ping(pilotPings, max(p.gap(b), time.Second), p.patience)
-	gap := max(p.gap(b), 6*oneWayJitter(summarise(pilot, b)))
-	pings, _ := simulate(spec, seed).ping(count, gap, p.patience)
-	return summarise(pings, b)
+// Where the link reorders they keep a game's pace, since a packet is then held until the next.
+func pingLink(spec netsim.Spec, o Options, b bandwidth, usual int) Report {
+	p := simulate(spec, o.Seed)
+	gap := p.gap(b)
+	if spec.Reorder == 0 && (spec.Back == nil || spec.Back.Reorder == 0) {
+		pilot, _ := p.ping(pilotPings, max(gap, time.Second), p.patience)
+		gap = max(gap, 6*oneWayJitter(summarise(pilot, b)))
+	}
+	p = simulate(spec, o.Seed)
+	p.progress = o.Progress
+	pings, _ := p.ping(o.count(gap, usual), gap, p.patience)
+	r := summarise(pings, b)
+	r.Notes = spec.Notes()
+	return r
 }
 
 // simulated is a path over a link, to a host that answers at once.

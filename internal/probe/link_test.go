@@ -6,7 +6,9 @@ import (
 	"path/filepath"
 	"reflect"
 	"runtime"
+	"slices"
 	"testing"
+	"time"
 
 	"github.com/sametick/sametick/internal/netsim"
 )
@@ -17,7 +19,7 @@ func probeLink(t *testing.T, text string, seed uint64) Report {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Link(spec, seed)
+	return Link(spec, Options{Seed: seed})
 }
 
 // near allows an error of a share of want.
@@ -100,4 +102,17 @@ func TestAPingFileGivesItsOwnFigures(t *testing.T) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 	near(t, got.Plain+": the loss", probeLink(t, got.Plain, 1).Loss, want.Loss, 0.05)
+}
+
+func TestAReorderedPingWaitsOnlyAsLongAsAGamesPacket(t *testing.T) {
+	near(t, "the p99", probeLink(t, "delay=10ms,reorder=2%", 1).RTT.P99, 20+20, 0.01)
+	near(t, "the jitter", probeLink(t, "delay=100ms,jitter=20ms,reorder=2%", 1).Jitter, 20*math.Sqrt2, 0.1)
+}
+
+func TestALinkIsPingedForTheLengthGivenWithProgress(t *testing.T) {
+	var shares []float64
+	r := Link(netsim.Spec{}, Options{Length: 10 * time.Second, Progress: func(share float64) { shares = append(shares, share) }})
+	if r.Sent != 500 || len(shares) < 2 || !slices.IsSorted(shares) || shares[len(shares)-1] < 0.9 {
+		t.Errorf("%d pings, with progress %v", r.Sent, shares)
+	}
 }

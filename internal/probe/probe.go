@@ -34,8 +34,9 @@ func (x exchange) trip() time.Duration { return max(0, x.returned-x.sent-x.reply
 // prober runs experiments on a path.
 type prober struct {
 	path     path
-	overhead int           // bytes that the wire adds to a packet
-	patience time.Duration // the longest that a reply may take
+	overhead int                 // bytes that the wire adds to a packet
+	patience time.Duration       // the longest that a reply may take
+	progress func(share float64) // of a run of pings; may be nil
 
 	exchanges []exchange // by ID
 	newest    int        // how many of them reach to the last that was answered
@@ -83,7 +84,10 @@ func (p *prober) drain() error {
 // returns the exchanges so far even with an error.
 func (p *prober) ping(count int, gap, linger time.Duration) ([]exchange, error) {
 	first, due := len(p.exchanges), p.path.now()
-	for range count {
+	for i := range count {
+		if p.progress != nil && i%16 == 0 {
+			p.progress(float64(i) / float64(count))
+		}
 		p.send(model.ProbeSize, false)
 		due = max(due, p.path.now()-gap) + gap // a stall is not made up for in a burst
 		if err := p.path.wait(due, p.receive); err != nil {

@@ -26,7 +26,8 @@ const (
 
 // Server measures the path to the match that an invite names: its bandwidth, and then
 // its round trips for length. If it is cut short among those, it reports them with a note.
-func Server(ctx context.Context, invite string, length time.Duration) (Report, error) {
+// progress, if not nil, is as in Options.
+func Server(ctx context.Context, invite string, length time.Duration, progress func(share float64)) (Report, error) {
 	to, err := transport.ParseInvite(invite)
 	if err != nil {
 		return Report{}, err
@@ -46,7 +47,7 @@ func Server(ctx context.Context, invite string, length time.Duration) (Report, e
 	}
 	c := &connection{stopped: ctx.Err, client: client, epoch: time.Now()}
 	defer c.close()
-	p := &prober{path: c, overhead: headers + sealing, patience: 8 * time.Second}
+	p := &prober{path: c, overhead: headers + sealing, patience: 8 * time.Second, progress: progress}
 	if grant.Server.Addr().Unmap().Is6() {
 		p.overhead += 20
 	}
