@@ -37,6 +37,10 @@ type Hooks[S any] struct {
 	// host's, under an input model.
 	Desync func(d Desync[S])
 
+	// Violation is the match's policy: it hears of each sign of cheating, and says
+	// what to do. Without it, the Violation's own Sanction is carried out.
+	Violation func(v Violation) Sanction
+
 	// Stop runs last, once all that runs off the tick has finished.
 	// The results are those given to Tick.End, if it was called.
 	Stop func(s *S, results []Result)

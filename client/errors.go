@@ -31,8 +31,10 @@ var (
 var (
 	// ErrEnded says that Step ended the match. See Session.Results.
 	ErrEnded = model.ErrEnded
-	// ErrKicked carries the text given to Tick.Kick.
+	// ErrKicked carries the text given to Tick.Kick, or the kind of a Violation.
 	ErrKicked = model.ErrKicked
+	// ErrBanned says that a host or a lobby keeps this account out.
+	ErrBanned = model.ErrBanned
 	// ErrReplaced says that the same account joined again.
 	ErrReplaced = model.ErrReplaced
 	// ErrTimedOut says that the server did not answer: for 10 s while joining, or

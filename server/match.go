@@ -153,6 +153,10 @@ func (m *Match) Send(message sametick.Message) error {
 	return m.host.Post(message)
 }
 
+// Report adds a Violation to the match's stream on its next tick, as Tick.Report does
+// in Step. Hooks may call it. A player who is not in the match is ignored.
+func (m *Match) Report(p sametick.Player, kind, evidence string) { m.host.Tip(p, kind, evidence) }
+
 // Stop ends the match early, without waiting for it. Hooks may call it.
 func (m *Match) Stop() { m.stop() }
 

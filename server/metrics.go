@@ -64,6 +64,7 @@ func (m *metrics) Collect(out chan<- prometheus.Metric) {
 	counter("joins", "Players who took a seat.", c.host.Joins, nil)
 	counter("resumes", "Connections that carried on in an earlier one's seat.", c.host.Resumes, nil)
 	counter("desyncs", "Times that a client reported a State unlike the host's.", c.host.Desyncs, nil)
+	counter("violations", "Signs of cheating that a policy has heard of.", c.host.Violations, nil)
 	for reason := sametick.Quit; int(reason) < len(c.host.Leaves); reason++ {
 		labels := prometheus.Labels{"reason": strings.ReplaceAll(reason.String(), " ", "_")}
 		counter("leaves", "Players who lost or gave up a seat.", c.host.Leaves[reason], labels)

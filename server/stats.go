@@ -79,6 +79,7 @@ func (t *totals) add(other totals) {
 	sum.Joins += h.Joins
 	sum.Resumes += h.Resumes
 	sum.Desyncs += h.Desyncs
+	sum.Violations += h.Violations
 	for reason, count := range h.Leaves {
 		sum.Leaves[reason] += count
 	}

@@ -20,6 +20,7 @@ var (
 	ErrWrongSchema   = errors.New("wrong schema")
 	ErrRefused       = errors.New("the server refused the player")
 	ErrKicked        = errors.New("kicked from the match")
+	ErrBanned        = errors.New("the account is banned")
 	ErrReplaced      = errors.New("the same account joined from elsewhere")
 	ErrEnded         = errors.New("the match has ended")
 	ErrTooSlow       = errors.New("the link is too slow for the game")
@@ -39,6 +40,7 @@ var ErrMigrating = errors.New("the match is moving to another host")
 var reasons = [...]error{
 	ErrWrongProtocol, ErrWrongGame, ErrWrongVersion, ErrWrongSchema, transport.ErrFull, ErrRefused,
 	ErrKicked, ErrReplaced, ErrEnded, ErrProtocol, transport.ErrClosed, ErrTooSlow, ErrDraining, transport.ErrTimedOut, ErrDesynced, ErrSuspended,
+	ErrBanned,
 }
 
 // maxDetail is the most bytes of a goodbye's text; the rest is cut off.

@@ -100,6 +100,7 @@ type Hooks struct {
 	Message   func(w *state.World, m sametick.Message, send func(sametick.Message) error) bool
 	AfterTick func(w *state.World)
 	Desync    func(d *Desync)
+	Violation func(v sametick.Violation) sametick.Sanction
 	Stop      func(w *state.World)
 	// Write says that a hook may change the State during the match.
 	Write bool
@@ -125,6 +126,12 @@ func BindHooks[S any](h sametick.Hooks[S]) Hooks {
 			if h.Desync != nil {
 				h.Desync(TypedDesync[S](d))
 			}
+		},
+		Violation: func(v sametick.Violation) sametick.Sanction {
+			if h.Violation == nil {
+				return v.Sanction
+			}
+			return h.Violation(v)
 		},
 		Start: func(w *state.World) error {
 			if h.Start == nil {

@@ -85,6 +85,7 @@ type World struct {
 	Send          func(sender Player, field *Field, value Ref) error
 	PredictSpawns bool
 	Share         *Share
+	Referee       Referee
 
 	root       Ref
 	tableSlots []tableHeader

@@ -36,6 +36,7 @@ type Host interface {
 	Stopped() bool
 	Done() bool
 	Post(m sametick.Message) error
+	Tip(p sametick.Player, kind, evidence string)
 
 	Heirs(dst []string) []string
 	Bind(accounts []string)

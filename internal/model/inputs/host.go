@@ -244,6 +244,6 @@ func (h *Host) writeMark() {
 
 func (h *Host) refuse(p state.Player, err error) {
 	if g := h.Guest(p); g != nil {
-		g.Dismiss(sametick.Misbehaved, model.Because(model.ErrProtocol, "a bad command: %v", err))
+		g.Expel(sametick.ViolationCommand, fmt.Errorf("a bad command: %w", err))
 	}
 }

@@ -1,6 +1,7 @@
 package owners
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -202,7 +203,7 @@ func (g *guest) Update(data []byte, _ time.Duration) error {
 func (g *guest) Delivered(tag uint64) { g.outlet.delivered(tag) }
 
 func (g *guest) misbehaved(what string, err error) {
-	g.Dismiss(sametick.Misbehaved, model.Because(model.ErrProtocol, "%s: %v", what, err))
+	g.Expel(sametick.ViolationProtocol, fmt.Errorf("%s: %w", what, err))
 }
 
 // runCommands hands Step those that are within their rates. A player who has
@@ -214,7 +215,7 @@ func (g *guest) runCommands() {
 			return false
 		}
 		if err := session.Deliver(h.Live.Commands[field], h.orders[field], g.Player(), h.Last, data); err != nil {
-			g.misbehaved("a bad command", err)
+			g.Expel(sametick.ViolationCommand, fmt.Errorf("a bad command: %w", err))
 		}
 		g.item(newsRan)
 		return true

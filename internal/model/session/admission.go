@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"math"
@@ -44,7 +45,7 @@ func (g *Guest) greet(r *wire.Reader) {
 		return
 	}
 	people, place, goodbye := h.identify(g.peer, hello)
-	if goodbye == nil {
+	if goodbye = cmp.Or(goodbye, h.barred(people)); goodbye == nil {
 		goodbye = h.makeRoom(people, place)
 	}
 	if goodbye != nil {

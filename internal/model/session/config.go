@@ -34,6 +34,11 @@ type HostConfig struct {
 	// An inherited seat comes from peer zero, with its account as the pass.
 	Usher func(from transport.Peer, pass string) (Place, error)
 
+	// Sanctioned, if set, hears of each violation, with what is done about it.
+	Sanctioned func(v sametick.Violation)
+	// Measured, if set, hears of each mean that a statistic's limits are held to.
+	Measured func(p state.Player, s state.Statistic, mean float64)
+
 	// Migration needs an Usher. Estate, if set, is the match to carry on in place of a new one.
 	Migration Migration
 	Estate    *Estate

@@ -96,7 +96,7 @@ func (g *Guest) receive(e transport.Event) {
 	switch {
 	case !conn.IsControl(e.Data):
 		if err := g.Conn.Receive(e.Data, e.At); err != nil {
-			g.Dismiss(sametick.Misbehaved, model.Because(model.ErrProtocol, "%v", err))
+			g.Expel(sametick.ViolationProtocol, err)
 		}
 	case e.Data[0] == model.ControlQuit:
 		g.told = true

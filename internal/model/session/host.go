@@ -36,6 +36,7 @@ type Host struct {
 	Mirrored bool
 	succession
 	pause
+	referee
 
 	newVisitor func() (Visitor, *Guest)
 	ended      bool
@@ -65,7 +66,7 @@ func (h *Host) Open(cfg HostConfig, newVisitor func() (Visitor, *Guest)) error {
 		return err
 	}
 	h.Config, h.Live, h.newVisitor, h.door = cfg, cfg.Rules.NewWorld(state.Deciding), newVisitor, newDoor()
-	h.Live.TickRate, h.relay.post = cfg.TickRate, h.Post
+	h.Live.TickRate, h.Live.Referee, h.relay.post, h.records = cfg.TickRate, h, h.Post, map[string]*conduct{}
 	return nil
 }
 
@@ -181,6 +182,7 @@ func (h *Host) End(goodbye *model.Goodbye) {
 	if h.ended {
 		return
 	}
+	h.judge()
 	h.ended = true
 	for _, g := range h.guests {
 		g.Dismiss(sametick.MatchEnded, goodbye)
@@ -191,7 +193,7 @@ func (h *Host) End(goodbye *model.Goodbye) {
 
 // Flush sends and closes as is due. It ends each Tick.
 func (h *Host) Flush() {
-	if h.Config.Migration.On {
+	if h.judge(); h.Config.Migration.On {
 		h.tendSuccession()
 	}
 	h.guests = slices.DeleteFunc(h.guests, (*Guest).tend)

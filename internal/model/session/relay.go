@@ -192,7 +192,7 @@ func (g *Guest) relay(data []byte, reliable bool) error {
 	m.From, m.Err = sametick.Player(g.Player()), nil
 	cost := time.Duration(max(len(data), minMessageCost)) * time.Second / messageRate
 	if g.received = max(g.received, h.Now) + cost; g.received > h.Now+4*messageBurst {
-		return model.ErrRateLimited
+		return fmt.Errorf("%w: messages, long after their rate was spent", model.ErrRateLimited)
 	}
 	if !g.Playing() {
 		return nil
@@ -204,6 +204,7 @@ func (g *Guest) relay(data []byte, reliable bool) error {
 	switch {
 	case max(g.received, *paid) > h.Now+messageBurst:
 		g.notify(m, model.ErrRateLimited)
+		h.Report(g.Player(), sametick.ViolationRate, "a message past the rate was not passed on")
 	case len(to) == 0 && m.To != sametick.Host && m.To != sametick.Everyone:
 		g.notify(m, model.ErrNoSuchPlayer)
 	case h.Config.Hooks.Message(h.World(), m, h.relay.post):

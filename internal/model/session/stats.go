@@ -18,8 +18,8 @@ type HostStats struct {
 	// RowsPostponed counts the changed rows that had no room in one.
 	RowsPostponed int64
 
-	Joins, Resumes, Desyncs int64
-	Leaves                  [10]int64 // by sametick.LeaveReason
+	Joins, Resumes, Desyncs, Violations int64
+	Leaves                              [10]int64 // by sametick.LeaveReason
 	conn.Stats
 }
 

@@ -1,6 +1,7 @@
 package snapshots
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -137,7 +138,7 @@ func (g *guest) queueCommand(r *wire.Reader) error {
 		return r.Err()
 	}
 	if !g.commands.hasRoom(len(value)) {
-		return model.ErrRateLimited
+		return fmt.Errorf("%w: %d commands wait", model.ErrRateLimited, len(g.commands.list))
 	}
 	if g.inputs.hold > 0 {
 		tick = max(tick, h.world.Tick+1+g.inputs.hold)
@@ -158,7 +159,7 @@ func (g *guest) runCommands() {
 			break
 		}
 		if err := q.run(h.world.World, g.seat.Player, h.Last, c, 0); err != nil {
-			g.Dismiss(sametick.Misbehaved, model.Because(model.ErrProtocol, "a bad command: %v", err))
+			g.Expel(sametick.ViolationCommand, fmt.Errorf("a bad command: %w", err))
 		}
 		q.pop()
 	}
