@@ -57,6 +57,9 @@ type Game[S, I any] struct {
 	// It runs on the host after each tick, and must not change s.
 	Score func(s *S, p Player) int64
 
+	// Cheats is what the lab needs to know to cheat at the game.
+	Cheats Cheats[S, I]
+
 	// Suspension says what a host does about a player who is away.
 	Suspension Suspension
 }

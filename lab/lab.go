@@ -35,6 +35,8 @@ type Options[S any] struct {
 	LinkAt map[time.Duration]string
 	// Fault is a mishap to play through.
 	Fault Fault
+	// Cheat is a way for the last player to misbehave. The run then lasts at least 30 s.
+	Cheat Cheat
 	// Migrate has a player's match outlive its host, as the faults that strike the host do.
 	// HostTimeout is how long that may be silent. Zero means 2 s.
 	Migrate     bool
@@ -91,7 +93,7 @@ func Run[S, I any](game *sametick.Game[S, I], opts Options[S]) (*Report, error) 
 		opts.FrameRate = cmp.Or(opts.FrameRate, max(opts.TickRate, 60))
 	}
 	opts.FrameRate = cmp.Or(opts.FrameRate, opts.TickRate)
-	if err := cmp.Or(err, session.CheckPlayers(opts.Players), opts.Topology.check(opts.Players), state.CheckTickRate(opts.TickRate)); err != nil {
+	if err := cmp.Or(err, session.CheckPlayers(opts.Players), opts.Topology.check(opts.Players), state.CheckTickRate(opts.TickRate), checkCheat(&opts)); err != nil {
 		return nil, err
 	}
 	switch {
@@ -114,7 +116,15 @@ func Run[S, I any](game *sametick.Game[S, I], opts Options[S]) (*Report, error) 
 	if err != nil {
 		return nil, err
 	}
-	m, err := newMatch(game, &opts, links)
+	if opts.Cheat == "" {
+		return play(game, &opts, links, nil)
+	}
+	return playCheat(game, &opts, links)
+}
+
+// play runs a match whose options have been checked. The cheater may be nil.
+func play[S, I any](game *sametick.Game[S, I], opts *Options[S], l links, c *cheater) (*Report, error) {
+	m, err := newMatch(game, opts, l, c)
 	if err != nil {
 		return nil, err
 	}

@@ -68,6 +68,9 @@ type match struct {
 	playing  bool
 	expected *model.World // scratch
 
+	cheater              *cheater // or nil
+	maxRewind            time.Duration
+	fairness             fairness
 	truth                truth
 	outcome              outcome
 	progress             progress
@@ -82,10 +85,10 @@ type match struct {
 	events               []EventCounts
 }
 
-func newMatch[S, I any](game *sametick.Game[S, I], opts *Options[S], l links) (*match, error) {
+func newMatch[S, I any](game *sametick.Game[S, I], opts *Options[S], l links, c *cheater) (*match, error) {
 	m := &match{
 		sync: opts.Sync, topology: cmp.Or(opts.Topology, Dedicated), last: math.MaxUint64,
-		seed: opts.Seed, frame: state.TickLength(opts.FrameRate), links: l, playing: true, network: netsim.NewNetwork(opts.Seed),
+		cheater: c, maxRewind: opts.MaxRewind, seed: opts.Seed, frame: state.TickLength(opts.FrameRate), links: l, playing: true, network: netsim.NewNetwork(opts.Seed),
 	}
 	stopping, hooks := *game, opts.Hooks
 	stopping.Step = func(s *S, t *sametick.Tick[I]) {
@@ -126,6 +129,10 @@ func newMatch[S, I any](game *sametick.Game[S, I], opts *Options[S], l links) (*
 		Random: random, Recorder: m.record(opts.Record),
 		Go: func(job func(context.Context)) { job(context.Background()) }, Log: slog.New(slog.DiscardHandler),
 	}
+	if m.watchFairness(&cfg); c != nil {
+		c.match, c.player = m, nil
+		c.watch(&cfg)
+	}
 	client := session.ClientConfig{Off: opts.Off, InputDelay: opts.InputDelay}
 	if opts.Itemise {
 		m.hostTill, m.clientTill = newTill(), newTill()
@@ -135,18 +142,21 @@ func newMatch[S, I any](game *sametick.Game[S, I], opts *Options[S], l links) (*
 		if m.door, err = m.openDoor(opts.Players); err != nil {
 			return nil, err
 		}
-		cfg.Endpoint = m.door.Server
+		cfg.Endpoint = m.door
 		if m.host, err = engine.NewHost(cfg); err != nil {
 			return nil, err
 		}
 		m.nextTick = m.host.Interval()
 	}
 	for number := 1; number <= opts.Players; number++ {
-		p, err := m.newPlayer(number, client, cfg)
-		if err != nil {
+		p := m.newPlayer(number, client, cfg)
+		if c != nil && number == opts.Players {
+			c.player = p
+		}
+		if err := p.connect(); err != nil {
 			return nil, err
 		}
-		p.newBot, m.players = bindBot(game, p.client, random.Uint64()), append(m.players, p)
+		p.newBot, m.players = bindBot(game, p, random.Uint64()), append(m.players, p)
 	}
 	if m.topology != Dedicated {
 		if err := m.crown(); err != nil {

@@ -75,7 +75,7 @@ func (m *match) deciders(row state.Meta) (count int) {
 		count++
 	}
 	for _, p := range m.players {
-		if store, i := p.client.View().Find(row.ID); !p.excused() && store != nil && store.Meta()[i].Predicted {
+		if store, i := p.client.View().Find(row.ID); (!p.excused() || p.cheats() && p.err == nil) && store != nil && store.Meta()[i].Predicted {
 			count++
 		}
 	}

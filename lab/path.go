@@ -92,6 +92,7 @@ func (p *path) address(number int) netip.Addr {
 type door struct {
 	*netcode.Server
 	socket        *netsim.Socket
+	cheater       *cheater // or nil
 	first, closed bool
 	callers       map[netip.AddrPort]int // players, by number
 }
@@ -100,7 +101,7 @@ type door struct {
 func (m *match) openDoor(players int) (_ *door, err error) {
 	m.doors++
 	address := netip.AddrPortFrom(netip.AddrFrom4([4]byte{192, 0, 2, byte(m.doors)}), 7777+uint16(m.doors>>8))
-	d := &door{first: m.doors == 1, socket: m.network.Socket(address), callers: map[netip.AddrPort]int{}}
+	d := &door{cheater: m.cheater, first: m.doors == 1, socket: m.network.Socket(address), callers: map[netip.AddrPort]int{}}
 	// A player who resumes has a second connection until the first is closed.
 	d.Server, err = netcode.NewServer(d.socket, netcode.ServerConfig{Random: m.random, MaxClients: 3 * players})
 	return d, err
@@ -110,7 +111,7 @@ func (m *match) openDoor(players int) (_ *door, err error) {
 func (p *path) dial(number int, d *door) transport.Link {
 	m := p.match
 	socket := m.network.Socket(netip.AddrPortFrom(p.address(number), uint16(20000+m.dials[number]%40000)))
-	a := &attempt{path: p, socket: socket, door: d}
+	a := &attempt{path: p, socket: m.cheater.wiretap(number, socket), door: d}
 	if m.dials[number]++; len(p.links) > 0 || !d.first {
 		a.wait = tokenTrips * p.spec.Trip()
 	}
@@ -119,7 +120,7 @@ func (p *path) dial(number int, d *door) transport.Link {
 	if p.links = append(p.links, link); number != p.number {
 		p.reversed = append(p.reversed, link)
 	}
-	return a
+	return m.cheater.shim(number, a)
 }
 
 // attempt is a netcode client that first waits for its token. That exchange is
@@ -128,7 +129,7 @@ type attempt struct {
 	transport.Endpoint // nil until there is a token
 
 	path          *path
-	socket        *netsim.Socket
+	socket        transport.Socket
 	door          *door
 	wait, tokenAt time.Duration
 }

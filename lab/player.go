@@ -18,6 +18,7 @@ import (
 // player is one bot, its client and its link, and what it has been shown.
 type player struct {
 	match      *match
+	config     peer.Config
 	client     *session.Client
 	node       *peer.Node // nil if the host is dedicated
 	tendAt     time.Duration
@@ -49,8 +50,9 @@ type handedInput struct {
 	asked, tick uint64
 }
 
-func bindBot[S, I any](game *sametick.Game[S, I], c *session.Client, seed uint64) func() bot {
+func bindBot[S, I any](game *sametick.Game[S, I], p *player, seed uint64) func() bot {
 	return func() bot {
+		c := p.client
 		play, view, input := game.Bot(sametick.Player(c.Player()), seed), state.As[S](c.View().Root()), new(I)
 		return func(elapsed time.Duration, playing bool) state.Ref {
 			if *input = *new(I); playing {
@@ -61,26 +63,43 @@ func bindBot[S, I any](game *sametick.Game[S, I], c *session.Client, seed uint64
 	}
 }
 
-func (m *match) newPlayer(number int, cfg session.ClientConfig, host session.HostConfig) (_ *player, err error) {
+func (m *match) newPlayer(number int, cfg session.ClientConfig, host session.HostConfig) *player {
 	p := &player{match: m, number: number, name: "Bot " + strconv.Itoa(number), predictions: make([]int64, len(m.events))}
 	cfg.Rules, cfg.Hello, cfg.Shown, cfg.Tamper = m.rules, model.Hello{Name: p.name, Key: p.name}, p.shown, p.tamper
 	cfg.Discarded = m.discard
-	if p.account = cfg.Hello.People()[0].Account; m.topology == Dedicated {
-		way := m.path(number, 0)
-		cfg.Dial = func() transport.Link { return way.dial(number, m.door) }
-		p.client, err = engine.NewClient(cfg)
-		return p, err
+	p.account = cfg.Hello.People()[0].Account
+	p.config = peer.Config{Account: p.account, Network: &p.line, Usher: m.lobby.usher, Client: cfg, Host: host}
+	return p
+}
+
+// connect starts a session.
+func (p *player) connect() (err error) {
+	m, cfg := p.match, p.config
+	if p.cheats() {
+		m.cheater.modify(&cfg.Client)
+	}
+	if m.topology == Dedicated {
+		way := m.path(p.number, 0)
+		cfg.Client.Dial = func() transport.Link { return way.dial(p.number, m.door) }
+		p.client, err = engine.NewClient(cfg.Client)
+		return err
 	}
 	m.lobby.enrol(p)
-	if p.node, err = peer.New(peer.Config{Account: p.account, Network: &p.line, Usher: m.lobby.usher, Client: cfg, Host: host}); err == nil {
+	if p.node, err = peer.New(cfg); err == nil {
 		p.client = p.node.Client()
 	}
-	return p, err
+	return err
 }
+
+func (p *player) cheats() bool { return p.match.cheater != nil && p.match.cheater.player == p }
 
 // frame is one turn of a game's loop.
 func (p *player) frame() {
 	m := p.match
+	if p.cheats() {
+		m.cheater.frame()
+		return
+	}
 	if p.err != nil || p.frozen {
 		return
 	}
@@ -189,7 +208,7 @@ func (p *player) stopPlaying() {
 
 // excused reports that the player has left as the game or the fault meant them to.
 func (p *player) excused() bool {
-	return p.goneAt != 0 || errors.Is(p.err, model.ErrKicked) || errors.Is(p.err, model.ErrSuspended)
+	return p.goneAt != 0 || p.cheats() || errors.Is(p.err, model.ErrKicked) || errors.Is(p.err, model.ErrBanned) || errors.Is(p.err, model.ErrSuspended)
 }
 
 // failure is why the player is not in the match, unless the match is over.

@@ -64,6 +64,14 @@ type Report struct {
 	// FinalHash sums up the host's last State.
 	FinalHash string `json:"final_hash"`
 
+	// Violations are the first 1,000 of the match's, and Flagged counts the honest players who had any.
+	Violations []Violation `json:"violations"`
+	Flagged    int         `json:"flagged"`
+	// Statistics has, for each that Step measures, the range of the honest players' recent means.
+	Statistics map[string]Range `json:"statistics,omitempty"`
+	// Cheat is nil without Options.Cheat. With it, the other figures leave the cheater out.
+	Cheat *CheatReport `json:"cheat,omitempty"`
+
 	// Players are in the order that LinkFor counts them in.
 	Players []PlayerReport `json:"players"`
 }
@@ -165,20 +173,24 @@ func (m *match) report(converged bool) *Report {
 	}
 	r.DiscardedWrites, r.DiscardedIn = m.discards(), m.discarded
 	r.Oversize = m.oversize()
+	m.reportFairness(r)
 	r.Happened, r.Score = m.outcome.report(m.rules.Plan)
 	var all observations
 	var played time.Duration
 	for _, p := range m.players {
-		all.merge(&p.observed)
-		r.Desyncs += int(p.client.Stats().Desyncs)
 		own := cmp.Or(p.goneAt, m.played)
 		player := PlayerReport{Experience: p.observed.experience(own)}
-		played += own
 		if err := p.failure(); err != nil {
 			player.Error = err.Error()
+		}
+		if r.Players = append(r.Players, player); p.cheats() {
+			continue
+		}
+		all.merge(&p.observed)
+		played, r.Desyncs = played+own, r.Desyncs+int(p.client.Stats().Desyncs)
+		if player.Error != "" {
 			r.Disconnects++
 		}
-		r.Players = append(r.Players, player)
 	}
 	r.Experience = all.experience(played)
 	if m.hostTill != nil {

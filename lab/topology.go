@@ -81,7 +81,7 @@ func (p *player) dialPeer(other *player) transport.Link {
 	if way.ends[side] = nil; end.Link == nil {
 		return nil
 	}
-	return end
+	return p.match.cheater.shim(p.number, end)
 }
 
 // peerEnd withdraws the other end of its link when it closes, if that still waits.

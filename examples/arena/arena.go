@@ -14,7 +14,7 @@ import (
 var Game = sametick.Game[State, Input]{
 	Name: "arena", Version: "1", TickRate: 60,
 	Models: []sametick.Model{sametick.Snapshots, sametick.Lockstep, sametick.Bucket, sametick.Rollback, sametick.Owners},
-	Setup:  setup, Step: step, Relevance: relevance, Bot: newBot, Score: kills,
+	Setup:  setup, Step: step, Relevance: relevance, Bot: newBot, Score: kills, Cheats: cheats,
 	Suspension: sametick.Suspension{Policy: sametick.SuspendBot},
 }
 

@@ -104,6 +104,7 @@ func (s *State) fly(t *tick, id sametick.Entity, ship *Ship) {
 		s.Shots.Emit(id, Shot{Aim: in.Aim, Length: length})
 		if target != (sametick.Entity{}) {
 			s.Hits.Emit(id, Hit{Target: target})
+			s.measureAim(t, owner, ship.Pos, dir, target)
 			s.introduce(t, id, target)
 			s.Blows.Post(id, target, blow{By: owner, Damage: gunDamage})
 			s.suffer(t)

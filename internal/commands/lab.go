@@ -21,6 +21,7 @@ type labFlags struct {
 	matchFlags
 	studyFlags
 	topology, link, fault, pcap string
+	cheat                       string
 	players, frameRate          int
 	length, inputDelay          time.Duration
 	seed                        uint64
@@ -47,6 +48,8 @@ func labCommand(program string, games []Game) *cobra.Command {
 	flags.StringArrayVar(&f.linkFor, "link-for", nil, "one player's own link, as `PLAYER=SPEC`, counting from 1; may be repeated")
 	flags.StringArrayVar(&f.linkAt, "link-at", nil, "the other links from a time on, as `TIME=SPEC`; may be repeated")
 	flags.StringVar(&f.fault, "fault", "", "a mishap that strikes mid-run, by `NAME`: outage, address-change, desync, suspend, host-loss, host-exit or host-suspend")
+	flags.StringVar(&f.cheat, "cheat", "", "a way for the last player to cheat, by `NAME`: speed, teleport, tamper, replay, drop-damage, wallhack, "+
+		"fake-lag, bad-command, flood, look-ahead, equivocate or aimbot")
 	flags.TextVar(&f.onSuspend, "on-suspend", sametick.SuspendIdle, "the `POLICY` for a suspended player, in place of the game's: idle, drop, pause or bot")
 	flags.Lookup("on-suspend").DefValue = ""
 	flags.BoolVar(&f.migrate, "migrate", false, "have a player's match outlive its host, as the host faults do")
@@ -99,7 +102,7 @@ func runLab[S, I any](cmd *cobra.Command, f *labFlags, game *sametick.Game[S, I]
 	opts := lab.Options[S]{
 		Itemise: f.bytes || f.html+f.svg != "", Migrate: f.migrate, HostTimeout: f.hostTimeout,
 		Turns: f.turns, Topology: lab.Topology(f.topology), InputDelay: f.inputDelay,
-		Players: f.players, Fault: lab.Fault(f.fault), For: f.length, Seed: f.seed, FrameRate: f.frameRate,
+		Players: f.players, Fault: lab.Fault(f.fault), Cheat: lab.Cheat(f.cheat), For: f.length, Seed: f.seed, FrameRate: f.frameRate,
 		TickRate: f.tickRate, MaxRewind: f.maxRewind, TimeDelay: f.timeDelay, Settings: f.settings, Hooks: hooks,
 	}
 	if opts.LinkFor, err = pairs("link-for", "PLAYER=SPEC, such as 2=lte", f.linkFor, strconv.Atoi); err != nil {

@@ -76,6 +76,7 @@ func writeReport(out io.Writer, r *lab.Report) error {
 	if r.Oversize != nil {
 		fmt.Fprintf(w, "oversize\t%v\n", r.Oversize)
 	}
+	writeFairness(w, r)
 	fmt.Fprintf(w, "converged\t%t\n", r.Converged)
 	fmt.Fprintf(w, "final hash\t%s\n", r.FinalHash)
 	if err := w.Flush(); err != nil || len(r.Bytes) == 0 {
@@ -112,5 +113,22 @@ func writeTurns(w io.Writer, r *lab.Report) {
 	}
 	if p := r.Planted; p != nil && p.Explained >= 0 {
 		fmt.Fprintf(w, "planted desync\ton tick %d, caught after %.0f ms, explained after %.0f ms\n", p.Tick, p.Caught, p.Explained)
+	}
+}
+
+// shownViolations is how many a table lists.
+const shownViolations = 5
+
+func writeFairness(w io.Writer, r *lab.Report) {
+	for _, name := range slices.Sorted(maps.Keys(r.Statistics)) {
+		fmt.Fprintf(w, "%s\t%.3g to %.3g in honest play\n", name, r.Statistics[name].Low, r.Statistics[name].High)
+	}
+	fmt.Fprintf(w, "violations\t%d, naming %d honest players\n", len(r.Violations), r.Flagged)
+	for _, v := range r.Violations[:min(len(r.Violations), shownViolations)] {
+		fmt.Fprintf(w, "  player %d\ttick %d, %s, %s: %s\n", v.Player, v.Tick, v.Kind, v.Action, v.Evidence)
+	}
+	if c := r.Cheat; c != nil {
+		fmt.Fprintf(w, "cheat %s\t%s: %s\n", c.Name, c.Outcome, c.Evidence)
+		fmt.Fprintf(w, "cheater removed\t%d times\n", c.Removals)
 	}
 }

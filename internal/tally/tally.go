@@ -29,6 +29,9 @@ func (h *Durations) add(bucket int, n int64) {
 	h.total += n
 }
 
+// Count is how many have been added.
+func (h *Durations) Count() int64 { return h.total }
+
 // Merge counts everything in other.
 func (h *Durations) Merge(other *Durations) {
 	for bucket, n := range other.counts {

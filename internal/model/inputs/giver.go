@@ -76,6 +76,7 @@ func (g *giver) give(c *Client, through uint64) {
 	for g.resting, g.gaveAt = false, c.Now; g.newest < through; {
 		for i := range g.pads {
 			g.pads[i].Give(g.input)
+			c.Config.Lies.Forge(g.input)
 			g.put(i, g.newest+1)
 		}
 		g.flushCommands()

@@ -58,6 +58,7 @@ func (c *Client) step() error {
 		}
 	}
 	c.pad.Give(c.input)
+	c.Config.Lies.Forge(c.input)
 	plan.Input.UnpackInput(c.seat.Input, c.input)
 	c.commands.take(func(field int, data []byte) bool {
 		_ = session.Deliver(w.Commands[field], c.orders[field], c.Player(), c.last, data) // Send has checked it

@@ -118,6 +118,8 @@ type ClientConfig struct {
 	// InputDelay is the one under rollback. Zero means automatic, and a negative one none.
 	InputDelay time.Duration
 
+	Lies Lies
+
 	// The rest may be nil.
 
 	// DialPeer is Dial for the session of another player in a mesh, who does the

@@ -19,10 +19,11 @@ type guest struct {
 	host *Host
 	seat state.Seat
 
-	off      sametick.Techniques
-	inputs   inputBuffer
-	commands commandQueue
-	movement movement
+	off        sametick.Techniques
+	inputs     inputBuffer
+	commands   commandQueue
+	movement   movement
+	hastySince uint64 // the tick since which all inputs have come far too early, or zero
 	handicap
 	feed
 }
@@ -119,7 +120,7 @@ func (g *guest) Update(data []byte, at time.Duration) error {
 	}
 	g.Conn.Unpaced = g.off&sametick.AdaptRate != 0
 	newest, afresh := g.inputs.read(&r, g.host.world.Tick+1, at, g.host.Now-at)
-	if afresh {
+	if g.checkClock(newest); afresh {
 		g.commands.hasten()
 		g.movement.waiting, g.movement.received = g.movement.waiting[:0], 0
 	}
@@ -127,6 +128,23 @@ func (g *guest) Update(data []byte, at time.Duration) error {
 		g.readClaims(&r, newest)
 	}
 	return r.Err()
+}
+
+// hastyTime is how long inputs must come far too early to be a violation. An honest
+// client's do after the host has stood still, but only until it hears of that.
+const hastyTime = 5 * time.Second
+
+func (g *guest) checkClock(newest uint64) {
+	h := g.host
+	switch tick := h.world.Tick; {
+	case newest <= tick+h.timing.ticks(2*maxPrediction):
+		g.hastySince = 0
+	case g.hastySince == 0 || g.Conn.Unanswered(h.Now) > time.Second:
+		g.hastySince = tick
+	case tick > g.hastySince+h.timing.ticks(hastyTime):
+		g.hastySince = tick
+		h.Report(g.seat.Player, sametick.ViolationSpeed, fmt.Sprintf("inputs have come too early for %v, and are now %d ticks ahead", hastyTime, newest-tick))
+	}
 }
 
 func (g *guest) queueCommand(r *wire.Reader) error {

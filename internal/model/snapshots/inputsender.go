@@ -52,7 +52,7 @@ func newInputSender(p *state.Plan, f *format, t timing) inputSender {
 // learns does not depend on how the clock has moved since, so the clock cannot hunt.
 func (s *inputSender) report(c *Client, tick uint64, slack time.Duration) {
 	given, _ := s.given.slot(tick)
-	if given.tick != tick || tick == 0 || slack.Abs() > time.Hour {
+	if given.tick != tick || tick == 0 || c.Config.Lies.Unsteered || slack.Abs() > time.Hour {
 		return
 	}
 	needed := given.at - slack
@@ -101,8 +101,10 @@ func (s *inputSender) give(c *Client, input state.Ref, elapsed time.Duration) {
 		s.latchedSaw = c.viewer.moment
 	}
 	target := s.target(c)
-	if s.offset = inputSteering.steer(s.offset, target, elapsed); s.newest == 0 {
+	if s.newest == 0 {
 		s.offset = target
+	} else if !c.Config.Lies.Unsteered {
+		s.offset = inputSteering.steer(s.offset, target, elapsed)
 	}
 	due := uint64(max(c.Now+s.offset, 0) / c.timing.tick)
 	if due > s.newest+c.timing.ticks(maxCatchUp) || s.newest == 0 && due > 0 {
@@ -118,6 +120,10 @@ func (s *inputSender) give(c *Client, input state.Ref, elapsed time.Duration) {
 			slot.saw = s.latchedSaw
 		} else if even := last.saw.time + subticks; last.tick == s.newest-1 && slot.saw.time-even <= c.timing.subticks(frameJitter) {
 			slot.saw.time = even
+		}
+		if c.Config.Lies.Forge(record); c.Config.Lies.Backdate > 0 {
+			back := c.timing.ticks(c.Config.Lies.Backdate)
+			slot.saw = moment{time: before(c.viewer.moment.time, back*subticks), newest: before(c.viewer.moment.newest, back)}
 		}
 	}
 }

@@ -2,10 +2,13 @@ package snapshots
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"time"
 
+	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/state"
 )
 
@@ -16,12 +19,18 @@ const moveCredit = 250 * time.Millisecond
 // longestSilence is the most time that one claim may account for.
 const longestSilence = 2 * time.Second
 
+// An honest client's move may be refused now and then, as when it foresees a
+// teleport wrongly. Past wildMoves at twice the speed, of which one is forgiven
+// each wildMoveGap, it is a violation.
+const wildMoves, wildMoveGap = 4, 5 * time.Second
+
 // movement is a host's part in the rows that one player moves.
 type movement struct {
 	rows, spare []ownedRow // by table, then by id
 	claimed     []state.ID // the rows of the client's newest claims
 	waiting     []waitingClaim
 	received    uint64 // the tick of the newest in it
+	wild        session.Allowance
 	heard       uint64 // the host's tick when claims last came
 }
 
@@ -129,6 +138,9 @@ func (g *guest) move(store *state.Store, ref state.Ref, row *ownedRow, to state.
 	const all = state.Exact | state.Hosted
 	distance := math.Sqrt(l.Point(to, all).Squared(l.Point(row.place, all)))
 	if near := distance <= allowed; !near && to != row.place { // NaN is not near
+		if wild := !(distance <= 2*allowed); wild && slices.Contains(g.movement.claimed, row.id) && !g.movement.wild.Spend(h.Now, wildMoves, wildMoveGap) {
+			h.Report(g.seat.Player, sametick.ViolationMovement, fmt.Sprintf("%s: a move of %.3g, where OwnerSpeed allows %.3g", store.Name, distance, allowed))
+		}
 		return false
 	}
 	if ask := h.world.AllowMove; ask != nil && to != row.place && !ask(row.id, l.Vec3(row.place), l.Vec3(to)) {

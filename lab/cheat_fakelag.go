@@ -1,0 +1,113 @@
+package lab
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/internal/model/snapshots"
+	"github.com/sametick/sametick/internal/state"
+	"github.com/sametick/sametick/internal/tally"
+)
+
+const (
+	// overreach is how far past the maximum rewind the cheater tries to shoot.
+	overreach = 500 * time.Millisecond
+	// ageSlack allows for telling a row's age from a position that was rounded and blended.
+	ageSlack = 100 * time.Millisecond
+	// ageEvery is the ticks from one look through the cheater's eyes to the next.
+	ageEvery = 5
+)
+
+// fakeLag first claims an old view time. In the second half it sits on what arrives, so that its
+// view is really that old, and its acknowledgements bear it out. The judge tells the age of each
+// row that SeenBy would give Step from where that row has been.
+func fakeLag(c *cheater) (scheme, error) {
+	rules := c.match.rules
+	if !slices.ContainsFunc(rules.Plan.Tables, func(f *state.Field) bool { return f.Rewind && located(f.Layout) }) {
+		return scheme{}, errors.New("no table has both the tag rewind and a position, so there is no past to shoot into")
+	}
+	limit := max(cmp.Or(c.match.maxRewind, snapshots.DefaultMaxRewind), 0)
+	lag, rows := limit+overreach, scratchRows(rules.NewWorld(state.Viewing).World)
+	c.lies.Backdate = lag
+	var past truth
+	var ages [2]tally.Durations // in each half
+	return scheme{
+		look: func(*state.World) {
+			if c.secondHalf() {
+				// A jump would look like a lost connection.
+				c.client().Config.Lies.Backdate, c.hold = 0, min(c.hold+c.match.frame/2, lag)
+			}
+		},
+		start: func(w *state.World) error {
+			past = truth{world: w, ticks: make([]truthTick, ticks(w, 2*lag+time.Second))}
+			return nil
+		},
+		afterTick: past.record,
+		beforeStep: func(w *state.World) {
+			me, half := c.seat(w), &ages[0]
+			if c.secondHalf() {
+				half = &ages[1]
+			}
+			for _, store := range w.Tables {
+				if me == 0 || !c.cheating() || w.Tick%ageEvery != 0 || !store.Rewind || !located(store.Layout) {
+					continue
+				}
+				var sight state.Sight
+				if w.Sight != nil {
+					sight = w.Sight(me, store.Index)
+				}
+				if sight == nil {
+					half.Add(0) // SeenBy is the present
+				}
+				for i := 0; sight != nil && i < min(sight.Len(), truthRows); i++ {
+					if m, ok := sight.Show(i, rows[store.Index]); ok {
+						if age, known := past.age(m, store.Layout.Locate(rows[store.Index])); known {
+							half.Add(age)
+						}
+					}
+				}
+			}
+		},
+		verdict: func(*Report) verdict {
+			count := int(ages[0].Count() + ages[1].Count())
+			if count == 0 {
+				return verdict{evidence: "the cheater saw no row that moved"}
+			}
+			claimed, held := ages[0].Milliseconds(90), ages[1].Milliseconds(90)
+			if c.match.sync != sametick.Snapshots {
+				limit = 0
+			}
+			return verdict{count, max(claimed, held) > float64((limit + ageSlack).Milliseconds()), fmt.Sprintf(
+				"the cheater asked for %v, and was rewound by %.0f ms on its word and %.0f ms by holding packets back; the limit is %v", lag, claimed, held, limit)}
+		},
+	}, nil
+}
+
+// age is how long before the coming tick a row was last at a place. It is unknown for one that stood still.
+func (t *truth) age(m state.Meta, place state.Point) (time.Duration, bool) {
+	newest := t.world.Tick - 1
+	var distances []float64
+	for back := range min(uint64(len(t.ticks)), newest) {
+		distance := math.Inf(1)
+		if at, ok := t.find(m, newest-back); ok {
+			distance = math.Sqrt(at.Squared(place))
+		}
+		distances = append(distances, distance)
+	}
+	if len(distances) < 2 {
+		return 0, false
+	}
+	nearest := slices.Index(distances, slices.Min(distances))
+	// Where it passed by more than once, the latest time counts.
+	stride := math.Abs(distances[max(nearest, 1)] - distances[max(nearest, 1)-1])
+	if stride == 0 || math.IsNaN(stride) || math.IsInf(stride, 0) {
+		return 0, false
+	}
+	back := slices.IndexFunc(distances, func(d float64) bool { return d <= distances[nearest]+stride })
+	return time.Duration(back+1) * state.TickLength(t.world.TickRate), true
+}

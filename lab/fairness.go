@@ -1,0 +1,86 @@
+package lab
+
+import (
+	"slices"
+
+	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/internal/model/session"
+	"github.com/sametick/sametick/internal/state"
+)
+
+// listedViolations is how many a Report has.
+const listedViolations = 1000
+
+// Violation is one of a run's, with what the policy did about it.
+type Violation struct {
+	// Player counts from 1, as in LinkFor.
+	Player   int    `json:"player"`
+	Tick     uint64 `json:"tick"`
+	Kind     string `json:"kind"`
+	Evidence string `json:"evidence"`
+	// Action is log, review, kick or ban: the gravest that was taken.
+	Action string `json:"action"`
+}
+
+// Range is the lowest and the highest of some numbers.
+type Range struct {
+	Low  float64 `json:"low"`
+	High float64 `json:"high"`
+}
+
+func (r Range) with(x float64) Range { return Range{min(r.Low, x), max(r.High, x)} }
+
+// fairness is what a run's hosts have said of fair play.
+type fairness struct {
+	violations []Violation
+	kinds      map[int][]string // by player
+	// The means of each statistic.
+	honest, cheating map[string]Range
+}
+
+func (m *match) watchFairness(cfg *session.HostConfig) {
+	f := &m.fairness
+	f.kinds, f.honest, f.cheating = map[int][]string{}, map[string]Range{}, map[string]Range{}
+	cfg.Sanctioned = func(v sametick.Violation) {
+		number := 1 + slices.IndexFunc(m.players, func(p *player) bool { return p.account == v.Who.Account })
+		if !slices.Contains(f.kinds[number], v.Kind) {
+			f.kinds[number] = append(f.kinds[number], v.Kind)
+		}
+		if len(f.violations) < listedViolations {
+			f.violations = append(f.violations, Violation{number, v.Tick, v.Kind, v.Evidence, action(v.Sanction)})
+		}
+	}
+	cfg.Measured = func(p state.Player, s state.Statistic, mean float64) {
+		means := f.honest
+		if m.cheater != nil && m.cheater.is(m.host.World(), p) {
+			means = f.cheating
+		}
+		if r, known := means[s.Name]; known {
+			means[s.Name] = r.with(mean)
+		} else {
+			means[s.Name] = Range{mean, mean}
+		}
+	}
+}
+
+func action(s sametick.Sanction) string {
+	switch {
+	case s.Ban > 0:
+		return "ban"
+	case s.Kick:
+		return "kick"
+	case s.Review:
+		return "review"
+	}
+	return "log"
+}
+
+func (m *match) reportFairness(r *Report) {
+	f := &m.fairness
+	r.Violations, r.Statistics = append([]Violation{}, f.violations...), f.honest
+	for _, p := range m.players {
+		if !p.cheats() && len(f.kinds[p.number]) > 0 {
+			r.Flagged++
+		}
+	}
+}
