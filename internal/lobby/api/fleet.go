@@ -56,6 +56,8 @@ type Order struct {
 	Settings map[string]string `json:"settings"`
 	Teams    int               `json:"teams"`
 	TeamSize int               `json:"team_size"`
+	// MaxReplay is the most bytes of its replay that the lobby takes if it is flagged. Zero means none.
+	MaxReplay int64 `json:"max_replay,omitempty"`
 	// Places only ever grow, by backfill and by latecomers to a room. A new
 	// one may reach its player before it reaches the server.
 	Places []Place `json:"places"`

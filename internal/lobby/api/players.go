@@ -64,6 +64,8 @@ type Status struct {
 	Room   *Room   `json:"room,omitempty"`
 	Ticket *Ticket `json:"ticket,omitempty"`
 	Match  *Match  `json:"match,omitempty"`
+	// Bans are those in force, the longest first.
+	Bans []Ban `json:"bans,omitempty"`
 	// Notice says why the last ticket, room or match went, if not by the player's
 	// own doing or its natural end. The next that they take clears it.
 	Notice string `json:"notice,omitempty"`
@@ -205,11 +207,19 @@ type Queue struct {
 	Rated       bool    `json:"rated"`
 	// Backfill gives the free seats of running matches to tickets.
 	Backfill bool `json:"backfill"`
+	// Accounts is the least that each player's must be. It is empty if a guest's will do.
+	Accounts string `json:"accounts,omitempty"`
 	// These are as in RoomRules.
 	Hosted    bool `json:"hosted"`
 	RelayOnly bool `json:"relay_only"`
 	Mesh      bool `json:"mesh"`
 }
+
+// The values of Queue.Accounts.
+const (
+	PasswordAccounts = "password" // with a password, or from the game's backend
+	BackendAccounts  = "backend"
+)
 
 // Queues lists them.
 type Queues struct {
