@@ -17,10 +17,11 @@ func aimbot(c *cheater) (scheme, error) {
 		return scheme{}, errors.New("it must know how to aim; give the Game a Cheats.Aim")
 	}
 	layout, aimed := c.match.rules.Plan.Input, 0
+	c.lies.Unblended = true // so that it aims from just where Step will fire from
 	own, helped := layout.NewRecord(), layout.NewRecord()
 	return scheme{
 		play: func(input state.Ref) {
-			c.client().SetOff(sametick.Interpolate | sametick.Smooth) // which would move what it aims from and at
+			c.client().SetOff(sametick.Smooth)
 			layout.PackInput(own, input)
 			c.aim(c.client().View(), c.client().Player(), input)
 			if layout.PackInput(helped, input); !helped.Equal(own) {

@@ -15,7 +15,7 @@ const (
 	floodCommands = 20
 )
 
-// flood sends messages, and in the second half commands too. Step must get no more than
+// flood sends commands, and in the second half messages too. Step must get no more than
 // their rates, and the others must fare as they did in the rehearsal.
 func flood(c *cheater) (scheme, error) {
 	rules := c.match.rules
@@ -33,13 +33,13 @@ func flood(c *cheater) (scheme, error) {
 		play: func(state.Ref) {
 			client, frame := c.client(), c.match.frame.Seconds()
 			client.SetOff(sametick.AdaptRate)
-			for i := range int(max(floodMessages*frame, 1)) {
+			for i := 0; c.secondHalf() && float64(i) < floodMessages*frame; i++ {
 				m := sametick.Message{To: sametick.Everyone, Channel: i % sametick.Channels, Delivery: sametick.Delivery(i % 2), Data: []byte("spam")}
 				if client.Send(m) == nil {
 					messages++
 				}
 			}
-			for i := 0; i < len(commands) && c.secondHalf(); i++ {
+			for i := 0; i < len(commands); i++ {
 				for owed[i] += floodCommands * rules.Plan.Commands[i].Rate * frame; owed[i] >= 1; owed[i]-- {
 					c.force(rules.Plan.Commands[i], commands[i])
 					sent++

@@ -159,6 +159,9 @@ func (h *Host) seat(g *Guest) {
 	} else if g.place != nil {
 		g.place.Take(g.Player())
 	}
+	if c := h.records[g.account]; c != nil {
+		g.received = c.received
+	}
 	g.seated, h.seated, h.joiners = true, append(h.seated, g), append(h.joiners, g)
 	if g.Leaving == 0 {
 		g.sendTerms()
@@ -224,6 +227,9 @@ func (g *Guest) unseat() bool {
 	}
 	if g.place != nil && g.Leaving != sametick.MatchEnded {
 		g.place.Vacate()
+	}
+	if g.received > h.Now {
+		h.conductOf(g.account).received = g.received
 	}
 	g.seated, h.seats = false, slices.DeleteFunc(h.seats, func(s sitter) bool { return s.guest == g })
 	g.Visitor.Exit()

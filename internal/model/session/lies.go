@@ -14,6 +14,8 @@ type Lies struct {
 	Backdate time.Duration
 	// Unsteered has inputs follow the client's own clock, however far ahead that runs.
 	Unsteered bool
+	// Unblended has a View of snapshots show predicted rows at their newest tick.
+	Unblended bool
 }
 
 // Forge applies Input.

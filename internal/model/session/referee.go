@@ -39,6 +39,8 @@ type conduct struct {
 	counts      []kindCount
 	statistics  []window
 	bannedUntil time.Duration
+	// received is the postage that it had yet to pay when it last left.
+	received time.Duration
 }
 
 type kindCount struct {

@@ -18,8 +18,12 @@ const (
 	// burst of this long's worth.
 	messageRate  = 4 << 20
 	messageBurst = 12 * time.Second
-	// minMessageCost is what the smallest message counts as.
-	minMessageCost = 256
+	// minMessageCost is what the smallest message counts as for each recipient, and
+	// minSendCost as it is received, which makes 1,024 a second.
+	minMessageCost, minSendCost = 256, 4 << 10
+	// chatterRate is how many a player may send to others in a second, and at once. One who keeps
+	// past it has none passed on, as even a short flood fills the queue of a slow recipient's link.
+	chatterRate = 1024
 	// Messages up to smallMessage bytes are limited apart from larger ones, so
 	// that chat and voice go on during a file. Each sender may have smallQueue
 	// bytes of them waiting for each recipient.
@@ -42,6 +46,8 @@ type postage struct {
 	// When what they sent is paid for: as received, and as passed on, by whether it was large.
 	received time.Duration
 	passed   [2]time.Duration
+	// chatter is the same for the number of their messages to other players.
+	chatter time.Duration
 
 	full    bool      // their client has no room for other players' reliable messages
 	relayed []relayed // those that it has not yet acknowledged
@@ -191,7 +197,7 @@ func (g *Guest) relay(data []byte, reliable bool) error {
 	}
 	m.From, m.Err = sametick.Player(g.Player()), nil
 	cost := time.Duration(max(len(data), minMessageCost)) * time.Second / messageRate
-	if g.received = max(g.received, h.Now) + cost; g.received > h.Now+4*messageBurst {
+	if g.received = max(g.received, h.Now) + max(cost, minSendCost*time.Second/messageRate); g.received > h.Now+4*messageBurst {
 		return fmt.Errorf("%w: messages, long after their rate was spent", model.ErrRateLimited)
 	}
 	if !g.Playing() {
@@ -201,8 +207,11 @@ func (g *Guest) relay(data []byte, reliable bool) error {
 	if len(m.Data) > smallMessage {
 		paid = &g.passed[1]
 	}
+	if len(to) > 0 {
+		g.chatter = min(max(g.chatter, h.Now)+time.Second/chatterRate, h.Now+2*time.Second)
+	}
 	switch {
-	case max(g.received, *paid) > h.Now+messageBurst:
+	case max(g.received, *paid) > h.Now+messageBurst, len(to) > 0 && g.chatter > h.Now+time.Second:
 		g.notify(m, model.ErrRateLimited)
 		h.Report(g.Player(), sametick.ViolationRate, "a message past the rate was not passed on")
 	case len(to) == 0 && m.To != sametick.Host && m.To != sametick.Everyone:

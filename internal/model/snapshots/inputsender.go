@@ -130,6 +130,9 @@ func (s *inputSender) give(c *Client, input state.Ref, elapsed time.Duration) {
 
 // fraction is how far the clock is past the newest input's tick, in subticks.
 func (s *inputSender) fraction(c *Client) uint64 {
+	if c.Config.Lies.Unblended {
+		return subticks
+	}
 	return min(before(c.timing.subticks(max(c.Now+s.offset, 0)), s.newest*subticks), subticks)
 }
 
