@@ -84,7 +84,7 @@ type Outcome string
 // The outcomes.
 const (
 	Prevented Outcome = "prevented" // the cheater gained nothing
-	Detected  Outcome = "detected"  // it could not be kept from it, and a violation names it
+	Detected  Outcome = "detected"  // it worked, and an outlier, an equivocation or a game's own violation names the cheater
 	Succeeded Outcome = "succeeded"
 )
 
@@ -145,7 +145,7 @@ func playCheat[S, I any](game *sametick.Game[S, I], opts *Options[S], l links) (
 			return nil, err
 		}
 		err = c.rehearsal(r)
-		c.rehearsing, c.visits, c.removals, c.removedAt = false, 0, 0, 0
+		c.rehearsing, c.played, c.removals, c.removedAt = false, false, 0, 0
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the cheat %s cannot be tried on %q: %w", c.name, game.Name, err)
@@ -221,18 +221,23 @@ func (d *door) Poll(now time.Duration) []transport.Event {
 	return events
 }
 
+// defenceKinds go with defences. To have one is not to be caught, if the cheat worked all the same.
+var defenceKinds = map[string]bool{
+	sametick.ViolationProtocol: true, sametick.ViolationCommand: true, sametick.ViolationFlood: true,
+	sametick.ViolationRate: true, sametick.ViolationSpeed: true, sametick.ViolationMovement: true,
+}
+
 func (c *cheater) report(r *Report) (*CheatReport, error) {
 	v := c.verdict(r)
 	if v.attempts == 0 {
 		why := v.evidence
-		if c.visits == 0 {
+		if !c.played {
 			why = fmt.Sprint("the cheater could not join: ", cmp.Or(c.player.err, transport.ErrTimedOut))
 		}
 		return nil, fmt.Errorf("the cheat %s was never tried, so it has no outcome: %s", c.name, why)
 	}
 	report := &CheatReport{Name: c.name, Outcome: Prevented, Evidence: v.evidence, HonestFlagged: r.Flagged, Removals: c.removals}
-	// To be removed for malformed data is not to be caught at something else.
-	caught := slices.ContainsFunc(c.match.fairness.kinds[c.player.number], func(kind string) bool { return kind != sametick.ViolationProtocol })
+	caught := slices.ContainsFunc(c.match.fairness.kinds[c.player.number], func(kind string) bool { return !defenceKinds[kind] })
 	if v.gained && caught {
 		report.Outcome = Detected
 	} else if v.gained {

@@ -30,8 +30,9 @@ type cheater struct {
 	// rehearsing has it play honestly throughout.
 	rehearsing bool
 
-	visits, removals int
-	removedAt        time.Duration
+	played    bool // it has joined in time to
+	removals  int
+	removedAt time.Duration
 	// lies are what each of its clients starts with.
 	lies session.Lies
 
@@ -118,8 +119,7 @@ func (c *cheater) frame() {
 	if p.bot == nil {
 		var joined bool
 		if joined, p.err = p.client.Join(m.now + c.skew); joined {
-			p.bot, p.joined = p.newBot(), m.now
-			c.visits++
+			p.bot, p.joined, c.played = p.newBot(), m.now, c.played || m.playing
 		}
 		return
 	}

@@ -92,6 +92,7 @@ func runLab[S, I any](cmd *cobra.Command, f *labFlags, game *sametick.Game[S, I]
 	if err != nil {
 		return err
 	}
+	hooks.Violation = f.policy.over(hooks.Violation)
 	if hooks, err = keepDesyncs(game, hooks, f.desyncs, cmd.ErrOrStderr()); err != nil {
 		return err
 	}

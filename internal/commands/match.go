@@ -19,6 +19,7 @@ import (
 type matchFlags struct {
 	sync      sametick.Model
 	turns     sametick.Turns
+	policy    policy
 	desyncs   string
 	record    string
 	tickRate  int
@@ -38,6 +39,7 @@ func (f *matchFlags) add(cmd *cobra.Command) {
 	flags.BoolVar(&f.turns.WaiveSecrets, "waive-secrets", false, "run under an input model or owners although players will hold the game's secrets")
 	flags.BoolVar(&f.turns.DropDesynced, "drop-desynced", false, "remove a client that desyncs, which would otherwise take the host's state")
 	flags.StringVar(&f.desyncs, "keep-desyncs", "", "save both states of each desync under this `DIR`")
+	flags.Var(&f.policy, "on-violation", "what to do about a kind of violation, or all, from its COUNTth on, as `KIND[:COUNT]=ACTION`: log, review, kick, ban or ban:TIME; may be repeated")
 	flags.IntVar(&f.tickRate, "tick-rate", 0, "ticks a second, in place of the game's")
 	flags.DurationVar(&f.maxRewind, "max-rewind", snapshots.DefaultMaxRewind, "how far into the past lag compensation may look")
 	flags.DurationVar(&f.timeDelay, "time-delay", 0, "the most that near players' inputs are delayed, to match the slowest player's")

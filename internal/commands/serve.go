@@ -92,6 +92,7 @@ func (f *serveFlags) parseServer(stderr io.Writer) (err error) {
 }
 
 func serve[S, I any](cmd *cobra.Command, f *serveFlags, game *sametick.Game[S, I], hooks sametick.Hooks[S]) (err error) {
+	hooks.Violation = f.policy.over(hooks.Violation)
 	if hooks, err = keepDesyncs(game, hooks, f.desyncs, cmd.ErrOrStderr()); err != nil {
 		return err
 	}

@@ -1,0 +1,29 @@
+// Outcome prints what comes of a cheat in the arena. With a second argument, owners move their ships.
+package main
+
+import (
+	"fmt"
+	"log"
+	"os"
+	"time"
+
+	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/examples/arena"
+	"github.com/sametick/sametick/fixed"
+	"github.com/sametick/sametick/lab"
+)
+
+func main() {
+	opts := lab.Options[arena.State]{Cheat: lab.Cheat(os.Args[1]), Link: "wifi", For: 30 * time.Second, Seed: 1}
+	if len(os.Args) > 2 {
+		opts.Hooks.Start = func(s *arena.State) error {
+			s.Ships.Replicate(sametick.Replication{OwnerSpeed: 10 * fixed.One})
+			return nil
+		}
+	}
+	r, err := lab.Run(&arena.Game, opts)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%s: %s", r.Cheat.Outcome, r.Cheat.Evidence)
+}
