@@ -2,6 +2,7 @@ package client
 
 import (
 	"io"
+	"slices"
 	"time"
 
 	"github.com/sametick/sametick"
@@ -72,6 +73,12 @@ func (r *Replay[S, I]) Ticks() uint64 { return r.playback.file.Ticks }
 
 // Truncated reports that the recording was interrupted, so that the match may have gone on after Ticks.
 func (r *Replay[S, I]) Truncated() bool { return r.playback.file.Truncated }
+
+// Violations are the match's, in order, each with the Sanction that was carried out.
+// Their texts are printable, and of Who they have only the Account and the Name.
+func (r *Replay[S, I]) Violations() []sametick.Violation {
+	return slices.Clone(r.playback.file.Violations)
+}
 
 // Seek makes the View the State after a tick, or after the last, at once. It
 // brings no events, and play goes on from the next Update.

@@ -42,6 +42,9 @@ func (m *match) watchFairness(cfg *session.HostConfig) {
 	f := &m.fairness
 	f.kinds, f.honest, f.cheating = map[int][]string{}, map[string]Range{}, map[string]Range{}
 	cfg.Sanctioned = func(v sametick.Violation) {
+		if m.recorder != nil {
+			m.recorder.Violation(v)
+		}
 		number := 1 + slices.IndexFunc(m.players, func(p *player) bool { return p.account == v.Who.Account })
 		if !slices.Contains(f.kinds[number], v.Kind) {
 			f.kinds[number] = append(f.kinds[number], v.Kind)

@@ -36,6 +36,8 @@ type replayReport struct {
 	Events    map[string]int64  `json:"events"`
 	Commands  map[string]int64  `json:"commands"`
 
+	Violations []replayViolation `json:"violations"`
+
 	Verified        *bool           `json:"verified,omitempty"`
 	FirstDifference *lab.Difference `json:"first_difference,omitempty"`
 }
@@ -46,6 +48,27 @@ type replayPlayer struct {
 	Joined uint64 `json:"joined"`
 	Left   uint64 `json:"left,omitempty"`
 	Reason string `json:"reason,omitempty"`
+}
+
+type replayViolation struct {
+	Player   uint32 `json:"player"`
+	Name     string `json:"name"`
+	Tick     uint64 `json:"tick"`
+	Kind     string `json:"kind"`
+	Evidence string `json:"evidence"`
+	Action   string `json:"action"`
+}
+
+func gravest(s sametick.Sanction) string {
+	switch {
+	case s.Ban > 0:
+		return "ban"
+	case s.Kick:
+		return "kick"
+	case s.Review:
+		return "review"
+	}
+	return "log"
 }
 
 type replayResult struct {
@@ -59,7 +82,7 @@ func describeReplay(f *replay.File, s *replay.Summary, size int64) *replayReport
 		Game: f.Game, Version: f.Version, Model: f.Model, Platform: f.Platform, Settings: f.Settings, TickRate: f.TickRate,
 		Ticks: f.Ticks, Seconds: float64(f.Ticks) / float64(f.TickRate), Bytes: size, FinalHash: fmt.Sprintf("%016x", s.FinalHash),
 		Truncated: f.Truncated, Ended: f.Ended, Joins: s.Joins, Players: []replayPlayer{}, Results: []replayResult{},
-		Rows: s.Rows, Events: s.Events, Commands: s.Commands,
+		Rows: s.Rows, Events: s.Events, Commands: s.Commands, Violations: []replayViolation{},
 	}
 	for _, stay := range s.Roster {
 		p := replayPlayer{Player: uint32(stay.Player), Name: stay.Name, Joined: stay.Joined, Left: stay.Left}
@@ -70,6 +93,9 @@ func describeReplay(f *replay.File, s *replay.Summary, size int64) *replayReport
 	}
 	for _, result := range f.Results {
 		r.Results = append(r.Results, replayResult{uint32(result.Player), result.Rank, result.Score})
+	}
+	for _, v := range f.Violations {
+		r.Violations = append(r.Violations, replayViolation{uint32(v.Player), v.Who.Name, v.Tick, v.Kind, v.Evidence, gravest(v.Sanction)})
 	}
 	return r
 }
@@ -82,7 +108,7 @@ func (r *replayReport) judge(err error) {
 	}
 }
 
-// shownPlayers is the most players, and results, that the table lists.
+// shownPlayers is the most players, results and violations that the table lists.
 const shownPlayers = 32
 
 // harmless quotes a file's text if it could disturb a terminal or the table.
@@ -117,6 +143,10 @@ func (r *replayReport) write(out io.Writer) error {
 	}
 	for _, result := range r.Results[:min(len(r.Results), shownPlayers)] {
 		fmt.Fprintf(w, "rank %d\tplayer %d, score %d\n", result.Rank, result.Player, result.Score)
+	}
+	fmt.Fprintf(w, "violations\t%d\n", len(r.Violations))
+	for _, v := range r.Violations[:min(len(r.Violations), shownPlayers)] {
+		fmt.Fprintf(w, "  tick %d\tplayer %d, %s (%s): %s\n", v.Tick, v.Player, v.Kind, v.Action, v.Evidence)
 	}
 	counts := func(what string, byField map[string]int64) {
 		for _, name := range slices.Sorted(maps.Keys(byField)) {

@@ -12,6 +12,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"github.com/zeebo/xxh3"
 
+	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/internal/state"
 )
 
@@ -21,7 +22,8 @@ type File struct {
 	Ending
 	Ticks uint64
 	// Truncated says that the recording was never closed, so that the match may have gone on.
-	Truncated bool
+	Truncated  bool
+	Violations []sametick.Violation
 
 	in      io.ReaderAt
 	size    int64
@@ -40,7 +42,7 @@ func (p place) end() int64 { return p.at + frameSize + int64(p.packed) }
 
 var errChecksum = errors.New("its body fails its checksum")
 
-// Open reads a replay's header and the frames of its blocks, and leaves the rest for later.
+// Open reads a replay's header, its violations and the frames of its blocks, and leaves the rest for later.
 func Open(in io.ReaderAt, size int64) (*File, error) {
 	f := &File{in: in, size: size}
 	if err := f.checkPreface(); err != nil {
@@ -134,14 +136,14 @@ var errOrder = errors.New("it does not follow from the block before")
 
 // list takes in a block that comes after last.
 func (f *File) list(p, last place) (err error) {
-	next := "TKE"
+	next := "TVKE"
 	switch last.kind {
 	case 0:
 		next = "H"
 	case headerBlock:
 		next = "K"
 	case keyBlock:
-		next = "TE"
+		next = "TVE"
 	case endBlock:
 		next = ""
 	}
@@ -156,6 +158,8 @@ func (f *File) list(p, last place) (err error) {
 		return nil
 	case headerBlock:
 		read = f.Header.read
+	case violationsBlock:
+		read = f.readViolations
 	case endBlock:
 		read = f.Ending.read
 	default:

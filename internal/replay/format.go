@@ -19,10 +19,11 @@ const (
 
 // The kinds of block.
 const (
-	headerBlock = 'H'
-	keyBlock    = 'K'
-	ticksBlock  = 'T'
-	endBlock    = 'E'
+	headerBlock     = 'H'
+	keyBlock        = 'K'
+	ticksBlock      = 'T'
+	violationsBlock = 'V'
+	endBlock        = 'E'
 )
 
 // Limits of the format, which bound a reader's memory.

@@ -47,6 +47,9 @@ type Recorder struct {
 	witness                         witness
 	value, recipients               []byte // scratch
 
+	violations int
+	charges    []byte // the violations that wait for a block
+
 	body              []byte
 	recorded, flushed uint64 // ticks
 	key               struct {
@@ -192,6 +195,7 @@ func (r *Recorder) flush() {
 		r.flushed, r.key.since = r.recorded, r.key.since+len(r.body)
 		r.put(ticksBlock)
 	}
+	r.flushViolations()
 }
 
 func (r *Recorder) putKey() {
