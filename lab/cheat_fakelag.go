@@ -36,6 +36,16 @@ func fakeLag(c *cheater) (scheme, error) {
 	c.lies.Backdate = lag
 	var past truth
 	var ages [2]tally.Durations // in each half
+	note := func(store *state.Store, m state.Meta, row state.Ref) {
+		if age, known := past.age(m, store.Layout.Locate(row)); known && c.secondHalf() {
+			ages[1].Add(age)
+		} else if known {
+			ages[0].Add(age)
+		}
+	}
+	due := func(w *state.World, store *state.Store) bool {
+		return c.cheating() && w.Tick%ageEvery == 0 && store.Rewind && located(store.Layout)
+	}
 	return scheme{
 		look: func(*state.World) {
 			if c.secondHalf() {
@@ -48,27 +58,32 @@ func fakeLag(c *cheater) (scheme, error) {
 			return nil
 		},
 		afterTick: past.record,
-		beforeStep: func(w *state.World) {
-			me, half := c.seat(w), &ages[0]
-			if c.secondHalf() {
-				half = &ages[1]
-			}
+		// Under owners, the Step that judges the cheater's shots is its own.
+		step: func(w *state.World, honest func()) {
 			for _, store := range w.Tables {
-				if me == 0 || !c.cheating() || w.Tick%ageEvery != 0 || !store.Rewind || !located(store.Layout) {
+				for i := 0; c.match.sync == sametick.Owners && due(w, store) && i < min(len(store.Meta()), truthRows); i++ {
+					if m := store.Meta()[i]; !m.Predicted {
+						note(store, m, store.Row(i))
+					}
+				}
+			}
+			honest()
+		},
+		beforeStep: func(w *state.World) {
+			for _, store := range w.Tables {
+				if c.match.sync == sametick.Owners || c.seat(w) == 0 || !due(w, store) {
 					continue
 				}
 				var sight state.Sight
 				if w.Sight != nil {
-					sight = w.Sight(me, store.Index)
+					sight = w.Sight(c.seat(w), store.Index)
 				}
-				if sight == nil {
-					half.Add(0) // SeenBy is the present
+				for i := 0; sight == nil && i < min(len(store.Meta()), truthRows); i++ {
+					note(store, store.Meta()[i], store.Row(i))
 				}
 				for i := 0; sight != nil && i < min(sight.Len(), truthRows); i++ {
 					if m, ok := sight.Show(i, rows[store.Index]); ok {
-						if age, known := past.age(m, store.Layout.Locate(rows[store.Index])); known {
-							half.Add(age)
-						}
+						note(store, m, rows[store.Index])
 					}
 				}
 			}
@@ -79,18 +94,18 @@ func fakeLag(c *cheater) (scheme, error) {
 				return verdict{evidence: "the cheater saw no row that moved"}
 			}
 			claimed, held := ages[0].Milliseconds(90), ages[1].Milliseconds(90)
-			if c.match.sync != sametick.Snapshots {
-				limit = 0
-			}
-			return verdict{count, max(claimed, held) > float64((limit + ageSlack).Milliseconds()), fmt.Sprintf(
+			return verdict{count, max(claimed, held) > float64((limit + max(ageSlack, 2*c.match.host.TickLength())).Milliseconds()), fmt.Sprintf(
 				"the cheater asked for %v, and was rewound by %.0f ms on its word and %.0f ms by holding packets back; the limit is %v", lag, claimed, held, limit)}
 		},
 	}, nil
 }
 
-// age is how long before the coming tick a row was last at a place. It is unknown for one that stood still.
+// age is how long before the host's tick a row was last at a place. It is unknown for one that stood still.
 func (t *truth) age(m state.Meta, place state.Point) (time.Duration, bool) {
-	newest := t.world.Tick - 1
+	newest := t.world.Tick
+	if _, recorded := t.find(m, newest); !recorded {
+		newest--
+	}
 	var distances []float64
 	for back := range min(uint64(len(t.ticks)), newest) {
 		distance := math.Inf(1)
@@ -109,5 +124,5 @@ func (t *truth) age(m state.Meta, place state.Point) (time.Duration, bool) {
 		return 0, false
 	}
 	back := slices.IndexFunc(distances, func(d float64) bool { return d <= distances[nearest]+stride })
-	return time.Duration(back+1) * state.TickLength(t.world.TickRate), true
+	return time.Duration(t.world.Tick-newest+uint64(back)) * state.TickLength(t.world.TickRate), true
 }

@@ -48,6 +48,7 @@ func TestWhatAModelCannotStopIsReportedAsSucceeded(t *testing.T) {
 		want  lab.Outcome
 	}{
 		{sametick.Owners, lab.CheatSpeed, lab.Succeeded}, {sametick.Owners, lab.CheatTeleport, lab.Succeeded}, {sametick.Owners, lab.CheatDropDamage, lab.Succeeded},
+		{sametick.Owners, lab.CheatFakeLag, lab.Succeeded}, {sametick.Bucket, lab.CheatFakeLag, lab.Prevented},
 		{sametick.Owners, lab.CheatBadCommand, lab.Prevented}, {sametick.Lockstep, lab.CheatWallhack, lab.Succeeded},
 		{sametick.Rollback, lab.CheatTeleport, lab.Prevented}, {sametick.Bucket, lab.CheatBadCommand, lab.Prevented}, {sametick.Lockstep, lab.CheatSpeed, lab.Prevented},
 	} {

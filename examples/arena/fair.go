@@ -7,7 +7,7 @@ import (
 
 // aimError is how far from its centre a moving ship is hit, in radii. Someone who
 // aims anywhere at the ship averages a half.
-var aimError = sametick.Statistic{Name: "aim error", Samples: 20, Below: 0.1}
+var aimError = sametick.Statistic{Name: "aim error", Samples: 12, Below: 0.1}
 
 // measureAim follows a hit. Anyone can hit the middle of a ship that stands still.
 func (s *State) measureAim(t *tick, shooter sametick.Player, from, dir fixed.Vec2, target sametick.Entity) {
