@@ -36,7 +36,7 @@ type ReplayOptions struct {
 }
 
 // Replay is a recorded match. Its Session shows it: Update ignores inputs, and
-// the View has the host's whole State, secrets included, blended between ticks.
+// until SeeAs the View has the host's whole State, secrets included, blended between ticks.
 //
 // At the end Update returns ErrEnded, or ErrTruncated if the recording was
 // interrupted. Seek clears any error. One goroutine at a time uses a Replay.
@@ -83,6 +83,13 @@ func (r *Replay[S, I]) Violations() []sametick.Violation {
 // Seek makes the View the State after a tick, or after the last, at once. It
 // brings no events, and play goes on from the next Update.
 func (r *Replay[S, I]) Seek(tick uint64) error { return r.playback.Seek(tick) }
+
+// SeeAs has the View show what a player was shown: only the rows and events that
+// they were sent, without others' secrets, and with others where they saw them.
+// Zero shows the host's whole State again. It then seeks to Tick.
+//
+// Part of this is rebuilt, with the game's Relevance: docs/replays.md says which.
+func (r *Replay[S, I]) SeeAs(p sametick.Player) error { return r.playback.SeeAs(state.Player(p)) }
 
 // SetPaused stops or restarts the play. Go on calling Update meanwhile.
 func (r *Replay[S, I]) SetPaused(paused bool) { r.playback.Paused = paused }

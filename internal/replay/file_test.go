@@ -206,7 +206,7 @@ func exercise(t *testing.T, data []byte, games ...*model.Rules) {
 			err = cmp.Or(p.Update(now), p.SetSpeed(2))
 		}
 		if p != nil {
-			_ = cmp.Or(p.Seek(f.Ticks/2), p.Seek(f.Ticks))
+			_ = cmp.Or(p.Seek(f.Ticks/2), p.SeeAs(1), p.Update(0), p.Update(time.Second), p.Seek(f.Ticks))
 		}
 	}
 }

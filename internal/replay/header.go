@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/sametick/sametick/fixed"
 	"github.com/sametick/sametick/internal/state"
 )
 
@@ -28,6 +29,7 @@ type Header struct {
 	secret    [32]byte
 	outline   *state.Outline
 	constants []byte
+	policies  []state.Policy // by table, with only what decides who has a row
 }
 
 func (h *Header) append(out []byte) []byte {
@@ -39,7 +41,11 @@ func (h *Header) append(out []byte) []byte {
 	for _, key := range slices.Sorted(maps.Keys(h.Settings)) {
 		out = appendBytes(appendBytes(out, key), h.Settings[key])
 	}
-	return appendBytes(appendBytes(out, h.outline.Append(nil)), h.constants)
+	out = appendBytes(appendBytes(out, h.outline.Append(nil)), h.constants)
+	for _, p := range h.policies {
+		out = binary.AppendVarint(binary.AppendVarint(appendNumbers(out, bit(p.Viewpoint)), int64(p.Radius)), int64(p.Margin))
+	}
+	return out
 }
 
 // read keeps part of body.
@@ -56,11 +62,17 @@ func (h *Header) read(body []byte) (err error) {
 		h.Settings[key] = string(c.short(maxSetting))
 	}
 	outline := c.short(maxOutline)
-	if h.constants = c.bytes(); c.err() != nil || h.TickRate == 0 {
+	if h.constants = c.bytes(); c.failed || h.TickRate == 0 {
 		return errMalformed
 	}
-	h.outline, err = state.ReadOutline(outline)
-	return err
+	if h.outline, err = state.ReadOutline(outline); err != nil {
+		return err
+	}
+	tables, _, _ := h.outline.Names()
+	for range tables {
+		h.policies = append(h.policies, state.Policy{Viewpoint: c.upTo(1) == 1, Radius: fixed.Num(c.varint()), Margin: fixed.Num(c.varint())})
+	}
+	return c.err()
 }
 
 // Ending is how a recording that was closed came to its end.

@@ -88,6 +88,7 @@ func (e event) reaches(p state.Player) bool {
 // seat is a row of the seats' image, whose id is the player.
 type seat struct {
 	lag                  uint64 // of InputTick, behind the tick
+	late                 uint64 // in subticks, of the rows that the player saw
 	lastSpawn            uint64
 	flags                uint32
 	input, account, name []byte
@@ -99,15 +100,21 @@ const (
 	seatTeamShift = 16 // the team is in the upper half of the flags
 )
 
-func appendSeat(out []byte, tick uint64, s *state.Seat, flags uint32, input []byte) []byte {
-	out = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(out, tick-s.InputTick), s.LastSpawn())
+func appendSeat(out []byte, w *state.World, s *state.Seat, flags uint32, input []byte) []byte {
+	var late uint64
+	if w.Lateness != nil {
+		late = w.Lateness(s.Player)
+	}
+	for _, n := range [...]uint64{w.Tick - s.InputTick, late, s.LastSpawn()} {
+		out = binary.LittleEndian.AppendUint64(out, n)
+	}
 	out = binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32(out, flags|uint32(s.Team)<<seatTeamShift), uint32(len(input)))
 	return appendBytes(appendBytes(append(out, input...), s.Account), s.Name)
 }
 
 func readSeat(value []byte) (seat, error) {
 	c := cursor{in: value}
-	s := seat{lag: c.uint64(), lastSpawn: c.uint64()}
+	s := seat{lag: c.uint64(), late: c.uint64(), lastSpawn: c.uint64()}
 	both := c.uint64()
 	s.flags, s.input = uint32(both), c.take(both>>32)
 	s.account, s.name = c.short(maxName), c.short(maxName)

@@ -34,7 +34,7 @@ func (r *Recorder) noteSeats(w *state.World) {
 		if s.Input != (state.Ref{}) {
 			flags, input = flags|seatHasInput, r.encode(r.types.Input, s.Input)
 		}
-		m.data = appendSeat(m.data, w.Tick, s, flags, input)
+		m.data = appendSeat(m.data, w, s, flags, input)
 		m.endRow(row{id: state.ID(s.Player)})
 	}
 	if m.endTable(); m.size() > maxSeats {

@@ -34,6 +34,12 @@ type Player struct {
 	to         *stage       // the first tick at or after the position
 	from, view *model.World // from is the tick before
 	viewer     state.Player
+	rules      *model.Rules
+
+	// These serve SeeAs. The lens is nil under a model that hides nothing.
+	seer          state.Player
+	lens          *lens
+	held, scratch []byte // held is like due, for the events that come late
 
 	position float64 // in ticks
 	speed    float64
@@ -57,7 +63,7 @@ func NewPlayer(f *File, rules *model.Rules, viewer state.Player) (*Player, error
 		return nil, err
 	}
 	p := &Player{
-		file: f, reel: newReel(f), from: rules.NewWorld(state.Viewing), view: rules.NewWorld(state.Viewing), viewer: viewer, speed: 1,
+		rules: rules, file: f, reel: newReel(f), from: rules.NewWorld(state.Viewing), view: rules.NewWorld(state.Viewing), viewer: viewer, speed: 1,
 	}
 	p.view.Send = func(state.Player, *state.Field, state.Ref) error { return ErrReadOnly }
 	if p.to, err = newStage(f, rules, &types, state.Viewing); err == nil {
@@ -88,11 +94,11 @@ func (p *Player) SetSpeed(speed float64) error {
 func (p *Player) Seek(tick uint64) error {
 	tick = min(tick, p.file.Ticks)
 	p.position, p.pending, p.running, p.due = float64(tick), false, false, p.due[:0]
-	if p.err != nil {
+	if p.held = p.held[:0]; p.err != nil {
 		p.reel.block = place{}
 	}
 	if p.err = p.reel.seek(tick); p.err == nil {
-		p.err = p.to.load(p.reel)
+		p.err = p.load()
 	}
 	if p.err == nil {
 		p.err = p.show()
@@ -129,12 +135,15 @@ func (p *Player) Update(now time.Duration) error {
 func (p *Player) advance() error {
 	r, target := p.reel, uint64(math.Ceil(p.position))
 	for p.due = p.due[:0]; r.tick.number < target; p.pending = true {
-		if p.collect(); len(p.due) >= maxDue {
+		if err := p.collect(); err != nil {
+			return err
+		}
+		if len(p.due)+len(p.held) >= maxDue {
 			p.position = float64(r.tick.number)
 			break
 		}
 		if r.tick.number == target-1 {
-			if err := cmp.Or(p.catchUp(), p.from.CopyFrom(p.to.World.World)); err != nil {
+			if err := cmp.Or(p.catchUp(), p.from.CopyFrom(p.shown())); err != nil {
 				return err
 			}
 		}
@@ -144,8 +153,11 @@ func (p *Player) advance() error {
 		}
 	}
 	if p.Tick() == r.tick.number {
-		p.collect()
+		if err := p.collect(); err != nil {
+			return err
+		}
 	}
+	defer p.release()
 	return p.catchUp()
 }
 
@@ -153,19 +165,31 @@ func (p *Player) catchUp() error {
 	if p.to.Tick == p.reel.tick.number {
 		return nil
 	}
-	return p.to.load(p.reel)
+	return p.load()
 }
 
-func (p *Player) collect() {
-	if t := &p.reel.tick; p.pending && len(t.sections[eventsSection]) > 0 {
+func (p *Player) load() error {
+	if err := p.to.load(p.reel); err != nil || p.lens == nil {
+		return err
+	}
+	return p.lens.focus(p.reel, p.to)
+}
+
+func (p *Player) collect() (err error) {
+	switch t := &p.reel.tick; {
+	case !p.pending || len(t.sections[eventsSection]) == 0:
+	case p.lens != nil:
+		err = p.sortEvents()
+	default:
 		p.due = appendBytes(appendNumbers(p.due, t.number), t.sections[eventsSection])
 	}
 	p.pending = false
+	return err
 }
 
 // show builds the View, with the events that are due.
 func (p *Player) show() error {
-	err := p.view.ShowBetween(p.from.World, p.to.World.World, 1-(float64(p.to.Tick)-p.position))
+	err := p.view.ShowBetween(p.from.World, p.shown(), 1-(float64(p.to.Tick)-p.position))
 	room := worldRoom
 	for c := (cursor{in: p.due}); c.more() && err == nil; {
 		// This does without each, whose cursor is allocated.
@@ -182,7 +206,7 @@ func (p *Player) show() error {
 
 func (p *Player) emit(e event, tick uint64, room *state.Room) error {
 	t := p.to.types.Events[e.field]
-	if t.Field == nil || p.viewer != 0 && !e.reaches(p.viewer) {
+	if viewer := cmp.Or(p.seer, p.viewer); t.Field == nil || viewer != 0 && !e.reaches(viewer) {
 		return nil
 	}
 	p.serial++

@@ -87,6 +87,9 @@ func (r *Recorder) start(w *state.World, model string) {
 		Game: r.rules.Name, Version: r.rules.Version, Model: model, Platform: runtime.GOOS + "/" + runtime.GOARCH,
 		Schema: w.Plan.Schema, TickRate: w.TickRate, Seed: w.Seed, Settings: w.Settings.Values, secret: w.Secret, outline: w.Plan.Outline(),
 	}
+	for _, store := range w.Tables {
+		h.policies = append(h.policies, store.Policy)
+	}
 	r.types, r.rate = h.outline.For(w.Plan), uint64(w.TickRate)
 	r.keyEvery = cmp.Or(r.keyEvery, keySeconds*r.rate)
 	r.witness.init(&r.types)

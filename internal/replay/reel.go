@@ -11,6 +11,8 @@ type reel struct {
 	file         *File
 	state, seats film
 	tick         tick // whose sections last until the next begin or seek
+	// sights, unless it is nil, gets those of each tick that next goes through.
+	sights *answers
 
 	block place
 	body  []byte
@@ -39,7 +41,11 @@ func (r *reel) load(p place) (err error) {
 
 // seek goes to the end of a tick. It reads on from the present one if that is no further.
 func (r *reel) seek(tick uint64) (err error) {
-	if key := r.file.keyFor(tick); r.block.kind == 0 || tick < r.tick.number || key.tick > r.tick.number {
+	start := tick
+	if r.sights != nil { // a key has none
+		start -= min(tick, 1)
+	}
+	if key := r.file.keyFor(start); r.block.kind == 0 || tick < r.tick.number || key.tick > r.tick.number {
 		err = r.loadKey(key)
 	}
 	for err == nil && r.tick.number < tick {
@@ -53,6 +59,9 @@ func (r *reel) loadKey(p place) error {
 		return err
 	}
 	r.tick = tick{number: p.tick, hash: r.rest.uint64()}
+	if r.sights != nil {
+		r.sights.reset()
+	}
 	r.seats.reset()
 	r.state.reset()
 	seats := r.rest.bytes()
@@ -92,6 +101,11 @@ func (r *reel) begin() error {
 func (r *reel) next() error {
 	if err := r.begin(); err != nil {
 		return err
+	}
+	if r.sights != nil {
+		if err := r.sights.read(r.tick.sections[sightsSection], &r.state.image); err != nil {
+			return r.damaged(err)
+		}
 	}
 	return cmp.Or(r.patch(r.tick.sections[stepSection]), r.patch(r.tick.sections[afterSection]))
 }

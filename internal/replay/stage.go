@@ -59,6 +59,15 @@ func (s *stage) load(r *reel) error {
 	return valueError(s.Tick, err)
 }
 
+// reach moves r to a tick, and loads that.
+func (s *stage) reach(r *reel, tick uint64) error {
+	if err := r.seek(tick); err != nil {
+		r.block = place{}
+		return err
+	}
+	return s.load(r)
+}
+
 func (s *stage) loadTable(m *image, table int, room *state.Room) error {
 	t, rows, held := s.types.Tables[table], m.table(1+table), s.held.table(1+table)
 	if len(rows) > 0 && rows[0].id == 0 {

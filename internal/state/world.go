@@ -19,6 +19,9 @@ const (
 	Viewing    Role = 2
 )
 
+// Subticks is how many parts a tick has, in the moments that players look at.
+const Subticks = 64
+
 // MaxTeam is the highest team that a seat can have.
 const MaxTeam = 1<<16 - 1
 
@@ -81,6 +84,7 @@ type World struct {
 	// What the model plugs in. Each may be nil.
 	Sight         func(p Player, table int) Sight
 	Sees          func(p Player, s *Store, index int) bool
+	Lateness      func(p Player) uint64 // in Subticks: how far behind this tick the player saw others' rows
 	WasRemoved    func(table int, id ID) bool
 	Send          func(sender Player, field *Field, value Ref) error
 	PredictSpawns bool

@@ -59,7 +59,7 @@ func NewHost(cfg session.HostConfig) (*Host, error) {
 	for _, field := range plan.Events {
 		h.events = append(h.events, field.Layout.NewRecord())
 	}
-	w.Sight, h.Host.Shows = h.sight, h.Shows
+	w.Sight, w.Lateness, h.Host.Shows = h.sight, h.lateness, h.Shows
 	w.Sees = func(p state.Player, store *state.Store, index int) bool {
 		_, sees := h.Shows(p, store, index)
 		return sees

@@ -56,7 +56,7 @@ const (
 	// slackUnit is the grain in which a host reports how early an input came.
 	slackUnit = 500 * time.Microsecond
 	// subticks is the grain of a view time.
-	subticks = 64
+	subticks = state.Subticks
 
 	// maxRows bounds the rows of one table that one client is sent.
 	maxRows = 1 << indexBits
