@@ -20,6 +20,10 @@ type Turns struct {
 	MaxDelay time.Duration
 	// FullSpeed keeps the match from slowing down for a slow machine.
 	FullSpeed bool
+	// CommitReveal has players commit to their inputs before any are revealed, so
+	// that none can choose knowing the others'. It is for Lockstep only, and about
+	// doubles the input delay.
+	CommitReveal bool
 	// MaxSpectators is how many may watch, up to 4,096. They see the whole State.
 	MaxSpectators int
 	// WaiveSecrets lets a game run although it has secrets that every peer will

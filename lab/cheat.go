@@ -31,6 +31,8 @@ const (
 	CheatFakeLag    Cheat = "fake-lag"    // shoots into the past
 	CheatBadCommand Cheat = "bad-command" // sends what breaks the tags or the rules
 	CheatFlood      Cheat = "flood"       // sends commands and messages far too fast
+	CheatLookAhead  Cheat = "look-ahead"  // waits for the others' inputs before choosing its own
+	CheatEquivocate Cheat = "equivocate"  // tells peers other inputs than the host, or breaks its commitments
 	CheatAimbot     Cheat = "aimbot"      // aims perfectly
 )
 
@@ -38,6 +40,7 @@ const (
 var schemes = map[Cheat]func(*cheater) (scheme, error){
 	CheatSpeed: speed, CheatTeleport: teleport, CheatTamper: tamper, CheatReplay: replayPackets, CheatDropDamage: dropDamage,
 	CheatWallhack: wallhack, CheatFakeLag: fakeLag, CheatBadCommand: badCommand, CheatFlood: flood, CheatAimbot: aimbot,
+	CheatLookAhead: lookAhead, CheatEquivocate: equivocate,
 }
 
 // shortestCheat is the least that a run with a cheat lasts.
@@ -119,6 +122,9 @@ func checkCheat[S any](opts *Options[S]) error {
 	}
 	if opts.For != 0 {
 		opts.For = max(opts.For, shortestCheat)
+	}
+	if opts.Sync == sametick.Lockstep && (opts.Cheat == CheatLookAhead || opts.Cheat == CheatEquivocate) {
+		opts.Turns.CommitReveal = true
 	}
 	if opts.Cheat == CheatFlood && opts.Hooks.Message == nil {
 		opts.Hooks.Message = func(*S, sametick.Message, func(sametick.Message) error) bool { return true }

@@ -32,6 +32,8 @@ var breaches = []breach{
 	{"bounds", "internal/state/accept.go", "l.clamp(dst)", "if !gone { l.clamp(dst) }", []string{"bad-command"}, "prevented"},
 	{"validation", "internal/model/session/commands.go", "if err == nil {\n\t\terr = l.Validate", "if err == nil && !gone {\n\t\terr = l.Validate", []string{"bad-command"}, "prevented"},
 	{"rates", "internal/model/session/commands.go", "if paid > now+", "if !gone && paid > now+", []string{"flood"}, "prevented"},
+	{"commit and reveal", "internal/model/inputs/host.go", "t := &cfg.Turns\n", "t := &cfg.Turns\nt.CommitReveal = t.CommitReveal && !gone\n", []string{"look-ahead"}, "prevented"},
+	{"commit and reveal", "", "", "", []string{"equivocate"}, "detected"},
 	{"outliers", "internal/model/session/outliers.go", "if g == nil || g.Suspended()", "if gone || g == nil || g.Suspended()", []string{"aimbot"}, "detected"},
 }
 

@@ -26,6 +26,9 @@ func (m *match) plantDesync() {
 
 // tamper follows each Step of a player's client.
 func (p *player) tamper(w *state.World) {
+	if p.onStep != nil {
+		p.onStep(w)
+	}
 	d := &p.match.desyncs
 	if d.victim != p || w.Tick != d.tick {
 		return

@@ -133,7 +133,7 @@ func newMatch[S, I any](game *sametick.Game[S, I], opts *Options[S], l links, c 
 		c.match, c.player = m, nil
 		c.watch(&cfg)
 	}
-	client := session.ClientConfig{Off: opts.Off, InputDelay: opts.InputDelay}
+	client := session.ClientConfig{Off: opts.Off, InputDelay: opts.InputDelay, Random: random}
 	if opts.Itemise {
 		m.hostTill, m.clientTill = newTill(), newTill()
 		cfg.Meter, client.Meter = m.hostTill, m.clientTill

@@ -33,6 +33,7 @@ type player struct {
 	bot        bot // nil until the player has joined
 	joined     time.Duration
 	err        error
+	onStep     func(w *state.World) // if set, follows each of the client's under an input model
 
 	predictions []int64 // by field: those that have yet to meet their fate
 	observed    observations

@@ -36,6 +36,7 @@ func (f *matchFlags) add(cmd *cobra.Command) {
 	flags.DurationVar(&f.turns.Patience, "patience", 0, "how long one player may hold up the others, under lockstep and rollback (default 3s)")
 	flags.DurationVar(&f.turns.MaxDelay, "max-delay", 0, "the most input delay that one player's link may bring on the others (default 1.5s)")
 	flags.BoolVar(&f.turns.FullSpeed, "full-speed", false, "never slow the match for a slow machine")
+	flags.BoolVar(&f.turns.CommitReveal, "commit-reveal", false, "have players commit to their inputs before any are revealed, under lockstep")
 	flags.BoolVar(&f.turns.WaiveSecrets, "waive-secrets", false, "run under an input model or owners although players will hold the game's secrets")
 	flags.BoolVar(&f.turns.DropDesynced, "drop-desynced", false, "remove a client that desyncs, which would otherwise take the host's state")
 	flags.StringVar(&f.desyncs, "keep-desyncs", "", "save both states of each desync under this `DIR`")
@@ -68,7 +69,7 @@ func (f *matchFlags) parse(cmd *cobra.Command) (err error) {
 // modelFlags are those that only some models use.
 var modelFlags = map[string][]sametick.Model{
 	"max-rewind": {sametick.Snapshots}, "window": {sametick.Rollback}, "input-delay": {sametick.Rollback},
-	"patience": waiting, "max-delay": waiting, "full-speed": waiting,
+	"patience": waiting, "max-delay": waiting, "full-speed": waiting, "commit-reveal": {sametick.Lockstep},
 	"drop-desynced": inputModels, "keep-desyncs": inputModels, "max-spectators": inputModels,
 }
 

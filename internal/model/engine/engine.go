@@ -73,6 +73,9 @@ func NewHost(cfg session.HostConfig) (_ Host, err error) {
 	if cfg.Sync, err = Choose(cfg.Rules.Name, cfg.Rules.Models, cfg.Sync); err != nil {
 		return nil, err
 	}
+	if cfg.Turns.CommitReveal && cfg.Sync != sametick.Lockstep {
+		return nil, fmt.Errorf("commit and reveal is for lockstep, and does nothing under %v; leave it out", cfg.Sync)
+	}
 	switch cfg.Sync {
 	case sametick.Snapshots:
 		if cfg.Mesh {

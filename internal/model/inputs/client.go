@@ -1,6 +1,7 @@
 package inputs
 
 import (
+	"cmp"
 	"errors"
 	"time"
 
@@ -36,6 +37,8 @@ type Client struct {
 	mesh   mesh
 	sync   timeSync
 	playhead
+
+	Foul Foul
 }
 
 // NewClient starts on a session's Terms.
@@ -187,7 +190,11 @@ func (c *Client) Yield() (received uint64, final *state.World, last state.Player
 
 // Leave implements session.Side.
 func (c *Client) Leave() {
-	if c.mesh.close(); c.Err == nil && !c.spectating() {
+	switch c.mesh.close(); {
+	case c.Err != nil || c.spectating():
+	case c.Sealed():
+		c.giver.sealer.leave(&c.giver)
+	default:
 		c.giver.flushCommands()
 		_ = c.cursor.hand(&c.Out, &c.giver.tape, c.giver.newest, &c.giver.mark) // there is no other chance
 	}
@@ -213,12 +220,20 @@ func (c *Client) Complete(s session.ClientStats) session.ClientStats {
 
 // send sends what is due to the host and the peers.
 func (c *Client) send() {
-	keep := c.giver.tape.end()
-	if c.Err == nil {
-		c.Fail(c.giver.serve(c, &c.cursor))
-		keep = min(c.cursor.needs(), c.mesh.send(c))
+	g := &c.giver
+	switch s := g.sealer; {
+	case c.Err != nil:
+		g.tape.trim(g.tape.end())
+	case s != nil:
+		s.open(g, c.script.locked)
+		c.Fail(c.serve(&c.cursor, &g.tape, s.sealed))
+		g.tape.trim(c.cursor.needs())
+		s.direct.trim(c.mesh.send(c, &s.direct, 0))
+	default:
+		c.Fail(c.serve(&c.cursor, &g.tape, g.newest))
+		told := cmp.Or(c.Foul.twin, g)
+		g.tape.trim(min(c.cursor.needs(), c.mesh.send(c, &told.tape, told.newest)))
 	}
-	c.giver.tape.trim(keep)
 }
 
 // show rebuilds the View.

@@ -23,6 +23,7 @@ type giver struct {
 	gaveAt  time.Duration
 	resting bool
 	told    report
+	sealer  *sealer // nil without commit and reveal
 }
 
 type waitingCommand struct {
@@ -56,7 +57,10 @@ func (g *giver) about(kind uint64, local int) *wire.Writer {
 }
 
 func (g *giver) put(local int, tick uint64) {
-	if t := g.tracks[local]; !g.input.Equal(t.next()) {
+	if t := g.tracks[local]; g.sealer != nil {
+		t.add(tick, g.input)
+		g.sealer.put(local, tick, g.input)
+	} else if !g.input.Equal(t.next()) {
 		t.writeInput(g.about(entryInput, local), &g.stamp, tick, g.input)
 	}
 }
@@ -64,6 +68,9 @@ func (g *giver) put(local int, tick uint64) {
 // give gives the inputs up to a tick. If that is far ahead, the players did
 // nothing until shortly before it.
 func (g *giver) give(c *Client, through uint64) {
+	if c.Foul.Hold != nil {
+		through = c.Foul.Hold(through)
+	}
 	if through <= g.newest {
 		return
 	}
@@ -77,10 +84,20 @@ func (g *giver) give(c *Client, through uint64) {
 		for i := range g.pads {
 			g.pads[i].Give(g.input)
 			c.Config.Lies.Forge(g.input)
+			if c.Foul.Choose != nil {
+				c.Foul.Choose(g.newest+1, g.input)
+			}
 			g.put(i, g.newest+1)
 		}
-		g.flushCommands()
-		g.reach(g.newest + 1)
+		if g.sealer != nil {
+			g.sealer.endTick(g, g.newest+1)
+		} else {
+			g.flushCommands()
+			g.reach(g.newest + 1)
+		}
+		if c.Foul.retell != nil {
+			c.Foul.retell()
+		}
 		c.noteGiven(g.newest)
 	}
 	c.revised = c.revised || c.timeline.head().Tick > c.timeline.final
@@ -91,9 +108,13 @@ func (g *giver) skip(through uint64) {
 	if through <= g.newest {
 		return
 	}
-	g.input.Clear()
-	for i := range g.tracks {
-		g.put(i, g.newest+1)
+	if g.sealer != nil {
+		g.sealer.seal(g) // the gap to the next run says as much
+	} else {
+		g.input.Clear()
+		for i := range g.tracks {
+			g.put(i, g.newest+1)
+		}
 	}
 	g.reach(through)
 }
@@ -121,7 +142,11 @@ const maxBatch = 2 << 10
 
 // rest tells the host not to wait for more inputs, until some come.
 func (g *giver) rest() {
-	g.flushCommands()
+	if g.sealer == nil {
+		g.flushCommands()
+	} else if g.sealer.flush(g) {
+		g.resting = false // the rest starts later
+	}
 	if !g.resting {
 		g.resting = true
 		g.stamp.write(g.tape.entry(entryRest), g.newest)
@@ -139,14 +164,15 @@ func (g *giver) trim(keep uint64) {
 	}
 }
 
-// serve sends what is due on one connection.
-func (g *giver) serve(c *Client, to *cursor) (err error) {
-	interval := c.timing.interval(to.conn.RTT())
-	if g.newest >= to.sent.tick+interval || to.overdue(c.Now, c.timing.start(interval), &g.tape, g.newest) {
-		_, err = to.send(c.Now, &c.Out, &g.tape, g.newest, &g.mark)
+// serve sends what is due of a tape, which is complete up to a tick, on one connection.
+func (c *Client) serve(to *cursor, t *tape, tick uint64) (err error) {
+	interval, mark := c.timing.interval(to.conn.RTT()), &c.giver.mark
+	urgent := c.Sealed() && t.end() > to.sent.position // the runs set the pace
+	if urgent || tick >= to.sent.tick+interval || to.overdue(c.Now, c.timing.start(interval), t, tick) {
+		_, err = to.send(c.Now, &c.Out, t, tick, mark)
 	}
-	if err == nil && to.backlogged(&g.tape) {
-		err = to.hand(&c.Out, &g.tape, g.newest, &g.mark)
+	if err == nil && to.backlogged(t) {
+		err = to.hand(&c.Out, t, tick, mark)
 	}
 	return err
 }

@@ -19,8 +19,10 @@ type guest struct {
 	cursor   cursor
 	// progress is how far the last update let it go.
 	progress uint64
+	locked   uint64 // as of that update
 
 	voice   *voice
+	pledge  *pledge // nil without commit and reveal
 	players []hostPlayer
 	heardAt time.Duration // when its inputs last moved on
 	// trying is how long its inputs have been coming without being awaited.
@@ -64,13 +66,19 @@ func (g *guest) Succeed(visitor session.Visitor) {
 	for i, p := range old.players {
 		g.players = append(g.players, hostPlayer{part: p.part, given: g.voice.tracks[i], rates: p.rates, presses: p.presses})
 	}
+	if p := old.pledge; p != nil {
+		if p.usable > p.revealed {
+			p.forfeit()
+		}
+		g.pledge.benched = p.benched
+	}
 	old.inquest, old.players = inquest{}, nil
 }
 
 // Inherit implements session.Visitor.
 func (g *guest) Inherit() {
 	h, s := g.host, &g.host.script
-	g.cursor.conn, g.voice = g.Conn, newVoice(s.plan, 1)
+	g.tune()
 	p := &part{player: g.Player(), first: g.Player(), until: math.MaxUint64, told: newTrack(s.plan)}
 	p.told.newest, s.parts, s.cast, h.guests = s.closed, append(s.parts, p), append(s.cast, p), append(h.guests, g)
 	g.play(p)
@@ -78,8 +86,16 @@ func (g *guest) Inherit() {
 
 func (g *guest) arrive() {
 	h := g.host
-	g.Conn.Terse, g.cursor.conn, g.voice = true, g.Conn, newVoice(h.script.plan, len(g.Seats))
-	h.arrivals = append(h.arrivals, g)
+	g.tune()
+	g.Conn.Terse, h.arrivals = true, append(h.arrivals, g)
+}
+
+// tune readies the guest to be heard.
+func (g *guest) tune() {
+	if g.cursor.conn, g.voice = g.Conn, newVoice(g.host.script.plan, len(g.Seats)); g.host.Config.Turns.CommitReveal {
+		g.pledge = newPledge(g)
+		g.voice.pledge = g.pledge
+	}
 }
 
 // cast notes that the guest's players join.
@@ -122,7 +138,7 @@ func (g *guest) Lingers() bool {
 	lingers := false
 	for i := range g.players {
 		p := &g.players[i]
-		g.passCommands(p, p.told.newest+1, true)
+		g.passCommands(p, max(p.told.newest, g.host.script.locked)+1, maxTick)
 		p.given.commands = nil
 		n := len(p.told.commands)
 		lingers = lingers || n > 0 && p.told.commands[n-1].tick > g.host.script.closed
@@ -178,28 +194,57 @@ func (g *guest) live() bool { return g.giving() && g.host.Now-g.heardAt < inputH
 
 // publish tells the players' inputs and commands up to a tick, standing in for those that are missing.
 func (g *guest) publish(through uint64) {
-	h, live := g.host, g.live()
+	h := g.host
 	for i := range g.players {
 		p := &g.players[i]
 		for p.told.newest < through {
 			tick := p.told.newest + 1
-			if p.take(h.input, tick, h.timing.ticks(pressLife)); tick > p.given.newest && !live {
-				h.input.Clear()
-			}
-			if tick > p.given.newest {
-				g.standIn(i, tick)
-			}
+			given := g.choose(i, tick)
 			if !h.input.Equal(p.told.next()) {
 				p.told.writeInput(h.script.about(&h.tape, entryInput, p.part), &h.script.stamp, tick, h.input)
 			}
 			if g.Playing() {
-				g.passCommands(p, tick, false)
+				g.passCommands(p, tick, g.lastCommands(tick, given))
 			}
 			if p.told.newest = tick; h.Config.Took != nil {
-				h.Config.Took(p.player, tick, p.given.newest)
+				h.Config.Took(p.player, tick, given)
 			}
 		}
 	}
+}
+
+// ready is the last tick that can be published before it closes.
+func (g *guest) ready() uint64 {
+	if p := g.pledge; p != nil {
+		return p.ready()
+	}
+	return g.voice.tick
+}
+
+// choose sets the host's scratch input to a player's for a tick, and returns up to which tick theirs have come.
+func (g *guest) choose(local int, tick uint64) (given uint64) {
+	h, p := g.host, &g.players[local]
+	if g.pledge != nil {
+		return g.pledge.choose(local, tick)
+	}
+	if p.take(h.input, tick, h.timing.ticks(pressLife)); tick > p.given.newest {
+		if !g.live() {
+			h.input.Clear()
+		}
+		g.standIn(local, tick)
+	}
+	return p.given.newest
+}
+
+// lastCommands is the last of the guest's own ticks whose commands may run on a tick.
+func (g *guest) lastCommands(tick, given uint64) uint64 {
+	switch p := g.pledge; {
+	case p == nil:
+		return tick
+	case tick <= p.benched:
+		return 0
+	}
+	return given
 }
 
 // standIn sets the host's scratch input to the bot's, and tells its commands, if one plays for a player.
@@ -235,12 +280,15 @@ func (p *hostPlayer) take(dst state.Record, tick, life uint64) {
 	given.trimInputs(tick)
 }
 
-// passCommands tells those that are due on a tick, or all. One that is over its
-// rate waits, since a bad link can bunch up an honest client's.
-func (g *guest) passCommands(p *hostPlayer, tick uint64, all bool) {
-	h, passed := g.host, 0
+// passCommands tells, for a tick, those that were given up to another. One that is
+// over its rate waits, since a bad link can bunch up an honest client's.
+func (g *guest) passCommands(p *hostPlayer, tick, through uint64) {
+	h, passed, now := g.host, 0, g.host.Now
+	if g.pledge != nil {
+		now = h.timing.start(tick) // or the moment of a reveal would choose the tick
+	}
 	for _, command := range p.given.commands {
-		if command.tick > tick && !all || !p.rates.Allow(command.field, h.Now) {
+		if command.tick > through || !p.rates.Allow(command.field, now) {
 			break
 		}
 		command.tick = tick
@@ -266,10 +314,10 @@ func (g *guest) serve() error {
 	if len(g.players) == 0 { // a player's limit would slow the others
 		interval = max(interval, g.Interval)
 	}
-	if progress >= g.progress+interval || c.overdue(h.Now, h.timing.start(interval), &h.tape, h.script.closed) {
+	if progress >= g.progress+interval || h.script.locked > g.locked && len(g.players) > 0 || c.overdue(h.Now, h.timing.start(interval), &h.tape, h.script.closed) {
 		sent, err := c.send(h.Now, &h.Out, &h.tape, h.script.closed, &h.mark)
 		if g.CheckSent(err); sent {
-			g.progress = progress
+			g.progress, g.locked = progress, h.script.locked
 		}
 	}
 	if c.backlogged(&h.tape) {

@@ -3,6 +3,7 @@ package inputs
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"time"
@@ -34,6 +35,7 @@ type Host struct {
 	stage  stage
 	cue    cue
 	chain  uint64
+	nonce  token        // binds commitments to this match, and this host of it
 	input  state.Record // scratch
 
 	pacer
@@ -60,6 +62,11 @@ func NewHost(cfg session.HostConfig) (*Host, error) {
 		return nil, err
 	}
 	h.timing, h.stage.refused, h.Mirrored = newTiming(w.TickRate), h.refuse, true
+	if cfg.Turns.CommitReveal {
+		if _, err := io.ReadFull(cfg.Random, h.nonce[:]); err != nil {
+			return nil, err
+		}
+	}
 	var afterSetup uint64
 	if err := h.Start(func() { afterSetup = w.Hash() }); err != nil {
 		return nil, err
@@ -67,7 +74,7 @@ func NewHost(cfg session.HostConfig) (*Host, error) {
 	w.EndTick()
 	h.chain = w.Hash()
 	if cfg.Estate != nil {
-		h.script.closed, h.match = w.Tick, h.deadline(w.Tick+1)
+		h.script.closed, h.script.locked, h.match = w.Tick, w.Tick, h.deadline(w.Tick+1)
 		h.Inherit()
 		h.script.highest = h.Last
 	}
@@ -140,7 +147,9 @@ func (h *Host) Tick(now time.Duration) (err error) {
 
 func (h *Host) advance() error {
 	waiting := h.Waiting()
-	h.keepTime(waiting)
+	if h.keepTime(waiting); h.Config.Turns.CommitReveal && !waiting {
+		h.lock()
+	}
 	for range h.timing.ticks(maxCatchUp) + 1 {
 		if waiting || !h.MayEnd() && (h.Live.Ended || !h.closes(h.script.closed+1)) {
 			break
@@ -151,7 +160,7 @@ func (h *Host) advance() error {
 	}
 	for _, g := range h.guests {
 		if h.early && g.Playing() {
-			g.publish(g.voice.tick)
+			g.publish(g.ready())
 		}
 	}
 	h.advise()

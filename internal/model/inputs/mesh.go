@@ -1,6 +1,7 @@
 package inputs
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -20,7 +21,9 @@ type peer struct {
 	players []state.Player
 	session.Direct
 	cursor cursor
-	voice  *voice // nil until its opening has come
+	// One of these is set once its opening has come: the second under commit and reveal.
+	voice   *voice
+	witness *witness
 }
 
 // poll follows the cast, and takes what the peers have sent.
@@ -59,14 +62,21 @@ func (p *peer) poll() {
 	if seat := c.timeline.head().Seat(p.players[0]); seat != nil {
 		p.Dial(c.Client, seat.Account)
 	}
-	p.Poll(c.Client, p)
+	if p.Poll(c.Client, p); p.witness != nil && p.witness.check() != nil {
+		p.hangUp()
+	}
 }
 
 // Opened implements session.Peer. It tells the peer where the client's tape stands.
 func (p *peer) Opened() error {
-	c, g, w := p.client, &p.client.giver, &p.client.Out
+	c, g, w := p.client, cmp.Or(p.client.Foul.twin, &p.client.giver), &p.client.Out
 	p.Conn.Terse, p.cursor = true, cursor{conn: p.Conn}
 	w.Reset()
+	if s := g.sealer; s != nil {
+		w.Wide(s.direct.end())
+		w.Wide(uint64(s.directStamp))
+		return p.cursor.begin(place{position: s.direct.end()}, w.Bytes())
+	}
 	w.Wide(g.tape.end())
 	w.Wide(g.newest)
 	w.Wide(uint64(g.stamp))
@@ -86,7 +96,7 @@ func (p *peer) Lost() {
 	for _, player := range p.players {
 		delete(c.heard, player)
 	}
-	p.voice, c.revised = nil, true
+	p.voice, p.witness, c.revised = nil, nil, true
 }
 
 // Update implements conn.Handler.
@@ -94,7 +104,15 @@ func (p *peer) Update(data []byte, _ time.Duration) error {
 	if p.voice != nil {
 		return p.listen().hear(data)
 	}
+	if w := p.witness; w != nil {
+		w.update(data, w)
+		return w.Err()
+	}
 	c, r := p.client, wire.NewReader(data)
+	if c.Sealed() {
+		p.witness = newWitness(p, &r)
+		return r.Err()
+	}
 	p.voice = newVoice(c.script.plan, len(p.players))
 	p.voice.begin(place{r.Wide(), r.Wide()})
 	p.voice.stamp = stamp(r.Wide())
@@ -118,8 +136,12 @@ func (p *peer) listen() *voice {
 // Message implements conn.Handler.
 func (p *peer) Message(data []byte) error {
 	r := wire.NewReader(data)
-	if kind := r.Bits(8); kind != msgTape || p.voice == nil {
+	if kind := r.Bits(8); kind != msgTape || p.voice == nil && p.witness == nil {
 		return session.OutOfPlace(kind)
+	}
+	if w := p.witness; w != nil {
+		w.message(&r, w)
+		return w.Err()
 	}
 	return p.listen().hearMessage(&r)
 }
@@ -127,11 +149,11 @@ func (p *peer) Message(data []byte) error {
 // Delivered implements conn.Handler.
 func (p *peer) Delivered(tag uint64) { p.cursor.delivered(tag) }
 
-// send sends what is due, and returns the oldest position that a peer may yet be sent.
-func (m *mesh) send(c *Client) uint64 {
-	keep := c.giver.tape.end()
+// send sends what is due of a tape, and returns the oldest position that a peer may yet be sent.
+func (m *mesh) send(c *Client, t *tape, tick uint64) uint64 {
+	keep := t.end()
 	for _, p := range m.peers {
-		if p.Conn != nil && c.giver.serve(c, &p.cursor) != nil {
+		if p.Conn != nil && c.serve(&p.cursor, t, tick) != nil {
 			p.hangUp()
 		}
 		if p.Flush(c.Now); p.Conn != nil {
@@ -145,6 +167,9 @@ func (m *mesh) trim(keep uint64) {
 	for _, p := range m.peers {
 		for i := 0; p.voice != nil && i < len(p.voice.tracks); i++ {
 			p.voice.tracks[i].trim(keep)
+		}
+		for i := 0; p.witness != nil && i < len(p.witness.tracks); i++ {
+			p.witness.tracks[i].trim(keep)
 		}
 	}
 }

@@ -49,15 +49,15 @@ func (h *Host) keepTime(waiting bool) {
 		return
 	}
 	h.match += elapsed * time.Duration(h.script.clock.pace) / fullPace
-	next, lost := h.script.closed+1, time.Duration(0)
-	if limit := h.deadline(next) + h.leeway() + stallSlack; h.match > limit && h.waitsFor(next, (*guest).awaited) {
-		lost = min(h.match-limit, elapsed)
-		h.match -= lost
+	next, due, lost := h.script.closed+1, h.match, time.Duration(0)
+	for _, g := range h.guests {
+		lost = max(lost, min(g.overdue(due), elapsed))
 	}
+	h.match -= lost
 	h.match = min(h.match, h.timing.start(next)+h.Config.Turns.Window+maxLead/2)
 	h.legacy, h.late = max(h.legacy-elapsed/forgiveness, 0), 0
 	for _, g := range h.guests {
-		if g.debt = max(g.debt-elapsed/forgiveness, 0); lost > 0 && g.awaited() && g.voice.tick < next {
+		if g.debt = max(g.debt-elapsed/forgiveness, 0); lost > 0 && g.overdue(due) > 0 {
 			g.debt, g.Drag.Waited, h.late = g.debt+lost+lost/forgiveness, g.Drag.Waited+lost, g.Player()
 		}
 		g.Drag.Need, g.Drag.Speed = g.voice.report.need, g.voice.report.pace
@@ -69,6 +69,23 @@ func (h *Host) keepTime(waiting bool) {
 		}
 		g.await(h.Config.Sync != sametick.Bucket && g.giving() && !g.excluded && (g.awaited() || g.keepsUp(next, elapsed)))
 	}
+}
+
+// overdue is how far a match time is past that at which the clock stops for the guest.
+// One who commits late is charged then, so that the others are not for the reveals that follow.
+func (g *guest) overdue(match time.Duration) time.Duration {
+	h, p, next := g.host, g.pledge, g.host.script.closed+1
+	var by time.Duration
+	if !g.awaited() {
+		return 0
+	}
+	if p == nil && g.voice.tick < next || p != nil && p.withholds(next) {
+		by = match - h.deadline(next) - h.leeway() - stallSlack
+	}
+	if p != nil && g.voice.tick <= h.script.locked {
+		by = max(by, match-h.lockDeadline(h.script.locked+1)-stallSlack)
+	}
+	return by
 }
 
 // keepsUp reports that waiting for a guest would hold nobody up. One whose
@@ -121,6 +138,9 @@ func (h *Host) leeway() time.Duration {
 func (h *Host) closes(tick uint64) bool {
 	if h.Config.Sync == sametick.Bucket {
 		return h.match >= h.timing.start(tick)
+	}
+	if h.Config.Turns.CommitReveal {
+		return h.revealed(tick)
 	}
 	if h.waitsFor(tick, (*guest).awaited) {
 		return false

@@ -34,12 +34,17 @@ const (
 	// On a client's tape.
 	entryReport = 2
 	entryRest   = 3
+	entrySeal   = 4
+	entryReveal = 5
+	entryProof  = 6 // that a peer has told another story
 
 	// On the host's.
 	entryClock   = 2
 	entryAwaited = 3
 	entryNote    = 4
 	entryStandIn = 5 // a command of the bot that plays for someone
+	entryLock    = 6
+	entrySealed  = 7 // a seal that is passed on, in a mesh
 )
 
 // MaxPlayers is the most in one match, since each is sent all the others' inputs.
@@ -48,6 +53,9 @@ const MaxPlayers = 256
 const (
 	defaultWindow, longestWindow     = 200 * time.Millisecond, time.Second
 	defaultPatience, longestPatience = 3 * time.Second, time.Minute
+
+	// sealedWindow stands in a welcome for the window, which lockstep has no use for, to announce commit and reveal.
+	sealedWindow = longestWindow + time.Millisecond
 
 	// maxLead is how far past the closed tick an input may be given.
 	maxLead = 3 * time.Second

@@ -65,6 +65,9 @@ func (c *Client) needed() time.Duration {
 	interval := c.timing.start(c.timing.interval(c.Conn.RTT()))
 	caution := c.need.Doubt(min(interval, 50*time.Millisecond) + 4*c.Conn.Jitter())
 	if !c.need.Known() {
+		if c.Sealed() {
+			caution += c.Conn.RTT()
+		}
 		return c.Conn.RTT() + c.frame + caution
 	}
 	return c.need.Usual() + c.need.Spread() + caution + c.frame/2 + time.Millisecond

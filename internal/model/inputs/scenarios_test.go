@@ -152,7 +152,7 @@ func TestFiveHundredRandomMatchesConverge(t *testing.T) {
 	}
 }
 
-func randomMatch(t *testing.T, seed uint64) *rig {
+func randomMatch(t *testing.T, seed uint64, options ...option) *rig {
 	random := rand.New(rand.NewPCG(seed, 0))
 	link := func() string {
 		return fmt.Sprintf("delay=%dms,jitter=%dms,loss=%d%%,burst=%d,dup=1%%,reorder=%d%%",
@@ -164,7 +164,7 @@ func randomMatch(t *testing.T, seed uint64) *rig {
 	if seed%5 == 0 {
 		hooks = withHooks(meddling())
 	}
-	r := newRig(t, g, models[seed%3], seed, hooks, func(cfg *session.HostConfig) { cfg.Mesh, cfg.MaxPlayers = seed%2 == 0, 32 })
+	r := newRig(t, g, models[seed%3], seed, append(options, hooks, func(cfg *session.HostConfig) { cfg.Mesh, cfg.MaxPlayers = seed%2 == 0, 32 })...)
 	r.peerLink = link()
 	for round := range 12 {
 		var s *seat

@@ -21,6 +21,10 @@ type script struct {
 	notes []note  // in order of tick
 	// closed is the newest tick to which nothing can be added.
 	closed uint64
+	// locked is the newest tick for which no more commitments count, under commit and reveal.
+	locked uint64
+	// sealing is set for a client under that.
+	sealing *timing
 	// highest is the highest player who joined before any tick that can still be run.
 	highest state.Player
 	clock   clock
@@ -38,6 +42,8 @@ type part struct {
 	awaited bool
 	// told is what the host has said, which is final unless the player leaves first.
 	told *track
+	// seals are their session's, as far as the host has passed them on.
+	seals []seal
 }
 
 // clock gives the match time by the host's own, and the input delay that it advises.
@@ -129,7 +135,7 @@ func (s *script) add(n note) bool {
 	return true
 }
 
-const partSize = 512
+const partSize, sealSize = 512, 32
 
 // entry implements entries, for a client.
 func (s *script) entry(kind uint64, r *wire.Reader) {
@@ -144,6 +150,17 @@ func (s *script) entry(kind uint64, r *wire.Reader) {
 		} else {
 			s.size += p.told.read(kind, r, &s.stamp)
 		}
+	case entryLock:
+		s.locked = s.stamp.read(r)
+	case entrySealed:
+		slot := r.Within(r.Bits(slotBits(len(s.cast))), len(s.cast)-1)
+		if s.sealing == nil || !r.OK() {
+			r.Fail()
+			return
+		}
+		var passed seal
+		passed.read(r, &s.stamp, *s.sealing)
+		s.cast[slot].seals, s.size = append(s.cast[slot].seals, passed), s.size+sealSize
 	case entryClock:
 		s.clock = readClock(r)
 	case entryNote:
@@ -167,7 +184,8 @@ func (s *script) trim(keep uint64) {
 			s.highest = max(s.highest, p.player)
 		}
 		p.told.trim(keep)
-		s.size += partSize + p.told.size()
+		p.seals = slices.DeleteFunc(p.seals, func(old seal) bool { return old.last <= keep })
+		s.size += partSize + p.told.size() + sealSize*len(p.seals)
 		return p.until <= keep
 	})
 }

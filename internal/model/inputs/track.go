@@ -91,6 +91,18 @@ func (s *stamp) read(r *wire.Reader) uint64 {
 	return uint64(*s)
 }
 
+// add adds a change, if an input is one.
+func (t *track) add(tick uint64, input state.Record) {
+	if !input.Equal(t.next()) {
+		t.ticks, t.words = append(t.ticks, tick), append(t.words, input.Words...)
+	}
+}
+
+// flooded reports that more commands wait than an honest client gives.
+func (t *track) flooded() bool {
+	return len(t.commands) > 4*session.MaxCommands || notesSize(t.commands) > 4*session.MaxCommandBytes
+}
+
 // writeInput adds a change, and encodes it.
 func (t *track) writeInput(w *wire.Writer, s *stamp, tick uint64, input state.Record) {
 	s.write(w, tick)

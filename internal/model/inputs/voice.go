@@ -3,7 +3,6 @@ package inputs
 import (
 	"time"
 
-	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/state"
 	"github.com/sametick/sametick/internal/wire"
 )
@@ -32,6 +31,9 @@ type voice struct {
 	resting uint64
 	// latest is the last tick that it may speak of.
 	latest uint64
+	// pledge is set under commit and reveal. The tape's tick is then the last that is sealed.
+	// As an interface, it keeps the host's code out of a client.
+	pledge entries
 }
 
 func newVoice(plan *state.Plan, players int) *voice {
@@ -44,6 +46,10 @@ func newVoice(plan *state.Plan, players int) *voice {
 
 // entry implements entries.
 func (v *voice) entry(kind uint64, r *wire.Reader) {
+	if v.pledge != nil && kind != entryReport && kind != entryRest {
+		v.pledge.entry(kind, r)
+		return
+	}
 	switch kind {
 	case entryInput, entryCommand:
 		local := r.Within(r.Bits(slotBits(len(v.tracks))), len(v.tracks)-1)
@@ -52,7 +58,7 @@ func (v *voice) entry(kind uint64, r *wire.Reader) {
 		}
 		t := v.tracks[local]
 		t.read(kind, r, &v.stamp)
-		if uint64(v.stamp) > v.latest+1 || kind == entryCommand && (len(t.commands) > 4*session.MaxCommands || notesSize(t.commands) > 4*session.MaxCommandBytes) {
+		if uint64(v.stamp) > v.latest+1 || kind == entryCommand && t.flooded() {
 			r.Fail()
 		}
 	case entryReport:
@@ -80,7 +86,7 @@ func (v *voice) finish() error {
 	if v.tick > v.latest {
 		v.Fail()
 	}
-	for i := 0; i < len(v.tracks) && v.OK(); i++ {
+	for i := 0; i < len(v.tracks) && v.OK() && v.pledge == nil; i++ {
 		v.tracks[i].newest = v.tick
 	}
 	return v.Err()

@@ -69,7 +69,14 @@ func (g *guest) welcome() error {
 	start := place{h.tape.end(), h.script.closed}
 	w.Reset()
 	w.Bool(h.Config.Mesh)
-	w.Wide(uint64(h.Config.Turns.Window / time.Millisecond))
+	if p := g.pledge; p == nil {
+		w.Wide(uint64(h.Config.Turns.Window / time.Millisecond))
+	} else {
+		w.Wide(uint64(sealedWindow / time.Millisecond))
+		if err := p.welcome(w); err != nil {
+			return err
+		}
+	}
 	w.Wide(uint64(h.Now / time.Millisecond))
 	w.Wide(h.script.closed)
 	if w.Bool(h.recipe.offered(h)) {
@@ -93,7 +100,10 @@ func (g *guest) welcome() error {
 func (c *Client) readWelcome(data []byte, at time.Duration) error {
 	r := wire.NewReader(data)
 	c.meshed = r.Bool()
-	c.window = c.timing.ticks(time.Duration(r.Within(r.Wide(), int(longestWindow/time.Millisecond))) * time.Millisecond)
+	window := time.Duration(r.Within(r.Wide(), int(sealedWindow/time.Millisecond))) * time.Millisecond
+	if c.window = c.timing.ticks(window); window == sealedWindow {
+		c.giver.sealer, c.script.sealing = newSealer(c, &r), &c.timing
+	}
 	c.sync.start(time.Duration(r.Wide()&(1<<40-1))*time.Millisecond - at)
 	c.timeline.shown = r.Wide() // what happened before is no news to a newcomer
 	c.timeline.joined = c.timeline.shown

@@ -15,6 +15,9 @@ import (
 
 func main() {
 	opts := lab.Options[arena.State]{Cheat: lab.Cheat(os.Args[1]), Link: "wifi", For: 30 * time.Second, Seed: 1}
+	if opts.Cheat == lab.CheatLookAhead || opts.Cheat == lab.CheatEquivocate {
+		opts.Sync, opts.Topology, opts.Turns.WaiveSecrets = sametick.Lockstep, lab.Mesh, true
+	}
 	if len(os.Args) > 2 {
 		opts.Hooks.Start = func(s *arena.State) error {
 			s.Ships.Replicate(sametick.Replication{OwnerSpeed: 10 * fixed.One})

@@ -1,0 +1,29 @@
+package lab_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/lab"
+)
+
+func TestEachWayToEquivocateGetsThePlayerRemoved(t *testing.T) {
+	t.Parallel()
+	for _, topology := range topologies {
+		opts := lockstep(topology, "lte", 1)
+		opts.Cheat = lab.CheatEquivocate
+		r := play(t, opts)
+		expect(t, r, lab.Detected)
+		var toPeers, toHost bool
+		for _, v := range r.Violations {
+			if v.Kind != sametick.ViolationEquivocation {
+				t.Errorf("%s: %+v", topology, v)
+			}
+			toPeers, toHost = toPeers || strings.Contains(v.Evidence, "told player"), toHost || strings.Contains(v.Evidence, "revealed")
+		}
+		if !toHost || toPeers != (topology == lab.Mesh) || r.Cheat.Removals < 2 || !strings.Contains(r.Cheat.Evidence, "; 0 ticks") {
+			t.Errorf("%s: caught by a peer %t, and by the host %t: %+v", topology, toPeers, toHost, r.Cheat)
+		}
+	}
+}
