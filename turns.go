@@ -21,8 +21,8 @@ type Turns struct {
 	// FullSpeed keeps the match from slowing down for a slow machine.
 	FullSpeed bool
 	// CommitReveal has players commit to their inputs before any are revealed, so
-	// that none can choose knowing the others'. It is for Lockstep only, and about
-	// doubles the input delay.
+	// that none can choose knowing the others'. It is for Lockstep only, and
+	// lengthens the input delay, up to about threefold.
 	CommitReveal bool
 	// MaxSpectators is how many may watch, up to 4,096. They see the whole State.
 	MaxSpectators int

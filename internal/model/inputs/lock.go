@@ -115,7 +115,7 @@ func (p *pledge) ready() uint64 {
 		return 0
 	}
 	tick := g.players[0].told.newest
-	for tick < g.host.script.locked && !p.owes(tick+1) && p.on(tick+1).kind != termAway {
+	for tick < g.host.script.locked && !p.owes(tick+1) {
 		tick++
 	}
 	return tick

@@ -161,6 +161,25 @@ func TestKeepingARevealBackCostsTwoSecondsOfPlay(t *testing.T) {
 	}
 }
 
+func TestABotPlaysForOneWhoIsSuspendedUnderCommitAndReveal(t *testing.T) {
+	g := roamAnd(nil)
+	g.Suspension.Policy = sametick.SuspendBot
+	g.Bot = func(sametick.Player, uint64) func(*yard, time.Duration) pad {
+		return func(*yard, time.Duration) pad { return pad{Move: -1} }
+	}
+	r, _ := sealedMesh(t, g)
+	s := r.seats[0]
+	s.SetSuspended(true)
+	r.run(2 * time.Second)
+	away := r.truth(s).X
+	between(t, "the bot's strides", int(-away/stride), 90, 120)
+	s.SetSuspended(false)
+	s.inputs[0].Move = 1
+	r.run(2 * time.Second)
+	between(t, "the player's strides", int((r.truth(s).X-away)/stride), 60, 120)
+	r.settle()
+}
+
 func TestAFalseRevealIsNeverPlayedAndRemovesItsPlayer(t *testing.T) {
 	for _, audience := range []bool{false, true} {
 		r, violations := sealedMesh(t, roamAnd(func(_ *yard, tick *tick) {
