@@ -38,6 +38,12 @@ type Config struct {
 	// Allocate, if set, asks for another server, which then registers by itself.
 	Allocate func(ctx context.Context, game, version, region string) error
 
+	// Operators are secrets by name. Whoever has one may ban, lift bans and name reviewers.
+	Operators map[string]string
+	// Accounts is as in api.Queue, for every queue and room.
+	Accounts string
+	Review   Review
+
 	// Relay is the embedded STUN and TURN server, which is off unless it has an Addr.
 	Relay relay.Config
 	// ICEServers are the URLs of outside ones, and ICESecret is what their TURN shares with the lobby.
@@ -102,7 +108,7 @@ func (cfg *Config) complete() error {
 			return fmt.Errorf("the queue %q: %w", q.Name, err)
 		}
 	}
-	return cfg.completeICE()
+	return cmp.Or(cfg.completeAccounts(), cfg.completeReview(), cfg.completeICE())
 }
 
 func (q *Queue) check(earlier []Queue) error {

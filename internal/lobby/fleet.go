@@ -175,7 +175,11 @@ func (t *txn) order(m match) api.Order {
 func (t *txn) orders(server string) api.Orders {
 	orders := api.Orders{Matches: []api.Order{}}
 	for _, m := range t.matchesOn(server) {
-		orders.Matches = append(orders.Matches, t.order(m))
+		o := t.order(m)
+		if !t.cfg.Review.NoReplays {
+			o.MaxReplay = t.cfg.Review.MaxReplay
+		}
+		orders.Matches = append(orders.Matches, o)
 	}
 	orders.Revision = digest(toJSON(orders))[:16]
 	return orders

@@ -24,7 +24,7 @@ import (
 const bodyTime = 10 * time.Second
 
 var statuses = map[string]int{
-	api.Malformed: 400, api.Unauthorized: 401, api.Forbidden: 403, api.NotFound: 404, api.BadMethod: 405, api.Taken: 409,
+	api.Malformed: 400, api.Unauthorized: 401, api.Forbidden: 403, api.Banned: 403, api.NotFound: 404, api.BadMethod: 405, api.Taken: 409,
 	api.Full: 409, api.Busy: 409, api.WrongVersion: 409, api.TooLarge: 413, api.RateLimited: 429, api.Unavailable: 503,
 }
 
@@ -57,6 +57,8 @@ func (l *Lobby) route() {
 	handle(l, api.PostResult, l.postResult)
 	l.mux.HandleFunc(api.Watch, l.socket(api.Watch, l.watch))
 	l.routeHosted()
+	l.routeReview()
+	l.routeOperators()
 	l.mux.HandleFunc("GET /healthz", l.health)
 	if !l.cfg.NoMetrics {
 		l.mux.Handle("GET /metrics", l.Metrics())
@@ -261,6 +263,14 @@ func (q *query) needed(name string) string {
 		q.err = refuse(api.Malformed, "the parameter %s is missing", name)
 	}
 	return text
+}
+
+func (q *query) yes(name string) bool {
+	text := q.text(name)
+	if !slices.Contains([]string{"", "true", "false", "1", "0"}, text) {
+		q.err = refuse(api.Malformed, "%s must be true or false", name)
+	}
+	return text == "true" || text == "1"
 }
 
 func (q *query) number(name string, fallback, low, high int64) int64 {

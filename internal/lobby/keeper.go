@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/sametick/sametick/internal/lobby/api"
 	"github.com/sametick/sametick/internal/lobby/matching"
 	"github.com/sametick/sametick/internal/lobby/store"
 )
@@ -76,7 +77,7 @@ func (l *Lobby) chores(ctx context.Context, now int64) error {
 	k := &l.keeper
 	l.mail.sweep(l.cfg.now())
 	if now-k.notedAt >= presenceInterval.Milliseconds() {
-		if err := errors.Join(l.note(ctx, &l.present, (*txn).appear), l.note(ctx, &l.playing, (*txn).appearInMatch)); err != nil {
+		if err := errors.Join(l.note(ctx, &l.present, (*txn).appear), l.note(ctx, &l.playing, (*txn).appearInMatch), l.gaugeCases(ctx)); err != nil {
 			return err
 		}
 		k.notedAt = now
@@ -91,7 +92,7 @@ func (l *Lobby) chores(ctx context.Context, now int64) error {
 	if err := l.catchUp(ctx); err != nil || !k.leading {
 		return err
 	}
-	for _, sweep := range []func(*txn, int64){(*txn).sweepPlayers, (*txn).sweepServers, (*txn).sweepHosted, (*txn).sweepHistory} {
+	for _, sweep := range []func(*txn, int64){(*txn).sweepPlayers, (*txn).sweepServers, (*txn).sweepHosted, (*txn).sweepHistory, (*txn).sweepReplays} {
 		if err := l.write(ctx, func(t *txn) error { sweep(t, k.since); return nil }); err != nil {
 			return err
 		}
@@ -185,10 +186,17 @@ func (t *txn) sweepServers(since int64) {
 
 func (t *txn) sweepHistory(int64) {
 	for _, id := range store.Column[string](t.Tx, `SELECT id FROM matches WHERE state = 'over' AND ended < $1 OR state = 'lost' AND ended < $2 LIMIT 256`, t.ago(matchLife), t.ago(lostLife)) {
-		t.Exec(`DELETE FROM places WHERE match_id = $1`, id)
+		// A case needs the places, to tell who may not judge it.
+		var replay string
+		if !t.Row(`SELECT state FROM replays WHERE match_id = $1`, id).Into(&replay) {
+			t.Exec(`DELETE FROM places WHERE match_id = $1`, id)
+		} else if replay == api.ReplayAwaited {
+			t.dropReplay(id, "its server never sent all of it", "unsent")
+		}
 		t.Exec(`DELETE FROM reigns WHERE match_id = $1`, id)
 		t.Exec(`DELETE FROM matches WHERE id = $1`, id)
 	}
+	t.sweepBans()
 	t.Exec(`DELETE FROM guesses WHERE paid < $1`, t.now)
 	t.Exec(`DELETE FROM leases WHERE expires < $1`, t.ago(time.Minute))
 }

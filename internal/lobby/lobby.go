@@ -19,6 +19,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/time/rate"
 
 	"github.com/sametick/sametick/internal/lobby/bus"
@@ -110,26 +111,29 @@ func (l *Lobby) Metrics() http.Handler { return l.metrics.handler }
 // txn is a transaction, and who is to hear of it.
 type txn struct {
 	*store.Tx
-	cfg    *Config
-	now    int64
-	nudges []string
-	// These are for the metrics, once it has committed.
-	matches, results, migrations int
+	cfg     *Config
+	now     int64
+	nudges  []string
+	metrics *metrics
+	counted []prometheus.Counter
 }
+
+// count adds one to a metric, once the transaction has committed.
+func (t *txn) count(c prometheus.Counter) { t.counted = append(t.counted, c) }
 
 func (l *Lobby) now() int64 { return l.cfg.now().UnixMilli() }
 
 func (l *Lobby) write(ctx context.Context, do func(*txn) error) error {
 	var t *txn
 	err := l.db.Write(ctx, func(tx *store.Tx) error {
-		t = &txn{Tx: tx, cfg: &l.cfg, now: l.now()}
+		t = &txn{Tx: tx, cfg: &l.cfg, now: l.now(), metrics: l.metrics}
 		return do(t)
 	})
 	if err == nil {
 		l.bus.Nudge(t.nudges)
-		l.metrics.matches.Add(float64(t.matches))
-		l.metrics.results.Add(float64(t.results))
-		l.metrics.migrations.Add(float64(t.migrations))
+		for _, c := range t.counted {
+			c.Inc()
+		}
 	}
 	return err
 }

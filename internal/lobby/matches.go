@@ -75,7 +75,7 @@ func (t *txn) createMatch(m match) match {
 	}
 	t.Exec(`INSERT INTO matches (id, state, build, mode, region, terms, rated, backfill, created) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
 		m.id, m.state, m.build, m.mode, m.region, toJSON(m.terms), flag(m.rated), flag(m.backfill), t.now)
-	t.matches++
+	t.count(t.metrics.matches)
 	return m
 }
 

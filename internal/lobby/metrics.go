@@ -19,6 +19,10 @@ type metrics struct {
 	matches, results           prometheus.Counter
 	migrations, signals        prometheus.Counter
 	watchers, tickets, waiting prometheus.Gauge
+
+	bans, verdicts, replays *prometheus.CounterVec
+	lifts, cases, votes     prometheus.Counter
+	openCases, stored       prometheus.Gauge
 }
 
 func newMetrics() *metrics {
@@ -39,5 +43,13 @@ func newMetrics() *metrics {
 		watchers:   add.NewGauge(prometheus.GaugeOpts(named("watchers", "Open WebSockets."))),
 		tickets:    add.NewGauge(prometheus.GaugeOpts(named("tickets", "Tickets in all queues, on the replica that makes matches."))),
 		waiting:    add.NewGauge(prometheus.GaugeOpts(named("waiting_matches", "Matches with no server, likewise."))),
+		bans:       add.NewCounterVec(prometheus.CounterOpts(named("bans_total", "Bans that this replica made, by who asked.")), []string{"by"}),
+		lifts:      add.NewCounter(prometheus.CounterOpts(named("lifted_bans_total", "Bans that operators lifted on this replica."))),
+		cases:      add.NewCounter(prometheus.CounterOpts(named("cases_total", "Cases that this replica opened."))),
+		votes:      add.NewCounter(prometheus.CounterOpts(named("votes_total", "Reviewers' votes that this replica took."))),
+		verdicts:   add.NewCounterVec(prometheus.CounterOpts(named("verdicts_total", "Cases that this replica closed.")), []string{"verdict"}),
+		replays:    add.NewCounterVec(prometheus.CounterOpts(named("replays_total", "Replays that this replica stored, refused or dropped.")), []string{"outcome"}),
+		openCases:  add.NewGauge(prometheus.GaugeOpts(named("open_cases", "Cases with no verdict."))),
+		stored:     add.NewGauge(prometheus.GaugeOpts(named("replay_bytes", "Bytes of replays in the database."))),
 	}
 }

@@ -22,7 +22,7 @@ func (t *txn) appear(id string) {
 
 func (t *txn) createParty(me *account, in api.Code) error {
 	build, err := joinBuild(in.Build)
-	if err != nil || me.party != "" && t.party(me.party) == (party{me.id, build}) {
+	if err = cmp.Or(err, t.checkBanned(me.id, in.Build.Game)); err != nil || me.party != "" && t.party(me.party) == (party{me.id, build}) {
 		return err
 	}
 	code := t.newCode()
@@ -33,7 +33,7 @@ func (t *txn) createParty(me *account, in api.Code) error {
 func (t *txn) joinParty(me *account, in api.Code) error {
 	code, err := readCode(in.Code)
 	build, buildErr := joinBuild(in.Build)
-	if err = cmp.Or(err, buildErr); err != nil || me.party == code {
+	if err = cmp.Or(err, buildErr, t.checkBanned(me.id, in.Build.Game)); err != nil || me.party == code {
 		return err
 	}
 	p, members := t.party(code), t.accounts(byParty, code)

@@ -149,7 +149,7 @@ func (t *txn) petition(v visitor, in api.Plea) error {
 		others := slices.DeleteFunc(r.Heirs, func(heir string) bool { return heir == v.Account })
 		r.Reign, r.vacant = api.Reign{Epoch: r.Epoch + 1, Host: v.Account, Visit: v.visit, Heirs: others}, 0
 		t.proclaim(v.match, r)
-		t.migrations++
+		t.count(t.metrics.migrations)
 	case in.Serial > r.Serial && v.hosts(r, in.Visit):
 		r.Heirs, r.Serial = in.Heirs, in.Serial
 		t.proclaim(v.match, r)

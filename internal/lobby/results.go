@@ -3,7 +3,6 @@
 package lobby
 
 import (
-	"cmp"
 	"math"
 	"net/http"
 	"slices"
@@ -14,16 +13,10 @@ import (
 )
 
 func (l *Lobby) postResult(r *http.Request, in api.Result) (none, error) {
-	if err := cmp.Or(checkText("the match", in.Match, api.MaxLabel), checkText("the server", in.Server, api.MaxLabel)); err != nil {
-		return none{}, err
-	}
 	return none{}, l.write(r.Context(), func(t *txn) error {
-		m, ok := t.match(in.Match)
-		switch {
-		case !ok || m.server == "" || m.server != in.Server:
-			return refuse(api.NotFound, "this server has no match %q", in.Match)
-		case m.state == over:
-			return nil
+		m, err := t.matchOf(in.Server, in.Match)
+		if err != nil || m.state == over {
+			return err
 		}
 		notice := ""
 		if in.Void {
@@ -32,7 +25,7 @@ func (l *Lobby) postResult(r *http.Request, in api.Result) (none, error) {
 			t.rate(m, judge(t.places(m.id), in))
 		}
 		t.release(m, over, notice)
-		t.results++
+		t.count(t.metrics.results)
 		return nil
 	})
 }

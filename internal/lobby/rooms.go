@@ -63,7 +63,7 @@ func (cfg *Config) completeRules(r *api.RoomRules) error {
 
 func (t *txn) createRoom(me *account, in api.NewRoom) error {
 	build, err := joinBuild(in.Build)
-	if err = cmp.Or(err, t.cfg.completeRules(&in.Rules), checkHosting(in.Rules.Hosted, in.NoHosting)); err != nil {
+	if err = cmp.Or(err, t.cfg.completeRules(&in.Rules), checkHosting(in.Rules.Hosted, in.NoHosting), t.checkBanned(me.id, in.Build.Game)); err != nil {
 		return err
 	}
 	if own, ok := t.room(me.room); ok && own.owner == me.id && own.build == build && toJSON(own.rules) == toJSON(in.Rules) {
@@ -81,7 +81,7 @@ func (t *txn) createRoom(me *account, in api.NewRoom) error {
 func (t *txn) joinRoom(me *account, in api.Code) error {
 	code, err := readCode(in.Code)
 	build, buildErr := joinBuild(in.Build)
-	if err = cmp.Or(err, buildErr); err != nil {
+	if err = cmp.Or(err, buildErr, t.checkBanned(me.id, in.Build.Game)); err != nil {
 		return err
 	}
 	r, ok := t.room(code)
@@ -106,7 +106,7 @@ func taken(members []account, teams int) []int {
 // enterRoom seats a player's party on the emptiest team, and what does not fit there on the next.
 func (t *txn) enterRoom(me *account, r room) error {
 	coming, err := t.following(me, r.build, r.code)
-	if err != nil {
+	if err = cmp.Or(err, t.checkVouched("a room", t.cfg.Accounts, coming)); err != nil {
 		return err
 	}
 	members := t.accounts(byRoom, r.code)
@@ -215,10 +215,7 @@ var likeEscaper = strings.NewReplacer(`!`, `!!`, `%`, `!%`, `_`, `!_`)
 func (l *Lobby) listRooms(r *http.Request, _ none) (api.Rooms, error) {
 	q := query{r: r}
 	game, version, mode, region, after := q.needed("game"), q.text("version"), q.text("mode"), q.text("region"), q.text("after")
-	name, limit, open := "%"+likeEscaper.Replace(strings.ToLower(q.text("name")))+"%", q.number("limit", api.MaxPage, 1, api.MaxPage), q.text("open")
-	if !slices.Contains([]string{"", "true", "false", "1", "0"}, open) {
-		q.err = refuse(api.Malformed, "open must be true or false")
-	}
+	name, limit, open := "%"+likeEscaper.Replace(strings.ToLower(q.text("name")))+"%", q.number("limit", api.MaxPage, 1, api.MaxPage), q.yes("open")
 	if q.err != nil {
 		return api.Rooms{}, q.err
 	}
@@ -233,7 +230,7 @@ func (l *Lobby) listRooms(r *http.Request, _ none) (api.Rooms, error) {
 			FROM (SELECT rooms.*, (SELECT COUNT(*) FROM accounts WHERE room = code) AS players FROM rooms) AS counted
 			WHERE public = 1 AND game = $1 AND $2 IN ('', version) AND $3 IN ('', mode) AND $4 IN ('', region) AND folded LIKE $5 ESCAPE '!'
 				AND code > $6 AND players + $7 <= seats
-			ORDER BY code LIMIT $8`, game, version, mode, region, name, after, flag(open == "true" || open == "1"), limit+1) {
+			ORDER BY code LIMIT $8`, game, version, mode, region, name, after, flag(open), limit+1) {
 			if len(page.Rooms) == int(limit) {
 				page.Next = page.Rooms[limit-1].Code
 				break

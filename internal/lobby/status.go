@@ -31,6 +31,9 @@ const (
 func (t *txn) status(id string) api.Status {
 	me := t.account(id)
 	s := api.Status{Revision: me.revision, Account: me.id, Name: me.name, Username: me.username, Notice: me.notice}
+	for _, b := range t.bansOn(id) {
+		s.Bans = append(s.Bans, b.Ban)
+	}
 	if me.party != "" {
 		s.Party = &api.Party{Code: me.party, Leader: t.party(me.party).leader}
 		for _, m := range t.accounts(byParty, me.party) {

@@ -39,7 +39,7 @@ func checkTrips(trips map[string]int) (err error) {
 
 func (t *txn) enqueue(me *account, in api.NewTicket) error {
 	build, err := joinBuild(in.Build)
-	if err = cmp.Or(err, checkText("the queue", in.Queue, api.MaxLabel), checkTrips(in.Trips)); err != nil {
+	if err = cmp.Or(err, checkText("the queue", in.Queue, api.MaxLabel), checkTrips(in.Trips), t.checkBanned(me.id, in.Build.Game)); err != nil {
 		return err
 	}
 	q := t.cfg.queue(in.Build.Game, in.Queue)
@@ -53,7 +53,7 @@ func (t *txn) enqueue(me *account, in api.NewTicket) error {
 	if !q.Hosted {
 		err = cmp.Or(err, t.checkServed(build))
 	}
-	if err = cmp.Or(err, checkHosting(q.Hosted, in.NoHosting)); err != nil {
+	if err = cmp.Or(err, checkHosting(q.Hosted, in.NoHosting), t.checkVouched("the queue", q.Accounts, members)); err != nil {
 		return err
 	}
 	if seats := q.Teams * q.TeamSize; len(members) > seats {

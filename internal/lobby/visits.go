@@ -33,7 +33,10 @@ func (t *txn) visitor(token, id string) (v visitor, err error) {
 	if v.attendee, found = latest(v.all, me.id); !found || !v.match.terms.Hosted {
 		return v, refuse(api.NotFound, "the player has no place in a match %q that players host", id)
 	}
-	return v, nil
+	if v.Left { // as a ban leaves it
+		err = t.checkBanned(me.id, splitBuild(v.match.build).Game)
+	}
+	return v, err
 }
 
 // playing reports that the match runs, and that the place is still the visitor's.

@@ -34,6 +34,7 @@ type flags struct {
 	logFormat                string
 	queues, regions, proxies []string
 	relay                    relayFlags
+	review                   reviewFlags
 	agones                   struct{ url, cert, key, ca, namespace string }
 }
 
@@ -65,6 +66,7 @@ func New() *cobra.Command {
 	set.StringVar(&f.agones.namespace, "agones-namespace", "default", "the `NAME` of the game servers' namespace")
 	set.StringVar(&f.logFormat, "log-format", "text", "the log's `FORMAT`: text or json")
 	f.relay.add(cmd, &f.cfg)
+	f.review.add(cmd, &f.cfg)
 	return cmd
 }
 
@@ -113,7 +115,7 @@ func (f *flags) parse(cmd *cobra.Command) (err error) {
 		}
 	}
 	cfg.Proxies, err = parsePrefixes("--trust-proxy", f.proxies)
-	return cmp.Or(err, f.relay.parse(cfg))
+	return cmp.Or(err, f.relay.parse(cfg), f.review.parse(cfg))
 }
 
 func (f *flags) run(cmd *cobra.Command) error {

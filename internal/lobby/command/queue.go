@@ -12,7 +12,7 @@ import (
 	"github.com/sametick/sametick/internal/lobby/api"
 )
 
-const queueKeys = "name, game, teams, size, min-teams, wait, gap, trip, patience, rated, backfill, hosted, relay-only, mesh, sync and set.KEY"
+const queueKeys = "name, game, teams, size, min-teams, wait, gap, trip, patience, rated, backfill, accounts, hosted, relay-only, mesh, sync and set.KEY"
 
 // parseQueue reads KEY=VALUE pairs with commas between.
 func parseQueue(spec string) (q lobby.Queue, err error) {
@@ -28,6 +28,8 @@ func parseQueue(spec string) (q lobby.Queue, err error) {
 			q.Name = value
 		case key == "game":
 			q.Game = value
+		case key == "accounts":
+			q.Accounts = value
 		case key == "sync":
 			q.Sync = value
 		case key == "teams":

@@ -86,6 +86,7 @@ CREATE TABLE matches (
   server     TEXT NOT NULL DEFAULT '',
   invite     TEXT NOT NULL DEFAULT '',
   web_invite TEXT NOT NULL DEFAULT '',
+  charges    INTEGER NOT NULL DEFAULT 0,  -- how many of its server's have been heard
   created    BIGINT NOT NULL,
   ended      BIGINT NOT NULL DEFAULT 0
 );
@@ -149,3 +150,67 @@ CREATE TABLE servers (
 
 -- Which replica does a job, and until when.
 CREATE TABLE leases (job TEXT PRIMARY KEY, holder TEXT NOT NULL, expires BIGINT NOT NULL);
+
+-- Every ban there has been. Ids of bans and of cases sort by their age.
+CREATE TABLE bans (
+  id          TEXT PRIMARY KEY,
+  account     TEXT NOT NULL,
+  game        TEXT NOT NULL,  -- or empty, for every game
+  reason      TEXT NOT NULL,
+  since       BIGINT NOT NULL,
+  ends        BIGINT NOT NULL,
+  author      TEXT NOT NULL,
+  match_id    TEXT NOT NULL,
+  case_id     TEXT NOT NULL,
+  evidence    TEXT NOT NULL,
+  shown       INTEGER NOT NULL DEFAULT 1,  -- until its player has been told that it is over
+  lifted      BIGINT NOT NULL DEFAULT 0,
+  lifted_by   TEXT NOT NULL DEFAULT '',
+  lift_reason TEXT NOT NULL DEFAULT ''
+);
+CREATE INDEX bans_account ON bans (account);
+CREATE INDEX bans_ending ON bans (ends) WHERE shown = 1;
+
+CREATE TABLE reviewers (
+  game    TEXT NOT NULL,
+  account TEXT NOT NULL,
+  author  TEXT NOT NULL,
+  since   BIGINT NOT NULL,
+  PRIMARY KEY (game, account)
+);
+
+-- One for each match that has a case. The match's places are kept for as long as it is.
+CREATE TABLE replays (
+  match_id TEXT PRIMARY KEY,
+  server   TEXT NOT NULL,
+  state    TEXT NOT NULL,  -- awaited, ready or missing
+  expires  BIGINT NOT NULL,
+  notice   TEXT NOT NULL,
+  bytes    BIGINT NOT NULL DEFAULT 0,  -- counted against the store from its first piece on
+  sha256   TEXT NOT NULL DEFAULT '',
+  pieces   BIGINT NOT NULL DEFAULT 0   -- so far
+);
+CREATE INDEX replays_expires ON replays (expires);
+CREATE INDEX replays_dropped ON replays (match_id) WHERE state = 'missing' AND pieces > 0;
+
+CREATE TABLE pieces (match_id TEXT NOT NULL, number BIGINT NOT NULL, data BYTEA NOT NULL, PRIMARY KEY (match_id, number));
+
+CREATE TABLE cases (
+  id         TEXT PRIMARY KEY,
+  match_id   TEXT NOT NULL,
+  account    TEXT NOT NULL,
+  name       TEXT NOT NULL,
+  player     BIGINT NOT NULL,
+  game       TEXT NOT NULL,
+  build      TEXT NOT NULL,
+  mode       TEXT NOT NULL,
+  opened     BIGINT NOT NULL,
+  violations TEXT NOT NULL,  -- JSON
+  verdict    TEXT NOT NULL DEFAULT '',
+  closed     BIGINT NOT NULL DEFAULT 0,
+  UNIQUE (match_id, account)
+);
+CREATE INDEX cases_listed ON cases (game, id);
+CREATE INDEX cases_open ON cases (game, id) WHERE verdict = '';
+
+CREATE TABLE votes (case_id TEXT NOT NULL, account TEXT NOT NULL, vote TEXT NOT NULL, PRIMARY KEY (case_id, account));
