@@ -278,6 +278,25 @@ func TestLargeCommandsAndCompanionsAreCommittedTo(t *testing.T) {
 	}
 }
 
+func TestTooManyCommandsAreAFloodWithOrWithoutCommitAndReveal(t *testing.T) {
+	for _, on := range []bool{false, true} {
+		var kinds []string
+		r := newRig(t, roamAnd(nil), sametick.Lockstep, 1, with(sametick.Turns{CommitReveal: on}), func(cfg *session.HostConfig) {
+			cfg.Sanctioned = func(v sametick.Violation) { kinds = append(kinds, v.Kind) }
+		})
+		s := r.join("delay=20ms")
+		var w wire.Writer
+		layout := r.host.script.plan.Commands[0].Layout
+		layout.WriteDelta(&w, layout.Zero(), layout.Zero())
+		for range 8 * session.MaxCommands {
+			must(t, s.side.Command(0, 0, w.Bytes()))
+		}
+		if r.run(3 * time.Second); len(kinds) != 1 || kinds[0] != sametick.ViolationFlood {
+			t.Errorf("with it %t, the violations are %v", on, kinds)
+		}
+	}
+}
+
 func TestGarbageUnderCommitAndRevealHarmsOnlyItsOwnSession(t *testing.T) {
 	for seed := range uint64(48) {
 		random := rand.New(rand.NewPCG(seed, 0))

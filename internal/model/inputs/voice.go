@@ -1,8 +1,11 @@
 package inputs
 
 import (
+	"fmt"
+	"slices"
 	"time"
 
+	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/state"
 	"github.com/sametick/sametick/internal/wire"
 )
@@ -83,6 +86,9 @@ func (v *voice) hearMessage(r *wire.Reader) error {
 }
 
 func (v *voice) finish() error {
+	if !v.OK() && slices.ContainsFunc(v.tracks, (*track).flooded) {
+		return fmt.Errorf("%w: more commands wait than the host holds", model.ErrRateLimited)
+	}
 	if v.tick > v.latest {
 		v.Fail()
 	}
