@@ -19,7 +19,7 @@ type Violation struct {
 	// Evidence says what happened, in up to 400 bytes of printable text.
 	Evidence string
 	// Count is how many of this Kind the account has had in the match, with this one.
-	// After the first 10, the hook hears of at most one a second.
+	// After the first 10, the hook hears only of the newest in each second.
 	Count int
 	// Sanction is what will be done, unless the hook returns another.
 	Sanction Sanction
@@ -60,12 +60,12 @@ type Statistic struct {
 	Name string
 	// Samples is how many of the latest make the mean, up to 10,000. Zero means 30.
 	Samples int
-	// Above and Below are the limits. Zero is none.
+	// Above and Below are the limits. Zero is none, so for a limit of zero give a tiny one.
 	Above, Below float64
 }
 
-// Report adds a Violation to the match's stream. It counts only on the host, and
-// changes nothing in the State.
+// Report adds a Violation to the match's stream, of a player who is there or has
+// lately left. It counts only on the host, and changes nothing in the State.
 func (t *Tick[I]) Report(p Player, kind, evidence string) {
 	if r := t.world.Referee; r != nil {
 		r.Report(state.Player(p), kind, evidence)

@@ -26,7 +26,7 @@ const (
 	// hashBytes of the SHA-256 go into a version, in hexadecimal.
 	hashBytes = 16
 	maxLabel  = state.MaxGameName - len("+") - 2*hashBytes
-	// sniffBytes is how far into a file a zero byte makes it binary, as it does for Git.
+	// sniffBytes is how far into a file a control character makes it binary.
 	sniffBytes = 8000
 )
 
@@ -37,8 +37,8 @@ const (
 //   - Names that start with a dot are left out, with Thumbs.db, desktop.ini and __MACOSX.
 //   - So are empty folders, times and permissions. A link to a file counts as that file.
 //   - Names are compared in Unicode's form NFC, and their case counts.
-//   - In text, which is a file with no zero among its first 8,000 bytes, CRLF counts
-//     as LF, and a UTF-8 byte order mark as nothing.
+//   - In text, CRLF counts as LF, and a UTF-8 byte order mark as nothing. A file is text
+//     if its first 8,000 bytes have no control character but spacing and escapes.
 //
 // An embed.FS lacks the names that start with an underscore, unless its pattern starts
 // with "all:". To have no files is an error.
@@ -104,7 +104,7 @@ func hashFile(files fs.FS, path string) ([]byte, error) {
 	head, err := in.Peek(sniffBytes)
 	switch {
 	case err != nil && !errors.Is(err, io.EOF):
-	case bytes.IndexByte(head, 0) >= 0:
+	case slices.ContainsFunc(head, func(b byte) bool { return b < '\b' || b > '\r' && b < ' ' && b != '\x1b' }):
 		_, err = in.WriteTo(sum)
 	default:
 		if mark := []byte("\ufeff"); bytes.HasPrefix(head, mark) {

@@ -62,7 +62,7 @@ func TestAnyRealDifferenceGivesAnotherVersion(t *testing.T) {
 	for i, files := range []fstest.MapFS{
 		tree("a", "bc"), tree("a", "bd"), tree("ab", "c"), tree("A", "bc"), tree("d/a", "bc"), tree("_a", "bc"), tree("a", "bc", "b", ""),
 		tree("a", "b", "b", "c"), tree("a", "c", "b", "b"), tree("a", "b\rc"), tree("a", "bc\r"), tree("a", "bc\n"), tree("a", "bc\r\r\n"),
-		tree("a", "\x00\r\n"), tree("a", "\x00\n"),
+		tree("a", "\x00\r\n"), tree("a", "\x00\n"), tree("a", "\x01\r\n\xff"), tree("a", "\x01\n\xff"),
 	} {
 		v := version(t, files)
 		if j, ok := seen[v]; ok {

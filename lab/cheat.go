@@ -20,7 +20,7 @@ import (
 type Cheat string
 
 // The cheats. CheatSpeed, CheatTeleport and CheatFlood first play the match
-// honestly, to compare with, so hooks run for two matches.
+// honestly, to compare with, so hooks run for more than one.
 const (
 	CheatSpeed      Cheat = "speed"       // runs its clock fast, and sends extra inputs
 	CheatTeleport   Cheat = "teleport"    // lies about where it has moved to
@@ -69,7 +69,11 @@ type scheme struct {
 
 	// rehearsal has the match played once without cheating first, under the same judge, and hears the report.
 	rehearsal func(control *Report) error
-	verdict   func(r *Report) verdict
+	// trial, if set by then, has it played once more with the cheating, before the run that is reported.
+	trial   func()
+	verdict func(r *Report) verdict
+	// untried says which way of cheating got no chance and why, or nothing.
+	untried func(r *Report) string
 }
 
 // verdict is what a judge saw.
@@ -87,7 +91,7 @@ type Outcome string
 // The outcomes.
 const (
 	Prevented Outcome = "prevented" // the cheater gained nothing
-	Detected  Outcome = "detected"  // it worked, and an outlier, an equivocation or a game's own violation names the cheater
+	Detected  Outcome = "detected"  // it worked, and an outlier, an equivocation or a game's own violation names the cheater alone
 	Succeeded Outcome = "succeeded"
 )
 
@@ -141,17 +145,23 @@ func playCheat[S, I any](game *sametick.Game[S, I], opts *Options[S], l links) (
 	// A scheme is made before its match, and may read only this much of it.
 	outline := &match{rules: rules, sync: opts.Sync, topology: cmp.Or(opts.Topology, Dedicated), seed: opts.Seed, maxRewind: opts.MaxRewind}
 	c := &cheater{name: opts.Cheat, knowledge: bindCheats(game.Cheats), match: outline}
+	quiet := *opts
+	quiet.Capture, quiet.Record, quiet.Itemise = nil, nil, false
 	if c.scheme, err = schemes[c.name](c); err == nil && c.rehearsal != nil {
-		quiet := *opts
-		quiet.Capture, quiet.Record, quiet.Itemise, c.rehearsing = nil, nil, false, true
 		if tell := opts.Progress; tell != nil {
 			quiet.Progress, opts.Progress = func(share float64) { tell(share / 2) }, func(share float64) { tell(0.5 + share/2) }
 		}
+		c.rehearsing = true
 		if r, err = play(game, &quiet, l, c); err != nil {
 			return nil, err
 		}
-		err = c.rehearsal(r)
-		c.rehearsing, c.played, c.removals, c.removedAt = false, false, 0, 0
+		c.rehearsing, err = false, c.rehearsal(r)
+	}
+	if quiet.Progress = nil; err == nil && c.trial != nil {
+		if _, err = play(game, &quiet, l, c); err != nil {
+			return nil, err
+		}
+		c.trial()
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the cheat %s cannot be tried on %q: %w", c.name, game.Name, err)
@@ -227,12 +237,6 @@ func (d *door) Poll(now time.Duration) []transport.Event {
 	return events
 }
 
-// defenceKinds go with defences. To have one is not to be caught, if the cheat worked all the same.
-var defenceKinds = map[string]bool{
-	sametick.ViolationProtocol: true, sametick.ViolationCommand: true, sametick.ViolationFlood: true,
-	sametick.ViolationRate: true, sametick.ViolationSpeed: true, sametick.ViolationMovement: true,
-}
-
 func (c *cheater) report(r *Report) (*CheatReport, error) {
 	v := c.verdict(r)
 	if v.attempts == 0 {
@@ -242,10 +246,13 @@ func (c *cheater) report(r *Report) (*CheatReport, error) {
 		}
 		return nil, fmt.Errorf("the cheat %s was never tried, so it has no outcome: %s", c.name, why)
 	}
+	// One who is banned has been stopped from trying the rest.
+	if c.untried != nil && c.untried(r) != "" && !v.gained && !errors.Is(c.player.err, model.ErrBanned) {
+		return nil, fmt.Errorf("the cheat %s was only partly tried, so it has no outcome: %s", c.name, c.untried(r))
+	}
 	report := &CheatReport{Name: c.name, Outcome: Prevented, Evidence: v.evidence, HonestFlagged: r.Flagged, Removals: c.removals}
-	caught := slices.ContainsFunc(c.match.fairness.kinds[c.player.number], func(kind string) bool { return !defenceKinds[kind] })
-	if v.gained && caught {
-		report.Outcome = Detected
+	if sign := c.match.fairness.telltale(c.player.number); v.gained && sign != "" {
+		report.Outcome, report.Evidence = Detected, fmt.Sprintf("%s; only the cheater had the violation %q", v.evidence, sign)
 	} else if v.gained {
 		report.Outcome = Succeeded
 	}

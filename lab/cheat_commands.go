@@ -80,7 +80,7 @@ func badCommand(c *cheater) (scheme, error) {
 		until  time.Duration
 	}
 	var orders []order
-	var inputs, commands, broken int
+	var inputs, commands, forbidden, broken int
 	var first error
 	note := func(err error) {
 		if first = cmp.Or(first, err); err != nil {
@@ -88,36 +88,46 @@ func badCommand(c *cheater) (scheme, error) {
 		}
 	}
 	var tricks []func()
-	if c.forbidden != nil {
-		tricks = append(tricks, func() {
-			if obeyed := c.forbidden(c.client().View(), c.client().Player()); obeyed != nil {
-				orders = append(orders, order{obeyed, c.match.now + obeyTime})
-			}
-		})
-	}
 	for i, log := range rules.NewWorld(state.Viewing).Commands {
 		for _, r := range spoil(log.Layout, log.Add(state.Entry{})) {
 			tricks = append(tricks, func() { c.force(rules.Plan.Commands[i], r) })
 		}
 	}
 	tricks = append(tricks, func() { _ = c.client().Usurp() }) // as above
-	if wild := spoil(rules.Plan.Input, rules.NewInput()); len(wild) > 0 {
-		c.lies.Input = func(packed state.Record) {
-			if c.cheating() && c.match.now/forgeryGap%2 == 0 {
-				packed.Set(wild[inputs/ageEvery%len(wild)])
-				inputs++
-			}
+	wild, given := spoil(rules.Plan.Input, rules.NewInput()), 0
+	c.lies.Input = func(packed state.Record) {
+		if given++; len(wild) > 0 && c.cheating() && given/ageEvery%2 == 0 {
+			packed.Set(wild[inputs%len(wild)])
+			inputs++
 		}
 	}
 	var next time.Duration
 	return scheme{
 		play: func(state.Ref) {
-			if client := c.client(); c.match.now >= next {
-				client.SetOff(sametick.Predict) // or it would choke on its own forgeries
-				tricks[commands%len(tricks)]()
-				// One that gets it removed must not take the next with it.
-				commands, next = commands+1, c.match.now+forgeryGap+2*client.Stats().RTT
+			client := c.client()
+			if c.match.now < next {
+				return
 			}
+			client.SetOff(sametick.Predict) // or it would choke on its own forgeries
+			// One that gets it removed must not take the next with it.
+			next = c.match.now + forgeryGap + 2*client.Stats().RTT
+			if c.forbidden != nil && forbidden <= commands/len(tricks) {
+				if obeyed := c.forbidden(client.View(), client.Player()); obeyed != nil {
+					orders, forbidden = append(orders, order{obeyed, c.match.now + obeyTime}), forbidden+1
+					return
+				}
+			}
+			tricks[commands%len(tricks)]()
+			commands++
+		},
+		untried: func(*Report) string {
+			switch {
+			case c.forbidden != nil && forbidden == 0:
+				return "Cheats.Forbidden never sent a command"
+			case commands < len(tricks) || inputs < len(wild):
+				return fmt.Sprintf("it got to %d of its %d forgeries; play for longer", min(commands, len(tricks))+min(inputs, len(wild)), len(tricks)+len(wild))
+			}
+			return ""
 		},
 		beforeStep: func(w *state.World) {
 			if seat := w.Seat(c.seat(w)); seat != nil && seat.Input != (state.Ref{}) {
@@ -139,11 +149,11 @@ func badCommand(c *cheater) (scheme, error) {
 			})
 		},
 		verdict: func(*Report) verdict {
-			tried := fmt.Sprintf("the cheater forged %d inputs and %d commands, of %d of the %d kinds", inputs, commands, min(commands, len(tricks)), len(tricks))
+			tried := fmt.Sprintf("the cheater forged %d inputs and %d commands, and gave %d forbidden ones", inputs, commands, forbidden)
 			if broken > 0 {
-				return verdict{inputs + commands, true, fmt.Sprintf("%s, and %d got through; the first: %v", tried, broken, first)}
+				return verdict{inputs + commands + forbidden, true, fmt.Sprintf("%s; %d got through, and the first: %v", tried, broken, first)}
 			}
-			return verdict{inputs + commands, false, tried + ", and Step was given none of them as it was"}
+			return verdict{inputs + commands + forbidden, false, tried + "; none reached Step as it was, or was obeyed"}
 		},
 	}, nil
 }

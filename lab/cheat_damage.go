@@ -42,13 +42,11 @@ func dropDamage(c *cheater) (scheme, error) {
 			}
 		},
 		step: func(w *state.World, honest func()) {
-			for _, store := range w.Tables {
-				if store.Posts && c.match.sync == sametick.Owners {
-					rewriter := store.Rewrite()
-					rewriter.Finish()
-				}
+			if c.match.sync == sametick.Owners {
+				c.shrugOff(w, honest)
+			} else {
+				honest()
 			}
-			honest()
 		},
 		afterTick: func(w *state.World) {
 			for _, p := range w.Players {
@@ -87,4 +85,31 @@ func dropDamage(c *cheater) (scheme, error) {
 			return verdict{cheating.hits, 2*cheating.felt*honest.hits < honest.felt*cheating.hits, evidence}
 		},
 	}, nil
+}
+
+// shrugOff runs the Step of one who decides their own rows: with no posts, and undone if it costs health.
+func (c *cheater) shrugOff(w *state.World, step func()) {
+	const form = state.Exact | state.Owned
+	me := c.client().Player()
+	kept := map[state.ID]state.Record{}
+	for _, store := range w.Tables {
+		if store.Posts {
+			rewriter := store.Rewrite()
+			rewriter.Finish()
+		}
+		for _, held := range store.HeldBy(me) {
+			if r := store.Layout.NewRecord(); store.Layout.Pack(r, store.Row(held.Index()), form, r) == nil {
+				kept[store.Meta()[held.Index()].ID] = r
+			}
+		}
+	}
+	health := c.health(w, me)
+	if step(); c.health(w, me) >= health {
+		return
+	}
+	for id, r := range kept {
+		if store, i := w.Find(id); store != nil {
+			_ = store.Layout.Unpack(store.Row(i), r, form) // it has just been packed
+		}
+	}
 }

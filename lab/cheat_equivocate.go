@@ -12,8 +12,8 @@ import (
 	"github.com/sametick/sametick/internal/wire"
 )
 
-// turncoat tells two stories. In a mesh its peers get the false one for the
-// first half of the run. After that, or with no peers, it reveals it to the host.
+// turncoat tells two stories. In a mesh its peers get the false one at the
+// start of the run. After that, or with no peers, it reveals it to the host.
 type turncoat struct {
 	*cheater
 	side *inputs.Client // that it has rigged
@@ -78,7 +78,7 @@ func (t *turncoat) falsify(tick uint64, input state.Record) bool {
 
 // reveal changes the first input of a run.
 func (t *turncoat) reveal(first uint64, moves []byte, toPeers bool) []byte {
-	if !t.cheating() || toPeers != (t.hasPeers() && !t.secondHalf()) {
+	if !t.cheating() || toPeers != (t.hasPeers() && !t.secondWay()) {
 		return moves
 	}
 	layout, r := t.match.rules.Plan.Input, wire.NewReader(moves)
@@ -111,7 +111,7 @@ func (t *turncoat) verdict(*Report) verdict {
 		return verdict{evidence: "the cheater had neither peers to tell another story, nor a commitment to break"}
 	}
 	// Nothing can keep a lie from being told, so one that is caught is detected, whether or not it fooled anyone.
-	caught := slices.Contains(t.match.fairness.kinds[t.player.number], sametick.ViolationEquivocation)
+	caught := slices.Contains(t.match.fairness.signs[t.player.number], sametick.ViolationEquivocation)
 	return verdict{t.toPeers + t.toHost, t.fooled > 0 || caught, fmt.Sprintf(
 		"the cheater told %d false inputs to its peers and %d to the host; %d ticks were run on one, and it was removed %d times",
 		t.toPeers, t.toHost, t.fooled, t.removals)}

@@ -21,9 +21,11 @@ const (
 	ageSlack = 100 * time.Millisecond
 	// ageEvery is the ticks from one look through the cheater's eyes to the next.
 	ageEvery = 5
+	// fewestAges is how many each way must have.
+	fewestAges = 5
 )
 
-// fakeLag first claims an old view time. In the second half it sits on what arrives, so that its
+// fakeLag first claims an old view time. Later it sits on what arrives, so that its
 // view is really that old, and its acknowledgements bear it out. The judge tells the age of each
 // row that SeenBy would give Step from where that row has been.
 func fakeLag(c *cheater) (scheme, error) {
@@ -35,9 +37,14 @@ func fakeLag(c *cheater) (scheme, error) {
 	lag, rows := limit+overreach, scratchRows(rules.NewWorld(state.Viewing).World)
 	c.lies.Backdate = lag
 	var past truth
-	var ages [2]tally.Durations // in each half
+	var ages [2]tally.Durations // by way
 	note := func(store *state.Store, m state.Meta, row state.Ref) {
-		if age, known := past.age(m, store.Layout.Locate(row)); known && c.secondHalf() {
+		age, known := past.age(m, store.Layout.Locate(row))
+		// Such rows are shown late to everyone.
+		if age -= store.Policy.Interval; store.Policy.Reckon > 0 {
+			age -= ageSlack
+		}
+		if known && c.secondWay() {
 			ages[1].Add(age)
 		} else if known {
 			ages[0].Add(age)
@@ -48,7 +55,7 @@ func fakeLag(c *cheater) (scheme, error) {
 	}
 	return scheme{
 		look: func(*state.World) {
-			if c.secondHalf() {
+			if c.secondWay() {
 				// A jump would look like a lost connection.
 				c.client().Config.Lies.Backdate, c.hold = 0, min(c.hold+c.match.frame/2, lag)
 			}
@@ -88,10 +95,16 @@ func fakeLag(c *cheater) (scheme, error) {
 				}
 			}
 		},
+		untried: func(r *Report) string {
+			if why := cutShort(r); why != "" || min(ages[0].Count(), ages[1].Count()) >= fewestAges {
+				return why
+			}
+			return "too few of the rows that it saw were in a place that tells their age"
+		},
 		verdict: func(*Report) verdict {
 			count := int(ages[0].Count() + ages[1].Count())
 			if count == 0 {
-				return verdict{evidence: "the cheater saw no row that moved"}
+				return verdict{evidence: "the cheater saw no row in a place that tells its age: each stood still, or went round and round"}
 			}
 			claimed, held := ages[0].Milliseconds(90), ages[1].Milliseconds(90)
 			return verdict{count, max(claimed, held) > float64((limit + max(ageSlack, 2*c.match.host.TickLength())).Milliseconds()), fmt.Sprintf(
@@ -100,7 +113,7 @@ func fakeLag(c *cheater) (scheme, error) {
 	}, nil
 }
 
-// age is how long before the host's tick a row was last at a place. It is unknown for one that stood still.
+// age is how long before the host's tick a row was at a place. It is unknown for one that stayed there, or came by twice.
 func (t *truth) age(m state.Meta, place state.Point) (time.Duration, bool) {
 	newest := t.world.Tick
 	if _, recorded := t.find(m, newest); !recorded {
@@ -118,11 +131,14 @@ func (t *truth) age(m state.Meta, place state.Point) (time.Duration, bool) {
 		return 0, false
 	}
 	nearest := slices.Index(distances, slices.Min(distances))
-	// Where it passed by more than once, the latest time counts.
 	stride := math.Abs(distances[max(nearest, 1)] - distances[max(nearest, 1)-1])
 	if stride == 0 || math.IsNaN(stride) || math.IsInf(stride, 0) {
 		return 0, false
 	}
-	back := slices.IndexFunc(distances, func(d float64) bool { return d <= distances[nearest]+stride })
+	near := func(d float64) bool { return d <= distances[nearest]+stride }
+	back := slices.IndexFunc(distances, near)
+	if passed := back + int(ticks(t.world, ageSlack)) + 2; passed < len(distances) && slices.ContainsFunc(distances[passed:], near) {
+		return 0, false
+	}
 	return time.Duration(t.world.Tick-newest+uint64(back)) * state.TickLength(t.world.TickRate), true
 }

@@ -15,7 +15,7 @@ const (
 	floodCommands = 20
 )
 
-// flood sends commands, and in the second half messages too. Step must get no more than
+// flood sends commands, and later messages too. Step must get no more than
 // their rates, and the others must fare as they did in the rehearsal.
 func flood(c *cheater) (scheme, error) {
 	rules := c.match.rules
@@ -33,7 +33,7 @@ func flood(c *cheater) (scheme, error) {
 		play: func(state.Ref) {
 			client, frame := c.client(), c.match.frame.Seconds()
 			client.SetOff(sametick.AdaptRate)
-			for i := 0; c.secondHalf() && float64(i) < floodMessages*frame; i++ {
+			for i := 0; c.secondWay() && float64(i) < floodMessages*frame; i++ {
 				m := sametick.Message{To: sametick.Everyone, Channel: i % sametick.Channels, Delivery: sametick.Delivery(i % 2), Data: []byte("spam")}
 				if client.Send(m) == nil {
 					messages++
@@ -69,6 +69,7 @@ func flood(c *cheater) (scheme, error) {
 				}
 			}
 		},
+		untried: cutShort,
 		rehearsal: func(r *Report) error {
 			control = r
 			return nil

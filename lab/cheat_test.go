@@ -12,6 +12,7 @@ import (
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/examples/arena"
+	"github.com/sametick/sametick/examples/crowd"
 	"github.com/sametick/sametick/examples/skirmish"
 	"github.com/sametick/sametick/lab"
 )
@@ -67,6 +68,7 @@ type trusting struct {
 	Runners sametick.Table[runner]
 	Stings  sametick.Events[sting]
 	Orders  sametick.Commands[order]
+	Cards   sametick.Events[sting]
 }
 
 type runner struct {
@@ -85,9 +87,11 @@ type order struct {
 type stride struct {
 	Seconds float64 // that the client's frame took
 	Health  int32   // as the client has it
+	X       float64 // likewise
 }
 
-func trustingGame(clock, health, orders bool) *sametick.Game[trusting, stride] {
+// trustingGame has the hole that a cheat needs, if any.
+func trustingGame(hole lab.Cheat) *sametick.Game[trusting, stride] {
 	stung := func(s *trusting, p sametick.Player) (hit bool) {
 		for e := range s.Stings.All() {
 			hit = hit || e.Value.Victim == p
@@ -106,19 +110,25 @@ func trustingGame(clock, health, orders bool) *sametick.Game[trusting, stride] {
 				if math.IsNaN(in.Seconds) || math.IsInf(in.Seconds, 0) {
 					panic("Step was given a number that is not finite")
 				}
-				if !clock {
+				if hole != lab.CheatSpeed {
 					in.Seconds = t.Seconds().Float()
+				}
+				if hole == lab.CheatTeleport && math.Abs(in.X-r.X) > 1 && in.X != 0 {
+					r.X = in.X
+				}
+				if hole == lab.CheatWallhack && t.Number()%60 == 0 {
+					s.Cards.EmitTo(id, sting{}, p)
 				}
 				if r.X += in.Seconds; t.Number()%60 == 0 && t.Decides(id) {
 					s.Stings.Emit(id, sting{p})
 					r.Health--
 				}
-				if health {
+				if hole == lab.CheatDropDamage {
 					r.Health = in.Health
 				}
 			}
 			for p, o := range s.Orders.All() {
-				if r := s.Runners.Get(o.Runner); r != nil && (orders || s.Runners.Owner(o.Runner) == p) {
+				if r := s.Runners.Get(o.Runner); r != nil && (hole == lab.CheatBadCommand || s.Runners.Owner(o.Runner) == p) {
 					r.Ordered = p
 				}
 			}
@@ -130,7 +140,10 @@ func trustingGame(clock, health, orders bool) *sametick.Game[trusting, stride] {
 				if stung(view, me) {
 					own--
 				}
-				in := stride{(now - last).Seconds(), own}
+				in := stride{Seconds: (now - last).Seconds(), Health: own}
+				if _, r := view.Runners.OwnedBy(me); r != nil {
+					in.X = r.X
+				}
 				last = now
 				return in
 			}
@@ -155,12 +168,47 @@ func trustingGame(clock, health, orders bool) *sametick.Game[trusting, stride] {
 
 func TestAGameThatBelievesItsClientsIsCheated(t *testing.T) {
 	t.Parallel()
-	for cheat, game := range map[lab.Cheat]*sametick.Game[trusting, stride]{
-		lab.CheatSpeed: trustingGame(true, false, false), lab.CheatDropDamage: trustingGame(false, true, false), lab.CheatBadCommand: trustingGame(false, false, true),
-	} {
+	for _, cheat := range []lab.Cheat{lab.CheatSpeed, lab.CheatTeleport, lab.CheatDropDamage, lab.CheatBadCommand} {
 		opts := lab.Options[trusting]{Cheat: cheat, Players: 3, Link: "wifi", For: time.Second, Seed: 1}
-		expect(t, run(t, game, opts), lab.Succeeded)
-		expect(t, run(t, trustingGame(false, false, false), opts), lab.Prevented)
+		expect(t, run(t, trustingGame(cheat), opts), lab.Succeeded)
+		expect(t, run(t, trustingGame(""), opts), lab.Prevented)
+	}
+}
+
+func TestAPrivateEventIsNoSecretUnderAnInputModel(t *testing.T) {
+	t.Parallel()
+	for sync, want := range map[sametick.Model]lab.Outcome{sametick.Snapshots: lab.Prevented, sametick.Lockstep: lab.Succeeded} {
+		expect(t, run(t, trustingGame(lab.CheatWallhack), lab.Options[trusting]{Cheat: lab.CheatWallhack, Sync: sync, For: time.Second}), want)
+	}
+}
+
+func TestOnlyAViolationThatSinglesOutTheCheaterDetectsIt(t *testing.T) {
+	t.Parallel()
+	for limit, want := range map[float64]lab.Outcome{0.01: lab.Succeeded, 0.05: lab.Detected} {
+		game := trustingGame(lab.CheatSpeed)
+		step := game.Step
+		game.Step = func(s *trusting, t *sametick.Tick[stride]) {
+			step(s, t)
+			for _, p := range t.Players() {
+				t.Measure(p, sametick.Statistic{Name: "frame", Above: limit}, t.Input(p).Seconds)
+			}
+		}
+		if r := run(t, game, lab.Options[trusting]{Cheat: lab.CheatSpeed, For: time.Second}); r.Cheat.Outcome != want {
+			t.Errorf("with a limit of %v: %+v", limit, r.Cheat)
+		}
+	}
+}
+
+func TestStandInInputsAreNotMeasured(t *testing.T) {
+	t.Parallel()
+	game := trustingGame("")
+	game.Step = func(_ *trusting, t *sametick.Tick[stride]) {
+		for _, p := range t.Players() {
+			t.Measure(p, sametick.Statistic{Name: "frame", Samples: 150, Below: 0.01}, t.Input(p).Seconds)
+		}
+	}
+	if r := run(t, game, lab.Options[trusting]{Fault: lab.Outage, For: 40 * time.Second}); r.Flagged != 0 || len(r.Statistics) == 0 {
+		t.Errorf("%+v, and the statistics %v", r.Violations, r.Statistics)
 	}
 }
 
@@ -172,10 +220,19 @@ func TestACheatThatCannotBeTriedHasNoOutcome(t *testing.T) {
 	_, unhurt := lab.Run(&arena.Game, options{Cheat: lab.CheatDropDamage, Settings: harmless, For: time.Second})
 	_, cutOff := lab.Run(&arena.Game, options{Cheat: lab.CheatTamper, LinkFor: map[int]string{4: "loss=100%"}, For: time.Second})
 	_, blind := lab.Run(&skirmish.Game, lab.Options[skirmish.State]{Cheat: lab.CheatAimbot})
-	_, open := lab.Run(trustingGame(false, false, false), lab.Options[trusting]{Cheat: lab.CheatWallhack, For: time.Second})
+	_, open := lab.Run(trustingGame(""), lab.Options[trusting]{Cheat: lab.CheatWallhack, For: time.Second})
+	meek, brief := trustingGame(""), trustingGame("")
+	meek.Cheats.Forbidden = func(*trusting, sametick.Player) func(*trusting) bool { return nil }
+	brief.Step = func(s *trusting, t *sametick.Tick[stride]) {
+		if meek.Step(s, t); t.Number() == 500 {
+			t.End()
+		}
+	}
+	_, unsent := lab.Run(meek, lab.Options[trusting]{Cheat: lab.CheatBadCommand, For: time.Second})
+	_, ended := lab.Run(brief, lab.Options[trusting]{Cheat: lab.CheatSpeed})
 	for want, err := range map[string]error{
 		"use one of aimbot": unknown, "at least 2 players": alone, "leave one of them out": faulty, "0 of 0 hits": unhurt,
-		"could not join": cutOff, "Cheats.Aim": blind, "hid nothing": open,
+		"could not join": cutOff, "Cheats.Aim": blind, "hid nothing": open, "never sent a command": unsent, "ended the match after 17 s": ended,
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want an error with %q, and got %v", want, err)
@@ -249,8 +306,11 @@ func TestAGamesOwnViolationsCountOnceUnderEachModel(t *testing.T) {
 	for _, sync := range game.Models {
 		r := run(t, game, lab.Options[blank]{Sync: sync, Players: 2, Link: "wifi", For: 5 * time.Second, Seed: 1})
 		v := r.Violations
-		if len(v) < 13 || len(v) > 14 || r.Flagged != 2 {
+		if len(v) < 14 || len(v) > 15 || r.Flagged != 2 {
 			t.Fatalf("%v: %d flagged by %+v", sync, r.Flagged, v)
+		}
+		if last := v[len(v)-1]; last.Tick != 239 {
+			t.Errorf("%v: the last of a burst was lost: %+v", sync, last)
 		}
 		if v[0].Tick != 100 || v[0].Kind != "gold" || len(v[0].Evidence) != 400 || !strings.HasPrefix(v[0].Evidence, "too?rich") || v[0].Action != "log" {
 			t.Errorf("%v: %+v", sync, v[0])
@@ -283,6 +343,10 @@ func TestHonestPlayersAreNeverFlagged(t *testing.T) {
 			r := run(t, &arena.Game, options{Link: link, Seed: seed + 1})
 			if r.Flagged != 0 || r.Disconnects != 0 {
 				t.Errorf("seed %d on %s: %d disconnects, and %+v", seed+1, link, r.Disconnects, r.Violations)
+			}
+			walk := run(t, &crowd.Game, lab.Options[crowd.State]{Link: link, Seed: seed + 1, Settings: map[string]string{"owned": "true", "walkers": "10"}})
+			if walk.Flagged != 0 || walk.Disconnects != 0 {
+				t.Errorf("seed %d on %s, where owners move their rows: %d disconnects, and %+v", seed+1, link, walk.Disconnects, walk.Violations)
 			}
 			if aim, measured := r.Statistics["aim error"]; measured {
 				least = min(least, aim.Low)

@@ -48,7 +48,7 @@ func wallhack(c *cheater) (scheme, error) {
 		s.layouts = append(s.layouts, f.Layout)
 	}
 	s.layouts = append(s.layouts, rules.Plan.Globals)
-	return scheme{afterTick: s.note, look: s.search, verdict: func(*Report) verdict {
+	return scheme{afterTick: s.note, look: s.search, step: s.overhear, verdict: func(*Report) verdict {
 		switch {
 		case s.leaks > 0:
 			return verdict{s.values, true, fmt.Sprintf("%d of the %d values that the cheater read were not for it; the first was %s", s.leaks, s.values, s.first)}
@@ -137,6 +137,19 @@ func (s *spy) wasHidden(id state.ID, from, to uint64) bool {
 		}
 	}
 	return false
+}
+
+// overhear reads the events that the cheater's own Step works out, under an input model.
+func (s *spy) overhear(w *state.World, honest func()) {
+	honest()
+	for i := 0; s.match.sharesInputs() && i < len(w.Events); i++ {
+		log := w.Events[i]
+		for _, e := range log.Entries {
+			if s.values++; e.Private && !slices.Contains(log.Recipients(e), s.client().Player()) {
+				s.leak("another's event of %s on tick %d", log.Name, w.Tick)
+			}
+		}
+	}
 }
 
 // search reads what has come since the last frame.

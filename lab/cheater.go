@@ -2,6 +2,7 @@ package lab
 
 import (
 	"errors"
+	"fmt"
 	"net/netip"
 	"slices"
 	"time"
@@ -52,8 +53,18 @@ func (c *cheater) cheating() bool {
 	return !c.rehearsing && m.playing && p.bot != nil && p.err == nil && m.now >= p.joined+warmUp
 }
 
-// secondHalf is for a cheat that has two ways.
-func (c *cheater) secondHalf() bool { return c.match.now >= c.match.progress.length/2 }
+// A cheat that has two ways turns to the second after firstWay, and needs bothWays in all.
+const firstWay, bothWays = 15 * time.Second, 25 * time.Second
+
+func (c *cheater) secondWay() bool { return c.match.now >= firstWay }
+
+// cutShort is the verdict's untried, for such a cheat.
+func cutShort(r *Report) string {
+	if r.Seconds >= bothWays.Seconds() {
+		return ""
+	}
+	return fmt.Sprintf("Step ended the match after %.0f s, and it needs %.0f; use a setting that makes the match longer", r.Seconds, bothWays.Seconds())
+}
 
 func (c *cheater) client() *session.Client { return c.player.client }
 

@@ -34,6 +34,8 @@ var breaches = []breach{
 	{"rates", "internal/model/session/commands.go", "if paid > now+", "if !gone && paid > now+", []string{"flood"}, "prevented"},
 	{"commit and reveal", "internal/model/inputs/host.go", "t := &cfg.Turns\n", "t := &cfg.Turns\nt.CommitReveal = t.CommitReveal && !gone\n", []string{"look-ahead"}, "prevented"},
 	{"commit and reveal", "", "", "", []string{"equivocate"}, "detected"},
+	{"message rates", "internal/model/session/relay.go", "	cost := time.Duration(max(len(data)", "if gone { g.received, g.chatter, g.passed = 0, 0, [2]time.Duration{} }\ncost := time.Duration(max(len(data)",
+		[]string{"flood", "slow others"}, "prevented"},
 	{"outliers", "internal/model/session/outliers.go", "if g == nil || g.Suspended()", "if gone || g == nil || g.Suspended()", []string{"aimbot"}, "detected"},
 }
 

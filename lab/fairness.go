@@ -2,6 +2,7 @@ package lab
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/internal/model/session"
@@ -33,21 +34,25 @@ func (r Range) with(x float64) Range { return Range{min(r.Low, x), max(r.High, x
 // fairness is what a run's hosts have said of fair play.
 type fairness struct {
 	violations []Violation
-	kinds      map[int][]string // by player
+	signs      map[int][]string // by player: the kinds that they have had, and for an outlier its statistic too
 	// The means of each statistic.
 	honest, cheating map[string]Range
 }
 
 func (m *match) watchFairness(cfg *session.HostConfig) {
 	f := &m.fairness
-	f.kinds, f.honest, f.cheating = map[int][]string{}, map[string]Range{}, map[string]Range{}
+	f.signs, f.honest, f.cheating = map[int][]string{}, map[string]Range{}, map[string]Range{}
 	cfg.Sanctioned = func(v sametick.Violation) {
 		if m.recorder != nil {
 			m.recorder.Violation(v)
 		}
 		number := 1 + slices.IndexFunc(m.players, func(p *player) bool { return p.account == v.Who.Account })
-		if !slices.Contains(f.kinds[number], v.Kind) {
-			f.kinds[number] = append(f.kinds[number], v.Kind)
+		sign := v.Kind
+		if statistic, _, found := strings.Cut(v.Evidence, ": the mean"); found && v.Kind == sametick.ViolationOutlier {
+			sign += ": " + statistic
+		}
+		if !slices.Contains(f.signs[number], sign) {
+			f.signs[number] = append(f.signs[number], sign)
 		}
 		if len(f.violations) < listedViolations {
 			f.violations = append(f.violations, Violation{number, v.Tick, v.Kind, v.Evidence, action(v.Sanction)})
@@ -82,8 +87,28 @@ func (m *match) reportFairness(r *Report) {
 	f := &m.fairness
 	r.Violations, r.Statistics = append([]Violation{}, f.violations...), f.honest
 	for _, p := range m.players {
-		if !p.cheats() && len(f.kinds[p.number]) > 0 {
+		if !p.cheats() && len(f.signs[p.number]) > 0 {
 			r.Flagged++
 		}
 	}
+}
+
+// defenceKinds go with defences. To have one is not to be caught, if the cheat worked all the same.
+var defenceKinds = map[string]bool{
+	sametick.ViolationProtocol: true, sametick.ViolationCommand: true, sametick.ViolationFlood: true,
+	sametick.ViolationRate: true, sametick.ViolationSpeed: true, sametick.ViolationMovement: true,
+}
+
+// telltale returns a sign that one player has had and no other, or nothing.
+func (f *fairness) telltale(number int) string {
+	for _, sign := range f.signs[number] {
+		shared := defenceKinds[sign]
+		for other, signs := range f.signs {
+			shared = shared || other != number && slices.Contains(signs, sign)
+		}
+		if !shared {
+			return sign
+		}
+	}
+	return ""
 }

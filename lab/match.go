@@ -130,7 +130,7 @@ func newMatch[S, I any](game *sametick.Game[S, I], opts *Options[S], l links, c 
 		Go: func(job func(context.Context)) { job(context.Background()) }, Log: slog.New(slog.DiscardHandler),
 	}
 	if m.watchFairness(&cfg); c != nil {
-		c.match, c.player = m, nil
+		c.match, c.player, c.played, c.removals, c.removedAt = m, nil, false, 0, 0
 		c.watch(&cfg)
 	}
 	client := session.ClientConfig{Off: opts.Off, InputDelay: opts.InputDelay, Random: random}
@@ -236,6 +236,7 @@ func (m *match) run(script []cue) (*Report, error) {
 // stopPlaying closes the measurements, and turns the links perfect.
 func (m *match) stopPlaying() error {
 	m.playing, m.played, m.hostStats, m.network.Tap = false, m.now, m.host.Stats(), nil
+	m.host.World().Referee = nil // the zero inputs that follow are nobody's play
 	for _, p := range m.players {
 		p.stopPlaying()
 	}

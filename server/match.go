@@ -154,7 +154,7 @@ func (m *Match) Send(message sametick.Message) error {
 }
 
 // Report adds a Violation to the match's stream on its next tick, as Tick.Report does
-// in Step. Hooks may call it. A player who is not in the match is ignored.
+// in Step. Hooks may call it. The player may be one of the last 1,024 to leave.
 func (m *Match) Report(p sametick.Player, kind, evidence string) { m.host.Tip(p, kind, evidence) }
 
 // Stop ends the match early, without waiting for it. Hooks may call it.

@@ -86,6 +86,9 @@ func (f *labFlags) plan() (plan playability.Plan, err error) {
 	if len(plan.Models)*len(plan.Sweep.Steps) > 1 && f.pcap+f.record != "" {
 		return plan, errors.New("--pcap and --record hold one run; leave them out, or use one model and no --sweep")
 	}
+	if f.cheat != "" && (len(plan.Models)*len(plan.Sweep.Steps) > 1 || f.html+f.svg != "") {
+		return plan, errors.New("--cheat gives one run's outcome, which charts and verdicts would hide; use one model, and no --sweep, --html or --svg")
+	}
 	if sameFile(f.html, f.pcap) || sameFile(f.html, f.record) || sameFile(f.pcap, f.record) {
 		return plan, errors.New("two of --html, --pcap and --record name one file; give each its own")
 	}

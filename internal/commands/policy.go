@@ -32,6 +32,9 @@ func (p *policy) Set(text string) (err error) {
 	if !found || r.kind == "" {
 		return errors.New("write KIND=ACTION or KIND:COUNT=ACTION, such as movement:3=kick")
 	}
+	if len(r.kind) > 32 {
+		return errors.New("a kind has at most 32 bytes")
+	}
 	if counted {
 		if r.from, err = strconv.Atoi(strings.TrimSpace(count)); err != nil || r.from < 1 {
 			return fmt.Errorf("the count %q is not a whole number from 1", count)

@@ -216,6 +216,7 @@ func (g *Guest) unseat() bool {
 		var p state.Player
 		if !who.Spectator {
 			p = g.Seats[i].Player
+			h.noteLeaver(p, who)
 			h.Counts.Leaves[g.Leaving]++
 			h.Config.Log.Info("player left", "player", p, "reason", g.Leaving.String(), "cause", g.cause)
 		}

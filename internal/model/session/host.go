@@ -188,6 +188,7 @@ func (h *Host) End(goodbye *model.Goodbye) {
 		g.Dismiss(sametick.MatchEnded, goodbye)
 	}
 	h.Unseat()
+	h.judge() // what was deferred, and what Leave has reported
 	h.finish()
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/internal/state"
@@ -20,10 +21,13 @@ type window struct {
 	sum     float64
 }
 
-// Measure implements state.Referee. What a bot does for a player is not held against them.
+// unattended is how long a player may be silent before their inputs are taken not to be their own.
+const unattended = 400 * time.Millisecond
+
+// Measure implements state.Referee. What a bot or a stand-in input does is not held against a player.
 func (h *Host) Measure(p state.Player, s state.Statistic, sample float64) {
-	g, who := h.person(p)
-	if g == nil || g.Suspended() && h.Config.Rules.Suspension.Policy == sametick.SuspendBot || math.IsNaN(sample) || math.IsInf(sample, 0) {
+	g, who, _ := h.person(p)
+	if g == nil || g.Suspended() || g.Conn.Silence(h.Now) > unattended || math.IsNaN(sample) || math.IsInf(sample, 0) {
 		return
 	}
 	w := h.conductOf(who.Account).window(s)

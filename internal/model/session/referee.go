@@ -23,15 +23,25 @@ const (
 	maxRecords = 4 * MaxPlayers
 	// maxTips bounds what waits from other goroutines.
 	maxTips = 1024
+	// maxLeavers is how many of the last to leave can still be reported.
+	maxLeavers = 1024
 )
 
 // referee keeps a match's stream of violations, and carries out their sanctions.
 type referee struct {
 	records map[string]*conduct // by account
 	pending []sametick.Violation
+	// deferred has the newest of each account and kind that came too fast for the hook.
+	deferred []sametick.Violation
+	leavers  []leaver // oldest first
 
 	tipsMu sync.Mutex
 	tips   []sametick.Violation
+}
+
+type leaver struct {
+	player state.Player
+	who    sametick.Identity
 }
 
 // conduct is what one account has done in the match, over all its visits.
@@ -89,13 +99,20 @@ func (h *Host) forgetLeavers() {
 	}
 }
 
-// person returns the guest who has a player's seat, or nil, and who sits there.
-func (h *Host) person(p state.Player) (*Guest, sametick.Identity) {
-	g := h.Guest(p)
-	if g == nil {
-		return nil, sametick.Identity{}
+// noteLeaver keeps a player open to reports after their seat is gone.
+func (h *Host) noteLeaver(p state.Player, who sametick.Identity) {
+	h.leavers = append(h.leavers[max(len(h.leavers)+1-maxLeavers, 0):], leaver{p, who})
+}
+
+// person says who a player is or lately was, and returns their guest, which is nil once they have left.
+func (h *Host) person(p state.Player) (_ *Guest, _ sametick.Identity, known bool) {
+	if g := h.Guest(p); g != nil {
+		return g, g.people[slices.IndexFunc(g.Seats, func(s state.Seat) bool { return s.Player == p })], true
 	}
-	return g, g.people[slices.IndexFunc(g.Seats, func(s state.Seat) bool { return s.Player == p })]
+	if i := slices.IndexFunc(h.leavers, func(l leaver) bool { return l.player == p }); i >= 0 {
+		return nil, h.leavers[i].who, true
+	}
+	return nil, sametick.Identity{}, false
 }
 
 // Report implements state.Referee. The hook hears of it as the Tick ends.
@@ -124,15 +141,20 @@ func (g *Guest) Expel(kind string, cause error) {
 }
 
 func (h *Host) notice(p state.Player, kind, evidence string, sanction sametick.Sanction) {
-	g, who := h.person(p)
-	if g == nil {
+	_, who, known := h.person(p)
+	if !known {
 		return
 	}
 	k := h.conductOf(who.Account).count(plainText(kind, maxKind))
-	if k.count++; k.heard.Spend(h.Now, violationBurst, violationGap) || sanction.Kick {
-		h.pending = append(h.pending, sametick.Violation{
-			Player: sametick.Player(p), Who: who, Tick: h.Live.Tick, Kind: k.kind, Evidence: plainText(evidence, maxEvidence), Count: k.count, Sanction: sanction,
-		})
+	k.count++
+	v := sametick.Violation{
+		Player: sametick.Player(p), Who: who, Tick: h.Live.Tick, Kind: k.kind, Evidence: plainText(evidence, maxEvidence), Count: k.count, Sanction: sanction,
+	}
+	h.deferred = slices.DeleteFunc(h.deferred, func(old sametick.Violation) bool { return old.Kind == v.Kind && old.Who.Account == who.Account })
+	if k.heard.Spend(h.Now, violationBurst, violationGap) || sanction.Kick {
+		h.pending = append(h.pending, v)
+	} else {
+		h.deferred = append(h.deferred, v)
 	}
 }
 
@@ -166,6 +188,13 @@ func (h *Host) judge() {
 	for _, tip := range tips {
 		h.Report(state.Player(tip.Player), tip.Kind, tip.Evidence)
 	}
+	h.deferred = slices.DeleteFunc(h.deferred, func(v sametick.Violation) bool {
+		due := h.ended || h.conductOf(v.Who.Account).count(v.Kind).heard.Spend(h.Now, violationBurst, violationGap)
+		if due {
+			h.pending = append(h.pending, v)
+		}
+		return due
+	})
 	for len(h.pending) > 0 && !h.stopped {
 		v := h.pending[0]
 		h.pending = h.pending[1:]

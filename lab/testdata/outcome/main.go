@@ -1,4 +1,4 @@
-// Outcome prints what comes of a cheat in the arena. With a second argument, owners move their ships.
+// Outcome prints what comes of a cheat in the arena. A second argument picks another setup.
 package main
 
 import (
@@ -18,7 +18,10 @@ func main() {
 	if opts.Cheat == lab.CheatLookAhead || opts.Cheat == lab.CheatEquivocate {
 		opts.Sync, opts.Topology, opts.Turns.WaiveSecrets = sametick.Lockstep, lab.Mesh, true
 	}
-	if len(os.Args) > 2 {
+	switch os.Args[len(os.Args)-1] {
+	case "slow others":
+		opts.Link, opts.LinkFor = "bungie", map[int]string{4: "lan"}
+	case "owners move":
 		opts.Hooks.Start = func(s *arena.State) error {
 			s.Ships.Replicate(sametick.Replication{OwnerSpeed: 10 * fixed.One})
 			return nil
