@@ -89,6 +89,9 @@ type Options[S any] struct {
 	// Record, if set, gets a replay of the match, written off the tick. Close it
 	// after Match.Wait. If it fails, the match goes on. See docs/replays.md.
 	Record io.Writer
+	// KeepFlagged, if set, is a directory that gets the replay if a Sanction has Review.
+	// The match is recorded there as it runs, and the file is deleted if none has.
+	KeepFlagged string
 	// Debug lets clients switch off SendDeltas and AdaptRate, at the server's cost.
 	Debug bool
 }

@@ -11,6 +11,7 @@ import (
 	"io"
 	"net/netip"
 	"net/url"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -40,6 +41,9 @@ type Fleet struct {
 	// WebURL is where browsers reach this server, such as https://eu1.game.example,
 	// if that is through a proxy. Empty means the public address.
 	WebURL string
+	// TempDir holds each match's recording until it is sent to the lobby for review, or
+	// turns out not to be wanted. Empty means os.TempDir.
+	TempDir string
 }
 
 // Order is a match that a lobby asks for.
@@ -58,8 +62,8 @@ type Order struct {
 }
 
 // Enlist has s run the matches of a game that a lobby places on it, and report
-// their results. Only players who hold the lobby's pass get in. While the lobby
-// cannot be reached, play goes on and results wait. See docs/fleet.md.
+// their results, bans and flagged replays. Only players who hold the lobby's pass get
+// in. While the lobby cannot be reached, play goes on and results wait. See docs/fleet.md.
 //
 // options, which may be nil, is called for each match, perhaps for several at once.
 // An error refuses the match, and its players are shown the text. The order then
@@ -117,6 +121,9 @@ func (f *Fleet) complete() (err error) {
 		return fmt.Errorf("the region's name has %d bytes, and the limit is %d", len(f.Region), api.MaxLabel)
 	case f.Capacity < 0 || f.JoinTimeout < 0 || f.MaxIdle < 0:
 		return errors.New("the fleet's capacity, join timeout and idle time cannot be negative")
+	}
+	if info, err := os.Stat(f.TempDir); f.TempDir != "" && (err != nil || !info.IsDir()) {
+		return fmt.Errorf("the fleet's temporary directory %q is no directory; make it first", f.TempDir)
 	}
 	f.Lobby = slices.Clone(f.Lobby)
 	for i := 0; i < len(f.Lobby) && err == nil; i++ {

@@ -12,6 +12,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/internal/lobby/api"
@@ -34,7 +35,7 @@ type duty struct {
 	dropped bool
 }
 
-// perform runs an order until stop ends, and delivers its result until ctx does.
+// perform runs an order until stop ends, and delivers its result, charges and replay until ctx does.
 func (e *enlistment) perform(ctx, stop context.Context, d *duty, order api.Order) {
 	defer e.change(func() { d.done = true })
 	m, release, err := e.start(order, d.places)
@@ -59,6 +60,8 @@ func (e *enlistment) perform(ctx, stop context.Context, d *duty, order api.Order
 		})
 		return
 	}
+	var pressing sync.WaitGroup
+	pressing.Go(func() { e.press(ctx, m) })
 	d.places.follow(order.Places)
 	webInvite := m.Invite()
 	if e.fleet.WebURL != "" {
@@ -78,7 +81,8 @@ func (e *enlistment) perform(ctx, stop context.Context, d *duty, order api.Order
 	result.Server, result.Match = e.id, order.ID
 	e.deliver(ctx, d, result)
 	e.change(func() { d.running = api.Running{} })
-	<-m.done
+	pressing.Wait() // which outlasts the match
+	e.upload(ctx, m)
 }
 
 // start checks an order, and hosts it. release is to be called once the match is over, or refused.

@@ -31,6 +31,7 @@ type places struct {
 	joinTimeout time.Duration
 	tell        func()        // says that there is news for the lobby
 	over        chan struct{} // closed once there is a result
+	docket      *docket
 
 	mu       sync.Mutex
 	byNumber map[int]*place

@@ -38,9 +38,10 @@ type enlistment struct {
 	report    api.Server
 	idleSince time.Time // zero while there is a match
 
-	mu     sync.Mutex
-	duties map[string]*duty
-	lost   int // results that were given up
+	mu        sync.Mutex
+	duties    map[string]*duty
+	lost      int // results that were given up
+	unpressed int // and charges
 }
 
 func (e *enlistment) tell() {
@@ -83,6 +84,9 @@ func (e *enlistment) run(ctx context.Context) error {
 	e.lobby.http.CloseIdleConnections()
 	if e.lost > 0 {
 		return fmt.Errorf("the lobby could not be reached, and lacks the results of %d of its matches; the log has them", e.lost)
+	}
+	if e.unpressed > 0 {
+		return fmt.Errorf("the lobby could not be reached, and lacks %d bans or flags; the log has them", e.unpressed)
 	}
 	return err
 }
@@ -201,6 +205,7 @@ func (e *enlistment) obey(talk, stop context.Context, orders []api.Order) (fresh
 		stop, cancel := context.WithCancel(stop)
 		d := &duty{stop: cancel, places: &places{
 			key: order.Key, joinTimeout: e.fleet.JoinTimeout, tell: e.tell, over: make(chan struct{}), byNumber: map[int]*place{},
+			docket: newDocket(order.MaxReplay, e.fleet.TempDir),
 		}}
 		e.duties[order.ID], e.idleSince, fresh = d, time.Time{}, true
 		e.jobs.Go(func() { e.perform(talk, stop, d, order) })

@@ -16,7 +16,6 @@ import (
 	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/model/engine"
 	"github.com/sametick/sametick/internal/model/session"
-	"github.com/sametick/sametick/internal/replay"
 	"github.com/sametick/sametick/internal/transport"
 	"github.com/sametick/sametick/internal/transport/netcode"
 	"github.com/sametick/sametick/internal/transport/web"
@@ -28,15 +27,15 @@ const spareConnections = 32
 
 // Match is one game in progress. Its methods are safe for concurrent use.
 type Match struct {
-	server   *Server
-	name     string
-	listing  discovery.Listing
-	log      *slog.Logger
-	host     engine.Host
-	recorder *replay.Recorder // or nil
-	native   *netcode.Server
-	browsers *web.Room
-	places   *places // nil unless a lobby has placed the match
+	server    *Server
+	name      string
+	listing   discovery.Listing
+	log       *slog.Logger
+	host      engine.Host
+	recording recording
+	native    *netcode.Server
+	browsers  *web.Room
+	places    *places // nil unless a lobby has placed the match
 
 	stopping   context.Context
 	stop       context.CancelFunc
@@ -63,14 +62,14 @@ func hostPlaced[S, I any](s *Server, game *sametick.Game[S, I], opts Options[S],
 	if err != nil {
 		return nil, err
 	}
-	return s.host(opts.Name, opts.Record, places, session.HostConfig{
+	return s.host(opts.Name, opts.Record, opts.KeepFlagged, places, session.HostConfig{
 		Rules: rules, Hooks: model.BindHooks(opts.Hooks), Settings: opts.Settings, MaxPlayers: cmp.Or(opts.MaxPlayers, 64),
 		TickRate: opts.TickRate, MaxRewind: opts.MaxRewind, ResumeWindow: opts.ResumeWindow, MaxMessage: opts.MaxMessage,
 		TimeDelay: opts.TimeDelay, Sync: opts.Sync, Turns: opts.Turns, Debug: opts.Debug,
 	})
 }
 
-func (s *Server) host(name string, record io.Writer, places *places, cfg session.HostConfig) (*Match, error) {
+func (s *Server) host(name string, record io.Writer, keepFlagged string, places *places, cfg session.HostConfig) (*Match, error) {
 	if err := session.CheckPlayers(cfg.MaxPlayers); err != nil {
 		return nil, err
 	}
@@ -84,8 +83,11 @@ func (s *Server) host(name string, record io.Writer, places *places, cfg session
 		return nil, err
 	}
 	m.log = s.log.With("match", m.name)
-	m.record(&cfg, record)
-	if err := m.open(cfg); err != nil {
+	err := m.record(&cfg, record, keepFlagged)
+	if err == nil {
+		err = m.open(cfg)
+	}
+	if err != nil {
 		m.retire()
 		return nil, err
 	}

@@ -16,12 +16,14 @@ import (
 // maxScrapes is how many requests for the metrics are served at once.
 const maxScrapes = 4
 
-// metrics has no label that a match or a player can add a value to. All but the
-// ticks and the panics are summed when they are asked for.
+// metrics has no label that a match or a player can add a value to. Those that are not
+// fields here are summed when they are asked for.
 type metrics struct {
 	server *Server
 	ticks  prometheus.Histogram
 	panics prometheus.Counter
+
+	charges, flagged *prometheus.CounterVec
 }
 
 func newMetrics(s *Server) *metrics {
@@ -31,13 +33,15 @@ func newMetrics(s *Server) *metrics {
 			Name: "sametick_tick_duration_seconds", Help: "Time that one tick of one match took, sockets included.",
 			Buckets: prometheus.ExponentialBuckets(125e-6, 2, 13),
 		}),
-		panics: prometheus.NewCounter(prometheus.CounterOpts{Name: "sametick_panics_total", Help: "Panics in games and hooks."}),
+		panics:  prometheus.NewCounter(prometheus.CounterOpts{Name: "sametick_panics_total", Help: "Panics in games and hooks."}),
+		charges: prometheus.NewCounterVec(prometheus.CounterOpts{Name: "sametick_charges_total", Help: "Violations that were for the lobby: bans, and those of cases."}, []string{"outcome"}),
+		flagged: prometheus.NewCounterVec(prometheus.CounterOpts{Name: "sametick_flagged_replays_total", Help: "Replays of flagged matches."}, []string{"outcome"}),
 	}
 }
 
 func (m *metrics) handler() http.Handler {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(m, m.ticks, m.panics, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(m, m.ticks, m.panics, m.charges, m.flagged, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: maxScrapes})
 }
 

@@ -42,6 +42,11 @@ spec:
                 readOnlyRootFilesystem: true
                 allowPrivilegeEscalation: false
                 capabilities: {drop: [ALL]}
+              volumeMounts:
+                - {name: recordings, mountPath: /tmp}
+          volumes:
+            # Each match is recorded here, in case it is flagged.
+            - {name: recordings, emptyDir: {}}
 ---
 apiVersion: autoscaling.agones.dev/v1
 kind: FleetAutoscaler

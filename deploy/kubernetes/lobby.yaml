@@ -45,6 +45,8 @@ spec:
               valueFrom: {secretKeyRef: {name: sametick, key: fleet-secret}}
             - name: SAMETICK_TURN_SECRET
               valueFrom: {secretKeyRef: {name: sametick, key: turn-secret, optional: true}}
+            - name: SAMETICK_OPERATORS
+              valueFrom: {secretKeyRef: {name: sametick, key: operators, optional: true}}
           ports:
             - {name: http, containerPort: 7700}
           readinessProbe:

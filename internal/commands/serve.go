@@ -28,6 +28,7 @@ type serveFlags struct {
 	drain, resumeWindow time.Duration
 	cert, key           string
 	logFormat           string
+	keepFlagged         string
 }
 
 func serveCommand(program string, games []Game) *cobra.Command {
@@ -48,6 +49,7 @@ func serveCommand(program string, games []Game) *cobra.Command {
 	flags.IntVar(&f.turns.MaxSpectators, "max-spectators", 0, "how many may watch each match, under an input model")
 	flags.DurationVar(&f.resumeWindow, "resume-window", 30*time.Second, "how long a seat waits for a player whose connection is lost")
 	flags.DurationVar(&f.drain, "drain", 20*time.Second, "how long matches may play on after SIGTERM")
+	flags.StringVar(&f.keepFlagged, "keep-flagged", "", "the `DIR` that gets the replays of the matches in which a player is flagged for review")
 	flags.Uint8Var(&cfg.DSCP, "dscp", 0, "the code point, up to 63, that marks datagrams to native clients")
 	flags.StringArrayVar(&cfg.Origins, "origin", nil, "the `HOST` of another site whose pages may join; may be repeated")
 	flags.StringVar(&cfg.WebTransportAddr, "webtransport-addr", "", "the UDP `HOST:PORT` for WebTransport, or off (default a free port)")
@@ -81,6 +83,11 @@ func (f *serveFlags) parseServer(stderr io.Writer) (err error) {
 		return positive("resume-window", f.resumeWindow)
 	case (f.cert == "") != (f.key == ""):
 		return errors.New("--cert and --key go together; give both or neither")
+	}
+	if f.keepFlagged != "" {
+		if err := os.MkdirAll(f.keepFlagged, 0o700); err != nil {
+			return fmt.Errorf("--keep-flagged: %w", err)
+		}
 	}
 	if f.config.Logger, err = NewLogger(f.logFormat, stderr); err != nil {
 		return err
@@ -137,7 +144,7 @@ func serve[S, I any](cmd *cobra.Command, f *serveFlags, game *sametick.Game[S, I
 func matchOptions[S any](f *serveFlags, hooks sametick.Hooks[S], record io.Writer) server.Options[S] {
 	return server.Options[S]{
 		MaxPlayers: f.maxPlayers, TickRate: f.tickRate, MaxRewind: f.maxRewind, ResumeWindow: f.resumeWindow,
-		Sync: f.sync, Turns: f.turns, TimeDelay: f.timeDelay, Settings: f.settings, Hooks: hooks, Record: record,
+		Sync: f.sync, Turns: f.turns, TimeDelay: f.timeDelay, Settings: f.settings, Hooks: hooks, Record: record, KeepFlagged: f.keepFlagged,
 	}
 }
 

@@ -42,13 +42,14 @@ func (f *fleetFlags) addFleet(cmd *cobra.Command) {
 	flags.DurationVar(&fleet.JoinTimeout, "join-timeout", 30*time.Second, "how long a place waits for the player whom the lobby sends")
 	flags.DurationVar(&fleet.MaxIdle, "max-idle", 0, "exit after this long without a match from the lobby (default never, or 1m with --agones)")
 	flags.StringVar(&fleet.WebURL, "web-url", "", "the `URL` to which the lobby sends browsers, if they come through a proxy")
+	flags.StringVar(&fleet.TempDir, "temp-dir", "", "the `DIR` in which matches are recorded, in case the lobby wants them for review (default the system's)")
 	flags.BoolVar(&f.agones, "agones", false, "report to Agones' sidecar, and work for the lobby once allocated")
 }
 
 // parseFleet checks the flags, and reads the secret, which an argument would show to every user of the machine.
 func (f *fleetFlags) parseFleet(cmd *cobra.Command) (err error) {
 	if len(f.fleet.Lobby) == 0 {
-		for _, name := range []string{"lobby", "secret-file", "region", "room-setting", "join-timeout", "max-idle", "web-url", "agones"} {
+		for _, name := range []string{"lobby", "secret-file", "region", "room-setting", "join-timeout", "max-idle", "web-url", "temp-dir", "agones"} {
 			if cmd.Flags().Changed(name) {
 				return fmt.Errorf("--%s needs a lobby; give --lobby its URL", name)
 			}

@@ -69,6 +69,7 @@ func TestServeExplainsItsFlags(t *testing.T) {
 		"--log-format":    {"--log-format", "xml"},
 		"DSCP":            {"--dscp", "64"},
 		"public address":  {"--public-addr", "a/b"},
+		"--keep-flagged":  {"--keep-flagged", os.DevNull + "/flagged"},
 		"go together":     {"--cert", missing},
 		missing:           {"--cert", missing, "--key", missing},
 	} {

@@ -48,7 +48,7 @@ func (t *txn) press(m match, p api.Place, c api.Charge) {
 		b.Case = t.file(m, p, c.Violation)
 	}
 	// Several violations of one moment make one ban.
-	if c.Ban > 0 && !slices.ContainsFunc(t.bansOn(p.Account), func(o api.BanRecord) bool {
+	if c.Ban > 0 && !c.Earlier && !slices.ContainsFunc(t.bansOn(p.Account), func(o api.BanRecord) bool {
 		return o.By == b.By && o.Match == m.id && (o.Until == 0 || o.Until-o.Since >= c.Ban && o.Since >= t.ago(quietServer))
 	}) {
 		t.ban(b, c.Ban)
@@ -60,7 +60,9 @@ func (t *txn) file(m match, p api.Place, v api.Violation) (id string) {
 	var text string
 	if t.Row(`SELECT id, violations FROM cases WHERE match_id = $1 AND account = $2`, m.id, p.Account).Into(&id, &text) {
 		if all := fromJSON[[]api.Violation](t, text); len(all) < api.MaxViolations {
-			t.Exec(`UPDATE cases SET violations = $2 WHERE id = $1`, id, toJSON(append(all, v)))
+			all = append(all, v)
+			flagged := all[max(0, slices.IndexFunc(all, func(v api.Violation) bool { return v.Review }))]
+			t.Exec(`UPDATE cases SET violations = $2, player = $3 WHERE id = $1`, id, toJSON(all), flagged.Player)
 		}
 		return id
 	}

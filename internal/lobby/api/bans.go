@@ -110,6 +110,8 @@ type Charge struct {
 	Account string `json:"account"`
 	// Case puts it in the account's case, which it opens if need be.
 	Case bool `json:"case,omitempty"`
+	// Earlier says that it came before the account was flagged, so any Ban has been sent before.
+	Earlier bool `json:"earlier,omitempty"`
 }
 
 // Piece is a part of the replay of a match that is over and has a case. They come in order.
