@@ -36,7 +36,7 @@ func TestListingsLeaveOutWhatCannotBeJoined(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if _, err := hostPlaced(s, &arena.Game, Options[arena.State]{}, &places{over: make(chan struct{})}); err != nil {
+	if _, err := hostPlaced(s, &arena.Game, Options[arena.State]{}, &places{over: make(chan struct{}), docket: newDocket(0, "")}); err != nil {
 		t.Fatal(err)
 	}
 	last.Stop()
