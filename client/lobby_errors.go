@@ -8,7 +8,7 @@ import (
 )
 
 // Errors of a Lobby, to test with errors.Is. It also returns ErrFull for a room,
-// a team or a party, ErrWrongVersion, ErrRateLimited, ErrTooLarge, ErrNoMatch,
+// a team or a party, ErrBanned, ErrWrongVersion, ErrRateLimited, ErrTooLarge, ErrNoMatch,
 // ErrProtocol and ErrClosed.
 var (
 	// ErrUnavailable says that no replica answered, though each was tried again.
@@ -16,12 +16,12 @@ var (
 	ErrUnavailable = errors.New("the lobby is unavailable")
 	// ErrUnauthorized says that the token or the password is wrong, or no longer good.
 	ErrUnauthorized = errors.New("not logged in")
-	// ErrForbidden says that only a leader or an owner may, or that the player was kicked.
+	// ErrForbidden says that only a leader, an owner or a reviewer may, or that the player was kicked.
 	ErrForbidden = errors.New("forbidden")
-	// ErrNotFound says that there is no such code or queue.
+	// ErrNotFound says that there is no such code, queue or case.
 	ErrNotFound = errors.New("not found")
-	// ErrTaken says that another account has the username.
-	ErrTaken = errors.New("the username is taken")
+	// ErrTaken says that another account has the username, or that it is too late for that vote.
+	ErrTaken = errors.New("already taken")
 	// ErrBusy says that the player, or one of their party, is in a queue, a room
 	// or a match that rules this out.
 	ErrBusy = errors.New("busy elsewhere")
@@ -35,6 +35,8 @@ type LobbyError struct {
 	Message string
 	// RetryAfter comes with ErrRateLimited.
 	RetryAfter time.Duration
+	// Ban comes with ErrBanned, if it is the player's own.
+	Ban *Ban
 
 	kind error
 }
@@ -53,6 +55,10 @@ func refusal(from api.Error) *LobbyError {
 		e.kind = ErrUnauthorized
 	case api.Forbidden:
 		e.kind = ErrForbidden
+	case api.Banned:
+		if e.kind = ErrBanned; from.Ban != nil {
+			e.Ban = new(banOf(*from.Ban))
+		}
 	case api.NotFound:
 		e.kind = ErrNotFound
 	case api.BadMethod:

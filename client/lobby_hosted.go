@@ -36,7 +36,7 @@ func (l *Lobby[S, I]) joinHosted(ctx context.Context, status LobbyStatus, opts O
 // Ask implements seam.Lobby, as do Listen and Close.
 func (r *replicas) Ask(ctx context.Context, limit time.Duration, route string, body []byte) ([]byte, error) {
 	at := r.current.Load()
-	answer, err := r.attempt(ctx, at, limit, route, body)
+	answer, err := r.attempt(ctx, at, limit, route, "", body)
 	if errors.Is(err, ErrUnavailable) && ctx.Err() == nil {
 		r.passOver(at)
 	}

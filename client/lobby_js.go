@@ -20,6 +20,9 @@ func (pageCarrier) fetch(ctx context.Context, r request) (int, []byte, error) {
 	if r.token != "" {
 		headers.Set("Authorization", "Bearer "+r.token)
 	}
+	if r.span != "" {
+		headers.Set("Range", r.span)
+	}
 	if r.body != nil {
 		headers.Set("Content-Type", "application/json")
 		options.Set("body", string(r.body))
@@ -46,14 +49,16 @@ func pageFetch(ctx context.Context, url string, options js.Value) (int, []byte, 
 	if err != nil {
 		return 0, nil, err
 	}
-	text, err := settle(answer.Call("text"))
+	buffer, err := settle(answer.Call("arrayBuffer"))
 	if err != nil {
 		return 0, nil, err
 	}
-	body := []byte(text.String())
-	if len(body) > maxAnswer {
+	size := buffer.Get("byteLength").Int()
+	if size > maxAnswer {
 		return 0, nil, errLongAnswer
 	}
+	body := make([]byte, size)
+	js.CopyBytesToGo(body, js.Global().Get("Uint8Array").New(buffer))
 	return answer.Get("status").Int(), body, nil
 }
 

@@ -32,6 +32,9 @@ func (c httpCarrier) fetch(ctx context.Context, r request) (int, []byte, error) 
 	if r.token != "" {
 		req.Header.Set("Authorization", "Bearer "+r.token)
 	}
+	if r.span != "" {
+		req.Header.Set("Range", r.span)
+	}
 	if r.body != nil {
 		req.Header.Set("Content-Type", "application/json")
 	}

@@ -23,6 +23,8 @@ type Queue struct {
 	Wait                      time.Duration
 	// Rated matches count for the ladder. Backfill fills the free seats of running ones.
 	Rated, Backfill bool
+	// Accounts is empty if a guest may enter, or else the least that it takes: "password" or "backend".
+	Accounts string
 	// These are as in RoomRules.
 	Hosted, RelayOnly, Mesh bool
 }
@@ -52,7 +54,7 @@ func (l *Lobby[S, I]) Queues(ctx context.Context) ([]Queue, error) {
 	return convert(list.Queues, func(q api.Queue) Queue {
 		return Queue{
 			Name: q.Name, Teams: q.Teams, TeamSize: q.TeamSize, MinTeams: q.MinTeams,
-			Wait: time.Duration(q.WaitSeconds * float64(time.Second)), Rated: q.Rated, Backfill: q.Backfill,
+			Wait: time.Duration(q.WaitSeconds * float64(time.Second)), Rated: q.Rated, Backfill: q.Backfill, Accounts: q.Accounts,
 			Hosted: q.Hosted, RelayOnly: q.RelayOnly, Mesh: q.Mesh,
 		}
 	}), err

@@ -31,6 +31,7 @@ var errLongAnswer = errors.New("the answer is longer than 4 MiB")
 // request is one over HTTP. Its token and its body, which is JSON, may be empty.
 type request struct {
 	method, url, token string
+	span               string // the Range, if any
 	body               []byte
 }
 
@@ -98,7 +99,12 @@ func (r *replicas) bound(ctx context.Context, limit time.Duration) (context.Cont
 }
 
 // send returns the body of the first good answer. A route may end in a query.
-func (r *replicas) send(caller context.Context, route string, body []byte) (answer []byte, err error) {
+func (r *replicas) send(ctx context.Context, route string, body []byte) ([]byte, error) {
+	return r.sendFor(ctx, route, "", body)
+}
+
+// sendFor asks for only a Range of the answer, unless span is empty.
+func (r *replicas) sendFor(caller context.Context, route, span string, body []byte) (answer []byte, err error) {
 	if len(body) > api.MaxBody {
 		return nil, fmt.Errorf("%w: the request has %d bytes, and the limit is %d", ErrTooLarge, len(body), api.MaxBody)
 	}
@@ -109,7 +115,7 @@ func (r *replicas) send(caller context.Context, route string, body []byte) (answ
 			break
 		}
 		at := r.current.Load()
-		if answer, err = r.attempt(ctx, at, attemptTimeout, route, body); !errors.Is(err, ErrUnavailable) {
+		if answer, err = r.attempt(ctx, at, attemptTimeout, route, span, body); !errors.Is(err, ErrUnavailable) {
 			return answer, err
 		}
 		if caller.Err() == nil {
@@ -125,11 +131,11 @@ func (r *replicas) send(caller context.Context, route string, body []byte) (answ
 }
 
 // attempt asks one replica, and returns ErrUnavailable if another might do better.
-func (r *replicas) attempt(ctx context.Context, at int64, limit time.Duration, route string, body []byte) ([]byte, error) {
+func (r *replicas) attempt(ctx context.Context, at int64, limit time.Duration, route, span string, body []byte) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	method, path, _ := strings.Cut(route, " ")
-	status, answer, err := r.carrier.fetch(ctx, request{method: method, url: r.urls[at] + path, token: r.token, body: body})
+	status, answer, err := r.carrier.fetch(ctx, request{method: method, url: r.urls[at] + path, token: r.token, span: span, body: body})
 	var refused api.Error
 	switch {
 	case err != nil:

@@ -24,6 +24,25 @@ type LobbyStatus struct {
 	// Notice says why the last ticket, room or match went, if not by the player's
 	// own doing or its natural end.
 	Notice string
+	// Bans are those in force, from any of the lobby's games, the longest first.
+	Bans []Ban
+}
+
+// Ban keeps a player out of a game's queues, rooms and matches.
+type Ban struct {
+	// ID is what an operator needs to lift it. Game is empty if it is from every game.
+	ID, Game, Reason string
+	// These are by the lobby's clock. Until is the zero Time if it never ends.
+	Since, Until time.Time
+}
+
+func banOf(b api.Ban) Ban { return Ban{b.ID, b.Game, b.Reason, timeOf(b.Since), timeOf(b.Until)} }
+
+func timeOf(ms int64) time.Time {
+	if ms == 0 {
+		return time.Time{}
+	}
+	return time.UnixMilli(ms)
 }
 
 // Member is a player in a party or a room.
@@ -107,7 +126,7 @@ type Match struct {
 }
 
 func statusOf(s api.Status) LobbyStatus {
-	status := LobbyStatus{Revision: s.Revision, Account: s.Account, Name: s.Name, Username: s.Username, Notice: s.Notice}
+	status := LobbyStatus{Revision: s.Revision, Account: s.Account, Name: s.Name, Username: s.Username, Notice: s.Notice, Bans: convert(s.Bans, banOf)}
 	if p := s.Party; p != nil {
 		status.Party = &Party{Code: p.Code, Leader: p.Leader, Members: convert(p.Members, memberOf)}
 	}

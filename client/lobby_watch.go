@@ -98,14 +98,14 @@ func (w *watch) listen(at int64) (heard bool, err error) {
 func (w *watch) poll(at int64) error {
 	r := w.replicas
 	// A request that is answered at once comes first, to pass quickly over a replica that hangs.
-	status, err := decode[api.Status](r.attempt(r.open, at, attemptTimeout, api.GetStatus, nil))
+	status, err := decode[api.Status](r.attempt(r.open, at, attemptTimeout, api.GetStatus, "", nil))
 	if err != nil {
 		return err
 	}
 	w.take(status)
 	w.setOutage(nil)
 	route := api.GetStatus + "?after=" + strconv.FormatInt(status.Revision, 10)
-	if status, err = decode[api.Status](r.attempt(r.open, at, maxSilence, route, nil)); err == nil {
+	if status, err = decode[api.Status](r.attempt(r.open, at, maxSilence, route, "", nil)); err == nil {
 		w.take(status)
 	}
 	return err
