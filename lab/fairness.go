@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/state"
 )
@@ -55,7 +56,7 @@ func (m *match) watchFairness(cfg *session.HostConfig) {
 			f.signs[number] = append(f.signs[number], sign)
 		}
 		if len(f.violations) < listedViolations {
-			f.violations = append(f.violations, Violation{number, v.Tick, v.Kind, v.Evidence, action(v.Sanction)})
+			f.violations = append(f.violations, Violation{number, v.Tick, v.Kind, v.Evidence, model.Gravest(v.Sanction)})
 		}
 	}
 	cfg.Measured = func(p state.Player, s state.Statistic, mean float64) {
@@ -69,18 +70,6 @@ func (m *match) watchFairness(cfg *session.HostConfig) {
 			means[s.Name] = Range{mean, mean}
 		}
 	}
-}
-
-func action(s sametick.Sanction) string {
-	switch {
-	case s.Ban > 0:
-		return "ban"
-	case s.Kick:
-		return "kick"
-	case s.Review:
-		return "review"
-	}
-	return "log"
 }
 
 func (m *match) reportFairness(r *Report) {

@@ -24,5 +24,8 @@ func main() {
 		commands.For(&duel.Game, sametick.Hooks[duel.State]{}),
 		commands.For(&skirmish.Game, sametick.Hooks[skirmish.State]{}))
 	root.AddCommand(demo.Command(), commands.Proxy(), commands.Probe(), traffic.New(), command.New())
+	if review, _, err := root.Find([]string{"review"}); err == nil {
+		review.AddCommand(demo.WatchCommand())
+	}
 	commands.Main(root)
 }

@@ -44,6 +44,9 @@ func (p *page) run() {
 		}
 		switch {
 		case ctx.Err() != nil:
+		case errors.Is(ending, client.ErrBanned) || errors.Is(err, client.ErrBanned):
+			p.notice.await(ctx, "You are banned", errors.Join(ending, err), "Try again")
+			ending = nil
 		case outdated(err):
 			p.notice.offerReload(err)
 		case ending != nil:

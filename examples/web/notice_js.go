@@ -49,9 +49,17 @@ func (n *notice) countDown(ctx context.Context, title string, why error, wait ti
 	}
 }
 
+// await blocks until the player presses the button, or ctx ends.
+func (n *notice) await(ctx context.Context, title string, why error, button string) {
+	n.show(title, why.Error(), button)
+	select {
+	case <-n.clicked:
+	case <-ctx.Done():
+	}
+}
+
 // offerReload blocks until the player takes the offer.
 func (n *notice) offerReload(why error) {
-	n.show("The server runs another build", why.Error(), "Reload")
-	<-n.clicked
+	n.await(context.Background(), "The server runs another build", why, "Reload")
 	window.Get("location").Call("reload")
 }

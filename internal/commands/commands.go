@@ -48,6 +48,7 @@ func Root(name, summary string, games ...Game) *cobra.Command {
 	root := &cobra.Command{Use: name, Short: summary, SilenceUsage: true, SilenceErrors: true}
 	root.CompletionOptions.DisableDefaultCmd = true
 	root.AddCommand(serveCommand(name, games), botsCommand(name, games), labCommand(name, games), checkCommand(name, games), replayCommand(name, games))
+	root.AddCommand(reviewCommand(name, games))
 	return root
 }
 

@@ -9,9 +9,11 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/replay"
 	"github.com/sametick/sametick/lab"
 )
@@ -59,16 +61,8 @@ type replayViolation struct {
 	Action   string `json:"action"`
 }
 
-func gravest(s sametick.Sanction) string {
-	switch {
-	case s.Ban > 0:
-		return "ban"
-	case s.Kick:
-		return "kick"
-	case s.Review:
-		return "review"
-	}
-	return "log"
+func describeViolation(v sametick.Violation) replayViolation {
+	return replayViolation{uint32(v.Player), v.Who.Name, v.Tick, v.Kind, v.Evidence, model.Gravest(v.Sanction)}
 }
 
 type replayResult struct {
@@ -95,7 +89,7 @@ func describeReplay(f *replay.File, s *replay.Summary, size int64) *replayReport
 		r.Results = append(r.Results, replayResult{uint32(result.Player), result.Rank, result.Score})
 	}
 	for _, v := range f.Violations {
-		r.Violations = append(r.Violations, replayViolation{uint32(v.Player), v.Who.Name, v.Tick, v.Kind, v.Evidence, gravest(v.Sanction)})
+		r.Violations = append(r.Violations, describeViolation(v))
 	}
 	return r
 }
@@ -113,7 +107,7 @@ const shownPlayers = 32
 
 // harmless quotes a file's text if it could disturb a terminal or the table.
 func harmless(text string) string {
-	if quoted := strconv.QuoteToGraphic(text); len(quoted) != len(text)+2 {
+	if quoted := strconv.QuoteToGraphic(text); len(quoted) != len(text)+2+strings.Count(text, `"`) {
 		return quoted
 	}
 	return text

@@ -4,6 +4,7 @@ package demo
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"crypto/sha256"
 	"fmt"
@@ -23,14 +24,14 @@ import (
 var plainHost = regexp.MustCompile(`^[A-Za-z0-9.-]+$`)
 
 // policy lets the page load nothing but its own files, run no inline script, and
-// contact only its own host, where WebTransport has a port of its own.
-func policy(host string) string {
+// contact only its own host, where WebTransport has a port of its own, or else the given peers.
+func policy(host, peers string) string {
 	webTransport := "https:"
 	if name := (&url.URL{Host: host}).Hostname(); plainHost.MatchString(name) {
 		webTransport = "https://" + name + ":*"
 	}
 	return "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; img-src 'self'; " +
-		"connect-src 'self' " + webTransport + "; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+		"connect-src 'self' " + cmp.Or(peers, webTransport) + "; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 }
 
 // contentTypes stands in for package mime, which on Windows believes the registry.
@@ -45,23 +46,29 @@ type site map[string]file
 type file struct {
 	contentType, hash string
 	plain, gzipped    []byte
+	peers             string // for its policy
 }
 
 func newSite(loader []byte) (site, error) {
 	s := site{"/wasm_exec.js": newFile(".js", loader)}
-	entries, err := fs.ReadDir(page.Files, ".")
+	return s, s.add(page.Files, ".")
+}
+
+// add serves the files of a directory from the root.
+func (s site) add(files fs.FS, dir string) error {
+	entries, err := fs.ReadDir(files, dir)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	for _, entry := range entries {
-		data, err := page.Files.ReadFile(entry.Name())
+		data, err := fs.ReadFile(files, path.Join(dir, entry.Name()))
 		if err != nil {
-			return nil, err
+			return err
 		}
 		s["/"+entry.Name()] = newFile(path.Ext(entry.Name()), data)
 	}
 	s["/"] = s["/index.html"]
-	return s, nil
+	return nil
 }
 
 func newFile(extension string, data []byte) file {
@@ -69,7 +76,7 @@ func newFile(extension string, data []byte) file {
 	w := gzip.NewWriter(&gzipped)
 	_, _ = w.Write(data) // a Buffer takes everything
 	_ = w.Close()
-	return file{contentTypes[extension], fmt.Sprintf("%.12x", sha256.Sum256(data)), data, gzipped.Bytes()}
+	return file{contentType: contentTypes[extension], hash: fmt.Sprintf("%.12x", sha256.Sum256(data)), plain: data, gzipped: gzipped.Bytes()}
 }
 
 func (s site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -91,7 +98,7 @@ func (f file) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	h.Set("ETag", `"`+tag+`"`)
 	h.Set("Cache-Control", "no-cache")
 	h.Set("Vary", "Accept-Encoding")
-	h.Set("Content-Security-Policy", policy(r.Host))
+	h.Set("Content-Security-Policy", policy(r.Host, f.peers))
 	h.Set("X-Content-Type-Options", "nosniff")
 	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(body))
 }

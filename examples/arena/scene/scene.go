@@ -26,6 +26,8 @@ var (
 type Scene struct {
 	// Ghosts are drawn beside the ships that they belong to.
 	Ghosts []Ghost
+	// Unveiled draws the ships and rockets that are in the shadows too, for a reviewer.
+	Unveiled bool
 
 	me   sametick.Player
 	tick time.Duration

@@ -27,7 +27,7 @@ func (s *Scene) placeEye(view *arena.State) {
 }
 
 func (s *Scene) sees(view *arena.State, pos fixed.Vec2) bool {
-	return !s.eye.alive || view.InSight(s.eye.pos, pos)
+	return s.Unveiled || !s.eye.alive || view.InSight(s.eye.pos, pos)
 }
 
 // drawShadows darkens the floor behind the walls.

@@ -11,7 +11,7 @@ globalThis.post = (path) => fetch(path, { method: "POST" })
   let detail = "The browser's console has the cause.";
   try {
     const go = new Go();
-    const game = serverless ? "hosting" : location.hash.slice(1).split("-")[0] || "arena";
+    const game = window.serverless ? "hosting" : location.hash.slice(1).split("-")[0] || "arena";
     const response = await fetch(`client.wasm?${new URLSearchParams({ game })}`);
     if (!response.ok) throw await response.text();
     const { instance } = await WebAssembly.instantiateStreaming(response, go.importObject);

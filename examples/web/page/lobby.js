@@ -19,8 +19,11 @@
     const answer = await response?.json().catch(() => null);
     if (answer && response.ok) return answer;
     if (answer?.code === "unauthorized") forget();
-    throw Object.assign(new Error(answer?.message ?? "the server does not answer"), { code: answer?.code });
+    throw Object.assign(new Error(answer?.ban ? banned(answer.ban) : answer?.message ?? "the server does not answer"), { code: answer?.code });
   }
+
+  const banned = ({ game, until, reason }) =>
+    `You are banned from ${game || "every game"} ${until ? `until ${new Date(until).toLocaleString()}` : "for good"}: ${reason}`;
 
   const change = async (method, path, body) => take(await send(method, path, body));
 
@@ -92,6 +95,7 @@
   function take(next) {
     if (next.revision <= status.revision) return;
     if (next.notice && next.notice !== status.notice) complain(next.notice);
+    if (next.bans && next.bans[0].id !== status.bans?.[0].id) complain(banned(next.bans[0]));
     status = next;
     show();
   }

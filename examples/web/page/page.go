@@ -8,3 +8,9 @@ import "embed"
 //
 //go:embed *.html *.css *.js *.svg
 var Files embed.FS
+
+// Review holds, under review/, the document of the client that judges cases. It
+// uses the other Files, and a setup.js that sets window.setup to {lobby, game}.
+//
+//go:embed review
+var Review embed.FS
