@@ -28,8 +28,8 @@ func (r *rig) bans(query string) []api.BanRecord {
 	return ask[api.Bans](r.operator("olga"), api.ListBans+query, none{}).Bans
 }
 
-func (r *rig) ban(c *caller) api.BanRecord {
-	return ask[api.BanRecord](r.operator("olga"), api.AddBan, api.NewBan{Account: c.id(), Game: build.Game, Seconds: 60, Reason: "abuse"})
+func (r *rig) ban(c *caller) {
+	ask[none](r.operator("olga"), api.AddBan, api.NewBan{Account: c.id(), Game: build.Game, Seconds: 60, Reason: "abuse"})
 }
 
 func (h *host) banning(o api.Order, first int, c *caller, length time.Duration) api.Charges {
