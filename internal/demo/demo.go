@@ -25,6 +25,8 @@ type options struct {
 	settings     map[string]string
 	// linger replaces defaultLinger, unless it is zero.
 	linger time.Duration
+	// operators are the lobby's. Only tests have any.
+	operators map[string]string
 }
 
 // run returns nil once ctx ends, whatever it was doing.
@@ -72,7 +74,7 @@ func run(ctx context.Context, opts options, stdout, stderr io.Writer) error {
 	if err != nil {
 		return err
 	}
-	closeLobby, err := openLobby(playing, s, mux, games, opts.settings, log)
+	closeLobby, err := openLobby(playing, s, mux, games, opts, log)
 	if err != nil {
 		return err
 	}

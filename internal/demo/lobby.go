@@ -52,7 +52,7 @@ func (o offer) queue() lobby.Queue {
 
 // openLobby serves a lobby on mux, with s as its whole fleet. Its accounts last
 // until stop, which must come before s is closed.
-func openLobby(ctx context.Context, s *server.Server, mux *http.ServeMux, games games, settings map[string]string, log *slog.Logger) (stop func(), err error) {
+func openLobby(ctx context.Context, s *server.Server, mux *http.ServeMux, games games, opts options, log *slog.Logger) (stop func(), err error) {
 	offers, err := listOffers(games)
 	if err != nil {
 		return nil, err
@@ -63,6 +63,7 @@ func openLobby(ctx context.Context, s *server.Server, mux *http.ServeMux, games 
 	}
 	// Exposed stays false wherever the demo listens, so that rooms with no server keep to this machine, as their relay does.
 	cfg := lobby.Config{DB: filepath.Join(dir, "lobby.db"), Secret: rand.Text(), Log: log, Relay: relay.Config{Addr: "127.0.0.1:0"}}
+	cfg.Operators = opts.operators
 	for _, o := range offers {
 		cfg.Queues = append(cfg.Queues, o.queue())
 	}
@@ -84,7 +85,7 @@ func openLobby(ctx context.Context, s *server.Server, mux *http.ServeMux, games 
 	var enlisted sync.WaitGroup
 	for name, g := range games {
 		enlisted.Go(func() {
-			if err := g.enlist(ctx, s, fleet, g.own(settings)); err != nil && ctx.Err() == nil {
+			if err := g.enlist(ctx, s, fleet, g.own(opts.settings)); err != nil && ctx.Err() == nil {
 				log.Error("the lobby can place no matches", "game", name, "error", err)
 			}
 		})

@@ -5,6 +5,8 @@ package demo
 import (
 	"errors"
 	"fmt"
+	"io"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -16,7 +18,7 @@ import (
 
 func TestThePageMeetsANativePlayerThroughTheLobby(t *testing.T) {
 	chromium := findChromium(t)
-	url, _ := startDemo(t, options{bots: 1})
+	url, _ := startDemo(t, options{bots: 1, operators: map[string]string{"olga": operatorSecret}})
 	b := openTab(t, chromium, url)
 	const inTheOpenMatch = `$("notice").hidden && $("scores").innerText.includes("Zigzag") && $("lobby-toggle").textContent == "Lobby"`
 	const markup = "<img src=x>"
@@ -80,4 +82,11 @@ func TestThePageMeetsANativePlayerThroughTheLobby(t *testing.T) {
 		succeed(third.Update(time.Now()))
 		return b.holds(against)
 	})
+
+	members := fighter.Status().Room.Members
+	page := members[slices.IndexFunc(members, func(m client.Member) bool { return m.Name != markup })]
+	t.Setenv("SAMETICK_OPERATOR_SECRET", operatorSecret)
+	succeed(runCommand(t.Context(), io.Discard, "review", "ban", page.Account, "--lobby", url, "--game", "duel", "--for", "1h", "--reason", markup))
+	b.await(fmt.Sprintf(`!$("lobby").hidden && /^You are banned from duel until .*: %s$/.test($("lobby-problem").textContent)`, markup))
+	time.Sleep(3 * time.Second)
 }
