@@ -150,7 +150,9 @@ func TestABanTakesAPlayerOutOfAPartysTicketARoomAndAHostedMatch(t *testing.T) {
 		refused(r.host("eu", 1).caller, api.NotFound, api.PostCharges, api.Charges{Match: v[0].match})
 		r.ban(v[0].caller)
 		refused(v[0].caller, api.Banned, api.Attend, api.Arrival{Match: v[0].match})
-		refused(v[0].caller, api.Banned, api.Listen, api.Ear{Match: v[0].match})
+		if b := ask[api.Bulletin](v[0].caller, api.Listen, api.Ear{Match: v[0].match}).Briefing; b.Servers != nil || !placeOf(b.Order, v[0].caller).Left {
+			r.t.Errorf("the banned host hears %+v", b)
+		}
 		refused(v[0].caller, api.Banned, api.Tell, api.Report{Match: v[0].match, Visit: v[0].number, Ended: true})
 		if s := v[0].status(); s.Room != nil || s.Match != nil || !strings.Contains(s.Notice, "abuse") || r.replicas[0].stillPlays(v[0].id()) || v[1].claim(1).Host != v[1].id() {
 			r.t.Errorf("the host has %+v, and the reign is %+v", s, v[1].reign())

@@ -33,10 +33,7 @@ func (t *txn) visitor(token, id string) (v visitor, err error) {
 	if v.attendee, found = latest(v.all, me.id); !found || !v.match.terms.Hosted {
 		return v, refuse(api.NotFound, "the player has no place in a match %q that players host", id)
 	}
-	if v.Left { // as a ban leaves it
-		err = t.checkBanned(me.id, splitBuild(v.match.build).Game)
-	}
-	return v, err
+	return v, nil
 }
 
 // playing reports that the match runs, and that the place is still the visitor's.
@@ -67,6 +64,10 @@ func visiting[In any](l *Lobby, matchOf func(In) string, do func(*txn, visitor, 
 	return func(r *http.Request, in In) (b api.Briefing, err error) {
 		err = l.write(r.Context(), func(t *txn) error {
 			v, err := t.visitor(bearer(r), matchOf(in))
+			// One who is banned still gets the news, from which their client learns to go.
+			if err == nil && v.Left {
+				err = t.checkBanned(v.Account, splitBuild(v.match.build).Game)
+			}
 			if err == nil {
 				err = do(t, v, in)
 			}
