@@ -15,11 +15,13 @@ const listedViolations = 1000
 
 // Violation is one of a run's, with what the policy did about it.
 type Violation struct {
-	// Player counts from 1, as in LinkFor.
-	Player   int    `json:"player"`
-	Tick     uint64 `json:"tick"`
-	Kind     string `json:"kind"`
-	Evidence string `json:"evidence"`
+	// Player counts from 1, as in LinkFor. Seat is who they were to Step and in the
+	// replay, which goes by the order of joining.
+	Player   int             `json:"player"`
+	Seat     sametick.Player `json:"seat"`
+	Tick     uint64          `json:"tick"`
+	Kind     string          `json:"kind"`
+	Evidence string          `json:"evidence"`
 	// Action is log, review, kick or ban: the gravest that was taken.
 	Action string `json:"action"`
 }
@@ -56,7 +58,7 @@ func (m *match) watchFairness(cfg *session.HostConfig) {
 			f.signs[number] = append(f.signs[number], sign)
 		}
 		if len(f.violations) < listedViolations {
-			f.violations = append(f.violations, Violation{number, v.Tick, v.Kind, v.Evidence, model.Gravest(v.Sanction)})
+			f.violations = append(f.violations, Violation{number, v.Player, v.Tick, v.Kind, v.Evidence, model.Gravest(v.Sanction)})
 		}
 	}
 	cfg.Measured = func(p state.Player, s state.Statistic, mean float64) {
