@@ -66,8 +66,9 @@ func (g *guest) Succeed(visitor session.Visitor) {
 	for i, p := range old.players {
 		g.players = append(g.players, hostPlayer{part: p.part, given: g.voice.tracks[i], rates: p.rates, presses: p.presses})
 	}
-	if p := old.pledge; p != nil {
-		if p.usable > p.revealed {
+	if p := old.pledge; p != nil && len(old.players) > 0 {
+		// The new pledge has none of the old terms, so even a reveal that has just come is not played.
+		if p.usable > min(p.revealed, old.players[0].told.newest) {
 			p.forfeit()
 		}
 		g.pledge.benched = p.benched
@@ -135,10 +136,13 @@ func (g *guest) Part() {
 
 // Lingers implements session.Visitor.
 func (g *guest) Lingers() bool {
+	if g.pledge != nil && g.pledge.holdsLast() {
+		return true
+	}
 	lingers := false
 	for i := range g.players {
 		p := &g.players[i]
-		g.passCommands(p, max(p.told.newest, g.host.script.locked)+1, maxTick)
+		g.passCommands(p, p.told.newest+1, maxTick)
 		p.given.commands = nil
 		n := len(p.told.commands)
 		lingers = lingers || n > 0 && p.told.commands[n-1].tick > g.host.script.closed

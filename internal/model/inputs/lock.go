@@ -1,6 +1,7 @@
 package inputs
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -16,7 +17,9 @@ type term struct {
 	tick uint64
 	// usable is the last of the guest's own ticks that counts.
 	usable uint64
-	kind   termKind
+	// stale is the last whose presses are too old to.
+	stale uint64
+	kind  termKind
 }
 
 type termKind uint8
@@ -74,11 +77,13 @@ func (p *pledge) fix(tick uint64) {
 			s.write(h.script.about(&h.tape, entrySealed, g.players[0].part), &h.script.stamp)
 		}
 	case g.Suspended():
-		kind = termAway
+		if p.usable <= p.revealed { // or the tick is told later, and to come back by then would be a choice
+			kind = termAway
+		}
 	case g.live() && p.revealed >= p.since && tick > p.benched:
 		kind = termLate
 	}
-	p.terms[tick%uint64(len(p.terms))] = term{tick, p.usable, kind}
+	p.terms[tick%uint64(len(p.terms))] = term{tick, p.usable, before(tick, h.timing.ticks(pressLife+h.script.clock.delay)), kind}
 }
 
 // owes reports that a tick needs a reveal that has not come.
@@ -99,6 +104,14 @@ func (p *pledge) forfeit() {
 		}
 	}
 	p.usable, p.benched = p.revealed, h.script.locked+h.timing.ticks(benchTime)
+}
+
+// holdsLast reports that a leaver has commands, and that their tick is not the next to close.
+// That is the first that was not locked, so to tell them sooner would let the others answer on it.
+func (p *pledge) holdsLast() bool {
+	s := &p.guest.host.script
+	p.parting = cmp.Or(p.parting, s.locked+1)
+	return s.closed+1 < p.parting && slices.ContainsFunc(p.guest.players, func(hp hostPlayer) bool { return len(hp.given.commands) > 0 })
 }
 
 // revealed reports whether a tick is locked, and has all the reveals that are worth the wait.
@@ -127,8 +140,7 @@ func (p *pledge) choose(local int, tick uint64) (usable uint64) {
 		p.forfeit()
 	}
 	g, h, t := p.guest, p.guest.host, p.on(tick)
-	oldest := before(tick, h.timing.ticks(pressLife+h.script.clock.delay))
-	if g.players[local].take(h.input, t.usable, before(t.usable, oldest)); t.kind < termLate {
+	if g.players[local].take(h.input, t.usable, before(t.usable, t.stale)); t.kind < termLate {
 		h.input.Clear()
 	}
 	if t.kind == termAway {

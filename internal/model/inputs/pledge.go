@@ -24,6 +24,8 @@ type pledge struct {
 	terms []term // a ring
 	// usable is that of the newest term, and benched the last tick for which the players have no say.
 	usable, benched uint64
+	// parting is the tick of a leaver's last commands, or zero.
+	parting uint64
 
 	reveal reveal         // scratch
 	inputs []state.Record // scratch

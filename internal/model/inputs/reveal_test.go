@@ -145,6 +145,15 @@ func TestKeepingARevealBackCostsTwoSecondsOfPlay(t *testing.T) {
 			r.until("joining", 5*time.Second, func() bool { return fresh.joined })
 			return fresh
 		},
+		"by starting again as the reveal arrives": func(r *rig, s *seat) *seat {
+			s.asleep, s.side.Foul.Hold = true, func(uint64) uint64 { return 0 }
+			r.run(400 * ms)
+			fresh := r.dial("delay=5ms", session.ClientConfig{Hello: s.Config.Hello})
+			r.run(300 * ms)
+			s.asleep = false
+			r.until("joining", 5*time.Second, func() bool { return fresh.joined })
+			return fresh
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r, violations := sealedMesh(t, roamAnd(nil), sessiontest.AnyPass)

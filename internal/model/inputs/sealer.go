@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/sametick/sametick/internal/state"
 	"github.com/sametick/sametick/internal/wire"
@@ -108,7 +109,7 @@ func (s *sealer) open(g *giver, through uint64) {
 			return
 		}
 		c.Foul.reveal(v, false).writeMoves(g.tape.entry(entryReveal))
-		if len(c.mesh.peers) > 0 {
+		if len(c.mesh.peers) > 0 && s.bound(v.seal) {
 			told, w := c.Foul.reveal(v, true), s.direct.entry(entryReveal)
 			told.digest = s.digest(&told)
 			told.tag = s.tag(&told.seal)
@@ -117,6 +118,13 @@ func (s *sealer) open(g *giver, through uint64) {
 			wire.Raw(w, told.tag[:])
 		}
 	}
+}
+
+// bound reports that the host has passed a seal on, and so plays the run on its own ticks.
+// Any other is played later, on ticks for which a peer who saw it could still choose.
+func (s *sealer) bound(run seal) bool {
+	own := s.client.script.playing(s.player)
+	return own != nil && slices.Contains(own.seals, run)
 }
 
 // leave reveals all to the host, locked or not, since the last commands would otherwise be lost.
