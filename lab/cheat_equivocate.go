@@ -1,8 +1,6 @@
 package lab
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -27,11 +25,7 @@ type turncoat struct {
 
 func equivocate(c *cheater) (scheme, error) {
 	t := &turncoat{cheater: c, lies: map[uint64]state.Record{}}
-	err := c.needLockstep()
-	if len(c.match.rules.Plan.Input.Zero().Words) == 0 {
-		err = cmp.Or(err, errors.New("it lies about inputs, and the game's Input is empty"))
-	}
-	return scheme{play: t.rig, afterTick: t.check, verdict: t.verdict}, err
+	return scheme{play: t.rig, afterTick: t.check, verdict: t.verdict, untried: cutShort}, c.needLockstep()
 }
 
 // rig sets up each of the cheater's clients, and watches the honest ones.

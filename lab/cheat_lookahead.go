@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -10,10 +11,13 @@ import (
 	"github.com/sametick/sametick/internal/state"
 )
 
-// needLockstep refuses a match under another model.
+// needLockstep refuses a match under another model, or with no inputs to cheat with.
 func (c *cheater) needLockstep() error {
 	if c.match.sync != sametick.Lockstep {
 		return fmt.Errorf("it is a cheat on lockstep, and this match is under %v; use lockstep", c.match.sync)
+	}
+	if len(c.match.rules.Plan.Input.Zero().Words) == 0 {
+		return errors.New("it cheats with inputs, and the game's Input is empty")
 	}
 	return nil
 }
@@ -59,7 +63,8 @@ func lookAhead(c *cheater) (scheme, error) {
 		},
 		verdict: func(*Report) verdict {
 			if m.informed == 0 {
-				return verdict{evidence: "the cheater never saw a new input of the others', so it had nothing to act on"}
+				return verdict{evidence: "the cheater never saw a new input of the others', so it had nothing to act on; " +
+					"if the match waited for it throughout, use a lower patience"}
 			}
 			return verdict{m.informed, m.timed > 0,
 				fmt.Sprintf("the cheater chose %d new inputs knowing the others' for the same tick, and %d were played on that tick", m.informed, m.timed)}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/examples/arena"
+	"github.com/sametick/sametick/examples/skirmish"
 	"github.com/sametick/sametick/lab"
 )
 
@@ -24,6 +25,19 @@ func TestLookingAheadIsPreventedInEachTopology(t *testing.T) {
 		opts := lockstep(topology, "lte", 1)
 		opts.Cheat = lab.CheatLookAhead
 		expect(t, play(t, opts), lab.Prevented)
+	}
+}
+
+func TestLookingAheadSaysWhyItGotNoChance(t *testing.T) {
+	t.Parallel()
+	patient := lockstep(lab.Mesh, "lan", 1)
+	patient.Cheat, patient.Turns.Patience = lab.CheatLookAhead, time.Minute
+	_, waited := lab.Run(&arena.Game, patient)
+	_, empty := lab.Run(&skirmish.Game, lab.Options[skirmish.State]{Sync: sametick.Lockstep, Cheat: lab.CheatLookAhead})
+	for want, err := range map[string]error{"lower patience": waited, "Input is empty": empty} {
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("want an error with %q, and got %v", want, err)
+		}
 	}
 }
 
