@@ -34,6 +34,8 @@ type footage interface {
 	Tick() uint64
 	Ticks() uint64
 	TickRate() int
+	Truncated() bool
+	Violations() []sametick.Violation
 	Seek(tick uint64) error
 	SeeAs(p sametick.Player) error
 	SetPaused(paused bool)

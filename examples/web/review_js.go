@@ -35,12 +35,13 @@ func Review() {
 	r.on("refresh", "click", r.list)
 	r.on("vote", "submit", r.vote)
 	r.on("cases", "click", r.pick)
+	r.on("file", "change", r.openFile)
 	on(byID("violations"), "click", func(event js.Value) {
 		if i, ok := clicked(event, len(r.open.Violations)); ok {
 			r.projector.jump(r.open.Violations[i])
 		}
 	})
-	r.projector.load(nil, client.Case{}, "Log in as a reviewer.")
+	r.projector.load(nil, client.Case{}, "Log in as a reviewer, or open a replay file.")
 	byID("login").Set("hidden", false)
 	select {}
 }
@@ -97,7 +98,9 @@ func (r *review) logIn(ctx context.Context, event js.Value) error {
 	byID("secret").Set("value", "")
 	byID("login").Set("hidden", true)
 	byID("docket").Set("hidden", false)
-	r.projector.say("Pick a case.")
+	if r.projector.footage == nil {
+		r.projector.say("Pick a case.")
+	}
 	return nil
 }
 
@@ -142,6 +145,7 @@ func (r *review) pick(ctx context.Context, event js.Value) error {
 		return err
 	}
 	byID("vote").Call("reset")
+	byID("file").Set("value", "")
 	if r.showCase(c); c.ReplayBytes == 0 {
 		r.projector.load(nil, c, c.ReplayNotice)
 		return nil
@@ -163,21 +167,12 @@ func (r *review) pick(ctx context.Context, event js.Value) error {
 }
 
 func (r *review) showCase(c client.Case) {
-	r.open = c
-	r.showCases()
-	setText(byID("suspect"), suspectOf(c))
 	about := "Account " + c.Account
 	if c.Version != r.game.version {
 		about += fmt.Sprintf("\nIt was played on version %q, and this is %q: the suspect's view may be wrong.", c.Version, r.game.version)
 	}
 	if c.ReplayBytes > 0 && c.ReplayNotice != "" {
 		about += "\n" + c.ReplayNotice
-	}
-	setText(byID("about"), about)
-	list := byID("violations")
-	list.Call("replaceChildren")
-	for i, v := range c.Violations {
-		addChoice(list, i, fmt.Sprintf("%s at tick %d", v.Kind, v.Tick), v.Evidence)
 	}
 	var outcome string
 	if c.Vote != "" {
@@ -188,8 +183,26 @@ func (r *review) showCase(c client.Case) {
 	} else {
 		outcome += "Votes needed to close it: " + strconv.Itoa(c.Quorum) + " in all."
 	}
+	r.show(c, about, outcome)
+}
+
+// show fills the card of a case, or of a file, which has no ID and may have several suspects.
+func (r *review) show(c client.Case, about, outcome string) {
+	r.open = c
+	r.showCases()
+	setText(byID("suspect"), suspectOf(c))
+	setText(byID("about"), about)
+	list := byID("violations")
+	list.Call("replaceChildren")
+	for i, v := range c.Violations {
+		title := fmt.Sprintf("%s at tick %d", v.Kind, v.Tick)
+		if c.ID == "" {
+			title += fmt.Sprintf(", by player %d %s", v.Player, v.Who.Name)
+		}
+		addChoice(list, i, title, v.Evidence)
+	}
 	setText(byID("outcome"), outcome)
-	byID("vote").Set("hidden", c.Vote != "" || c.Verdict != "")
+	byID("vote").Set("hidden", c.ID == "" || c.Vote != "" || c.Verdict != "")
 	byID("case").Set("hidden", false)
 }
 

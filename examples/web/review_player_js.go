@@ -3,6 +3,7 @@ package web
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"syscall/js"
 	"time"
@@ -76,13 +77,15 @@ func (p *projector) load(f footage, c client.Case, notice string) {
 		return
 	}
 	p.timeline.Set("max", f.Ticks())
+	p.ownView.Set("disabled", len(c.Violations) == 0)
 	for _, v := range c.Violations {
 		add(marks, "i", "").Get("style").Set("left", fmt.Sprintf("%.2f%%", 100*float64(min(v.Tick, f.Ticks()))/float64(max(f.Ticks(), 1))))
 	}
 	p.changeSpeed()
 	p.changeView()
 	if p.pause(true); len(c.Violations) > 0 {
-		p.jump(c.Violations[0])
+		// Those before the flag were only logged, and may lie far from it.
+		p.jump(c.Violations[max(0, slices.IndexFunc(c.Violations, func(v sametick.Violation) bool { return v.Sanction.Review }))])
 	}
 }
 
@@ -111,7 +114,7 @@ func (p *projector) changeSpeed() {
 	p.report(p.footage.SetSpeed(p.speed))
 }
 
-func (p *projector) everything() bool { return !p.ownView.Get("checked").Bool() }
+func (p *projector) everything() bool { return p.suspect == 0 || !p.ownView.Get("checked").Bool() }
 
 func (p *projector) changeView() {
 	as := p.suspect

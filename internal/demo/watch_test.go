@@ -74,6 +74,8 @@ func flaggedArena() *sametick.Game[arena.State, arena.Input] {
 				if t.Number() == began+60 {
 					t.Report(p, "aim", evidence)
 				}
+			} else if t.Number() == began+30 {
+				t.Report(p, "chatter", "this is only logged")
 			}
 		}
 		if t.Number() == began+120 {
@@ -102,7 +104,7 @@ func newTrial(t *testing.T) trial {
 	t.Cleanup(running.Wait)
 	running.Go(func() {
 		_ = server.Enlist(t.Context(), s, game, server.Fleet{Lobby: []string{web.URL}, Secret: fleetSecret}, func(server.Order) (server.Options[arena.State], error) {
-			flag := func(sametick.Violation) sametick.Sanction { return sametick.Sanction{Review: true} }
+			flag := func(v sametick.Violation) sametick.Sanction { return sametick.Sanction{Review: v.Kind == "aim"} }
 			return server.Options[arena.State]{Hooks: sametick.Hooks[arena.State]{Violation: flag}}, nil
 		})
 	})
@@ -186,7 +188,7 @@ func TestFlaggedMatchIsWatchedJudgedAndItsBanLifted(t *testing.T) {
 	r.says(`"vote": "guilty"`, "review", "vote", id, "guilty", "--json")
 	r.says(`"cases": []`, "review", "list", "--json")
 
-	t.Run("in a browser", watchAndVote)
+	t.Run("in a browser", func(t *testing.T) { watchAndVote(t, file) })
 	t.Setenv("SAMETICK_PASSWORD", "correct horse battery")
 	r.says(`"verdict": "guilty"`, "review", "vote", id, "guilty", "--username", "rob", "--json") // the same again, if there was a browser
 
@@ -211,7 +213,7 @@ func TestFlaggedMatchIsWatchedJudgedAndItsBanLifted(t *testing.T) {
 	}
 }
 
-func watchAndVote(t *testing.T) {
+func watchAndVote(t *testing.T, file string) {
 	chromium := findChromium(t)
 	stdout, writer := io.Pipe()
 	var serving sync.WaitGroup
@@ -225,15 +227,16 @@ func watchAndVote(t *testing.T) {
 	}
 	b := openTab(t, chromium, strings.TrimSpace(strings.TrimPrefix(line, "review at ")))
 	b.await(`!$("login").hidden`)
+	eval[string](b, `$("speed").value = "0.1"`)
+	watchFile(b, file)
 	b.click("username")
 	b.write("rob")
 	b.click("secret")
 	b.write("correct horse battery")
 	b.click("enter")
 	b.await(`$("cases").children.length == 1`)
-	eval[string](b, `$("speed").value = "0.1"`)
 	b.click("cases")
-	b.await(`$("play").textContent == "Pause"`)
+	b.await(`!$("vote").hidden && !$("controls").inert && $("play").textContent == "Pause"`)
 	b.await(`$("timeline").value > 1`)
 	b.click("play")
 	at := b.within("timeline", 0.8)
@@ -252,4 +255,24 @@ func watchAndVote(t *testing.T) {
 	if text := eval[string](b, `$("case").innerText`); !strings.Contains(text, suspectName) || !strings.Contains(text, evidence) || b.consoleErrors() != "" {
 		t.Errorf("the case reads %q, and the console %q", text, b.consoleErrors())
 	}
+}
+
+// watchFile needs no login.
+func watchFile(b *tab, file string) {
+	b.do(chromedp.SetUploadFiles("#file", []string{file}))
+	b.await(`$("timeline").value > 1 && $("vote").hidden && $("suspect").textContent == "a case.replay"`)
+	if text := eval[string](b, `$("violations").innerText`); !strings.Contains(text, suspectName) || !strings.Contains(text, evidence) {
+		b.t.Errorf("the file's violations read %q", text)
+	}
+	// The view is that of the player who was flagged, and not of the first with a violation.
+	at := b.within("timeline", 0.8)
+	b.click("play")
+	b.do(chromedp.MouseClickXY(at.X, at.Y))
+	b.await(`$("timeline").value / $("timeline").max > 0.75 && drawn.HULL && !drawn.Victim`)
+	other := filepath.Join(b.t.TempDir(), "other.replay")
+	if err := os.WriteFile(other, []byte("something else altogether"), 0o600); err != nil {
+		b.t.Fatal(err)
+	}
+	b.do(chromedp.SetUploadFiles("#file", []string{other}))
+	b.await(fmt.Sprintf(`$("controls").inert && $("notice-detail").textContent.includes(%q)`, client.ErrNotReplay))
 }
