@@ -1,6 +1,6 @@
 //go:build !js
 
-// Package cli gives a game's own binary the commands serve, bots, lab, check and replay.
+// Package cli gives a game's own binary the commands serve, bots, lab, check, replay and review.
 package cli
 
 import (

@@ -18,7 +18,7 @@ const (
 )
 
 // QuickMatch queues the player's party, waits for a match and joins it. It
-// returns ErrNoMatch, with the Notice, if the ticket goes without one.
+// returns ErrNoMatch, with the Notice, if the ticket goes without one, or ErrBanned if a ban takes it.
 //
 // If ctx ends first, it takes the ticket back, which may take 4 s more. A seat
 // that the player has got by then stays theirs, since to leave is to lose: after
@@ -77,6 +77,7 @@ func (w *watch) outlast(ctx context.Context, match string) bool {
 // crash or a reload, though not after Session.Close. It waits for one as long as they
 // are in a queue, a room or a party, and returns ErrNoMatch,
 // with the Notice, if they are not or if their ticket or their room's match falls through.
+// For a player who is banned, that is ErrBanned.
 //
 // The player's name and account are the lobby's. Otherwise opts, and the errors
 // from the server, are those of the function Join.
@@ -98,6 +99,11 @@ func (l *Lobby[S, I]) join(ctx context.Context, opts Options, hopeful func(Lobby
 		}
 		m := status.Match
 		if m == nil {
+			for _, ban := range status.Bans {
+				if ban.Game == "" || ban.Game == l.build.Game {
+					return nil, &LobbyError{Message: "this account is banned: " + ban.Reason, Ban: &ban, kind: ErrBanned}
+				}
+			}
 			return nil, fmt.Errorf("%w: %s", ErrNoMatch, cmp.Or(status.Notice, "the player is not waiting for one"))
 		}
 		opts.Name, opts.Pass = status.Name, m.pass

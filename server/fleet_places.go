@@ -46,6 +46,7 @@ type place struct {
 	number int
 	who    sametick.Identity
 	gone   atomic.Bool
+	banned atomic.Bool  // set before gone
 	player state.Player // zero until they come
 	wait   *time.Timer  // for them to come
 }
@@ -83,6 +84,7 @@ func (ps *places) follow(listed []api.Place) {
 	}
 	for _, l := range listed {
 		if l.Left {
+			ps.byNumber[l.Number].banned.Store(l.Banned)
 			ps.byNumber[l.Number].leave()
 		}
 	}
@@ -150,6 +152,8 @@ func (ps *places) settle(result api.Result) {
 func (p *place) Identity() sametick.Identity { return p.who }
 
 func (p *place) Held() bool { return !p.gone.Load() }
+
+func (p *place) Banned() bool { return p.banned.Load() }
 
 func (p *place) Take(player state.Player) {
 	p.of.mu.Lock()

@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"io"
 	"time"
@@ -92,6 +93,9 @@ func (e *enlistment) upload(ctx context.Context, m *Match) {
 	}
 	e.log.Error("the replay of a flagged match did not reach the lobby, which keeps the case", "match", m.name, "error", err)
 	e.server.metrics.flagged.WithLabelValues("lost").Inc()
+	if errors.Is(ctx.Err(), context.Canceled) {
+		e.change(func() { e.unsent++ })
+	}
 	// If this does not get through either, the lobby stops waiting by itself.
 	_ = insist(ctx, e.lobby, api.PostReplay, api.Piece{Server: e.id, Match: m.name, Notice: "it could not be recorded or sent; the server's log says why"}, 0)
 }

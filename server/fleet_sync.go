@@ -42,6 +42,7 @@ type enlistment struct {
 	duties    map[string]*duty
 	lost      int // results that were given up
 	unpressed int // and charges
+	unsent    int // and replays
 }
 
 func (e *enlistment) tell() {
@@ -87,6 +88,9 @@ func (e *enlistment) run(ctx context.Context) error {
 	}
 	if e.unpressed > 0 {
 		return fmt.Errorf("the lobby could not be reached, and lacks %d bans or flags; the log has them", e.unpressed)
+	}
+	if e.unsent > 0 {
+		return fmt.Errorf("the server had to stop before the lobby had the replays of %d of its flagged matches; the log names them", e.unsent)
 	}
 	return err
 }

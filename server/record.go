@@ -35,7 +35,13 @@ type recording struct {
 // cannot be made is an error. With one, the match is better unrecorded than unplayed.
 func (m *Match) record(cfg *session.HostConfig, out io.Writer, keepFlagged string) error {
 	r := &m.recording
-	r.out, r.failed = out, func(err error) { m.log.Error("the recording failed, and the match goes on", "error", err) }
+	r.out, r.failed = out, func(err error) {
+		if errors.Is(err, errTapeFull) {
+			m.log.Info("the rest of the match is not recorded for review", "reason", err)
+		} else {
+			m.log.Error("the recording failed, and the match goes on", "error", err)
+		}
+	}
 	cfg.Sanctioned = m.sanctioned
 	var limit int64
 	dir := keepFlagged

@@ -97,6 +97,16 @@ type court struct {
 	service         atomic.Pointer[lobby.Lobby]
 	cfg             lobby.Config
 	charges, pieces atomic.Int64
+	// deaf has the lobby take no pieces, and failures counts the errors that the server logs.
+	deaf     atomic.Bool
+	failures counter
+}
+
+type counter struct{ atomic.Int64 }
+
+func (c *counter) Write(b []byte) (int, error) {
+	c.Add(1)
+	return len(b), nil
 }
 
 func newCourt(t *testing.T, review lobby.Review, opts server.Options[refereed]) *court {
@@ -106,7 +116,11 @@ func newCourt(t *testing.T, review lobby.Review, opts server.Options[refereed]) 
 	}}
 	c.restart()
 	web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if route := r.Method + " " + r.URL.Path; route == api.PostCharges && c.charges.Add(1)%2 == 1 || route == api.PostReplay && c.pieces.Add(1)%2 == 1 {
+		route := r.Method + " " + r.URL.Path
+		if route == api.PostReplay && c.deaf.Load() {
+			panic(http.ErrAbortHandler)
+		}
+		if route == api.PostCharges && c.charges.Add(1)%2 == 1 || route == api.PostReplay && c.pieces.Add(1)%2 == 1 {
 			c.service.Load().ServeHTTP(httptest.NewRecorder(), r)
 			panic(http.ErrAbortHandler)
 		}
@@ -116,7 +130,7 @@ func newCourt(t *testing.T, review lobby.Review, opts server.Options[refereed]) 
 		c.service.Load().Close()
 		web.Close()
 	})
-	c.url, c.server = web.URL, listen(t, server.Config{})
+	c.url, c.server = web.URL, listen(t, server.Config{Logger: slog.New(slog.NewTextHandler(&c.failures, &slog.HandlerOptions{Level: slog.LevelError}))})
 	go func() {
 		c.enlisted <- server.Enlist(context.Background(), c.server, &refereedGame, server.Fleet{Lobby: []string{web.URL}, Secret: fleetSecret, TempDir: c.temp},
 			func(server.Order) (server.Options[refereed], error) { return opts, nil })
@@ -205,6 +219,8 @@ func TestAPolicysBanReachesTheLobbyAndTheReplayComesBackWhole(t *testing.T) {
 		t.Errorf("while the match ran on, the cheat's ticket got %v", err)
 	}
 	_ = finish(t, players[1], move{Win: true})
+	eventually(t, "a part of the replay", func() bool { return c.pieces.Load() > 2 })
+	c.restart()
 	c.drain()
 	token, cases := c.reviewer()
 	if bans := askCourt[api.Bans](c, operatorSecret, api.ListBans, "").Bans; len(bans) != 1 || len(cases) != 1 || bans[0].Case != cases[0].ID || cases[0].Name != "Cheat" {
@@ -254,6 +270,21 @@ func TestAReplayIsCutAtTheLobbysLimitAndRecordIsNot(t *testing.T) {
 	if !bytes.Equal(file, record.Bytes()[:100_000]) || !strings.Contains(got.Replay.Notice, "cut off") || !verify(t, file).Truncated() || verify(t, record.Bytes()).Truncated() {
 		t.Errorf("%d bytes came back as %+v", len(file), got.Replay)
 	}
+	if c.failures.Load() != 0 {
+		t.Error("reaching the limit was logged as an error")
+	}
+}
+
+func TestEnlistFailsIfItMustStopWithAReplayUnsent(t *testing.T) {
+	t.Parallel()
+	c := newCourt(t, lobby.Review{}, server.Options[refereed]{Hooks: thirdFoul(sametick.Sanction{Review: true, Kick: true})})
+	c.deaf.Store(true)
+	_, players := c.match()
+	_, _ = finish(t, players[0], move{Run: true}), finish(t, players[1], move{Win: true})
+	c.server.Close()
+	if err := <-c.enlisted; err == nil || !strings.Contains(err.Error(), "replays of 1") {
+		t.Errorf("Enlist returned %v", err)
+	}
 }
 
 func TestACaseOutlivesAServerThatCannotRecord(t *testing.T) {
@@ -291,4 +322,30 @@ func TestKeepFlaggedNeedsNoLobbyAndOutlivesRecord(t *testing.T) {
 	if file, _ := os.ReadFile(kept[0]); verify(t, file).Truncated() {
 		t.Error("it is cut off")
 	}
+}
+
+func TestThoseWhomAnOperatorBansFromAMatchOrAQueueGetErrBanned(t *testing.T) {
+	t.Parallel()
+	c := newCourt(t, lobby.Review{}, server.Options[refereed]{})
+	ban := func(visit *client.Lobby[refereed, move]) {
+		c.fetch(operatorSecret, api.AddBan, `{"account":"`+visit.Status().Account+`","game":"refereed","seconds":60,"reason":"abuse"}`)
+	}
+	visits, players := c.match()
+	ban(visits[0])
+	if err := finish(t, players[0], move{}); !errors.Is(err, client.ErrBanned) {
+		t.Errorf("the session ended with %v", err)
+	}
+	_ = finish(t, players[1], move{Win: true})
+	queued := make(chan error, 1)
+	go func() {
+		_, err := visits[1].QuickMatch(t.Context(), "1v1", client.Options{})
+		queued <- err
+	}()
+	eventually(t, "a ticket", func() bool { return visits[1].Status().Ticket != nil })
+	ban(visits[1])
+	err := <-queued
+	if refusal, _ := errors.AsType[*client.LobbyError](err); !errors.Is(err, client.ErrBanned) || refusal.Ban.Reason != "abuse" {
+		t.Errorf("the wait ended with %v", err)
+	}
+	c.drain()
 }

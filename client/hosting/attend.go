@@ -89,6 +89,8 @@ func (m *machine) awaitHost(ctx context.Context) error {
 // verdict says why the lobby would have this visit end, if it would.
 func (m *machine) verdict(b *api.Briefing) error {
 	switch {
+	case slices.ContainsFunc(b.Order.Places, func(p api.Place) bool { return p.Number == b.Place && p.Banned }):
+		return fmt.Errorf("%w: the lobby keeps this account out of the game", client.ErrBanned)
 	case b.Over && b.Notice == "":
 		return client.ErrEnded
 	case b.Over:

@@ -104,6 +104,9 @@ func (m *machine) pass() (wait time.Duration, done bool) {
 		m.safely(func() { m.next = m.node.Tend(now) })
 	}
 	host := m.node.Host()
+	if errors.Is(m.doom, client.ErrBanned) {
+		c.Fail(m.doom) // at once: a host's own goodbye would wait for its heirs
+	}
 	if host != nil || c.Conn != nil && c.Connected() {
 		m.heard = now
 	} else if m.doom != nil && (c.Player() == 0 || now-m.heard >= strandedTime) {

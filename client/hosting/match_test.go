@@ -26,6 +26,7 @@ func TestAHostedMatch(t *testing.T) {
 		"takes latecomers and lets go":    comingsAndGoings,
 		"ends after a panic":              afterAPanic,
 	}, scenarios{
+		"tells those who are banned so":             afterBans,
 		"goes on without the lobby":                 withoutTheLobby,
 		"is found by quick match":                   byQuickMatch,
 		"keeps to relays":                           byRelay,
@@ -99,6 +100,30 @@ func comingsAndGoings(r *rig) {
 	r.play(host, r.join(again)[0])
 	again.session.Close()
 	r.status(again, outOfMatch)
+}
+
+func afterBans(r *rig) {
+	const secret = "an operator's long secret"
+	r.cfg.Operators = map[string]string{"olga": secret}
+	p := r.join(r.room(4, client.RoomRules{})...)
+	ban := func(p *player) {
+		body := `{"account":"` + p.Status().Account + `","every_game":true,"forever":true,"reason":"abuse"}`
+		request, err := http.NewRequestWithContext(r.ctx, http.MethodPost, r.url()+"/v1/operator/bans", strings.NewReader(body))
+		r.want(err, nil)
+		request.Header.Set("Authorization", "Bearer "+secret)
+		answer, err := http.DefaultClient.Do(request)
+		r.want(err, nil)
+		r.want(answer.Body.Close(), nil)
+		banned := time.Now()
+		if r.end(client.ErrBanned, p); time.Since(banned) > 15*time.Second {
+			r.Error("the session lasted until a timeout")
+		}
+	}
+	r.play(p...)
+	ban(p[3])
+	r.settle(2, p[:3]...)
+	ban(p[0])
+	r.migrate(1, p[1:3]...)
 }
 
 func withoutTheLobby(r *rig) {

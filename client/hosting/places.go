@@ -40,7 +40,7 @@ func (ps *places) follow(listed []api.Place, now time.Duration) {
 	for _, l := range listed {
 		i := slices.IndexFunc(ps.all, func(p *place) bool { return p.Number == l.Number })
 		if i >= 0 {
-			ps.all[i].Left = l.Left
+			ps.all[i].Left, ps.all[i].Place.Banned = l.Left, l.Banned
 		} else if len(l.Account) <= model.MaxAccount && len(l.Name) <= sametick.MaxName && l.Team >= 0 && l.Team <= state.MaxTeam {
 			ps.all = append(ps.all, &place{of: ps, Place: l, due: now + joinTimeout})
 		}
@@ -91,6 +91,8 @@ func (p *place) Identity() sametick.Identity {
 }
 
 func (p *place) Held() bool { return !p.Left && !p.gone }
+
+func (p *place) Banned() bool { return p.Place.Banned }
 
 func (p *place) Take(state.Player) { p.taken = true }
 

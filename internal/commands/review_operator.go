@@ -24,7 +24,7 @@ const (
 	operatorAnswer  = 4 << 20 // bytes
 )
 
-// operator sends each request once, as a ban that is sent twice is two bans.
+// operator sends each request once. All of them are safe to repeat by hand.
 type operator struct {
 	ctx           context.Context
 	lobby, secret string

@@ -81,10 +81,14 @@ func (t *txn) ban(b api.BanRecord, length int64) api.BanRecord {
 	if covered("tickets", "id", who.ticket) {
 		t.dropTicket(who.ticket, "someone left the party")
 	}
+	playing := covered("matches", "id", who.playing)
+	if playing {
+		t.Exec(`UPDATE places SET banned = 1 WHERE match_id = $1 AND account = $2 AND gone = 0`, who.playing, who.id)
+	}
 	if covered("rooms", "code", who.room) {
 		t.leaveRoom(t.account(who.id))
 	}
-	if covered("matches", "id", who.playing) {
+	if playing {
 		t.leaveMatch(t.account(who.id))
 	}
 	if covered("parties", "code", who.party) {

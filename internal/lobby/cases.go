@@ -24,6 +24,7 @@ func (l *Lobby) routeReview() {
 }
 
 // casesWhere takes the rest of a query, in constant text. The cases are whole, as only an operator may see them.
+// A lost match counts as playing while its server is back, as that runs it to its end.
 func (t *txn) casesWhere(rest string, args ...any) []api.Case {
 	type row struct {
 		api.Case
@@ -37,7 +38,7 @@ func (t *txn) casesWhere(rest string, args ...any) []api.Case {
 			&r.Replay.State, &r.Replay.Bytes, &r.Replay.SHA256, &r.Replay.Notice, &r.playing,
 		}
 	}, `SELECT c.id, c.match_id, build, mode, account, name, player, opened, expires, violations, verdict, closed, state, bytes, sha256, notice,
-		EXISTS (SELECT 1 FROM matches m WHERE m.id = c.match_id AND m.state IN ('placed', 'running'))
+		EXISTS (SELECT 1 FROM matches m WHERE m.id = c.match_id AND (m.state IN ('placed', 'running') OR m.state = 'lost' AND m.server IN (SELECT id FROM servers)))
 		FROM cases c JOIN replays r ON r.match_id = c.match_id WHERE `+rest, args...) {
 		c := r.Case
 		c.Build, c.Quorum, c.Violations, c.Votes = splitBuild(r.build), t.cfg.Review.Quorum, fromJSON[[]api.Violation](t, r.violations), map[string]string{}
@@ -170,9 +171,11 @@ func (l *Lobby) castVote(r *http.Request, in api.Vote) (shown api.Case, err erro
 		default:
 			t.Exec(`INSERT INTO votes VALUES ($1, $2, $3)`, c.ID, reviewer, in.Vote)
 			t.count(t.metrics.votes)
-			if c.Votes[reviewer] = in.Vote; len(c.Votes) >= c.Quorum {
-				t.decide(c, 2*(c.Guilty+flag(in.Vote == api.Guilty)) > len(c.Votes))
-			}
+			c.Votes[reviewer], c.Guilty = in.Vote, c.Guilty+flag(in.Vote == api.Guilty)
+		}
+		// Even a repeated vote closes it, as the quorum may have been lowered since all voted.
+		if c.Verdict == "" && len(c.Votes) >= c.Quorum {
+			t.decide(c, 2*c.Guilty > len(c.Votes))
 		}
 		for _, c := range t.casesWhere(`c.id = $1`, c.ID) {
 			shown = shownTo(reviewer, c)

@@ -194,3 +194,37 @@ func TestAFullStoreGivesUpClosedCasesReplaysAndNeverACase(t *testing.T) {
 		}
 	}, withOperators, func(cfg *Config) { cfg.Review = Review{Quorum: 2, MaxReplay: 100, MaxStore: 150} })
 }
+
+func TestEvidenceWaitsForALostMatchWhoseServerIsBack(t *testing.T) {
+	each(t, func(r *rig) {
+		c, judge := r.host("eu", 1).trial(), r.appoint(r.guest("Judge"))[0]
+		shown := func() bool { return ask[api.Case](judge, api.GetCase+"?id="+c.id, none{}).Violations != nil }
+		if r.pass(2 * silentServer); !shown() {
+			r.t.Error("the case waits for a server that is gone")
+		}
+		if c.sync(); shown() {
+			r.t.Error("the evidence of a running match is shown")
+		}
+		refused(judge, api.Busy, api.CastVote, c.vote(api.Guilty))
+		if c.end(); !shown() {
+			r.t.Error("the case waits for a match that is over")
+		}
+	}, withOperators)
+}
+
+func TestARepeatedVoteClosesACaseOnceTheQuorumIsLowered(t *testing.T) {
+	each(t, func(r *rig) {
+		c, judges := r.host("eu", 1).trial().end(), r.appoint(r.guests(2)...)
+		for _, judge := range judges {
+			ask[none](judge, api.CastVote, c.vote(api.Guilty))
+		}
+		for _, l := range r.replicas {
+			l.cfg.Review.Quorum = 2
+		}
+		for _, judge := range judges {
+			if got := ask[api.Case](judge, api.CastVote, c.vote(api.Guilty)); got.Verdict != api.Guilty || len(r.bans("")) != 1 {
+				r.t.Errorf("the case is %+v, and the bans %+v", got, r.bans(""))
+			}
+		}
+	}, withOperators)
+}

@@ -80,8 +80,8 @@ func (t *txn) createMatch(m match) match {
 }
 
 func (t *txn) places(id string) []api.Place {
-	return store.All(t.Tx, func(p *api.Place) []any { return []any{&p.Number, &p.Account, &p.Name, &p.Team, &p.Left} },
-		`SELECT number, account, name, team, gone FROM places WHERE match_id = $1 ORDER BY number`, id)
+	return store.All(t.Tx, func(p *api.Place) []any { return []any{&p.Number, &p.Account, &p.Name, &p.Team, &p.Left, &p.Banned} },
+		`SELECT number, account, name, team, gone, banned FROM places WHERE match_id = $1 ORDER BY number`, id)
 }
 
 func (t *txn) placeOf(who *account) api.Place {

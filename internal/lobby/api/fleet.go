@@ -72,6 +72,8 @@ type Place struct {
 	Team    int    `json:"team"` // from 1
 	// Left says that the player has given it up, and must not play on.
 	Left bool `json:"left,omitempty"`
+	// Banned says that a ban is why.
+	Banned bool `json:"banned,omitempty"`
 }
 
 // Result is how a match ended. Only the first for a match counts.

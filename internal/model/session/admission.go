@@ -96,7 +96,7 @@ func (h *Host) Admit() {
 	seats := max(joinBytes/max(h.JoinSize, 1), 1)
 	for _, g := range h.guests {
 		if g.place != nil && g.Leaving == 0 && !g.place.Held() {
-			g.Dismiss(sametick.Quit, model.Because(model.ErrKicked, "the player's place has been given up"))
+			g.Dismiss(sametick.Quit, loss(g.place))
 		}
 		if g.hello != nil && g.admission == nil && g.Leaving == 0 {
 			if busy := h.busy(g.account); !busy && g.hello.Return != nil {

@@ -61,3 +61,11 @@ func (g *Guest) succeed() bool {
 	g.Visitor.Succeed(old.Visitor)
 	return true
 }
+
+// loss is the goodbye for a Place that is no longer Held. One that a ban can take says so with a method Banned.
+func loss(place Place) *model.Goodbye {
+	if p, ok := place.(interface{ Banned() bool }); ok && p.Banned() {
+		return model.Because(model.ErrBanned, "the lobby keeps this account out of the game")
+	}
+	return model.Because(model.ErrKicked, "the player's place has been given up")
+}

@@ -101,6 +101,7 @@ CREATE TABLE places (
   team     INTEGER NOT NULL,
   rating   DOUBLE PRECISION NOT NULL,
   gone     INTEGER NOT NULL DEFAULT 0,
+  banned   INTEGER NOT NULL DEFAULT 0,  -- is why it is gone
   -- The rest is for matches that players host.
   seen     BIGINT NOT NULL,
   visit    BIGINT NOT NULL DEFAULT 0,
