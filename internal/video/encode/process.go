@@ -33,7 +33,7 @@ type process struct {
 }
 
 // startProcess returns an ffmpeg that is ready to answer at once, and whose next frame is a keyframe.
-// It knows so by having it encode the pixels of primer, whose frame is stale by then and is thrown away.
+// It knows so by having it encode the pixels of primer, whose frames are stale by then and are thrown away.
 func startProcess(ctx context.Context, cfg Config, primer []byte) (*process, error) {
 	p := &process{bitrate: cfg.Bitrate, exited: make(chan struct{})}
 	p.ctx, p.kill = context.WithCancelCause(ctx)
@@ -44,8 +44,10 @@ func startProcess(ctx context.Context, cfg Config, primer []byte) (*process, err
 		return nil, fmt.Errorf("starting ffmpeg: %w", err)
 	}
 	p.watchdog = time.AfterFunc(startTimeout, func() { p.kill(errHung) })
-	if _, err := p.encode(primer, startTimeout); err != nil {
-		return nil, err
+	for range cfg.Codec.primings() {
+		if _, err := p.encode(primer, startTimeout); err != nil {
+			return nil, err
+		}
 	}
 	return p, nil
 }

@@ -1,0 +1,72 @@
+//go:build !js
+
+package encode
+
+import (
+	"image"
+	"io"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestChooseFallsBackWithOneLineThatSaysWhatIsMissing(t *testing.T) {
+	t.Parallel()
+	onlyH264, absent := fakeConfig(io.Discard).FFmpeg, filepath.Join(t.TempDir(), "absent")
+	for _, c := range []struct {
+		asked, want  Codec
+		ffmpeg, says string
+	}{
+		{"", H264, onlyH264, ""},
+		{VP8, JPEG, onlyH264, "built without libvpx"},
+		{"", JPEG, absent, "ffmpeg does not run"},
+		{JPEG, JPEG, absent, ""},
+	} {
+		var log strings.Builder
+		got, err := Choose(c.asked, c.ffmpeg, fakeConfig(&log).Log)
+		if err != nil || got != c.want || !strings.Contains(log.String(), c.says) || strings.Count(log.String(), "\n") != min(1, len(c.says)) {
+			t.Errorf("%+v: got %q, %v, and logged %q", c, got, err, &log)
+		}
+	}
+	if _, err := Choose("av1", "", nil); err == nil {
+		t.Error("an unknown codec was accepted")
+	}
+}
+
+func TestChoosePrefersVP8(t *testing.T) {
+	needFFmpeg(t)
+	t.Parallel()
+	if got, err := Choose("", "", nil); got != VP8 || err != nil {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestBadConfigIsRefused(t *testing.T) {
+	for says, cfg := range map[string]Config{
+		"641 by 360":      {Width: 641},
+		"640 by -2":       {Height: -2},
+		"8192 by 360":     {Width: 8192},
+		"1000 frames":     {FrameRate: 1000},
+		"negative":        {Bitrate: -1},
+		`codec "av1"`:     {Codec: "av1"},
+		"starting ffmpeg": {Codec: VP8, FFmpeg: filepath.Join(t.TempDir(), "absent")},
+	} {
+		if _, err := New(cfg, func(Frame) {}); err == nil || !strings.Contains(err.Error(), says) {
+			t.Errorf("%+v: got %v, want %q", cfg, err, says)
+		}
+	}
+}
+
+func TestPictureOfAnotherSizeIsRefused(t *testing.T) {
+	cfg := Config{Width: 16, Height: 16, Codec: JPEG}
+	s, v := openSync(t, cfg), watch(t, cfg)
+	for i, picture := range []*image.RGBA{nil, {}, image.NewRGBA(image.Rect(0, 0, 16, 18))} {
+		if _, err := s.Encode(picture, at(0)); err == nil || v.Offer(picture, at(0)) {
+			t.Errorf("picture %d was accepted", i)
+		}
+	}
+	s.Close()
+	if _, err := s.Encode(cfg.newPicture(), at(0)); err == nil {
+		t.Error("a picture was accepted after Close")
+	}
+}
