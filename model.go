@@ -27,10 +27,13 @@ const (
 	// Owners has each peer run Step for the rows that it owns, and trusts it.
 	// A game must be written for that, and list it in Game.Models.
 	Owners Model = 5
+	// Video has the server run and draw the game, and stream it to browsers. Any game
+	// that runs under Snapshots can, through package video.
+	Video Model = 6
 )
 
 var modelNames = [...]string{
-	Snapshots: "snapshots", Lockstep: "lockstep", Bucket: "bucket", Rollback: "rollback", Owners: "owners",
+	Snapshots: "snapshots", Lockstep: "lockstep", Bucket: "bucket", Rollback: "rollback", Owners: "owners", Video: "video",
 }
 
 func (m Model) known() bool { return m != 0 && int(m) < len(modelNames) }

@@ -9,19 +9,21 @@ import (
 	"github.com/sametick/sametick/examples/crates"
 	"github.com/sametick/sametick/examples/crowd"
 	"github.com/sametick/sametick/examples/duel"
+	"github.com/sametick/sametick/examples/screens"
 	"github.com/sametick/sametick/examples/skirmish"
 	"github.com/sametick/sametick/internal/commands"
 	"github.com/sametick/sametick/internal/demo"
 	"github.com/sametick/sametick/internal/lobby/command"
 	traffic "github.com/sametick/sametick/internal/traffic/command"
+	streaming "github.com/sametick/sametick/internal/video/command"
 )
 
 func main() {
 	root := commands.Root("sametick", "Multiplayer netcode for Go",
-		commands.For(&arena.Game, sametick.Hooks[arena.State]{}).WaivingSecrets(),
-		commands.For(&crates.Game, sametick.Hooks[crates.State]{}),
+		streaming.For(&arena.Game, screens.Arena).WaivingSecrets(),
+		streaming.For(&crates.Game, screens.Crates),
 		commands.For(&crowd.Game, sametick.Hooks[crowd.State]{}),
-		commands.For(&duel.Game, sametick.Hooks[duel.State]{}),
+		streaming.For(&duel.Game, screens.Duel),
 		commands.For(&skirmish.Game, sametick.Hooks[skirmish.State]{}))
 	root.AddCommand(demo.Command(), commands.Proxy(), commands.Probe(), traffic.New(), command.New())
 	if review, _, err := root.Find([]string{"review"}); err == nil {

@@ -31,7 +31,7 @@ type matchFlags struct {
 
 func (f *matchFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.TextVar(&f.sync, "sync", f.sync, "the `MODEL`: snapshots, lockstep, bucket, rollback or owners (default the game's first)")
+	flags.TextVar(&f.sync, "sync", f.sync, "the `MODEL`: snapshots, lockstep, bucket, rollback, owners, or for serve video (default the game's first)")
 	flags.DurationVar(&f.turns.Window, "window", 0, "how far clients guess, under rollback (default 200ms)")
 	flags.DurationVar(&f.turns.Patience, "patience", 0, "how long one player may hold up the others, under lockstep and rollback (default 3s)")
 	flags.DurationVar(&f.turns.MaxDelay, "max-delay", 0, "the most input delay that one player's link may bring on the others (default 1.5s)")
@@ -68,13 +68,15 @@ func (f *matchFlags) parse(cmd *cobra.Command) (err error) {
 
 // modelFlags are those that only some models use.
 var modelFlags = map[string][]sametick.Model{
-	"max-rewind": {sametick.Snapshots}, "window": {sametick.Rollback}, "input-delay": {sametick.Rollback},
+	"video-addr": streamed, "video-size": streamed, "video-fps": streamed, "video-codec": streamed, "ffmpeg": streamed,
+	"max-rewind": {sametick.Snapshots, sametick.Video}, "window": {sametick.Rollback}, "input-delay": {sametick.Rollback},
 	"patience": waiting, "max-delay": waiting, "full-speed": waiting, "commit-reveal": {sametick.Lockstep},
 	"drop-desynced": inputModels, "keep-desyncs": inputModels, "max-spectators": inputModels,
 }
 
 var (
 	waiting     = []sametick.Model{sametick.Lockstep, sametick.Rollback}
+	streamed    = []sametick.Model{sametick.Video}
 	inputModels = []sametick.Model{sametick.Lockstep, sametick.Bucket, sametick.Rollback}
 )
 

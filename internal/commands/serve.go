@@ -23,6 +23,7 @@ import (
 type serveFlags struct {
 	matchFlags
 	fleetFlags
+	video               VideoFlags
 	config              server.Config
 	matches, maxPlayers int
 	drain, resumeWindow time.Duration
@@ -40,6 +41,7 @@ func serveCommand(program string, games []Game) *cobra.Command {
 	game := gameFlag(cmd, games)
 	f.add(cmd)
 	f.addFleet(cmd)
+	f.video.add(cmd)
 	flags, cfg := cmd.Flags(), &f.config
 	flags.StringVar(&cfg.Addr, "addr", "127.0.0.1:7777", "the `HOST:PORT` to listen on, for TCP and UDP")
 	flags.StringVar(&cfg.PublicAddr, "public-addr", "", "the `HOST[:PORT]` that invites name, if not that of --addr")
@@ -98,10 +100,21 @@ func (f *serveFlags) parseServer(stderr io.Writer) (err error) {
 	return err
 }
 
-func serve[S, I any](cmd *cobra.Command, f *serveFlags, game *sametick.Game[S, I], hooks sametick.Hooks[S]) (err error) {
+func serve[S, I any](cmd *cobra.Command, f *serveFlags, game *sametick.Game[S, I], hooks sametick.Hooks[S], open OpenStream[S]) (err error) {
 	hooks.Violation = f.policy.over(hooks.Violation)
 	if hooks, err = keepDesyncs(game, hooks, f.desyncs, cmd.ErrOrStderr()); err != nil {
 		return err
+	}
+	host := func(s *server.Server, opts server.Options[S]) (*server.Match, error) {
+		return server.Host(s, game, opts)
+	}
+	if f.sync == sametick.Video {
+		stream, err := openStream(f, game.Name, open)
+		if err != nil {
+			return err
+		}
+		defer stream.Close()
+		f.config.Handler, host = stream, stream.Host
 	}
 	if len(f.fleet.Lobby) > 0 {
 		return serveLobby(cmd, f, game, hooks)
@@ -121,13 +134,17 @@ func serve[S, I any](cmd *cobra.Command, f *serveFlags, game *sametick.Game[S, I
 	defer s.Close()
 	var matches []*server.Match
 	for i := range f.matches {
-		m, err := server.Host(s, game, matchOptions(f, hooks, files.of(i)))
+		m, err := host(s, matchOptions(f, hooks, files.of(i)))
 		if err != nil {
 			return err
 		}
 		matches = append(matches, m)
 	}
-	fmt.Fprintf(cmd.OutOrStdout(), "serving %s on %s with the invite %s\n", game.Name, s.Addr(), matches[0].Invite())
+	if f.sync == sametick.Video {
+		fmt.Fprintf(cmd.OutOrStdout(), "serving %s on %s as video, at http://%s/\n", game.Name, s.Addr(), s.Addr())
+	} else {
+		fmt.Fprintf(cmd.OutOrStdout(), "serving %s on %s with the invite %s\n", game.Name, s.Addr(), matches[0].Invite())
+	}
 
 	ctx, stop := context.WithCancel(cmd.Context())
 	var watcher sync.WaitGroup

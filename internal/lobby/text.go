@@ -34,8 +34,12 @@ func checkText(what, text string, limit int) error {
 }
 
 func checkSync(name string) error {
-	if err := new(sametick.Model).UnmarshalText([]byte(name)); err != nil {
+	var m sametick.Model
+	if err := m.UnmarshalText([]byte(name)); err != nil {
 		return refuse(api.Malformed, "sync: %v", err)
+	}
+	if m == sametick.Video {
+		return refuse(api.Malformed, "sync: a lobby does not place matches under video")
 	}
 	return nil
 }

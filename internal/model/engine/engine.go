@@ -58,7 +58,7 @@ func Choose(game string, models []sametick.Model, asked sametick.Model) (sametic
 			"add sametick.Owners to Game.Models", game)
 	case len(models) == 0:
 		return cmp.Or(asked, sametick.Snapshots), nil
-	case asked == 0 || slices.Contains(models, asked):
+	case asked == 0 || slices.Contains(models, asked) || asked == sametick.Video && slices.Contains(models, sametick.Snapshots):
 		return cmp.Or(asked, models[0]), nil
 	}
 	var names []string
@@ -86,6 +86,8 @@ func NewHost(cfg session.HostConfig) (_ Host, err error) {
 		return orNil(inputs.NewHost(cfg))
 	case sametick.Owners:
 		return orNil(owners.NewHost(cfg))
+	case sametick.Video:
+		return nil, errors.New("only video.Host and serve run a match under video; use one of them, or another model")
 	}
 	return nil, fmt.Errorf("there is no %v", cfg.Sync)
 }

@@ -1,0 +1,85 @@
+//go:build !js
+
+package commands
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/netip"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/server"
+)
+
+// VideoFlags are serve's under the model video.
+type VideoFlags struct {
+	Addr, PublicIP, Codec, FFmpeg string
+	Width, Height, FrameRate      int
+	MaxPlayers                    int
+	// Server is the config that the flags have given.
+	Server server.Config
+
+	size string
+}
+
+// Stream is a game's video gateway. It is an interface so that a program that has none links none of it.
+type Stream[S any] interface {
+	http.Handler
+	Host(s *server.Server, opts server.Options[S]) (*server.Match, error)
+	Close()
+}
+
+// OpenStream opens one.
+type OpenStream[S any] func(VideoFlags) (Stream[S], error)
+
+// ForStreaming is For, for a game that serve can also stream.
+func ForStreaming[S, I any](game *sametick.Game[S, I], hooks sametick.Hooks[S], open OpenStream[S]) Game {
+	g := For(game, hooks)
+	g.serve = func(cmd *cobra.Command, f *serveFlags) error { return serve(cmd, f, game, hooks, open) }
+	return g
+}
+
+func (v *VideoFlags) add(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&v.Addr, "video-addr", "", "the UDP `HOST:PORT` for pictures, under video (default a free port on the host of --addr)")
+	flags.StringVar(&v.size, "video-size", "640x360", "the picture's `WIDTHxHEIGHT`, under video")
+	flags.IntVar(&v.FrameRate, "video-fps", 30, "pictures a second, under video")
+	flags.StringVar(&v.Codec, "video-codec", "", "the `CODEC`, under video: vp8, h264 or jpeg (default the first that works)")
+	flags.StringVar(&v.FFmpeg, "ffmpeg", "", "the `PATH` of ffmpeg, under video (default to look it up)")
+}
+
+// openStream completes the flags from the server's.
+func openStream[S any](f *serveFlags, game string, open OpenStream[S]) (Stream[S], error) {
+	v := f.video
+	switch {
+	case open == nil:
+		return nil, fmt.Errorf("this program cannot draw %q, so it cannot stream it; choose another --sync", game)
+	case len(f.fleet.Lobby) > 0:
+		return nil, errors.New("a lobby does not place matches under video; leave out --lobby")
+	}
+	width, height, _ := strings.Cut(strings.ToLower(v.size), "x")
+	v.Width, _ = strconv.Atoi(width)
+	if v.Height, _ = strconv.Atoi(height); v.Width <= 0 || v.Height <= 0 {
+		return nil, fmt.Errorf("--video-size %q: write it as WIDTHxHEIGHT, such as 640x360", v.size)
+	}
+	if host, _, err := net.SplitHostPort(f.config.Addr); v.Addr == "" && err == nil {
+		v.Addr = net.JoinHostPort(host, "0")
+	}
+	public := f.config.PublicAddr
+	if host, _, err := net.SplitHostPort(public); err == nil {
+		public = host
+	}
+	if _, err := netip.ParseAddr(public); err == nil {
+		v.PublicIP = public
+	}
+	if v.Server, v.MaxPlayers = f.config, f.matches*f.maxPlayers; v.FrameRate <= 0 {
+		return nil, positive("video-fps", v.FrameRate)
+	}
+	return open(v)
+}

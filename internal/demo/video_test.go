@@ -1,0 +1,83 @@
+//go:build !js
+
+package demo
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	"github.com/sametick/sametick/examples/arena"
+	"github.com/sametick/sametick/examples/screens"
+	"github.com/sametick/sametick/internal/commands"
+	streaming "github.com/sametick/sametick/internal/video/command"
+)
+
+// ownShip finds the player's ship in the picture by its colour, and gives how far across it is.
+const ownShip = `window.ship = () => {
+	const picture = document.querySelector("#screen > *"), context = new OffscreenCanvas(640, 360).getContext("2d");
+	if (!picture) return NaN;
+	context.drawImage(picture, 0, 0);
+	const {data} = context.getImageData(0, 0, 640, 360), xs = [];
+	for (let i = 0; i < data.length; i += 4) if (data[i] < 130 && data[i+1] > 190 && data[i+2] > 220) xs.push(i / 4 % 640);
+	return xs.length < 20 ? NaN : xs.sort((a, b) => a - b)[xs.length >> 1];
+}, true`
+
+// serveVideo returns the URL that serve prints.
+func serveVideo(t *testing.T, args ...string) string {
+	ctx, cancel := context.WithCancel(t.Context())
+	stdout, writer := io.Pipe()
+	root, done := commands.Root("sametick", "", streaming.For(&arena.Game, screens.Arena)), make(chan error, 1)
+	root.SetArgs(append([]string{"serve", "--sync", "video", "--addr", "127.0.0.1:0"}, args...))
+	root.SetOut(writer)
+	root.SetErr(t.Output())
+	go func() {
+		done <- root.ExecuteContext(ctx)
+		_ = writer.Close()
+	}()
+	t.Cleanup(func() {
+		if cancel(); <-done != nil {
+			t.Error("serve failed")
+		}
+	})
+	line, _ := bufio.NewReader(stdout).ReadString('\n')
+	_, url, found := strings.Cut(strings.TrimSpace(line), " at ")
+	if !found {
+		t.Fatalf("serve printed %q", line)
+	}
+	return url
+}
+
+func TestChromiumFliesAShipThatServeStreams(t *testing.T) {
+	b := openTab(t, findChromium(t), "about:blank")
+	for element, ffmpeg := range map[string]string{"video": "ffmpeg", "canvas": "no-such-ffmpeg"} {
+		t.Run(element, func(t *testing.T) {
+			var args []string
+			if _, err := exec.LookPath(ffmpeg); element == "canvas" {
+				args = []string{"--ffmpeg", ffmpeg}
+			} else if err != nil && os.Getenv("SAMETICK_REQUIRE_TOOLS") == "" {
+				t.Skip("needs ffmpeg")
+			}
+			b := &tab{t: t, ctx: b.ctx}
+			b.do(chromedp.Navigate(serveVideo(t, args...)))
+			b.await(ownShip)
+			b.await(fmt.Sprintf(`ship() > 0 && (p => (p.videoWidth ?? p.width) == 640 && (p.videoHeight ?? p.height) == 360)(document.querySelector(%q))`, element))
+			b.await("window.from = ship()")
+			keys, tries := [...]string{"KeyA", "KeyD"}, 0 // a wall may be in the way on one side
+			b.try("the ship move", func() bool {
+				key := keys[tries/20%2]
+				tries++
+				b.key(keys[0], key == keys[0])
+				b.key(keys[1], key == keys[1])
+				return b.holds(map[string]string{"KeyA": "ship() < from - 16", "KeyD": "ship() > from + 16"}[key])
+			})
+		})
+	}
+}

@@ -1,0 +1,33 @@
+//go:build !js
+
+// Package command gives serve a game's video gateway. It is apart from package
+// commands so that only a program that streams links WebRTC.
+package command
+
+import (
+	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/internal/commands"
+	"github.com/sametick/sametick/server"
+	"github.com/sametick/sametick/video"
+)
+
+// For makes a game with no hooks ready for the commands, streaming included.
+func For[S, I any](game *sametick.Game[S, I], screen func(sametick.Player, int) video.Screen[S, I]) commands.Game {
+	return commands.ForStreaming(game, sametick.Hooks[S]{}, func(f commands.VideoFlags) (commands.Stream[S], error) {
+		g, err := video.Listen(video.Config{
+			Addr: f.Addr, PublicIP: f.PublicIP, Origins: f.Server.Origins, Width: f.Width, Height: f.Height, FrameRate: f.FrameRate,
+			MaxPlayers: f.MaxPlayers, Codec: f.Codec, FFmpeg: f.FFmpeg, Logger: f.Server.Logger,
+		})
+		return stream[S, I]{g, game, screen}, err
+	})
+}
+
+type stream[S, I any] struct {
+	*video.Gateway
+	game   *sametick.Game[S, I]
+	screen func(sametick.Player, int) video.Screen[S, I]
+}
+
+func (s stream[S, I]) Host(on *server.Server, opts server.Options[S]) (*server.Match, error) {
+	return video.Host(s.Gateway, on, s.game, s.screen, opts)
+}
