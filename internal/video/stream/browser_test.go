@@ -15,6 +15,7 @@ import (
 const down, up = input.DispatchKeyEventTypeKeyDown, input.DispatchKeyEventTypeKeyUp
 
 func TestInChromium(t *testing.T) {
+	t.Parallel()
 	browser := openTab(t).ctx
 	start := func(t *testing.T, codec encode.Codec) (tab, *lamps, *Gateway, string) {
 		l := &lamps{squares: 4}

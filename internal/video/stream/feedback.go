@@ -31,21 +31,25 @@ func (t *track) listen() {
 					}
 				}
 			case *rtcp.TransportLayerCC:
-				arrivals(packet, t.link.arrived)
+				t.link.learn(packet)
 			}
 		}
 	}
 }
 
-// arrivals calls arrived for each packet that the feedback says did.
-func arrivals(feedback *rtcp.TransportLayerCC, arrived func(number uint16, at time.Duration)) {
+// learn notes the fate of each packet in the feedback.
+func (l *link) learn(feedback *rtcp.TransportLayerCC) {
 	number, deltas := feedback.BaseSequenceNumber, feedback.RecvDeltas
 	at := time.Duration(feedback.ReferenceTime) * referenceUnit
 	note := func(status uint16) {
-		if len(deltas) > 0 && (status == rtcp.TypeTCCPacketReceivedSmallDelta || status == rtcp.TypeTCCPacketReceivedLargeDelta) {
+		switch {
+		case len(deltas) == 0: // the rest is padding
+		case status == rtcp.TypeTCCPacketNotReceived:
+			l.lost(number)
+		case status != rtcp.TypeTCCPacketReceivedWithoutDelta:
 			at += time.Duration(deltas[0].Delta) * time.Microsecond
 			deltas = deltas[1:]
-			arrived(number, at)
+			l.arrived(number, at)
 		}
 		number++
 	}

@@ -39,3 +39,9 @@ func (l *link) arrived(number uint16, at time.Duration) {
 	defer l.mu.Unlock()
 	l.pace.Arrived(time.Since(l.epoch), number, at)
 }
+
+func (l *link) lost(number uint16) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.pace.Lost(number)
+}

@@ -44,11 +44,11 @@ type Pace struct {
 	next, oldest uint16 // those from oldest to next are in flight
 	sentAt       time.Duration
 
-	eraStart        time.Duration
-	delay, trip     [2]time.Duration // the least one way and there and back, in this era and the last
-	spanStart       time.Duration
-	spanDelay       time.Duration // the least
-	bytes, got, due int           // in this span
+	eraStart         time.Duration
+	delay, trip      [2]time.Duration // the least one way and there and back, in this era and the last
+	spanStart        time.Duration
+	spanDelay        time.Duration // the least
+	bytes, got, lost int           // in this span
 }
 
 type parcel struct {
@@ -85,9 +85,9 @@ func (p *Pace) Ready(now time.Duration) bool {
 }
 
 // Arrived notes a report that a parcel arrived, at a time on the receiver's own
-// clock. Earlier parcels that were not reported count as lost.
+// clock. Earlier parcels that were not reported are forgotten: the report may be what was lost.
 func (p *Pace) Arrived(now time.Duration, number uint16, at time.Duration) {
-	if number-p.oldest >= p.next-p.oldest {
+	if !p.inFlight(number) {
 		return
 	}
 	if now-p.eraStart > era {
@@ -97,20 +97,27 @@ func (p *Pace) Arrived(now time.Duration, number uint16, at time.Duration) {
 		p.spanStart = now
 	} else if now-p.spanStart >= span {
 		p.judge(now)
-		p.spanStart, p.spanDelay, p.bytes, p.got, p.due = now, never, 0, 0, 0
+		p.spanStart, p.spanDelay, p.bytes, p.got, p.lost = now, never, 0, 0, 0
 	}
 	sent := p.parcels[number%paceHistory]
 	p.delay[0], p.trip[0] = min(p.delay[0], at-sent.at), min(p.trip[0], now-sent.at)
 	p.spanDelay = min(p.spanDelay, at-sent.at)
-	p.bytes, p.got, p.due = p.bytes+sent.bytes, p.got+1, p.due+int(number-p.oldest)+1
-	p.oldest = number + 1
+	p.bytes, p.got, p.oldest = p.bytes+sent.bytes, p.got+1, number+1
 }
+
+// Lost notes a report that a parcel is missing. Call it before Arrived for any later one.
+func (p *Pace) Lost(number uint16) {
+	if p.inFlight(number) {
+		p.lost, p.oldest = p.lost+1, number+1
+	}
+}
+
+func (p *Pace) inFlight(number uint16) bool { return number-p.oldest < p.next-p.oldest }
 
 func (p *Pace) judge(now time.Duration) {
 	queue := p.spanDelay - min(p.delay[0], p.delay[1])
 	delivered := int(float64(8*p.bytes) / (now - p.spanStart).Seconds())
-	lost := p.due - p.got
-	full := queue > longQueue || lost > 3 && float64(lost) > heavyLoss*float64(p.due)
+	full := queue > longQueue || p.lost > 3 && float64(p.lost) > heavyLoss*float64(p.got+p.lost)
 	if full || queue > shortQueue {
 		p.calmSince = now
 	}
