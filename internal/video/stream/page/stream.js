@@ -1,7 +1,7 @@
 // Plays a game that the server runs and draws. It holds none of the game's code.
 
 const maxEvents = 64, maxHeld = 16, maxSeen = 16; // the server's limits
-const reportEvery = 100, repeatEvery = 25, moveEvery = 8, connectTimeout = 10000; // milliseconds
+const reportEvery = 100, repeatEvery = 25, moveEvery = 8, connectTimeout = 10000, recoverTimeout = 3000; // milliseconds
 
 // play fills an element with the game, and sends it the window's keys. It calls
 // onPicture when the first picture shows, and onEnd with the reason when the stream
@@ -27,7 +27,11 @@ export function play(parent, options = {}) {
 		const lost = () => end("The connection to the server was lost.");
 		notices.onmessage = ({data}) => end(data);
 		notices.onclose = lost;
-		peer.onconnectionstatechange = () => peer.connectionState == "failed" && lost();
+		let doubt;
+		peer.onconnectionstatechange = () => {
+			clearTimeout(doubt);
+			if (["disconnected", "failed"].includes(peer.connectionState)) doubt = setTimeout(lost, recoverTimeout);
+		};
 		setTimeout(() => notices.readyState == "connecting" && end("Cannot reach the server's UDP port."), connectTimeout);
 
 		await peer.setLocalDescription();
