@@ -2,7 +2,8 @@
 // and reports how it felt.
 //
 // It runs the same host and client code as the server and client packages,
-// encryption included, and a seed reproduces a run exactly.
+// encryption included, and a seed reproduces a run exactly, but for what
+// a video encoder does.
 package lab
 
 import (
@@ -19,6 +20,7 @@ import (
 	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/netsim"
 	"github.com/sametick/sametick/internal/state"
+	"github.com/sametick/sametick/internal/video/labrun"
 )
 
 // Options describe a run. The zero value is four players on perfect links for a minute.
@@ -66,6 +68,9 @@ type Options[S any] struct {
 	Settings     map[string]string
 	Hooks        sametick.Hooks[S]
 
+	// Video is needed if Sync is sametick.Video, and otherwise not used.
+	Video Video[S]
+
 	// Itemise fills in Report.Bytes, which slows a large run.
 	Itemise bool
 	// Progress, if set, hears after each virtual second what share of the run has been played.
@@ -75,6 +80,8 @@ type Options[S any] struct {
 	Capture io.Writer
 	// Record, if set, gets a replay of the match. See docs/replays.md.
 	Record io.Writer
+
+	studio *labrun.Studio[S] // under video, once Run has started it
 }
 
 const longestRun = 24 * time.Hour
@@ -89,11 +96,20 @@ func Run[S, I any](game *sametick.Game[S, I], opts Options[S]) (*Report, error) 
 	}
 	opts.TickRate = cmp.Or(opts.TickRate, game.TickRate, state.DefaultTickRate)
 	sync, err := engine.Choose(game.Name, game.Models, opts.Sync)
-	if opts.Sync = sync; sync != sametick.Snapshots {
+	opts.Sync = sync
+	if err := cmp.Or(err, session.CheckPlayers(opts.Players), opts.Topology.check(opts.Players), state.CheckTickRate(opts.TickRate)); err != nil {
+		return nil, err
+	}
+	if opts.studio, err = startVideo(game.Name, &opts); err != nil {
+		return nil, err
+	}
+	if opts.studio != nil {
+		opts.FrameRate = cmp.Or(opts.FrameRate, max(opts.TickRate, 60, opts.studio.FrameRate))
+	} else if sync != sametick.Snapshots {
 		opts.FrameRate = cmp.Or(opts.FrameRate, max(opts.TickRate, 60))
 	}
 	opts.FrameRate = cmp.Or(opts.FrameRate, opts.TickRate)
-	if err := cmp.Or(err, session.CheckPlayers(opts.Players), opts.Topology.check(opts.Players), state.CheckTickRate(opts.TickRate), checkCheat(&opts)); err != nil {
+	if err := checkCheat(&opts); err != nil {
 		return nil, err
 	}
 	switch {
@@ -128,6 +144,7 @@ func play[S, I any](game *sametick.Game[S, I], opts *Options[S], l links, c *che
 	if err != nil {
 		return nil, err
 	}
+	defer m.closeStreams()
 	script, err := m.plan(opts.For, opts.Fault)
 	if err == nil {
 		err = m.tap(opts.Capture)

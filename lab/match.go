@@ -39,6 +39,8 @@ const overtime = time.Minute
 type match struct {
 	rules    *model.Rules
 	sync     sametick.Model
+	codec    string // under video, where sync is that of the sessions at the server
+	err      error  // what stops the run
 	topology Topology
 	random   *rand.ChaCha8
 	seed     uint64
@@ -91,6 +93,9 @@ func newMatch[S, I any](game *sametick.Game[S, I], opts *Options[S], l links, c 
 		cheater: c, maxRewind: opts.MaxRewind, seed: opts.Seed, frame: state.TickLength(opts.FrameRate), links: l, playing: true, network: netsim.NewNetwork(opts.Seed),
 	}
 	stopping, hooks := *game, opts.Hooks
+	if opts.studio != nil {
+		m.sync, m.codec, stopping.Models = sametick.Snapshots, opts.studio.Codec, []sametick.Model{sametick.Snapshots}
+	}
 	stopping.Step = func(s *S, t *sametick.Tick[I]) {
 		if t.Number() <= m.last {
 			game.Step(s, t)
@@ -123,7 +128,7 @@ func newMatch[S, I any](game *sametick.Game[S, I], opts *Options[S], l links, c 
 		m.watchEvents(&bound)
 	}
 	cfg := session.HostConfig{
-		Rules: rules, Hooks: bound, Sync: opts.Sync, Turns: opts.Turns, Mesh: opts.Topology == Mesh, Took: m.took, Discarded: m.discard,
+		Rules: rules, Hooks: bound, Sync: m.sync, Turns: opts.Turns, Mesh: opts.Topology == Mesh, Took: m.took, Discarded: m.discard,
 		Settings: opts.Settings, MaxPlayers: opts.Players, Migration: session.Migration{On: opts.Migrate, Timeout: opts.HostTimeout},
 		TickRate: opts.TickRate, MaxRewind: opts.MaxRewind, TimeDelay: opts.TimeDelay, ResumeWindow: opts.ResumeWindow, Debug: true,
 		Random: random, Recorder: m.record(opts.Record),
@@ -134,7 +139,9 @@ func newMatch[S, I any](game *sametick.Game[S, I], opts *Options[S], l links, c 
 		c.watch(&cfg)
 	}
 	client := session.ClientConfig{Off: opts.Off, InputDelay: opts.InputDelay, Random: random}
-	if opts.Itemise {
+	if opts.Itemise && m.streamed() {
+		m.billUp, m.billDown = map[costName]float64{}, map[costName]float64{}
+	} else if opts.Itemise {
 		m.hostTill, m.clientTill = newTill(), newTill()
 		cfg.Meter, client.Meter = m.hostTill, m.clientTill
 	}
@@ -156,7 +163,10 @@ func newMatch[S, I any](game *sametick.Game[S, I], opts *Options[S], l links, c 
 		if err := p.connect(); err != nil {
 			return nil, err
 		}
-		p.newBot, m.players = bindBot(game, p, random.Uint64()), append(m.players, p)
+		seed := random.Uint64()
+		if p.newBot, m.players = bindBot(game, p, seed), append(m.players, p); m.streamed() {
+			p.newStream = func() (stream, error) { return openStream(game, opts.studio, p, opts.TickRate, seed) }
+		}
 	}
 	if m.topology != Dedicated {
 		if err := m.crown(); err != nil {
@@ -272,7 +282,10 @@ func (m *match) advance(until time.Duration) error {
 			break
 		}
 		if m.progress.reach(m.now); frameAt < tickAt {
-			m.players[m.frames%count].frame()
+			if m.players[m.frames%count].frame(); m.err != nil {
+				m.host.Stop()
+				return m.err
+			}
 			m.frames++
 			continue
 		}

@@ -35,6 +35,12 @@ type player struct {
 	err        error
 	onStep     func(w *state.World) // if set, follows each of the client's under an input model
 
+	// These are for video, where there is a stream in place of bot.
+	newStream func() (stream, error)
+	stream    stream
+	included  time.Duration   // when the newest input in the View was given
+	rows      []time.Duration // the match times at which the View shows the rows of others
+
 	predictions []int64 // by field: those that have yet to meet their fate
 	observed    observations
 	sighted     uint64        // the tick of the last View whose rows were noted
@@ -81,6 +87,9 @@ func (p *player) connect() (err error) {
 	}
 	if m.topology == Dedicated {
 		way := m.path(p.number, 0)
+		if m.streamed() { // the session is at the server, and only its stream takes the player's path
+			way = &path{match: m, number: p.number}
+		}
 		cfg.Client.Dial = func() transport.Link { return way.dial(p.number, m.door) }
 		p.client, err = engine.NewClient(cfg.Client)
 		return err
@@ -107,20 +116,19 @@ func (p *player) frame() {
 	if p.node != nil && p.node.Host() == nil {
 		p.tend()
 	}
-	if p.bot == nil {
-		var joined bool
-		if joined, p.err = p.client.Join(m.now); joined {
-			p.bot, p.joined = p.newBot(), m.now
-			m.audit.admit(p)
-		}
+	if !p.seated() {
+		p.join()
 		return
 	}
-	input := p.bot(m.now-p.joined, m.playing)
+	input, givenAt := p.input()
+	if p.err != nil {
+		return
+	}
 	if stats := p.client.Stats(); stats.Migrations != p.migrations || stats.Migrations > 0 && stats.Given == 0 || p.client.Resting() {
 		p.migrations, p.handed, p.told = stats.Migrations, p.handed[:0], 0 // those inputs are never played
 	} else if m.playing {
 		asked := stats.Given + 1
-		p.handed = append(p.handed, handedInput{m.now, asked, max(asked, p.told+1)})
+		p.handed = append(p.handed, handedInput{givenAt, asked, max(asked, p.told+1)})
 	}
 	p.err = p.client.Update(m.now, input)
 	stats, shown := p.client.Stats(), 0
@@ -128,12 +136,16 @@ func (p *player) frame() {
 		p.handed[i].tick = min(p.handed[i].tick, stats.Given+1)
 	}
 	for ; shown < len(p.handed) && p.handed[shown].tick <= stats.Included; shown++ {
-		p.observed.inputDelay.Add(m.now - p.handed[shown].at)
+		if p.included = p.handed[shown].at; p.stream == nil {
+			p.observed.inputDelay.Add(m.now - p.included)
+		}
 	}
 	if p.handed = slices.Delete(p.handed, 0, shown); shown > 0 && stats.Migrations == p.migrations {
 		m.handover.played(p)
 	}
-	if m.playing && stats.RTT > 0 && (p.node == nil || p.node.Host() == nil) {
+	if p.stream != nil {
+		p.stream.film()
+	} else if m.playing && stats.RTT > 0 && (p.node == nil || p.node.Host() == nil) {
 		p.observed.rtt.Add(stats.RTT)
 	}
 	if m.playing && m.sharesInputs() && !p.client.Resting() && (stats.Migrations == 0 || stats.Included > 0) {
@@ -142,6 +154,30 @@ func (p *player) frame() {
 	}
 	m.desyncs.notice(p, stats.Desyncs)
 	p.countEvents()
+}
+
+func (p *player) seated() bool { return p.bot != nil || p.stream != nil }
+
+func (p *player) join() {
+	m := p.match
+	var joined bool
+	if joined, p.err = p.client.Join(m.now); !joined {
+		return
+	}
+	if p.joined = m.now; m.streamed() {
+		p.stream, m.err = p.newStream()
+	} else {
+		p.bot = p.newBot()
+	}
+	m.audit.admit(p)
+}
+
+// input returns this frame's, and when the bot gave it.
+func (p *player) input() (state.Ref, time.Duration) {
+	if p.stream != nil {
+		return p.stream.input()
+	}
+	return p.bot(p.match.now-p.joined, p.match.playing), p.match.now
 }
 
 // took moves the inputs that have missed a tick on to the next.
@@ -163,7 +199,11 @@ func (m *match) took(seat state.Player, tick, given uint64) {
 // tick at its match time, plus any that it has stood still, and the rest is the row's age.
 func (p *player) shown(row state.Meta, value state.Ref, at time.Duration) {
 	if p.match.playing && row.Owner != p.client.Player() {
-		p.observed.viewAge.Add(p.match.now - p.match.behind - at)
+		if p.match.streamed() {
+			p.rows = append(p.rows, at)
+		} else {
+			p.observed.viewAge.Add(p.match.now - p.match.behind - at)
+		}
 		if p.match.sync == sametick.Owners {
 			p.match.compareWithDecider(row, value)
 		} else {
@@ -202,7 +242,11 @@ func (p *player) vanish() {
 func (p *player) stopPlaying() {
 	stats, o := p.client.Stats(), &p.observed
 	o.resumes = int64(stats.Resumes)
-	o.corrections, o.ticks, o.stalls, o.snapshots = stats.Corrections, stats.Ticks, stats.Stalls, stats.Snapshots
+	if o.corrections = stats.Corrections; p.stream != nil {
+		p.stream.stopPlaying()
+	} else {
+		o.ticks, o.stalls, o.snapshots = stats.Ticks, stats.Stalls, stats.Snapshots
+	}
 	o.rollbacks, o.rerun = stats.Rollbacks, stats.RerunTicks
 	o.up, o.down = p.match.traffic(p.number)
 }
@@ -217,7 +261,7 @@ func (p *player) failure() error {
 	switch {
 	case p.goneAt != 0 || errors.Is(p.err, model.ErrEnded):
 		return nil
-	case p.err == nil && p.bot == nil:
+	case p.err == nil && !p.seated():
 		return errors.New("the player never finished joining")
 	}
 	return p.err

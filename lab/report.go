@@ -16,6 +16,8 @@ type Report struct {
 	Sync     sametick.Model `json:"sync"`
 	Topology Topology       `json:"topology"`
 	Seed     uint64         `json:"seed"`
+	// Codec is that of the pictures, under video: "vp8", "h264", or with no ffmpeg "jpeg".
+	Codec string `json:"codec,omitempty"`
 	// Seconds is how long the bots played: less than asked for if the match ended.
 	Seconds float64 `json:"seconds"`
 
@@ -90,12 +92,13 @@ type Experience struct {
 	RerunTicks int64 `json:"rerun_ticks"`
 	// Resumes counts the times that a seat was taken back over a new connection.
 	Resumes int64 `json:"resumes"`
-	// Stalled is the share of ticks that a client could not simulate when they were due.
+	// Stalled is the share of ticks that a client could not simulate when they were due,
+	// or under video of the time that the picture was frozen.
 	Stalled float64 `json:"stalled"`
 	// Up and Down are bytes a second, as sent, with IP and UDP headers.
 	Up   float64 `json:"up_bytes_per_s"`
 	Down float64 `json:"down_bytes_per_s"`
-	// Updates is snapshots, or batches of inputs, received a second.
+	// Updates is snapshots, batches of inputs or pictures received a second.
 	Updates float64 `json:"updates_per_s"`
 }
 
@@ -172,7 +175,10 @@ func (m *match) report(converged bool) *Report {
 		Converged: converged, FinalHash: fmt.Sprintf("%016x", m.host.World().Hash()),
 	}
 	r.DiscardedWrites, r.DiscardedIn = m.discards(), m.discarded
-	r.Oversize = m.oversize()
+	if r.Oversize = m.oversize(); m.streamed() {
+		r.Sync, r.Codec = sametick.Video, m.codec
+		r.BytesPerEntityTick, r.RowUpdates, r.RowsPostponed = 0, 0, 0 // no row crosses a link
+	}
 	m.reportFairness(r)
 	r.Happened, r.Score = m.outcome.report(m.rules.Plan)
 	var all observations
@@ -193,7 +199,7 @@ func (m *match) report(converged bool) *Report {
 		}
 	}
 	r.Experience = all.experience(played)
-	if m.hostTill != nil {
+	if m.billUp != nil {
 		r.Bytes = costs(m.billUp, m.billDown, &all, played)
 	}
 	for i, field := range m.rules.Plan.Events {

@@ -15,8 +15,9 @@ import (
 // its functions, which must not keep what they are given.
 type Screen[S, I any] struct {
 	// Input is called about 60 times a second, with what the player has done since
-	// the last call. Each View, with its events, comes here once. Nil gives the zero input.
-	Input func(view *S, events []Event) I
+	// the last call, and the time since the first. Each View, with its events, comes here
+	// once. Nil gives the zero input.
+	Input func(view *S, elapsed time.Duration, events []Event) I
 	// Draw paints a whole picture.
 	Draw func(dst *image.RGBA, view *S)
 }
@@ -36,6 +37,7 @@ type source[S, I any] struct {
 	newScreen func(sametick.Player, int) Screen[S, I] // until it has been called
 	screen    Screen[S, I]
 	events    []Event
+	began     time.Time
 }
 
 // start calls the game's code where the stream guards against a panic.
@@ -51,9 +53,12 @@ func (s *source[S, I]) Step(now time.Time, events []stream.Event) error {
 	for _, e := range events {
 		s.events = append(s.events, Event(e))
 	}
+	if s.began.IsZero() {
+		s.began = now
+	}
 	var input I
 	if s.screen.Input != nil {
-		input = s.screen.Input(s.session.View(), s.events)
+		input = s.screen.Input(s.session.View(), now.Sub(s.began), s.events)
 	}
 	return s.session.Update(now, input)
 }

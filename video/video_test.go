@@ -34,7 +34,7 @@ var lamps = sametick.Game[lamp, bool]{Name: "lamp", Step: func(s *lamp, t *samet
 func lampScreen(sametick.Player, int) Screen[lamp, bool] {
 	var down bool
 	return Screen[lamp, bool]{
-		Input: func(_ *lamp, events []Event) bool {
+		Input: func(_ *lamp, _ time.Duration, events []Event) bool {
 			for _, e := range events {
 				down = e.Key == "KeyL" && e.Down
 			}

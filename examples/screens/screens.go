@@ -47,9 +47,9 @@ var mouse = map[string]controls.Buttons{"Mouse0": controls.MouseLeft, "Mouse2": 
 func screen[S, I any](s scene[S, I]) video.Screen[S, I] {
 	var canvas raster.Canvas
 	var frame controls.Frame
-	began, drawn := time.Now(), false
+	drawn := false
 	return video.Screen[S, I]{
-		Input: func(view *S, events []video.Event) I {
+		Input: func(view *S, elapsed time.Duration, events []video.Event) I {
 			for _, e := range events {
 				if drawn {
 					frame.Pointer = canvas.At(e.X, e.Y)
@@ -60,7 +60,7 @@ func screen[S, I any](s scene[S, I]) video.Screen[S, I] {
 					frame.Release(button)
 				}
 			}
-			s.Observe(view, time.Since(began))
+			s.Observe(view, elapsed)
 			return s.Input(view, frame.Take())
 		},
 		Draw: func(dst *image.RGBA, view *S) {

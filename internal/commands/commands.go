@@ -38,7 +38,7 @@ func For[S, I any](game *sametick.Game[S, I], hooks sametick.Hooks[S]) Game {
 		rules: func() (*model.Rules, error) { return model.Bind(game) },
 		serve: func(cmd *cobra.Command, f *serveFlags) error { return serve(cmd, f, game, hooks, nil) },
 		bots:  func(cmd *cobra.Command, f *botsFlags, invite string) error { return bots(cmd, f, game, invite) },
-		lab:   func(cmd *cobra.Command, f *labFlags) error { return runLab(cmd, f, game, hooks) },
+		lab:   func(cmd *cobra.Command, f *labFlags) error { return runLab(cmd, f, game, hooks, nil) },
 		check: func(cmd *cobra.Command, f *checkFlags) error { return runCheck(cmd, f, game, hooks) },
 	}
 }

@@ -5,6 +5,7 @@ package commands
 import (
 	"cmp"
 	"fmt"
+	"log/slog"
 	"maps"
 	"os"
 	"slices"
@@ -20,6 +21,7 @@ import (
 type labFlags struct {
 	matchFlags
 	studyFlags
+	video                       VideoFlags
 	topology, link, fault, pcap string
 	cheat                       string
 	players, frameRate          int
@@ -42,6 +44,7 @@ func labCommand(program string, games []Game) *cobra.Command {
 	f.matchFlags.add(cmd)
 	flags := cmd.Flags()
 	f.studyFlags.add(flags)
+	f.video.addPicture(cmd)
 	flags.StringVar(&f.topology, "topology", "", "who talks to whom: dedicated, hosted or mesh (default dedicated, or hosted if the match migrates)")
 	flags.IntVar(&f.players, "players", 4, "the number of bots")
 	flags.StringVar(&f.link, "link", "perfect", "the link between any two parties, as a `SPEC`: "+linkHelp)
@@ -64,7 +67,7 @@ func labCommand(program string, games []Game) *cobra.Command {
 	flags.BoolVar(&f.json, "json", false, "print the report as JSON")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		g, err := game()
-		if err = cmp.Or(err, f.parse(cmd), positive("players", f.players)); err != nil {
+		if err = cmp.Or(err, f.parse(cmd), f.video.parsePicture(), positive("players", f.players)); err != nil {
 			return err
 		}
 		if f.length <= 0 && cmd.Flags().Changed("for") {
@@ -87,7 +90,7 @@ func labCommand(program string, games []Game) *cobra.Command {
 	return cmd
 }
 
-func runLab[S, I any](cmd *cobra.Command, f *labFlags, game *sametick.Game[S, I], hooks sametick.Hooks[S]) error {
+func runLab[S, I any](cmd *cobra.Command, f *labFlags, game *sametick.Game[S, I], hooks sametick.Hooks[S], film Film[S]) error {
 	plan, err := f.plan()
 	if err != nil {
 		return err
@@ -105,6 +108,9 @@ func runLab[S, I any](cmd *cobra.Command, f *labFlags, game *sametick.Game[S, I]
 		Turns: f.turns, Topology: lab.Topology(f.topology), InputDelay: f.inputDelay,
 		Players: f.players, Fault: lab.Fault(f.fault), Cheat: lab.Cheat(f.cheat), For: f.length, Seed: f.seed, FrameRate: f.frameRate,
 		TickRate: f.tickRate, MaxRewind: f.maxRewind, TimeDelay: f.timeDelay, Settings: f.settings, Hooks: hooks,
+	}
+	if film != nil {
+		opts.Video = film(f.video, slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)))
 	}
 	if opts.LinkFor, err = pairs("link-for", "PLAYER=SPEC, such as 2=lte", f.linkFor, strconv.Atoi); err != nil {
 		return err

@@ -24,7 +24,11 @@ func writeReport(out io.Writer, r *lab.Report) error {
 	spread("view age", r.ViewAge)
 	spread("round trip", r.RTT)
 	fmt.Fprintf(w, "corrections\t%d\n", r.Corrections)
-	fmt.Fprintf(w, "stalled\t%.2f%% of ticks\n", 100*r.Stalled)
+	if r.Sync == sametick.Video {
+		fmt.Fprintf(w, "stalled\t%.2f%% of the time\n", 100*r.Stalled)
+	} else {
+		fmt.Fprintf(w, "stalled\t%.2f%% of ticks\n", 100*r.Stalled)
+	}
 	fmt.Fprintf(w, "each client\t%.0f B/s up, %.0f B/s down, %.1f updates/s\n", r.Up, r.Down, r.Updates)
 	positionError := func() {
 		if r.PositionError.Samples == 0 {
@@ -36,6 +40,9 @@ func writeReport(out io.Writer, r *lab.Report) error {
 	case sametick.Snapshots:
 		fmt.Fprintf(w, "snapshots\t%.2f B for each row and update\n", r.BytesPerEntityTick)
 		fmt.Fprintf(w, "rows\t%d sent, %d postponed\n", r.RowUpdates, r.RowsPostponed)
+		positionError()
+	case sametick.Video:
+		fmt.Fprintf(w, "pictures\t%s\n", r.Codec)
 		positionError()
 	case sametick.Owners:
 		positionError()

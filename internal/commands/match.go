@@ -31,7 +31,7 @@ type matchFlags struct {
 
 func (f *matchFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.TextVar(&f.sync, "sync", f.sync, "the `MODEL`: snapshots, lockstep, bucket, rollback, owners, or for serve video (default the game's first)")
+	flags.TextVar(&f.sync, "sync", f.sync, "the `MODEL`: snapshots, lockstep, bucket, rollback, owners or video (default the game's first)")
 	flags.DurationVar(&f.turns.Window, "window", 0, "how far clients guess, under rollback (default 200ms)")
 	flags.DurationVar(&f.turns.Patience, "patience", 0, "how long one player may hold up the others, under lockstep and rollback (default 3s)")
 	flags.DurationVar(&f.turns.MaxDelay, "max-delay", 0, "the most input delay that one player's link may bring on the others (default 1.5s)")

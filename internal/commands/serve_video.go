@@ -5,6 +5,7 @@ package commands
 import (
 	"errors"
 	"fmt"
+	"log/slog"
 	"net"
 	"net/http"
 	"net/netip"
@@ -14,10 +15,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/lab"
 	"github.com/sametick/sametick/server"
 )
 
-// VideoFlags are serve's under the model video.
+// VideoFlags are serve's and lab's under the model video.
 type VideoFlags struct {
 	Addr, PublicIP, Codec, FFmpeg string
 	Width, Height, FrameRate      int
@@ -38,20 +40,38 @@ type Stream[S any] interface {
 // OpenStream opens one.
 type OpenStream[S any] func(VideoFlags) (Stream[S], error)
 
-// ForStreaming is For, for a game that serve can also stream.
-func ForStreaming[S, I any](game *sametick.Game[S, I], hooks sametick.Hooks[S], open OpenStream[S]) Game {
+// Film gives the lab a game's pictures.
+type Film[S any] func(VideoFlags, *slog.Logger) lab.Video[S]
+
+// ForStreaming is For, for a game that serve and lab can also stream.
+func ForStreaming[S, I any](game *sametick.Game[S, I], hooks sametick.Hooks[S], open OpenStream[S], film Film[S]) Game {
 	g := For(game, hooks)
 	g.serve = func(cmd *cobra.Command, f *serveFlags) error { return serve(cmd, f, game, hooks, open) }
+	g.lab = func(cmd *cobra.Command, f *labFlags) error { return runLab(cmd, f, game, hooks, film) }
 	return g
 }
 
 func (v *VideoFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&v.Addr, "video-addr", "", "the UDP `HOST:PORT` for pictures, under video (default a free port on the host of --addr)")
+	v.addPicture(cmd)
+}
+
+func (v *VideoFlags) addPicture(cmd *cobra.Command) {
+	flags := cmd.Flags()
 	flags.StringVar(&v.size, "video-size", "640x360", "the picture's `WIDTHxHEIGHT`, under video")
 	flags.IntVar(&v.FrameRate, "video-fps", 30, "pictures a second, under video")
 	flags.StringVar(&v.Codec, "video-codec", "", "the `CODEC`, under video: vp8, h264 or jpeg (default the first that works)")
 	flags.StringVar(&v.FFmpeg, "ffmpeg", "", "the `PATH` of ffmpeg, under video (default to look it up)")
+}
+
+func (v *VideoFlags) parsePicture() error {
+	width, height, _ := strings.Cut(strings.ToLower(v.size), "x")
+	v.Width, _ = strconv.Atoi(width)
+	if v.Height, _ = strconv.Atoi(height); v.Width <= 0 || v.Height <= 0 {
+		return fmt.Errorf("--video-size %q: write it as WIDTHxHEIGHT, such as 640x360", v.size)
+	}
+	return positive("video-fps", v.FrameRate)
 }
 
 // openStream completes the flags from the server's.
@@ -63,10 +83,8 @@ func openStream[S any](f *serveFlags, game string, open OpenStream[S]) (Stream[S
 	case len(f.fleet.Lobby) > 0:
 		return nil, errors.New("a lobby does not place matches under video; leave out --lobby")
 	}
-	width, height, _ := strings.Cut(strings.ToLower(v.size), "x")
-	v.Width, _ = strconv.Atoi(width)
-	if v.Height, _ = strconv.Atoi(height); v.Width <= 0 || v.Height <= 0 {
-		return nil, fmt.Errorf("--video-size %q: write it as WIDTHxHEIGHT, such as 640x360", v.size)
+	if err := v.parsePicture(); err != nil {
+		return nil, err
 	}
 	if host, _, err := net.SplitHostPort(f.config.Addr); v.Addr == "" && err == nil {
 		v.Addr = net.JoinHostPort(host, "0")
@@ -78,8 +96,6 @@ func openStream[S any](f *serveFlags, game string, open OpenStream[S]) (Stream[S
 	if _, err := netip.ParseAddr(public); err == nil {
 		v.PublicIP = public
 	}
-	if v.Server, v.MaxPlayers = f.config, f.matches*f.maxPlayers; v.FrameRate <= 0 {
-		return nil, positive("video-fps", v.FrameRate)
-	}
+	v.Server, v.MaxPlayers = f.config, f.matches*f.maxPlayers
 	return open(v)
 }

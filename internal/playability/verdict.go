@@ -135,6 +135,9 @@ func (s *Study) verdict(runs []Run) chart.Card {
 			*last = worst.String() + " up to " + label
 		}
 	}
+	if codec := runs[0].Codec; codec != "" {
+		card.Notes = append(card.Notes, "The pictures were encoded as "+strings.ToUpper(codec))
+	}
 	text := strings.Join(parts, ", ")
 	card.Text, card.Tone = strings.ToUpper(text[:1])+text[1:], [...]chart.Tone{chart.Good, chart.Fair, chart.Bad}[worst]
 	return card

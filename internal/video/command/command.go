@@ -1,15 +1,21 @@
 //go:build !js
 
-// Package command gives serve a game's video gateway. It is apart from package
+// Package command gives serve and lab a game's video. It is apart from package
 // commands so that only a program that streams links WebRTC.
 package command
 
 import (
+	"log/slog"
+
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/internal/commands"
+	"github.com/sametick/sametick/lab"
 	"github.com/sametick/sametick/server"
 	"github.com/sametick/sametick/video"
 )
+
+// maxLabPlayers bounds the subprocesses of one run.
+const maxLabPlayers = 32
 
 // For makes a game with no hooks ready for the commands, streaming included.
 func For[S, I any](game *sametick.Game[S, I], screen func(sametick.Player, int) video.Screen[S, I]) commands.Game {
@@ -19,6 +25,10 @@ func For[S, I any](game *sametick.Game[S, I], screen func(sametick.Player, int) 
 			MaxPlayers: f.MaxPlayers, Codec: f.Codec, FFmpeg: f.FFmpeg, Logger: f.Server.Logger,
 		})
 		return stream[S, I]{g, game, screen}, err
+	}, func(f commands.VideoFlags, log *slog.Logger) lab.Video[S] {
+		return video.Lab(screen, video.Config{
+			Width: f.Width, Height: f.Height, FrameRate: f.FrameRate, MaxPlayers: maxLabPlayers, Codec: f.Codec, FFmpeg: f.FFmpeg, Logger: log,
+		})
 	})
 }
 

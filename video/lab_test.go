@@ -1,0 +1,150 @@
+//go:build !js
+
+package video_test
+
+import (
+	"bytes"
+	"image"
+	"io"
+	"log/slog"
+	"math"
+	"os"
+	"os/exec"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/examples/arena"
+	"github.com/sametick/sametick/examples/screens"
+	"github.com/sametick/sametick/lab"
+	"github.com/sametick/sametick/video"
+)
+
+var small = video.Config{Width: 96, Height: 54, Codec: "jpeg", Logger: slog.New(slog.DiscardHandler)}
+
+func labOptions(link string, cfg video.Config) lab.Options[arena.State] {
+	return lab.Options[arena.State]{Sync: sametick.Video, Video: video.Lab(screens.Arena, cfg), Players: 2, For: 2 * time.Second, Link: link, Itemise: true}
+}
+
+func runLab[S, I any](t *testing.T, game *sametick.Game[S, I], opts lab.Options[S]) *lab.Report {
+	t.Helper()
+	r, err := lab.Run(game, opts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+func TestLabShowsTheRoundTrip(t *testing.T) {
+	near, far := runLab(t, &arena.Game, labOptions("", small)), runLab(t, &arena.Game, labOptions("delay=50ms", small))
+	if near.Sync != sametick.Video || !near.Converged || near.Disconnects != 0 || near.Stalled != 0 || near.Updates < 25 || near.Updates > 30 {
+		t.Errorf("on a perfect link: %+v", near)
+	}
+	for name, more := range map[string]float64{
+		"input delay": far.InputDelay.P50 - near.InputDelay.P50, "round trip": far.RTT.P50 - near.RTT.P50, "twice the view age": 2 * (far.ViewAge.P50 - near.ViewAge.P50),
+	} {
+		if math.Abs(more-100) > 35 {
+			t.Errorf("100 ms there and back added %.1f ms to %s", more, name)
+		}
+	}
+	var up, down float64
+	for _, c := range far.Bytes {
+		if up, down = up+c.Up, down+c.Down; strings.Contains(c.Name, "handshakes") {
+			t.Errorf("the link carried what the stream did not send: %+v", c)
+		}
+	}
+	if down == 0 || math.Abs(down-far.Down) > 1 || math.Abs(up-far.Up) > 1 {
+		t.Errorf("the bytes add up to %.1f and %.1f, of %.1f and %.1f", up, down, far.Up, far.Down)
+	}
+	if again := runLab(t, &arena.Game, labOptions("delay=50ms", small)); !reflect.DeepEqual(far, again) {
+		t.Errorf("with JPEG, one seed gave two reports:\n%+v\n%+v", far, again)
+	}
+}
+
+func TestLabBotSeesOnlyThePicture(t *testing.T) {
+	type clock struct{ Ticks uint32 }
+	var drawn, behind uint32
+	game := sametick.Game[clock, bool]{
+		Name: "clock", TickRate: 50, Step: func(s *clock, _ *sametick.Tick[bool]) { s.Ticks++ },
+		Bot: func(sametick.Player, uint64) func(*clock, time.Duration) bool {
+			return func(view *clock, _ time.Duration) bool { behind = drawn - view.Ticks; return false }
+		},
+	}
+	screen := func(sametick.Player, int) video.Screen[clock, bool] {
+		return video.Screen[clock, bool]{Draw: func(_ *image.RGBA, view *clock) { drawn = view.Ticks }}
+	}
+	runLab(t, &game, lab.Options[clock]{Sync: sametick.Video, Video: video.Lab(screen, small), Players: 1, For: 2 * time.Second, Link: "delay=200ms"})
+	if behind < 7 || behind > 13 {
+		t.Errorf("over 10 ticks of delay, the bot was %d behind the newest picture", behind)
+	}
+}
+
+func TestLabCountsFreezesAndEndsASilentStream(t *testing.T) {
+	opts := labOptions("delay=10ms", small)
+	opts.Players, opts.For, opts.LinkAt = 1, 4*time.Second, map[time.Duration]string{time.Second: "loss=100%", 2 * time.Second: "delay=10ms"}
+	if r := runLab(t, &arena.Game, opts); r.Stalled < 0.24 || r.Stalled > 0.4 || r.Disconnects != 0 {
+		t.Errorf("a second's outage in four: stalled %v, with %d disconnects", r.Stalled, r.Disconnects)
+	}
+	opts.For, opts.LinkAt = 7*time.Second, map[time.Duration]string{time.Second: "loss=100%"}
+	if r := runLab(t, &arena.Game, opts); r.Stalled < 0.8 || !strings.Contains(r.Players[0].Error, "heard nothing") {
+		t.Errorf("a dead link: stalled %v, with the error %q", r.Stalled, r.Players[0].Error)
+	}
+}
+
+func TestLabFollowsASlowLink(t *testing.T) {
+	cfg := small
+	cfg.Width, cfg.Height = 160, 90
+	opts := labOptions("delay=10ms,down.rate=200kbit", cfg)
+	opts.Players, opts.For = 1, 8*time.Second
+	if r := runLab(t, &arena.Game, opts); r.InputDelay.P50 > 200 || 8*r.Down < 80_000 || 8*r.Down > 240_000 {
+		t.Errorf("at 200 kbit: %.0f bits a second, and an input delay of %v ms", 8*r.Down, r.InputDelay.P50)
+	}
+}
+
+func TestLabWithoutFFmpegSaysSo(t *testing.T) {
+	var log bytes.Buffer
+	cfg := small
+	cfg.Codec, cfg.FFmpeg, cfg.Logger = "", "no-such-ffmpeg", slog.New(slog.NewTextHandler(&log, nil))
+	if r := runLab(t, &arena.Game, labOptions("", cfg)); r.Codec != "jpeg" || strings.Count(log.String(), "falls back to JPEG") != 1 {
+		t.Errorf("the codec is %q, and the log %q", r.Codec, &log)
+	}
+}
+
+func TestLabEncodesWithFFmpeg(t *testing.T) {
+	if _, err := exec.LookPath("ffmpeg"); err != nil && os.Getenv("SAMETICK_REQUIRE_TOOLS") == "" {
+		t.Skip("this test needs ffmpeg")
+	}
+	cfg := small
+	cfg.Codec = "vp8"
+	opts := labOptions("delay=10ms,loss=5%", cfg)
+	opts.Players = 1
+	if r := runLab(t, &arena.Game, opts); r.Codec != "vp8" || r.Updates < 20 || r.Down < 2000 {
+		t.Errorf("%+v", r)
+	}
+}
+
+func TestLabRefuses(t *testing.T) {
+	type options = lab.Options[arena.State]
+	for want, change := range map[string]func(*options){
+		"nothing draws":      func(o *options) { o.Video = lab.Video[arena.State]{} },
+		"topology dedicated": func(o *options) { o.Topology = lab.Hosted },
+		"no migration":       func(o *options) { o.Migrate = true },
+		"no faults":          func(o *options) { o.Fault = lab.HostLoss },
+		"cheats":             func(o *options) { o.Cheat = "speed" },
+		"nothing to capture": func(o *options) { o.Capture = io.Discard },
+		"limit of 16":        func(o *options) { o.Players = 17 },
+		"must be even":       func(o *options) { o.Video = video.Lab(screens.Arena, video.Config{Width: 33}) },
+		"unknown video":      func(o *options) { o.Video = video.Lab(screens.Arena, video.Config{Codec: "gif"}) },
+		"no Draw": func(o *options) {
+			o.Video = video.Lab(func(sametick.Player, int) (none video.Screen[arena.State, arena.Input]) { return none }, small)
+		},
+	} {
+		opts := labOptions("", small)
+		change(&opts)
+		if _, err := lab.Run(&arena.Game, opts); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("want an error with %q, and got %v", want, err)
+		}
+	}
+}
