@@ -103,6 +103,18 @@ func TestLabFollowsASlowLink(t *testing.T) {
 	}
 }
 
+func TestLabBacksOffUnderHeavyLoss(t *testing.T) {
+	cfg := small
+	cfg.Width, cfg.Height = 160, 90
+	opts := labOptions("delay=10ms", cfg)
+	opts.Players, opts.For = 1, 6*time.Second
+	clean := runLab(t, &arena.Game, opts)
+	opts.Link += ",down.loss=40%"
+	if lossy := runLab(t, &arena.Game, opts); lossy.Down >= clean.Down {
+		t.Errorf("%.0f bytes a second with heavy loss, resends included, and %.0f with none", lossy.Down, clean.Down)
+	}
+}
+
 func TestLabWithoutFFmpegSaysSo(t *testing.T) {
 	var log bytes.Buffer
 	cfg := small

@@ -16,8 +16,8 @@ type report struct {
 }
 
 type arrival struct {
-	number     uint16
-	sentAt, at time.Duration
+	number, skipped uint16 // the second counts those just before it that are missing
+	sentAt, at      time.Duration
 }
 
 type loss struct {
@@ -29,7 +29,11 @@ type loss struct {
 func (w *Wire[T]) Receive(now time.Duration) {
 	for batch := w.browser.Read(now); len(batch) > 0; batch = w.browser.Read(now) {
 		for _, d := range batch {
-			w.arrivals = append(w.arrivals, arrival{binary.BigEndian.Uint16(d.Data[16:]), time.Duration(binary.BigEndian.Uint64(d.Data[8:])), d.At})
+			a := arrival{number: binary.BigEndian.Uint16(d.Data[16:]), sentAt: time.Duration(binary.BigEndian.Uint64(d.Data[8:])), at: d.At}
+			if ahead := a.number - w.expected; int16(ahead) >= 0 {
+				a.skipped, w.expected = ahead, a.number+1
+			}
+			w.arrivals = append(w.arrivals, a)
 			w.take(binary.BigEndian.Uint64(d.Data), d.At)
 		}
 	}

@@ -44,5 +44,6 @@ type Pace interface {
 	Bitrate() int
 	Ready(now time.Duration) bool
 	Sent(now time.Duration, bytes int) uint16
+	Lost(number uint16)
 	Arrived(now time.Duration, number uint16, at time.Duration)
 }

@@ -62,6 +62,7 @@ type Wire[T any] struct {
 
 	// The browser's.
 	reached                      uint64 // the packet after the highest that came
+	expected                     uint16 // the number that Pace gave the next to come
 	broken                       bool   // only a keyframe can be decoded
 	shownAt, askedAt, reportedAt time.Duration
 	trip                         time.Duration
@@ -137,6 +138,9 @@ func (w *Wire[T]) Listen(now time.Duration) (input uint64, heard time.Duration) 
 
 func (w *Wire[T]) obey(now, came time.Duration, r *report) {
 	for _, a := range r.arrivals {
+		for n := a.number - a.skipped; n != a.number; n++ {
+			w.pace.Lost(n)
+		}
 		w.pace.Arrived(came, a.number, a.at)
 	}
 	if n := len(r.arrivals); n > 0 {

@@ -12,6 +12,7 @@ import (
 type steady struct{ Pace }
 
 func (steady) Sent(time.Duration, int) uint16               { return 0 }
+func (steady) Lost(uint16)                                  {}
 func (steady) Arrived(time.Duration, uint16, time.Duration) {}
 
 // carry sends 200 pictures of three packets, 20 ms apart.
