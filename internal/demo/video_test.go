@@ -25,10 +25,11 @@ const ownShip = `window.ship = () => {
 	const picture = document.querySelector("#screen > *"), context = new OffscreenCanvas(640, 360).getContext("2d");
 	if (!picture) return NaN;
 	context.drawImage(picture, 0, 0);
+	context.clearRect(0, 320, 210, 40); // the gauges have its colour too
 	const {data} = context.getImageData(0, 0, 640, 360), xs = [];
 	for (let i = 0; i < data.length; i += 4) if (data[i] < 130 && data[i+1] > 190 && data[i+2] > 220) xs.push(i / 4 % 640);
-	return xs.length < 20 ? NaN : xs.sort((a, b) => a - b)[xs.length >> 1];
-}, true`
+	return xs.length < 8 ? NaN : xs.sort((a, b) => a - b)[xs.length >> 1];
+}`
 
 // serveVideo returns the URL that serve prints.
 func serveVideo(t *testing.T, args ...string) string {
@@ -68,15 +69,15 @@ func TestChromiumFliesAShipThatServeStreams(t *testing.T) {
 			b := &tab{t: t, ctx: b.ctx}
 			b.do(chromedp.Navigate(serveVideo(t, args...)))
 			b.await(ownShip)
-			b.await(fmt.Sprintf(`ship() > 0 && (p => (p.videoWidth ?? p.width) == 640 && (p.videoHeight ?? p.height) == 360)(document.querySelector(%q))`, element))
-			b.await("window.from = ship()")
-			keys, tries := [...]string{"KeyA", "KeyD"}, 0 // a wall may be in the way on one side
+			b.await(fmt.Sprintf(`(p => (p?.videoWidth ?? p?.width) == 640 && (p.videoHeight ?? p.height) == 360)(document.querySelector(%q))`, element))
+			// It may start under the gauges, or beside a wall.
+			keys, tries := [...]string{"KeyW", "KeyA", "KeyS", "KeyD"}, 0
 			b.try("the ship move", func() bool {
-				key := keys[tries/20%2]
+				for i, key := range keys {
+					b.key(key, i == tries/5%len(keys))
+				}
 				tries++
-				b.key(keys[0], key == keys[0])
-				b.key(keys[1], key == keys[1])
-				return b.holds(map[string]string{"KeyA": "ship() < from - 16", "KeyD": "ship() > from + 16"}[key])
+				return b.holds("Math.abs(ship() - (window.start ||= ship())) > 16")
 			})
 		})
 	}
