@@ -30,7 +30,7 @@ var figures = []figure{
 		}
 		return confirmed(all)
 	}},
-	{"Stalls", "stalled", "%", "Ticks that a client could not run when they were due, or time that video was frozen", stalled},
+	{"Stalls", "stalled", "%", "Ticks that a client could not run when due, or time that video froze", stalled},
 	{"Bandwidth down", "down", "KB/s", "For the mean player, headers included", func(r *lab.Report) float64 { return r.Down / 1000 }},
 	{"Bandwidth up", "up", "KB/s", "For the mean player, headers included", func(r *lab.Report) float64 { return r.Up / 1000 }},
 	{"Score", "score", "/min", "Points for each bot", func(r *lab.Report) float64 {
