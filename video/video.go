@@ -86,6 +86,10 @@ func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) { g.streams.
 // Close ends every stream and its encoder. The players leave their matches, which go on.
 func (g *Gateway) Close() { g.streams.Close() }
 
+// Credential wraps one that Hooks.Admit is to see, so that an ordinary client, such as the server's
+// own bot, can join g's matches. That client is sent State, so keep the result from players.
+func (g *Gateway) Credential(inner string) string { return g.secret + inner }
+
 func (g *Gateway) open(ctx context.Context, r stream.Request) (stream.Source, error) {
 	g.mu.Lock()
 	var found *match
@@ -96,7 +100,7 @@ func (g *Gateway) open(ctx context.Context, r stream.Request) (stream.Source, er
 	if found == nil {
 		return nil, client.ErrNoMatch
 	}
-	return found.join(ctx, client.Options{Name: r.Name, Key: r.Key, Credential: g.secret + r.Credential})
+	return found.join(ctx, client.Options{Name: r.Name, Key: r.Key, Credential: g.Credential(r.Credential)})
 }
 
 var errStreamed = errors.New("this match is streamed as video; open the server's address in a browser")

@@ -35,7 +35,12 @@ func (p *page) run() {
 		}
 		ctx, giveUp := context.WithCancel(context.Background())
 		p.giveUp = giveUp
-		err := p.join(ctx, game, key)
+		var err error
+		if p.picker.choice.Model == sametick.Video {
+			err = p.joinStream(ctx, key)
+		} else {
+			err = p.join(ctx, game, key)
+		}
 		if err == nil {
 			joined := time.Now()
 			if ending = <-p.ended; time.Since(joined) > longestWait {

@@ -28,13 +28,13 @@ func callSign(i int) string {
 }
 
 // keepBot plays until ctx ends. It rejoins, since a laptop's sleep times every bot out.
-func keepBot(ctx context.Context, g game, invite, name string, log *slog.Logger) {
+func keepBot(ctx context.Context, g game, invite string, opts client.Options, log *slog.Logger) {
 	for ctx.Err() == nil {
-		err := g.play(ctx, invite, client.Options{Name: name, Credential: botCredential})
+		err := g.play(ctx, invite, opts)
 		select {
 		case <-ctx.Done():
 		case <-time.After(botRestTime):
-			log.Warn("a bot dropped out, and is rejoining", "name", name, "error", err)
+			log.Warn("a bot dropped out, and is rejoining", "name", opts.Name, "error", err)
 		}
 	}
 }

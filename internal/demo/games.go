@@ -15,12 +15,14 @@ import (
 	"github.com/sametick/sametick/examples/arena"
 	"github.com/sametick/sametick/examples/crates"
 	"github.com/sametick/sametick/examples/duel"
+	"github.com/sametick/sametick/examples/screens"
 	"github.com/sametick/sametick/examples/skirmish"
 	"github.com/sametick/sametick/examples/web/menu"
 	"github.com/sametick/sametick/internal/bot"
 	"github.com/sametick/sametick/internal/lobby/api"
 	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/server"
+	"github.com/sametick/sametick/video"
 )
 
 // game is one on the menu, with its types erased.
@@ -32,7 +34,8 @@ type game struct {
 	rivals int
 
 	check func(settings map[string]string) error
-	host  func(s *server.Server, choice menu.Choice, settings map[string]string, c *company) (*server.Match, error)
+	// host needs a gateway under video alone.
+	host  func(s *server.Server, gateway *video.Gateway, choice menu.Choice, settings map[string]string, c *company) (*server.Match, error)
 	build func() (api.Build, error)
 	// enlist runs the matches that a lobby places, until ctx ends.
 	enlist func(ctx context.Context, s *server.Server, fleet server.Fleet, settings map[string]string) error
@@ -45,25 +48,30 @@ type games map[string]game
 
 func newGames(ghosts *ghosts) games {
 	return games{
-		arena.Game.Name:    erase(&arena.Game, "harmless", maxBots, 8, ghosts.publish),
-		duel.Game.Name:     erase(&duel.Game, "", 1, 2, nil),   // with more, a person would wait in line
-		crates.Game.Name:   erase(&crates.Game, "", 3, 8, nil), // with more, a round is over before a person has joined in
-		skirmish.Game.Name: erase(&skirmish.Game, "units", skirmish.MaxArmies/2, 4, nil),
+		arena.Game.Name:    erase(&arena.Game, screens.Arena, "harmless", maxBots, 8, ghosts.publish),
+		duel.Game.Name:     erase(&duel.Game, screens.Duel, "", 1, 2, nil),     // with more, a person would wait in line
+		crates.Game.Name:   erase(&crates.Game, screens.Crates, "", 3, 8, nil), // with more, a round is over before a person has joined in
+		skirmish.Game.Name: erase(&skirmish.Game, nil, "units", skirmish.MaxArmies/2, 4, nil),
 	}
 }
 
-// erase gives afterTick to the game's match under the snapshots model alone.
-func erase[S, I any](g *sametick.Game[S, I], setting string, mostBots, rivals int, afterTick func(*S, uint64)) game {
+// erase gives afterTick to the game's match under the snapshots model alone. A game that cannot be streamed has no screen.
+func erase[S, I any](g *sametick.Game[S, I], screen func(sametick.Player, int) video.Screen[S, I],
+	setting string, mostBots, rivals int, afterTick func(*S, uint64),
+) game {
 	return game{
 		setting: setting, mostBots: mostBots, rivals: rivals,
 		check: func(settings map[string]string) error {
 			_, err := sametick.NewSim(g, sametick.SimOptions{Settings: settings})
 			return err
 		},
-		host: func(s *server.Server, choice menu.Choice, settings map[string]string, c *company) (*server.Match, error) {
+		host: func(s *server.Server, gateway *video.Gateway, choice menu.Choice, settings map[string]string, c *company) (*server.Match, error) {
 			opts := server.Options[S]{
 				Name: choice.String(), MaxPlayers: seats, Settings: settings, Hooks: companyHooks[S](c), Debug: true,
 				Sync: choice.Model, Turns: sametick.Turns{WaiveSecrets: true},
+			}
+			if choice.Model == sametick.Video {
+				return video.Host(gateway, s, g, screen, opts)
 			}
 			if choice.Model == sametick.Snapshots {
 				opts.Hooks.AfterTick = afterTick

@@ -8,10 +8,14 @@ import (
 	"log/slog"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/client"
 	"github.com/sametick/sametick/examples/web/menu"
 	"github.com/sametick/sametick/server"
+	"github.com/sametick/sametick/video"
 )
 
 // defaultLinger is how long a match plays on with no person in it. It outlasts the page's longest join.
@@ -27,6 +31,8 @@ type matches struct {
 	log    *slog.Logger
 	// tenders has a goroutine for each match and each bot.
 	tenders sync.WaitGroup
+	// gateway is nil until someone picks video. It is set with mu held.
+	gateway atomic.Pointer[video.Gateway]
 
 	mu      sync.Mutex
 	running map[menu.Choice]*match
@@ -48,6 +54,9 @@ func newMatches(ctx context.Context, s *server.Server, games games, opts options
 
 func (all *matches) route(mux *http.ServeMux) {
 	mux.Handle("POST "+menu.StartPath+"{name}", http.NewCrossOriginProtection().Handler(all))
+	streams := http.StripPrefix(videoPath, http.HandlerFunc(all.serveVideo))
+	mux.Handle("GET "+videoPath+"/stream.js", streams)
+	mux.Handle("POST "+videoPath+"/play", streams)
 }
 
 // ServeHTTP starts the match that a request names.
@@ -74,8 +83,15 @@ func (all *matches) start(choice menu.Choice) (*match, error) {
 		_ = m.Wait() // for its name; its tender has logged any error
 	}
 	g, m := all.games[choice.Game], &match{company: company{people: map[string]int{}, wanted: time.Now()}}
+	credential := botCredential
+	if choice.Model == sametick.Video {
+		if err := all.openGateway(); err != nil {
+			return nil, err
+		}
+		credential = all.gateway.Load().Credential(credential)
+	}
 	var err error
-	if m.Match, err = g.host(all.server, choice, g.own(all.opts.settings), &m.company); err != nil {
+	if m.Match, err = g.host(all.server, all.gateway.Load(), choice, g.own(all.opts.settings), &m.company); err != nil {
 		return nil, err
 	}
 	m.over, m.end = context.WithCancel(all.ctx)
@@ -91,7 +107,9 @@ func (all *matches) start(choice menu.Choice) (*match, error) {
 		all.tenders.Go(func() { all.endOnceEmpty(m) })
 	}
 	for i := range min(all.opts.bots, g.mostBots) {
-		all.tenders.Go(func() { keepBot(m.over, g, m.Invite(), callSign(i), all.log) })
+		all.tenders.Go(func() {
+			keepBot(m.over, g, m.Invite(), client.Options{Name: callSign(i), Credential: credential}, all.log)
+		})
 	}
 	return m, nil
 }
@@ -111,11 +129,14 @@ func (all *matches) endOnceEmpty(m *match) {
 	}
 }
 
-// wait returns once ctx has ended, and every match and bot with it.
+// wait returns once ctx has ended, and every match, bot and stream with it.
 func (all *matches) wait() {
 	<-all.ctx.Done()
 	all.mu.Lock()
 	clear(all.running) // with the lock, so that a start that is under way has finished
 	all.mu.Unlock()
+	if gateway := all.gateway.Load(); gateway != nil {
+		gateway.Close()
+	}
 	all.tenders.Wait()
 }

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/client"
 	"github.com/sametick/sametick/examples/duel"
 	"github.com/sametick/sametick/examples/web/menu"
@@ -53,10 +54,13 @@ func TestThereIsOneMatchForEachChoiceAndNoOther(t *testing.T) {
 			}
 		}
 	}
-	for _, name := range []string{"arena", "arena-", "crowd-snapshots", "duel-video", "-"} {
+	for _, name := range []string{"arena", "arena-", "crowd-snapshots", "skirmish-video", "-"} {
 		if code := ask(all, name, "same-origin"); code != http.StatusNotFound {
 			t.Errorf("%s got %d", name, code)
 		}
+	}
+	if all.gateway.Load() != nil {
+		t.Error("the port for video is open, and nobody picked that")
 	}
 	if len(all.running) != choices {
 		t.Errorf("%d matches run for %d choices", len(all.running), choices)
@@ -102,5 +106,28 @@ func TestEachSettingGoesToItsOwnGame(t *testing.T) {
 		if err := games.check(map[string]string{key: "lots"}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s=lots: %v", key, err)
 		}
+	}
+}
+
+func TestBotsJoinAStreamedMatch(t *testing.T) {
+	all := startMatches(t, options{bots: 1})
+	m, err := all.start(menu.Choice{Game: duel.Game.Name, Model: sametick.Video})
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	defer cancel()
+	second, err := client.Join(ctx, &duel.Game, m.Invite(), client.Options{Credential: all.gateway.Load().Credential(botCredential)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer second.Close()
+	for ; second.View().Entrants.Len() != 2; time.Sleep(10 * time.Millisecond) {
+		if err := second.Update(time.Now(), duel.Input{}); err != nil || ctx.Err() != nil {
+			t.Fatalf("with %d players: %v", second.View().Entrants.Len(), err)
+		}
+	}
+	if m.company.emptyFor() == 0 {
+		t.Error("a bot counts as company")
 	}
 }

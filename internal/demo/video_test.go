@@ -22,7 +22,7 @@ import (
 
 // ownShip finds the player's ship in the picture by its colour, and gives how far across it is.
 const ownShip = `window.ship = () => {
-	const picture = document.querySelector("#screen > *"), context = new OffscreenCanvas(640, 360).getContext("2d");
+	const picture = document.querySelector("#screen > *, #stream > *"), context = new OffscreenCanvas(640, 360).getContext("2d");
 	if (!picture) return NaN;
 	context.drawImage(picture, 0, 0);
 	context.clearRect(0, 320, 210, 40); // the gauges have its colour too
@@ -70,15 +70,37 @@ func TestChromiumFliesAShipThatServeStreams(t *testing.T) {
 			b.do(chromedp.Navigate(serveVideo(t, args...)))
 			b.await(ownShip)
 			b.await(fmt.Sprintf(`(p => (p?.videoWidth ?? p?.width) == 640 && (p.videoHeight ?? p.height) == 360)(document.querySelector(%q))`, element))
-			// It may start under the gauges, or beside a wall.
-			keys, tries := [...]string{"KeyW", "KeyA", "KeyS", "KeyD"}, 0
-			b.try("the ship move", func() bool {
-				for i, key := range keys {
-					b.key(key, i == tries/5%len(keys))
-				}
-				tries++
-				return b.holds("Math.abs(ship() - (window.start ||= ship())) > 16")
-			})
+			flyStreamedShip(b)
 		})
+	}
+}
+
+func flyStreamedShip(b *tab) {
+	b.t.Helper()
+	// It may start under the gauges, or beside a wall.
+	keys, tries := [...]string{"KeyW", "KeyA", "KeyS", "KeyD"}, 0
+	b.try("the ship move", func() bool {
+		for i, key := range keys {
+			b.key(key, i == tries/5%len(keys))
+		}
+		tries++
+		return b.holds("Math.abs(ship() - (window.start ||= ship())) > 16")
+	})
+}
+
+func TestChromiumPicksVideoAndComesBack(t *testing.T) {
+	chromium := findChromium(t)
+	url, _ := startDemo(t, options{bots: 1, settings: map[string]string{"harmless": "true"}})
+	b := openTab(t, chromium, url)
+	b.await(`$("notice").hidden`)
+	b.await(ownShip)
+	b.await(`window.RTCPeerConnection = class extends RTCPeerConnection { constructor(...args) { super(...args); window.peer = this; } }`)
+	b.click("pick-video")
+	b.await(`$("notice").hidden && $("stream").firstChild && !["screen", "delay", "lobby-toggle"].some(id => $(id).checkVisibility())`)
+	flyStreamedShip(b)
+	b.click("pick-snapshots")
+	b.await(`$("notice").hidden && peer.connectionState == "closed" && !$("stream").firstChild && $("screen").checkVisibility() && mine()`)
+	if errors := b.consoleErrors(); errors != "" {
+		t.Errorf("the console has errors:\n%s", errors)
 	}
 }

@@ -21,7 +21,7 @@ type Game struct {
 }
 
 // Models are those that the page has a button for.
-var Models = []sametick.Model{sametick.Snapshots, sametick.Lockstep, sametick.Bucket, sametick.Rollback, sametick.Owners}
+var Models = []sametick.Model{sametick.Snapshots, sametick.Lockstep, sametick.Bucket, sametick.Rollback, sametick.Owners, sametick.Video}
 
 // Games begin with the one that the page opens on. They are spelt out, since
 // naming a game's package here would link it into every client.
@@ -44,8 +44,11 @@ type Choice struct {
 // String names the choice and its match, as in duel-rollback.
 func (c Choice) String() string { return c.Game + "-" + c.Model.String() }
 
-// Offered reports whether the game is on the menu, and runs under the model.
+// Offered reports whether the game is on the menu, and runs under the model. One that runs under snapshots can be streamed.
 func (c Choice) Offered() bool {
+	if c.Model == sametick.Video {
+		c.Model = sametick.Snapshots
+	}
 	return slices.ContainsFunc(Games, func(g Game) bool { return g.Name == c.Game && slices.Contains(g.Models, c.Model) })
 }
 
