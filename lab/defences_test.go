@@ -31,7 +31,7 @@ var breaches = []breach{
 		"if gone { cfg.MaxRewind = LongestRewind }\nif cfg.MaxRewind > LongestRewind {", []string{"fake-lag"}, "prevented"},
 	{"bounds", "internal/state/accept.go", "l.clamp(dst)", "if !gone { l.clamp(dst) }", []string{"bad-command"}, "prevented"},
 	{"validation", "internal/model/session/commands.go", "if err == nil {\n\t\terr = l.Validate", "if err == nil && !gone {\n\t\terr = l.Validate", []string{"bad-command"}, "prevented"},
-	{"rates", "internal/model/session/commands.go", "if paid > now+", "if !gone && paid > now+", []string{"flood"}, "prevented"},
+	{"rates", "internal/model/session/commands.go", "return r.spent[field]", "return gone || r.spent[field]", []string{"flood"}, "prevented"},
 	{"commit and reveal", "internal/model/inputs/host.go", "t := &cfg.Turns\n", "t := &cfg.Turns\nt.CommitReveal = t.CommitReveal && !gone\n", []string{"look-ahead"}, "prevented"},
 	{"commit and reveal", "", "", "", []string{"equivocate"}, "detected"},
 	{"message rates", "internal/model/session/relay.go", "	cost := time.Duration(max(len(data)", "if gone { g.received, g.chatter, g.passed = 0, 0, [2]time.Duration{} }\ncost := time.Duration(max(len(data)",

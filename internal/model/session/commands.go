@@ -11,15 +11,14 @@ import (
 // Rates holds one player's commands to the rates of their fields.
 type Rates struct {
 	fields []*state.Field
-	// paidUntil is, for each field, when the commands so far are within its rate.
-	paidUntil []time.Duration
+	spent  []Allowance // by field
 }
 
 // NewRates starts with a whole burst to spend.
 func NewRates(fields []*state.Field) Rates {
-	r := Rates{fields, make([]time.Duration, len(fields))}
+	r := Rates{fields, make([]Allowance, len(fields))}
 	for i := range fields {
-		r.paidUntil[i] = math.MinInt64
+		r.spent[i].paidUntil = math.MinInt64
 	}
 	return r
 }
@@ -27,12 +26,7 @@ func NewRates(fields []*state.Field) Rates {
 // Allow charges one command to a field's rate, if that has room.
 func (r Rates) Allow(field int, now time.Duration) bool {
 	cost := time.Duration(float64(time.Second) / r.fields[field].Rate)
-	paid := max(r.paidUntil[field], now) + cost
-	if paid > now+max(time.Second, cost) {
-		return false
-	}
-	r.paidUntil[field] = paid
-	return true
+	return r.spent[field].Spend(now, cost, max(time.Second, cost))
 }
 
 // Deliver hands Step an encoded command, once it has proved to be one that a

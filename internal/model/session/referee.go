@@ -59,19 +59,6 @@ type kindCount struct {
 	heard Allowance
 }
 
-// Allowance lets something happen a number of times at once, and then at a rate. The zero value is whole.
-type Allowance struct{ paidUntil time.Duration }
-
-// Spend reports whether one more is within a burst, of which one comes back after each gap.
-func (a *Allowance) Spend(now time.Duration, burst int, gap time.Duration) bool {
-	paid := max(a.paidUntil, now) + gap
-	if paid > now+time.Duration(burst)*gap {
-		return false
-	}
-	a.paidUntil = paid
-	return true
-}
-
 func (h *Host) conductOf(account string) *conduct {
 	c := h.records[account]
 	if c != nil {
@@ -151,7 +138,7 @@ func (h *Host) notice(p state.Player, kind, evidence string, sanction sametick.S
 		Player: sametick.Player(p), Who: who, Tick: h.Live.Tick, Kind: k.kind, Evidence: plainText(evidence, maxEvidence), Count: k.count, Sanction: sanction,
 	}
 	h.deferred = slices.DeleteFunc(h.deferred, func(old sametick.Violation) bool { return old.Kind == v.Kind && old.Who.Account == who.Account })
-	if k.heard.Spend(h.Now, violationBurst, violationGap) || sanction.Kick {
+	if k.heard.Spend(h.Now, violationGap, violationBurst*violationGap) || sanction.Kick {
 		h.pending = append(h.pending, v)
 	} else {
 		h.deferred = append(h.deferred, v)
@@ -189,7 +176,7 @@ func (h *Host) judge() {
 		h.Report(state.Player(tip.Player), tip.Kind, tip.Evidence)
 	}
 	h.deferred = slices.DeleteFunc(h.deferred, func(v sametick.Violation) bool {
-		due := h.ended || h.conductOf(v.Who.Account).count(v.Kind).heard.Spend(h.Now, violationBurst, violationGap)
+		due := h.ended || h.conductOf(v.Who.Account).count(v.Kind).heard.Spend(h.Now, violationGap, violationBurst*violationGap)
 		if due {
 			h.pending = append(h.pending, v)
 		}

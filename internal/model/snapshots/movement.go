@@ -138,7 +138,7 @@ func (g *guest) move(store *state.Store, ref state.Ref, row *ownedRow, to state.
 	const all = state.Exact | state.Hosted
 	distance := math.Sqrt(l.Point(to, all).Squared(l.Point(row.place, all)))
 	if near := distance <= allowed; !near && to != row.place { // NaN is not near
-		if wild := !(distance <= 2*allowed); wild && slices.Contains(g.movement.claimed, row.id) && !g.movement.wild.Spend(h.Now, wildMoves, wildMoveGap) {
+		if wild := !(distance <= 2*allowed); wild && slices.Contains(g.movement.claimed, row.id) && !g.movement.wild.Spend(h.Now, wildMoveGap, wildMoves*wildMoveGap) {
 			h.Report(g.seat.Player, sametick.ViolationMovement, fmt.Sprintf("%s: a move of %.3g, where OwnerSpeed allows %.3g", store.Name, distance, allowed))
 		}
 		return false
