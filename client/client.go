@@ -108,7 +108,7 @@ func newSession[S, I any](ctx context.Context, game *sametick.Game[S, I], opts O
 	rules, err := model.Bind(game)
 	spec, specErr := netsim.Parse(opts.Link)
 	return &Session[S, I]{keeper: keeper{epoch: time.Now(), spec: spec, wake: make(chan struct{}, 1)}}, session.ClientConfig{
-		Rules: rules, Limits: opts.Limits.core(), Off: opts.Off, Thrift: model.ThriftOf(ctx), InputDelay: opts.InputDelay,
+		Rules: rules, Limits: opts.Limits.core(), Off: opts.Off, Thrift: model.ThriftOf(ctx), Behind: model.BehindOf(ctx), InputDelay: opts.InputDelay,
 		Hello: model.Hello{Name: opts.Name, Key: cmp.Or(opts.Key, rand.Text()), Credential: opts.Credential, Pass: opts.Pass, Companions: opts.Companions, Spectator: opts.Spectator},
 	}, cmp.Or(err, specErr)
 }

@@ -104,6 +104,7 @@ func openStream[S, I any](game *sametick.Game[S, I], studio *labrun.Studio[S], p
 		interval: time.Second / time.Duration(studio.FrameRate), due: m.now, shownAt: m.now,
 		play: game.Bot(me, seed), showing: shot{view: m.rules.NewWorld(state.Viewing).World},
 	}
+	p.client.Config.Behind = pace.Trip // coding takes no time, and the View is a frame old
 	s.showing.view.Send = p.client.View().Send
 	s.wire.Show, s.wire.Drop, s.wire.Trip = s.show, s.recycle, p.observed.rtt.Add
 	return s, nil

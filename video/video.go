@@ -20,9 +20,11 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/client"
+	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/model/engine"
 	"github.com/sametick/sametick/internal/video/encode"
 	"github.com/sametick/sametick/internal/video/stream"
@@ -90,7 +92,7 @@ func (g *Gateway) Close() { g.streams.Close() }
 // own bot, can join g's matches. That client is sent State, so keep the result from players.
 func (g *Gateway) Credential(inner string) string { return g.secret + inner }
 
-func (g *Gateway) open(ctx context.Context, r stream.Request) (stream.Source, error) {
+func (g *Gateway) open(ctx context.Context, r stream.Request, behind func() time.Duration) (stream.Source, error) {
 	g.mu.Lock()
 	var found *match
 	if i := slices.IndexFunc(g.matches, func(m *match) bool { return r.Match == "" || m.name == r.Match }); i >= 0 {
@@ -100,7 +102,7 @@ func (g *Gateway) open(ctx context.Context, r stream.Request) (stream.Source, er
 	if found == nil {
 		return nil, client.ErrNoMatch
 	}
-	return found.join(ctx, client.Options{Name: r.Name, Key: r.Key, Credential: g.Credential(r.Credential)})
+	return found.join(model.WithBehind(ctx, behind), client.Options{Name: r.Name, Key: r.Key, Credential: g.Credential(r.Credential)})
 }
 
 var errStreamed = errors.New("this match is streamed as video; open the server's address in a browser")

@@ -80,13 +80,13 @@ func TestOnlyTheGatewaysPlayersJoinAndTheyAreDrawnTheirView(t *testing.T) {
 	if _, err := client.Join(t.Context(), &lamps, localInvite(s, m), client.Options{Credential: "ticket"}); err == nil || !strings.Contains(err.Error(), "streamed as video") {
 		t.Errorf("an ordinary client got %v", err)
 	}
-	if _, err := g.open(t.Context(), stream.Request{}); !errors.Is(err, client.ErrRefused) || !strings.HasSuffix(err.Error(), "no ticket") || strings.Contains(err.Error(), "127.") {
+	if _, err := g.open(t.Context(), stream.Request{}, nil); !errors.Is(err, client.ErrRefused) || !strings.HasSuffix(err.Error(), "no ticket") || strings.Contains(err.Error(), "127.") {
 		t.Errorf("a player with no ticket got %v", err)
 	}
-	if _, err := g.open(t.Context(), stream.Request{Match: "other"}); !errors.Is(err, client.ErrNoMatch) {
+	if _, err := g.open(t.Context(), stream.Request{Match: "other"}, nil); !errors.Is(err, client.ErrNoMatch) {
 		t.Errorf("a player of another match got %v", err)
 	}
-	player, err := g.open(t.Context(), stream.Request{Credential: "ticket"})
+	player, err := g.open(t.Context(), stream.Request{Credential: "ticket"}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -125,6 +125,8 @@ type ClientConfig struct {
 	// DialPeer is Dial for the session of another player in a mesh, who does the
 	// same. It returns nil if the way to them is through the host.
 	DialPeer func(account string) transport.Link
+	// Behind is taken off the view time that goes with each input.
+	Behind model.Behind
 	// Random gives the salts of commitments. Nil means crypto/rand.
 	Random io.Reader
 	// Shown hears of each row that a View shows late, and the match time at

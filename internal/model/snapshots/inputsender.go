@@ -97,8 +97,12 @@ func (s *inputSender) target(c *Client) time.Duration {
 
 // give takes a frame's input, and gives one for each tick that has come due.
 func (s *inputSender) give(c *Client, input state.Ref, elapsed time.Duration) {
+	saw := c.viewer.moment
+	if c.Config.Behind != nil {
+		saw.time = before(saw.time, c.timing.subticks(c.Config.Behind()))
+	}
 	if s.pad.Take(input) {
-		s.latchedSaw = c.viewer.moment
+		s.latchedSaw = saw
 	}
 	target := s.target(c)
 	if s.newest == 0 {
@@ -115,7 +119,7 @@ func (s *inputSender) give(c *Client, input state.Ref, elapsed time.Duration) {
 		c.Counts.Ticks++
 		last, _ := s.given.slot(s.newest - 1)
 		slot, record := s.given.slot(s.newest)
-		*slot = stamp{s.newest, c.viewer.moment, s.offset}
+		*slot = stamp{s.newest, saw, s.offset}
 		if s.pad.Give(record) {
 			slot.saw = s.latchedSaw
 		} else if even := last.saw.time + subticks; last.tick == s.newest-1 && slot.saw.time-even <= c.timing.subticks(frameJitter) {

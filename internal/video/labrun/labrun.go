@@ -42,6 +42,7 @@ type Camera[S any] interface {
 // Pace is the stream's bitrate controller, stream.Pace.
 type Pace interface {
 	Bitrate() int
+	Trip() time.Duration
 	Ready(now time.Duration) bool
 	Sent(now time.Duration, bytes int) uint16
 	Lost(number uint16)

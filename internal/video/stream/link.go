@@ -22,6 +22,12 @@ func (l *link) bitrate() int {
 	return l.pace.Bitrate()
 }
 
+func (l *link) trip() time.Duration {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.pace.Trip()
+}
+
 func (l *link) ready() bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()

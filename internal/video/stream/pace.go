@@ -46,6 +46,7 @@ type Pace struct {
 
 	eraStart         time.Duration
 	delay, trip      [2]time.Duration // the least one way and there and back, in this era and the last
+	queue            time.Duration    // in the last span
 	spanStart        time.Duration
 	spanDelay        time.Duration // the least
 	bytes, got, lost int           // in this span
@@ -66,6 +67,14 @@ func NewPace(limit int) *Pace {
 
 // Bitrate is what to ask of the encoder, in bits a second.
 func (p *Pace) Bitrate() int { return p.bitrate }
+
+// Trip is the link's round trip, with the queue that the last span found. It is zero before the first report.
+func (p *Pace) Trip() time.Duration {
+	if trip := min(p.trip[0], p.trip[1]); trip != never {
+		return trip + p.queue
+	}
+	return 0
+}
 
 // Sent notes a parcel, and returns the number that Arrived knows it by.
 func (p *Pace) Sent(now time.Duration, bytes int) uint16 {
@@ -116,6 +125,7 @@ func (p *Pace) inFlight(number uint16) bool { return number-p.oldest < p.next-p.
 
 func (p *Pace) judge(now time.Duration) {
 	queue := p.spanDelay - min(p.delay[0], p.delay[1])
+	p.queue = queue
 	delivered := int(float64(8*p.bytes) / (now - p.spanStart).Seconds())
 	full := queue > longQueue || p.lost > 3 && float64(p.lost) > heavyLoss*float64(p.got+p.lost)
 	if full || queue > shortQueue {

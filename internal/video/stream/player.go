@@ -111,7 +111,7 @@ func (p *player) play() (err error) {
 			err = errPanic
 		}
 	}()
-	source, err := cfg.Open(p.ctx, p.request)
+	source, err := cfg.Open(p.ctx, p.request, p.behind)
 	if err != nil {
 		return err
 	}
@@ -126,6 +126,11 @@ func (p *player) play() (err error) {
 	}
 	defer encoder.Close()
 	return p.loop(source, encoder)
+}
+
+// behind adds a frame to the round trip: half for coding the picture, and half for its time on the screen.
+func (p *player) behind() time.Duration {
+	return p.link.trip() + time.Second/time.Duration(p.gateway.cfg.FrameRate)
 }
 
 func (p *player) loop(source Source, encoder *encode.Encoder) error {

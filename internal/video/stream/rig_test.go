@@ -44,7 +44,7 @@ type lamps struct {
 	click   atomic.Pointer[Event]
 }
 
-func (l *lamps) Open(_ context.Context, r Request) (Source, error) {
+func (l *lamps) Open(_ context.Context, r Request, _ func() time.Duration) (Source, error) {
 	if r.Match == "missing" {
 		return nil, errors.New("no such match")
 	}

@@ -44,7 +44,8 @@ type Request struct{ Match, Name, Key, Credential string }
 type Config struct {
 	// Open is called once a browser has connected, on the goroutine that will call
 	// the Source. The page shows an error's text. ctx ends when the player leaves.
-	Open func(ctx context.Context, r Request) (Source, error)
+	// behind estimates, at any time, how long before a Step the picture was drawn that its events answer.
+	Open func(ctx context.Context, r Request, behind func() time.Duration) (Source, error)
 	// Width, Height and FrameRate default to 640, 360 and 30.
 	Width, Height, FrameRate int
 	// MaxBitrate is each player's, in bits a second. The default is 2 million.
