@@ -16,5 +16,5 @@ type Options[S any] struct {
 
 // Main runs the command that the process's arguments name, and exits.
 func Main[S, I any](game *sametick.Game[S, I], opts Options[S]) {
-	commands.Main(commands.Root(game.Name, "Host, load and test "+game.Name, commands.For(game, opts.Hooks)))
+	commands.Main(commands.Own(commands.For(game, opts.Hooks)))
 }

@@ -20,10 +20,10 @@ import (
 
 func main() {
 	root := commands.Root("sametick", "Multiplayer netcode for Go",
-		streaming.For(&arena.Game, screens.Arena).WaivingSecrets(),
-		streaming.For(&crates.Game, screens.Crates),
+		streaming.For(&arena.Game, sametick.Hooks[arena.State]{}, screens.Arena).WaivingSecrets(),
+		streaming.For(&crates.Game, sametick.Hooks[crates.State]{}, screens.Crates),
 		commands.For(&crowd.Game, sametick.Hooks[crowd.State]{}),
-		streaming.For(&duel.Game, screens.Duel),
+		streaming.For(&duel.Game, sametick.Hooks[duel.State]{}, screens.Duel),
 		commands.For(&skirmish.Game, sametick.Hooks[skirmish.State]{}))
 	root.AddCommand(demo.Command(), commands.Proxy(), commands.Probe(), traffic.New(), command.New())
 	if review, _, err := root.Find([]string{"review"}); err == nil {

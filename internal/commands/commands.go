@@ -52,6 +52,9 @@ func Root(name, summary string, games ...Game) *cobra.Command {
 	return root
 }
 
+// Own makes the program of one game.
+func Own(game Game) *cobra.Command { return Root(game.name, "Host, load and test "+game.name, game) }
+
 // Main runs a program and exits.
 func Main(root *cobra.Command) {
 	if err := root.Execute(); err != nil {

@@ -79,7 +79,7 @@ func openStream[S any](f *serveFlags, game string, open OpenStream[S]) (Stream[S
 	v := f.video
 	switch {
 	case open == nil:
-		return nil, fmt.Errorf("this program cannot draw %q, so it cannot stream it; choose another --sync", game)
+		return nil, fmt.Errorf("this program cannot draw %q, so it cannot stream it; choose another --sync, or build it with videocli.Main", game)
 	case len(f.fleet.Lobby) > 0:
 		return nil, errors.New("a lobby does not place matches under video; leave out --lobby")
 	}

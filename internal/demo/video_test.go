@@ -14,6 +14,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/examples/arena"
 	"github.com/sametick/sametick/examples/screens"
 	"github.com/sametick/sametick/internal/commands"
@@ -35,7 +36,7 @@ const ownShip = `window.ship = () => {
 func serveVideo(t *testing.T, args ...string) string {
 	ctx, cancel := context.WithCancel(t.Context())
 	stdout, writer := io.Pipe()
-	root, done := commands.Root("sametick", "", streaming.For(&arena.Game, screens.Arena)), make(chan error, 1)
+	root, done := commands.Root("sametick", "", streaming.For(&arena.Game, sametick.Hooks[arena.State]{}, screens.Arena)), make(chan error, 1)
 	root.SetArgs(append([]string{"serve", "--sync", "video", "--addr", "127.0.0.1:0"}, args...))
 	root.SetOut(writer)
 	root.SetErr(t.Output())

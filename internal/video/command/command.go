@@ -17,9 +17,9 @@ import (
 // maxLabPlayers bounds the subprocesses of one run.
 const maxLabPlayers = 32
 
-// For makes a game with no hooks ready for the commands, streaming included.
-func For[S, I any](game *sametick.Game[S, I], screen func(sametick.Player, int) video.Screen[S, I]) commands.Game {
-	return commands.ForStreaming(game, sametick.Hooks[S]{}, func(f commands.VideoFlags) (commands.Stream[S], error) {
+// For makes a game ready for the commands, streaming included.
+func For[S, I any](game *sametick.Game[S, I], hooks sametick.Hooks[S], screen func(sametick.Player, int) video.Screen[S, I]) commands.Game {
+	return commands.ForStreaming(game, hooks, func(f commands.VideoFlags) (commands.Stream[S], error) {
 		g, err := video.Listen(video.Config{
 			Addr: f.Addr, PublicIP: f.PublicIP, Origins: f.Server.Origins, Width: f.Width, Height: f.Height, FrameRate: f.FrameRate,
 			MaxPlayers: f.MaxPlayers, Codec: f.Codec, FFmpeg: f.FFmpeg, Logger: f.Server.Logger,

@@ -18,7 +18,7 @@ import (
 
 func TestTheLabCommandRunsVideo(t *testing.T) {
 	var out bytes.Buffer
-	root := commands.Root("sametick", "", For(&arena.Game, screens.Arena))
+	root := commands.Root("sametick", "", For(&arena.Game, sametick.Hooks[arena.State]{}, screens.Arena))
 	root.SetArgs(strings.Fields("lab --sync video --link wifi --players 2 --for 2s --video-size 64x36 --video-fps 15 --video-codec jpeg --json"))
 	root.SetOut(&out)
 	root.SetErr(io.Discard)
