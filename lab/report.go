@@ -21,7 +21,7 @@ type Report struct {
 	// Seconds is how long the bots played: less than asked for if the match ended.
 	Seconds float64 `json:"seconds"`
 
-	// Experience is over all players; its rates are means and its counts are sums.
+	// Experience is over all players; its rates are means, its counts are sums, and its freeze is the longest.
 	Experience
 	// Events has an entry for each Events field, by its Go name.
 	Events map[string]EventCounts `json:"events"`
@@ -95,6 +95,8 @@ type Experience struct {
 	// Stalled is the share of ticks that a client could not simulate when they were due,
 	// or under video of the time that the picture was frozen.
 	Stalled float64 `json:"stalled"`
+	// LongestFreeze is the longest that one picture stayed on a screen, in milliseconds. It is zero except under video.
+	LongestFreeze float64 `json:"longest_freeze_ms,omitempty"`
 	// Up and Down are bytes a second, as sent, with IP and UDP headers.
 	Up   float64 `json:"up_bytes_per_s"`
 	Down float64 `json:"down_bytes_per_s"`
@@ -136,6 +138,7 @@ type observations struct {
 	inputDelay, viewAge, rtt                                 tally.Durations
 	resumes, corrections, ticks, stalls, up, down, snapshots int64
 	rollbacks, rerun                                         int64
+	longestFreeze                                            time.Duration
 }
 
 func (o *observations) merge(other *observations) {
@@ -151,6 +154,7 @@ func (o *observations) merge(other *observations) {
 	o.up += other.up
 	o.down += other.down
 	o.snapshots += other.snapshots
+	o.longestFreeze = max(o.longestFreeze, other.longestFreeze)
 }
 
 // experience sums up observations over the time that all their players played, added together.
@@ -158,7 +162,7 @@ func (o *observations) experience(played time.Duration) Experience {
 	spread := func(d *tally.Durations) Spread { return Spread{d.Milliseconds(50), d.Milliseconds(99)} }
 	return Experience{
 		InputDelay: spread(&o.inputDelay), ViewAge: spread(&o.viewAge), RTT: spread(&o.rtt),
-		Rollbacks: o.rollbacks, RerunTicks: o.rerun,
+		Rollbacks: o.rollbacks, RerunTicks: o.rerun, LongestFreeze: tally.Ratio(o.longestFreeze.Microseconds(), 1000, 1),
 		Corrections: o.corrections, Resumes: o.resumes, Stalled: tally.Ratio(o.stalls, float64(o.ticks), 6),
 		Up: tally.Ratio(o.up, played.Seconds(), 1), Down: tally.Ratio(o.down, played.Seconds(), 1), Updates: tally.Ratio(o.snapshots, played.Seconds(), 1),
 	}

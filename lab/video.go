@@ -15,14 +15,8 @@ import (
 // Video draws and encodes a game, for a run under sametick.Video. video.Lab makes one.
 type Video[S any] labrun.Source[S]
 
-const (
-	// streamSilence is how long a gateway waits to hear from a page.
-	streamSilence = 5 * time.Second
-	// A wait for a picture is a freeze if it lasts this much longer than it should, and three times as long.
-	freezeMargin = 150 * time.Millisecond
-)
-
-var errSilent = errors.New("the server heard nothing from this player for 5 seconds, and ended the stream")
+// A wait for a picture is a freeze if it lasts freezeMargin longer than it should, and three times as long.
+const freezeMargin = 150 * time.Millisecond
 
 // startVideo refuses what does not apply under video. It returns nil under another model.
 func startVideo[S any](game string, opts *Options[S]) (*labrun.Studio[S], error) {
@@ -32,8 +26,10 @@ func startVideo[S any](game string, opts *Options[S]) (*labrun.Studio[S], error)
 		return nil, nil
 	case source.Empty():
 		return nil, fmt.Errorf("nothing draws %q, so it cannot run under video; choose another model, or in Go set Options.Video with video.Lab", game)
-	case opts.Fault != "":
-		return nil, errors.New("the lab has no faults under video, where a stream that breaks just ends; leave the fault out, or change the link mid-run")
+	case opts.Fault == AddressChange:
+		return nil, fmt.Errorf("under video it is the browser's WebRTC that meets a change of address, and the lab does not simulate that; use the fault %s", Outage)
+	case opts.Fault == Desync || opts.Fault == Suspend || opts.Fault.strikesHost():
+		return nil, fmt.Errorf("the fault %s strikes the game on a player's machine, and under video none runs there; use the fault %s", opts.Fault, Outage)
 	case opts.Migrate || opts.Topology != "" && opts.Topology != Dedicated:
 		return nil, errors.New("under video a server draws the game; use the topology dedicated, and no migration")
 	case opts.Cheat != "":
@@ -71,6 +67,7 @@ type streamOf[S, I any] struct {
 	*player
 	camera labrun.Camera[S]
 	pace   labrun.Pace
+	terms  labrun.Terms
 	wire   *labrun.Wire[*shot]
 	spare  []*shot
 
@@ -100,7 +97,7 @@ func openStream[S, I any](game *sametick.Game[S, I], studio *labrun.Studio[S], p
 	server := m.network.Socket(netip.AddrPortFrom(m.door.socket.Addr().Addr(), uint16(10000+p.number)))
 	way.links = append(way.links, m.network.Connect(browser, server, way.present()))
 	s := &streamOf[S, I]{
-		player: p, camera: camera, pace: pace, wire: labrun.NewWire[*shot](m.now, server, browser, pace),
+		player: p, camera: camera, pace: pace, terms: studio.Terms, wire: labrun.NewWire[*shot](m.now, server, browser, pace, studio.Terms),
 		interval: time.Second / time.Duration(studio.FrameRate), due: m.now, shownAt: m.now,
 		play: game.Bot(me, seed), showing: shot{view: m.rules.NewWorld(state.Viewing).World},
 	}
@@ -129,8 +126,11 @@ func (s *streamOf[S, I]) input() (state.Ref, time.Duration) {
 		s.held, s.taken = s.sent[n-1], newest
 		s.sent = slices.Delete(s.sent, 0, n)
 	}
-	if m.now-heard > streamSilence {
-		s.err = errSilent
+	if silence := m.now - heard; silence > s.terms.Silence {
+		s.err = fmt.Errorf("the server heard nothing from this player for %v, and ended the stream", s.terms.Silence)
+		s.client.Close()
+	} else if silence > s.terms.Release {
+		s.held.value = *new(I)
 	}
 	s.rows = s.rows[:0]
 	return state.RefTo(&s.held.value), s.held.at
@@ -172,22 +172,25 @@ func (s *streamOf[S, I]) show(picture *shot, at time.Duration) {
 		s.observed.inputDelay.Add(at - s.unseen[seen])
 	}
 	s.unseen = slices.Delete(s.unseen, 0, seen)
+	if gap := s.waited(at); s.pictures > 0 {
+		s.observed.longestFreeze = max(s.observed.longestFreeze, gap)
+	}
 	s.pictures++
-	s.waited(at)
 	s.recycle(picture)
 }
 
-// waited counts the time since the last picture.
-func (s *streamOf[S, I]) waited(until time.Duration) {
+// waited counts and returns the time since the last picture.
+func (s *streamOf[S, I]) waited(until time.Duration) time.Duration {
 	gap := until - s.shownAt
 	if s.observed.ticks += gap.Microseconds(); gap >= max(3*s.interval, s.interval+freezeMargin) {
 		s.observed.stalls += gap.Microseconds()
 	}
 	s.shownAt = until
+	return gap
 }
 
 func (s *streamOf[S, I]) stopPlaying() {
-	s.waited(s.match.now)
+	s.observed.longestFreeze = max(s.observed.longestFreeze, s.waited(s.match.now))
 	s.observed.snapshots = s.pictures
 	if m, bill := s.match, s.wire.Bill; m.billUp != nil {
 		m.billDown[costName{"other", "(pictures)"}] += float64(bill.Pictures)

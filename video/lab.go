@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"log/slog"
 	"time"
 
 	"github.com/sametick/sametick"
@@ -23,37 +24,36 @@ func Lab[S, I any](newScreen func(me sametick.Player, tickRate int) Screen[S, I]
 		return lab.Video[S]{}
 	}
 	return lab.Video[S](labrun.NewSource(func(players int) (labrun.Studio[S], error) {
-		limit, seats := cmp.Or(cfg.MaxBitrate, 2_000_000), cmp.Or(cfg.MaxPlayers, 16)
-		picture := encode.Config{
-			Width: cmp.Or(cfg.Width, 640), Height: cmp.Or(cfg.Height, 360), FrameRate: cmp.Or(cfg.FrameRate, 30),
-			Codec: encode.JPEG, FFmpeg: cfg.FFmpeg, Log: cfg.Logger,
+		c := stream.Config{
+			Width: cfg.Width, Height: cfg.Height, FrameRate: cfg.FrameRate, MaxBitrate: cfg.MaxBitrate, MaxPlayers: cfg.MaxPlayers,
+			Codec: encode.Codec(cfg.Codec), FFmpeg: cfg.FFmpeg, Log: cmp.Or(cfg.Logger, slog.Default()),
 		}
-		switch {
-		case players > seats:
-			return labrun.Studio[S]{}, fmt.Errorf("%d players are past the limit of %d under video, where each has an encoder", players, seats)
-		case limit < stream.MinBitrate:
-			return labrun.Studio[S]{}, fmt.Errorf("a bitrate of %d: it must be at least %d bits a second", limit, stream.MinBitrate)
-		}
-		trial, err := encode.NewSync(picture) // JPEG checks the picture with no subprocess
-		if err != nil {
+		if err := c.Settle(); err != nil {
 			return labrun.Studio[S]{}, err
 		}
-		trial.Close()
-		picture.Codec, err = encode.Choose(encode.Codec(cfg.Codec), cfg.FFmpeg, cfg.Logger)
+		if players > c.MaxPlayers {
+			return labrun.Studio[S]{}, fmt.Errorf("%d players are past the limit of %d under video, where each has an encoder", players, c.MaxPlayers)
+		}
 		open := func(me sametick.Player, tickRate int) (labrun.Camera[S], labrun.Pace, error) {
-			screen, pace, own := newScreen(me, tickRate), stream.NewPace(limit), picture
+			screen, pace := newScreen(me, tickRate), stream.NewPace(c.MaxBitrate)
 			if screen.Draw == nil {
 				return nil, nil, errNoDraw
 			}
-			own.Bitrate = pace.Bitrate()
-			encoder, err := encode.NewSync(own)
+			encoder, err := encode.NewSync(encode.Config{
+				Width: c.Width, Height: c.Height, FrameRate: c.FrameRate, Bitrate: pace.Bitrate(), Codec: c.Codec, FFmpeg: c.FFmpeg, Log: c.Log,
+			})
 			if err != nil {
 				return nil, nil, err
 			}
-			return &camera[S, I]{screen, encoder, image.NewRGBA(image.Rect(0, 0, own.Width, own.Height))}, pace, nil
+			return &camera[S, I]{screen, encoder, image.NewRGBA(image.Rect(0, 0, c.Width, c.Height))}, pace, nil
 		}
-		return labrun.Studio[S]{Codec: string(picture.Codec), FrameRate: picture.FrameRate, Open: open}, err
+		return labrun.Studio[S]{Codec: string(c.Codec), FrameRate: c.FrameRate, Terms: terms, Open: open}, nil
 	}))
+}
+
+var terms = labrun.Terms{
+	MaxPayload: stream.MaxPayload, Overhead: stream.PacketOverhead, MaxResends: stream.MaxResends,
+	ResendPause: stream.ResendPause, Release: stream.ReleaseTimeout, Silence: stream.SilenceTimeout,
 }
 
 var errNoDraw = errors.New("the game's Screen has no Draw, so there is nothing to stream")

@@ -39,7 +39,7 @@ func runLab[S, I any](t *testing.T, game *sametick.Game[S, I], opts lab.Options[
 
 func TestLabShowsTheRoundTrip(t *testing.T) {
 	near, far := runLab(t, &arena.Game, labOptions("", small)), runLab(t, &arena.Game, labOptions("delay=50ms", small))
-	if near.Sync != sametick.Video || !near.Converged || near.Disconnects != 0 || near.Stalled != 0 || near.Updates < 25 || near.Updates > 30 {
+	if near.Sync != sametick.Video || !near.Converged || near.Disconnects != 0 || near.Stalled != 0 || near.LongestFreeze < 33 || near.LongestFreeze > 51 || near.Updates < 25 || near.Updates > 30 {
 		t.Errorf("on a perfect link: %+v", near)
 	}
 	for name, more := range map[string]float64{
@@ -81,15 +81,46 @@ func TestLabBotSeesOnlyThePicture(t *testing.T) {
 	}
 }
 
-func TestLabCountsFreezesAndEndsASilentStream(t *testing.T) {
+func TestLabCountsFreezes(t *testing.T) {
 	opts := labOptions("delay=10ms", small)
-	opts.Players, opts.For, opts.LinkAt = 1, 4*time.Second, map[time.Duration]string{time.Second: "loss=100%", 2 * time.Second: "delay=10ms"}
-	if r := runLab(t, &arena.Game, opts); r.Stalled < 0.24 || r.Stalled > 0.4 || r.Disconnects != 0 {
-		t.Errorf("a second's outage in four: stalled %v, with %d disconnects", r.Stalled, r.Disconnects)
+	opts.For, opts.LinkAt = 4*time.Second, map[time.Duration]string{time.Second: "loss=100%", 2 * time.Second: "delay=10ms"}
+	opts.LinkFor = map[int]string{2: "delay=300ms"}
+	r := runLab(t, &arena.Game, opts)
+	if cut := r.Players[0]; cut.Stalled < 0.24 || cut.Stalled > 0.4 || cut.LongestFreeze < 1000 || cut.LongestFreeze > 1600 || r.Disconnects != 0 {
+		t.Errorf("a second's outage in four: stalled %v, for %v ms at most, with %d disconnects", cut.Stalled, cut.LongestFreeze, r.Disconnects)
 	}
-	opts.For, opts.LinkAt = 7*time.Second, map[time.Duration]string{time.Second: "loss=100%"}
-	if r := runLab(t, &arena.Game, opts); r.Stalled < 0.8 || !strings.Contains(r.Players[0].Error, "heard nothing") {
-		t.Errorf("a dead link: stalled %v, with the error %q", r.Stalled, r.Players[0].Error)
+	if r.LongestFreeze != r.Players[0].LongestFreeze || r.Players[1].LongestFreeze > 100 {
+		t.Errorf("the longest freeze is %v ms, and %v ms for one whose first picture was merely late", r.LongestFreeze, r.Players[1].LongestFreeze)
+	}
+}
+
+func TestLabOutageLetsGoOfKeysAndThenEndsTheStream(t *testing.T) {
+	type clock struct{ Ticks uint32 }
+	var pressed, left time.Duration
+	const tick = 100 * time.Millisecond
+	game := sametick.Game[clock, bool]{
+		Name: "clock", TickRate: 10, Step: func(s *clock, t *sametick.Tick[bool]) {
+			s.Ticks++
+			for _, p := range t.Players() {
+				if left = tick * time.Duration(s.Ticks); t.Input(p) {
+					pressed = left
+				}
+			}
+		},
+		Bot: func(sametick.Player, uint64) func(*clock, time.Duration) bool {
+			return func(*clock, time.Duration) bool { return true }
+		},
+	}
+	screen := func(sametick.Player, int) video.Screen[clock, bool] {
+		return video.Screen[clock, bool]{Draw: func(*image.RGBA, *clock) {}}
+	}
+	// The run is made 25 s long, and the outage starts at 5 s.
+	r := runLab(t, &game, lab.Options[clock]{Sync: sametick.Video, Video: video.Lab(screen, small), Players: 1, For: time.Second, Fault: lab.Outage})
+	if r.Disconnects != 1 || !strings.Contains(r.Players[0].Error, "heard nothing") || math.Abs(r.LongestFreeze-20_000) > 100 {
+		t.Errorf("%d disconnects, a freeze of %v ms, and the error %q", r.Disconnects, r.LongestFreeze, r.Players[0].Error)
+	}
+	if (pressed-6*time.Second).Abs() > 5*tick || (left-10*time.Second).Abs() > 5*tick {
+		t.Errorf("the key was let go at %v, and the player left at %v", pressed, left)
 	}
 }
 
@@ -143,7 +174,10 @@ func TestLabRefuses(t *testing.T) {
 		"nothing draws":      func(o *options) { o.Video = lab.Video[arena.State]{} },
 		"topology dedicated": func(o *options) { o.Topology = lab.Hosted },
 		"no migration":       func(o *options) { o.Migrate = true },
-		"no faults":          func(o *options) { o.Fault = lab.HostLoss },
+		"host-loss strikes":  func(o *options) { o.Fault = lab.HostLoss },
+		"suspend strikes":    func(o *options) { o.Fault = lab.Suspend },
+		"change of address":  func(o *options) { o.Fault = lab.AddressChange },
+		"unknown fault":      func(o *options) { o.Fault = "flood" },
 		"cheats":             func(o *options) { o.Cheat = "speed" },
 		"nothing to capture": func(o *options) { o.Capture = io.Discard },
 		"limit of 16":        func(o *options) { o.Players = 17 },

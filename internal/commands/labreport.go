@@ -26,6 +26,7 @@ func writeReport(out io.Writer, r *lab.Report) error {
 	fmt.Fprintf(w, "corrections\t%d\n", r.Corrections)
 	if r.Sync == sametick.Video {
 		fmt.Fprintf(w, "stalled\t%.2f%% of the time\n", 100*r.Stalled)
+		fmt.Fprintf(w, "longest freeze\t%.0f ms\n", r.LongestFreeze)
 	} else {
 		fmt.Fprintf(w, "stalled\t%.2f%% of ticks\n", 100*r.Stalled)
 	}

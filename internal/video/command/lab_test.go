@@ -29,7 +29,8 @@ func TestTheLabCommandRunsVideo(t *testing.T) {
 	if err := json.Unmarshal(out.Bytes(), &r); err != nil {
 		t.Fatal(err)
 	}
-	if r.Sync != sametick.Video || r.Codec != "jpeg" || r.Updates < 10 || r.Updates > 15 || r.InputDelay.P50 < r.RTT.P50 || !r.Converged {
+	if r.Sync != sametick.Video || r.Codec != "jpeg" || r.Updates < 10 || r.Updates > 15 || r.InputDelay.P50 < r.RTT.P50 || !r.Converged ||
+		!strings.Contains(out.String(), `"longest_freeze_ms"`) {
 		t.Errorf("the report is %s", &out)
 	}
 }

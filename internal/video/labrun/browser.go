@@ -63,7 +63,7 @@ func (w *Wire[T]) report(now time.Duration) {
 	r := &w.reports[(w.reported+1)%keptReports]
 	*r = report{number: w.reported + 1, sentAt: now, arrivals: r.arrivals[:0], lost: r.lost[:0]}
 	for sequence := w.base; sequence < w.reached && len(r.lost) < maxNotes; sequence++ {
-		if p := w.packet(sequence); !p.got && (p.askedAt == 0 || now-p.askedAt >= w.trip+2*resendPause) {
+		if p := w.packet(sequence); !p.got && (p.askedAt == 0 || now-p.askedAt >= w.trip+2*w.terms.ResendPause) {
 			p.askedAt, r.lost = now, append(r.lost, loss{sequence, p.size})
 		}
 	}
@@ -83,7 +83,7 @@ func (w *Wire[T]) report(now time.Duration) {
 
 // SendInput sends the browser's input of this number, counting from 1.
 func (w *Wire[T]) SendInput(now time.Duration, number uint64) {
-	w.Bill.Inputs += inputSize
+	w.Bill.Inputs += int64(inputSize)
 	w.sendUp(now, kindInput, number, inputHeaders, inputSize)
 }
 

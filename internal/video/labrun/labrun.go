@@ -26,8 +26,20 @@ func (s Source[S]) Start(players int) (Studio[S], error) { return s.start(player
 type Studio[S any] struct {
 	Codec     string
 	FrameRate int
+	Terms
 	// Open starts a player's encoder. The caller must close the Camera.
 	Open func(me sametick.Player, tickRate int) (Camera[S], Pace, error)
+}
+
+// Terms are the real stream's constants, whose package this one must not link.
+type Terms struct {
+	// MaxPayload is the most of a picture in one packet, and Overhead all of that packet's headers, in bytes.
+	MaxPayload, Overhead int
+	// A lost packet is sent again up to MaxResends times, at least ResendPause apart.
+	MaxResends  int
+	ResendPause time.Duration
+	// A page's keys are let go once it has been silent for Release, and its stream ends at Silence.
+	Release, Silence time.Duration
 }
 
 // Camera draws and encodes one player's Views.

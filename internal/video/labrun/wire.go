@@ -11,16 +11,13 @@ import (
 // Sizes are in bytes. The link adds IP's and UDP's headers.
 const (
 	udpHeaders   = 28
-	rtpHeaders   = 40 // RTP with its extensions, and SRTP
-	maxPayload   = 1150
-	inputHeaders = 65  // DTLS and SCTP
-	inputSize    = 100 // about that of a report from the page
-	rtcpHeaders  = 40  // with SRTCP's
+	inputHeaders = 65 // DTLS and SCTP
+	rtcpHeaders  = 40 // with SRTCP's
+	// inputSize is that of the page's report in the first minutes, while one key is held and the pointer moves.
+	inputSize = len(`{"number":1000,"first":100,"events":[],"held":["KeyW"],"x":0.1234,"y":0.1234,"seen":[]}`)
 )
 
 const (
-	maxResends   = 4
-	resendPause  = 20 * time.Millisecond
 	reportPause  = 50 * time.Millisecond
 	keyframeWait = 500 * time.Millisecond
 	maxPictures  = 512 // in flight
@@ -48,7 +45,8 @@ type Wire[T any] struct {
 
 	server, browser *netsim.Socket
 	pace            Pace
-	datagram        [rtpHeaders + maxPayload]byte
+	terms           Terms
+	datagram        []byte
 
 	// These are the pictures that are neither shown nor dropped, and their packets, from number base on.
 	pictures []picture[T]
@@ -88,8 +86,9 @@ type packet struct {
 }
 
 // NewWire starts a stream between two linked sockets.
-func NewWire[T any](now time.Duration, server, browser *netsim.Socket, pace Pace) *Wire[T] {
-	return &Wire[T]{server: server, browser: browser, pace: pace, heard: now, shownAt: now, broken: true}
+func NewWire[T any](now time.Duration, server, browser *netsim.Socket, pace Pace, terms Terms) *Wire[T] {
+	datagram := make([]byte, max(terms.Overhead+terms.MaxPayload, rtcpHeaders+4*maxNotes))
+	return &Wire[T]{server: server, browser: browser, pace: pace, terms: terms, datagram: datagram, heard: now, shownAt: now, broken: true}
 }
 
 // WantsKey reports that the browser has asked for a keyframe since the last was sent.
@@ -101,10 +100,11 @@ func (w *Wire[T]) Send(now time.Duration, content T, bytes int, key bool) {
 		w.Drop(w.pop())
 		w.broken = true
 	}
-	count := (bytes + maxPayload - 1) / maxPayload
-	for left := bytes; left > 0; left -= maxPayload {
-		w.packets = append(w.packets, packet{size: min(left, maxPayload)})
-		w.write(now, w.base+uint64(len(w.packets)-1), min(left, maxPayload))
+	most := w.terms.MaxPayload
+	count := (bytes + most - 1) / most
+	for left := bytes; left > 0; left -= most {
+		w.packets = append(w.packets, packet{size: min(left, most)})
+		w.write(now, w.base+uint64(len(w.packets)-1), min(left, most))
 	}
 	w.pictures = append(w.pictures, picture[T]{content: content, packets: count, missing: count, end: w.base + uint64(len(w.packets)), key: key})
 	w.Bill.Pictures += int64(bytes)
@@ -113,11 +113,11 @@ func (w *Wire[T]) Send(now time.Duration, content T, bytes int, key bool) {
 }
 
 func (w *Wire[T]) write(now time.Duration, sequence uint64, size int) {
-	binary.BigEndian.PutUint64(w.datagram[:], sequence)
+	binary.BigEndian.PutUint64(w.datagram, sequence)
 	binary.BigEndian.PutUint64(w.datagram[8:], uint64(now))
-	binary.BigEndian.PutUint16(w.datagram[16:], w.pace.Sent(now, udpHeaders+rtpHeaders+size))
-	w.server.Write(w.browser.Addr(), w.datagram[:rtpHeaders+size])
-	w.Bill.HeadersDown += udpHeaders + rtpHeaders
+	binary.BigEndian.PutUint16(w.datagram[16:], w.pace.Sent(now, w.terms.Overhead+size))
+	w.server.Write(w.browser.Addr(), w.datagram[:w.terms.Overhead-udpHeaders+size])
+	w.Bill.HeadersDown += int64(w.terms.Overhead)
 }
 
 // Listen is the server's turn. It returns the number of the newest input that has come, and when anything last did.
@@ -154,7 +154,7 @@ func (w *Wire[T]) obey(now, came time.Duration, r *report) {
 		if p := w.packet(lost.sequence); p != nil {
 			kept = p
 		}
-		if kept.resends < maxResends && now-kept.resentAt >= resendPause {
+		if kept.resends < w.terms.MaxResends && now-kept.resentAt >= w.terms.ResendPause {
 			kept.resends, kept.resentAt = kept.resends+1, now
 			w.write(now, lost.sequence, lost.size)
 			w.Bill.Resent += int64(lost.size)

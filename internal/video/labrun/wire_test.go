@@ -15,6 +15,8 @@ func (steady) Sent(time.Duration, int) uint16               { return 0 }
 func (steady) Lost(uint16)                                  {}
 func (steady) Arrived(time.Duration, uint16, time.Duration) {}
 
+var terms = Terms{MaxPayload: 1000, Overhead: 60, MaxResends: 4, ResendPause: 20 * time.Millisecond}
+
 // carry sends 200 pictures of three packets, 20 ms apart.
 func carry(t *testing.T, link string) (shown, keys []int, bill Bill) {
 	t.Helper()
@@ -24,14 +26,14 @@ func carry(t *testing.T, link string) (shown, keys []int, bill Bill) {
 	}
 	network := netsim.NewNetwork(1)
 	server, browser := network.Socket(netip.MustParseAddrPort("192.0.2.1:1")), network.Socket(netip.MustParseAddrPort("192.0.2.2:1"))
-	path, w := network.Connect(browser, server, spec), NewWire[int](0, server, browser, steady{})
+	path, w := network.Connect(browser, server, spec), NewWire[int](0, server, browser, steady{}, terms)
 	w.Show, w.Drop, w.Trip = func(n int, _ time.Duration) { shown = append(shown, n) }, func(int) {}, func(time.Duration) {}
 	for n := range 200 {
 		now := time.Duration(n+1) * 20 * time.Millisecond
 		w.Receive(now)
 		w.Listen(now)
 		key := n == 0 || w.WantsKey()
-		if w.Send(now, n, 3*maxPayload, key); key {
+		if w.Send(now, n, 3*terms.MaxPayload, key); key {
 			keys = append(keys, n)
 		}
 	}

@@ -70,14 +70,29 @@ const (
 	maxFrameRate = 120
 )
 
-// complete fills in the defaults and checks the rest.
-func (c *Config) complete() (err error) {
+// The lab's simulation of a stream keeps to these.
+const (
+	MaxPayload     = maxPayload
+	PacketOverhead = packetOverhead
+	MaxResends     = maxResends
+	ResendPause    = resendPause
+	ReleaseTimeout = releaseTimeout
+	SilenceTimeout = silenceTimeout
+)
+
+func (c *Config) complete() error {
+	if c.Open == nil {
+		return errors.New("a video gateway needs Open")
+	}
+	return c.Settle()
+}
+
+// Settle fills in the defaults, picks the codec, and checks all but Open.
+func (c *Config) Settle() (err error) {
 	c.Width, c.Height, c.FrameRate = cmp.Or(c.Width, 640), cmp.Or(c.Height, 360), cmp.Or(c.FrameRate, 30)
 	c.MaxBitrate, c.MaxPlayers = cmp.Or(c.MaxBitrate, 2_000_000), cmp.Or(c.MaxPlayers, 16)
 	c.UDPAddr, c.Log = cmp.Or(c.UDPAddr, "127.0.0.1:0"), cmp.Or(c.Log, slog.New(slog.DiscardHandler))
 	switch {
-	case c.Open == nil:
-		return errors.New("a video gateway needs Open")
 	case min(c.Width, c.Height) < 16 || max(c.Width, c.Height) > maxSide || c.Width%2 != 0 || c.Height%2 != 0:
 		return fmt.Errorf("a picture of %d by %d: each side must be even, and from 16 to %d", c.Width, c.Height, maxSide)
 	case c.FrameRate < 1 || c.FrameRate > maxFrameRate:
