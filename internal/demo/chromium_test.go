@@ -52,14 +52,14 @@ type point struct {
 
 // tab is a page in headless Chromium. Its methods fail the test on any error.
 type tab struct {
-	t   *testing.T
+	t   testing.TB
 	ctx context.Context
 
 	mu     sync.Mutex
 	errors []string
 }
 
-func findChromium(t *testing.T) string {
+func findChromium(t testing.TB) string {
 	skip := t.Skip
 	if os.Getenv("SAMETICK_REQUIRE_TOOLS") == "1" {
 		skip = t.Fatal
@@ -104,7 +104,7 @@ func startDemo(t *testing.T, opts options) (string, func()) {
 	return strings.TrimSpace(strings.TrimPrefix(line, "play at ")), stop
 }
 
-func openTab(t *testing.T, chromium, url string) *tab {
+func openTab(t testing.TB, chromium, url string) *tab {
 	flags := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(chromium), chromedp.DisableGPU,
 		chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 		chromedp.Flag("allow-loopback-in-peer-connection", true), chromedp.Flag("disable-features", "WebRtcHideLocalIpsWithMdns,MediaRouter"))
