@@ -142,7 +142,7 @@ func (g *Gateway) serveOffer(w http.ResponseWriter, r *http.Request) {
 }
 
 func (g *Gateway) offerFor(r *http.Request) (offer.Offer, int) {
-	if !g.origins.allow(r) {
+	if !g.origins.Allows(r) {
 		g.failures.refusedOrigin("http", r)
 		return offer.Offer{Refusal: offer.RefusedOrigin}, http.StatusForbidden
 	}

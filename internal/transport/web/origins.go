@@ -7,54 +7,24 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
 	"net/http"
-	"net/url"
-	"path"
-	"slices"
-	"strings"
 
 	"github.com/sametick/sametick/internal/transport/web/internal/offer"
+	"github.com/sametick/sametick/internal/transport/web/origin"
 )
 
 // origins decides which pages may connect.
 type origins struct {
-	patterns []string
-	key      []byte
+	origin.List
+	key []byte
 }
 
 func newOrigins(patterns []string) (*origins, error) {
-	o := &origins{key: []byte(rand.Text())}
-	for _, pattern := range patterns {
-		if _, err := path.Match(pattern, ""); err != nil {
-			return nil, fmt.Errorf("the origin %q: %w", pattern, err)
-		}
-		o.patterns = append(o.patterns, strings.ToLower(pattern))
-	}
-	return o, nil
-}
-
-// allow lets in a request with no origin, since it does not come from a page.
-func (o *origins) allow(r *http.Request) bool {
-	origin := strings.ToLower(r.Header.Get("Origin"))
-	if origin == "" {
-		return true
-	}
-	page, err := url.Parse(origin)
+	list, err := origin.Parse(patterns)
 	if err != nil {
-		return false
+		return nil, err
 	}
-	if page.Host != "" && strings.EqualFold(page.Host, r.Host) {
-		return true
-	}
-	return slices.ContainsFunc(o.patterns, func(pattern string) bool {
-		subject := page.Host
-		if strings.Contains(pattern, "://") {
-			subject = origin
-		}
-		matched, _ := path.Match(pattern, subject)
-		return matched
-	})
+	return &origins{list, []byte(rand.Text())}, nil
 }
 
 // pass vouches for a request's origin. The WebTransport port needs that to know

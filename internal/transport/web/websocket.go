@@ -12,7 +12,7 @@ import (
 )
 
 func (g *Gateway) serveWebSocket(w http.ResponseWriter, r *http.Request) {
-	if !g.origins.allow(r) {
+	if !g.origins.Allows(r) {
 		g.failures.refusedOrigin(WebSocket, r)
 		http.Error(w, "this origin is not allowed", http.StatusForbidden)
 		return

@@ -16,7 +16,7 @@ func (g *Gateway) serveWebTransport(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusTooManyRequests)
 		return
 	}
-	if !g.origins.hasPass(r) && !g.origins.allow(r) {
+	if !g.origins.hasPass(r) && !g.origins.Allows(r) {
 		g.failures.refusedOrigin(WebTransport, r)
 		w.WriteHeader(http.StatusForbidden)
 		return

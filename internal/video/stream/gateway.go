@@ -14,6 +14,8 @@ import (
 	"sync"
 
 	"github.com/pion/webrtc/v4"
+
+	"github.com/sametick/sametick/internal/transport/web/origin"
 )
 
 // Those who have been answered and have not yet connected are limited apart from
@@ -37,6 +39,7 @@ var page embed.FS
 // any path that ends in a slash, with http.StripPrefix.
 type Gateway struct {
 	cfg     Config
+	origins origin.List
 	api     *webrtc.API
 	port    io.Closer
 	addr    net.Addr
@@ -55,11 +58,15 @@ func NewGateway(cfg Config) (*Gateway, error) {
 	if err := cfg.complete(); err != nil {
 		return nil, err
 	}
+	origins, err := origin.Parse(cfg.Origins)
+	if err != nil {
+		return nil, err
+	}
 	socket, err := net.ListenPacket("udp", cfg.UDPAddr)
 	if err != nil {
 		return nil, fmt.Errorf("cannot listen for video on %q: %w", cfg.UDPAddr, err)
 	}
-	g := &Gateway{cfg: cfg, addr: socket.LocalAddr(), byHost: map[string]int{}}
+	g := &Gateway{cfg: cfg, origins: origins, addr: socket.LocalAddr(), byHost: map[string]int{}}
 	if g.api, g.port, err = newAPI(cfg, socket); err != nil {
 		_ = socket.Close()
 		return nil, err

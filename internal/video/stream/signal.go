@@ -7,10 +7,6 @@ import (
 	"errors"
 	"net"
 	"net/http"
-	"net/url"
-	"path"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/sametick/sametick/internal/video/encode"
@@ -35,31 +31,14 @@ type answer struct {
 	Height int          `json:"height"`
 }
 
-// share reports whether the page that sent r may connect, and if so lets it read
-// the response. A request with no origin does not come from another site's page.
+// share reports whether the page that sent r may connect, and if so lets it read the response.
 func (g *Gateway) share(w http.ResponseWriter, r *http.Request) bool {
 	w.Header().Add("Vary", "Origin")
-	origin := r.Header.Get("Origin")
-	if origin == "" {
-		return true
+	allowed := g.origins.Allows(r)
+	if origin := r.Header.Get("Origin"); allowed && origin != "" {
+		w.Header().Set("Access-Control-Allow-Origin", origin)
 	}
-	from, err := url.Parse(origin)
-	if err != nil || from.Host == "" {
-		return false
-	}
-	listed := func(pattern string) bool {
-		subject := from.Host
-		if strings.Contains(pattern, "://") {
-			subject = origin
-		}
-		matched, _ := path.Match(strings.ToLower(pattern), strings.ToLower(subject))
-		return matched
-	}
-	if !strings.EqualFold(from.Host, r.Host) && !slices.ContainsFunc(g.cfg.Origins, listed) {
-		return false
-	}
-	w.Header().Set("Access-Control-Allow-Origin", origin)
-	return true
+	return allowed
 }
 
 // signal answers a browser's offer, and starts its player.

@@ -12,7 +12,6 @@ import (
 	"image"
 	"log/slog"
 	"net/netip"
-	"path"
 	"time"
 
 	"github.com/sametick/sametick/internal/video/encode"
@@ -104,11 +103,6 @@ func (c *Config) Settle() (err error) {
 	}
 	if _, err := netip.ParseAddr(c.PublicIP); c.PublicIP != "" && err != nil {
 		return fmt.Errorf("the public IP: %w", err)
-	}
-	for _, pattern := range c.Origins {
-		if _, err := path.Match(pattern, ""); err != nil {
-			return fmt.Errorf("the origin %q: %w", pattern, err)
-		}
 	}
 	c.Codec, err = encode.Choose(c.Codec, c.FFmpeg, c.Log)
 	return err
