@@ -41,6 +41,24 @@ type report struct {
 	Seen   []sighting
 }
 
+// read replaces r, and keeps its slices' memory.
+func (r *report) read(message []byte) error {
+	if len(message) > maxReport {
+		return errors.New("it is over 8 KiB")
+	}
+	*r = report{Events: emptied(r.Events), Held: emptied(r.Held), Seen: emptied(r.Seen)}
+	if err := json.Unmarshal(message, r); err != nil {
+		return err
+	}
+	return r.check()
+}
+
+// emptied zeroes all of a slice's memory, since json fills in only the fields that it is given.
+func emptied[T any](s []T) []T {
+	clear(s[:cap(s)])
+	return s[:0]
+}
+
 func (r *report) check() error {
 	if len(r.Events) > maxEvents || len(r.Held) > maxHeld || len(r.Seen) > maxSeen {
 		return errors.New("it has too many items")
@@ -61,6 +79,7 @@ type controls struct {
 	mu            sync.Mutex
 	reports, keys *rate.Limiter
 	heardAt       time.Time
+	last          report
 	newest, next  uint32 // the numbers of the last report and the next event
 	held          []string
 	x, y          float64
@@ -76,27 +95,22 @@ func newControls() *controls {
 }
 
 // take reads a report, and returns it with the number of the next event wanted.
-// Events over the limits are left for the page to send again.
+// Events over the limits are left for the page to send again. The report's slices last until the next call.
 func (c *controls) take(now time.Time, message []byte) (r report, ack uint32, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if !c.reports.AllowN(now, 1) {
 		return r, c.next, errTooOften
 	}
-	if len(message) > maxReport {
-		err = errors.New("it is over 8 KiB")
-	} else if err = json.Unmarshal(message, &r); err == nil {
-		err = r.check()
-	}
-	if err != nil {
+	if err := c.last.read(message); err != nil {
 		return r, c.next, fmt.Errorf("cannot read the page's input: %w", err)
 	}
 	c.heardAt = now
-	if r.Number > c.newest {
-		c.newest = r.Number
-		c.apply(now, &r)
+	if c.last.Number > c.newest {
+		c.newest = c.last.Number
+		c.apply(now, &c.last)
 	}
-	return r, c.next, nil
+	return c.last, c.next, nil
 }
 
 func (c *controls) apply(now time.Time, r *report) {

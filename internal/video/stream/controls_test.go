@@ -110,3 +110,15 @@ func TestBadReportsAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestAReportKeepsNothingOfTheLast(t *testing.T) {
+	var r report
+	for _, message := range []string{`{"x":1,"events":[{"key":"KeyA","down":true}],"held":["KeyA"]}`, `{"events":[{"key":"KeyB"}]}`} {
+		if err := r.read([]byte(message)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if r.X != 0 || len(r.Held) != 0 || !slices.Equal(r.Events, []Event{{Key: "KeyB"}}) {
+		t.Errorf("the report is %+v", r)
+	}
+}

@@ -58,15 +58,19 @@ type track struct {
 	mu       sync.Mutex
 	sequence uint16
 	kept     [keptPackets]keptPacket
+	packet   rtp.Packet // the one being written, which keeps its extensions
 	// The extensions' values. The playout delay is from 0 to 0: show each frame at once.
 	playout [3]byte
 	number  [2]byte
 }
 
 type keptPacket struct {
-	packet   rtp.Packet
-	resends  int
-	resentAt time.Time
+	payload   []byte
+	sequence  uint16
+	timestamp uint32
+	last      bool // of its frame
+	resends   int
+	resentAt  time.Time
 }
 
 // newTrack adds a track to a connection that has the browser's offer.
@@ -100,10 +104,8 @@ func (t *track) send(f encode.Frame) {
 	for i, payload := range payloads {
 		t.sequence++
 		k := &t.kept[t.sequence%keptPackets]
-		*k = keptPacket{packet: rtp.Packet{Payload: payload, Header: rtp.Header{
-			Version: 2, SequenceNumber: t.sequence, Timestamp: timestamp, Marker: i == len(payloads)-1,
-		}}}
-		t.write(&k.packet)
+		*k = keptPacket{payload: payload, sequence: t.sequence, timestamp: timestamp, last: i == len(payloads)-1}
+		t.write(k)
 	}
 }
 
@@ -112,15 +114,17 @@ func (t *track) resend(sequence uint16) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	k, now := &t.kept[sequence%keptPackets], time.Now()
-	if k.packet.Payload == nil || k.packet.SequenceNumber != sequence || k.resends == maxResends || now.Sub(k.resentAt) < resendPause {
+	if k.payload == nil || k.sequence != sequence || k.resends == maxResends || now.Sub(k.resentAt) < resendPause {
 		return
 	}
 	k.resends, k.resentAt = k.resends+1, now
-	t.write(&k.packet)
+	t.write(k)
 }
 
 // write ignores errors: a packet that cannot be sent is one more lost.
-func (t *track) write(packet *rtp.Packet) {
+func (t *track) write(k *keptPacket) {
+	packet := &t.packet
+	packet.Version, packet.SequenceNumber, packet.Timestamp, packet.Marker, packet.Payload = 2, k.sequence, k.timestamp, k.last, k.payload
 	if t.playoutID != 0 {
 		_ = packet.SetExtension(t.playoutID, t.playout[:])
 	}
