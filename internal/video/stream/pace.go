@@ -50,6 +50,10 @@ type Pace struct {
 	spanStart        time.Duration
 	spanDelay        time.Duration // the least
 	bytes, got, lost int           // in this span
+
+	// The delay and the rate delivered at the first of a run of cuts that have not moved the delay. The rate is 0 if there is none.
+	stuckDelay time.Duration
+	stuckRate  int
 }
 
 type parcel struct {
@@ -132,12 +136,13 @@ func (p *Pace) judge(now time.Duration) {
 		p.calmSince = now
 	}
 	if full {
-		if now-p.changedAt >= settleTime {
+		if now-p.changedAt >= settleTime && (queue <= longQueue || !p.rerouted(now, delivered)) {
 			p.ceiling = max(min(delivered, p.bitrate), p.bitrate/2)
 			p.change(now, p.ceiling/5*4)
 		}
 		return
 	}
+	p.stuckRate = 0
 	// A still picture uses little of its bitrate, which proves nothing of the link.
 	if delivered < p.bitrate/2 && p.bitrate >= startBitrate {
 		return
@@ -152,6 +157,20 @@ func (p *Pace) judge(now time.Duration) {
 	if now-p.changedAt >= wait && now-p.calmSince >= settleTime {
 		p.change(now, next)
 	}
+}
+
+// rerouted is asked before a cut for delay. A link with a queue delivers at its own rate until that has
+// drained. So a delay that stays while much less is delivered is the route's, and becomes the new least.
+func (p *Pace) rerouted(now time.Duration, delivered int) bool {
+	if p.stuckRate == 0 || (p.spanDelay-p.stuckDelay).Abs() > shortQueue/2 {
+		p.stuckDelay, p.stuckRate = p.spanDelay, delivered
+	}
+	if delivered >= p.stuckRate/10*7 {
+		return false
+	}
+	p.eraStart, p.delay, p.trip = now, [2]time.Duration{p.spanDelay, never}, [2]time.Duration{never, never}
+	p.queue, p.ceiling, p.stuckRate = 0, 0, 0
+	return true
 }
 
 func (p *Pace) change(now time.Duration, bitrate int) {

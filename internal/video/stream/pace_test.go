@@ -140,3 +140,30 @@ func TestFramesTrickleWhileNothingIsReported(t *testing.T) {
 		t.Errorf("%d frames in 10 seconds", frames)
 	}
 }
+
+func TestALongerRouteIsSoonToldFromAQueue(t *testing.T) {
+	for _, route := range []string{"delay=100ms,loss=1%", "delay=100ms,jitter=10ms", "delay=250ms"} {
+		for seed := range uint64(5) {
+			s := &paced{t: t, pace: NewPace(2_000_000)}
+			s.over("delay=1ms", seed).run(20 * time.Second)
+			s.over(route, seed).run(5 * time.Second)
+			if o := s.run(10 * time.Second); o.mean < 1_000_000 {
+				t.Errorf("seed %d, %s: %+v", seed, route, o)
+			}
+		}
+	}
+}
+
+func TestAStandingQueueIsNotTakenForALongerRoute(t *testing.T) {
+	for _, link := range []string{"rate=200kbit", "rate=200kbit,queue=4", "rate=500kbit,loss=2%", "rate=500kbit,queue=8"} {
+		for seed := range uint64(5) {
+			s := &paced{t: t, pace: NewPace(2_000_000)}
+			s.over("delay=1ms", seed).run(20 * time.Second)
+			empty := min(s.pace.delay[0], s.pace.delay[1])
+			s.over(link, seed).run(9 * time.Second) // within an era
+			if got := min(s.pace.delay[0], s.pace.delay[1]); got > empty {
+				t.Errorf("seed %d, %s: %v of queue is taken for the route", seed, link, got-empty)
+			}
+		}
+	}
+}
