@@ -4,7 +4,6 @@ package video
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"image"
 	"log/slog"
@@ -55,8 +54,6 @@ var terms = labrun.Terms{
 	MaxPayload: stream.MaxPayload, Overhead: stream.PacketOverhead, MaxResends: stream.MaxResends,
 	ResendPause: stream.ResendPause, Release: stream.ReleaseTimeout, Silence: stream.SilenceTimeout,
 }
-
-var errNoDraw = errors.New("the game's Screen has no Draw, so there is nothing to stream")
 
 // camera implements labrun.Camera.
 type camera[S, I any] struct {

@@ -3,6 +3,7 @@
 package video
 
 import (
+	"errors"
 	"image"
 	"time"
 
@@ -12,13 +13,14 @@ import (
 )
 
 // Screen is what a game's client would be, for one player. One goroutine calls
-// its functions, which must not keep what they are given.
+// its functions, which must not block, nor keep what they are given. A player who
+// comes back after a break gets a new one.
 type Screen[S, I any] struct {
 	// Input is called about 60 times a second, with what the player has done since
 	// the last call, and the time since the first. Each View, with its events, comes here
 	// once. Nil gives the zero input.
 	Input func(view *S, elapsed time.Duration, events []Event) I
-	// Draw paints a whole picture.
+	// Draw paints a whole picture. It is required.
 	Draw func(dst *image.RGBA, view *S)
 }
 
@@ -31,41 +33,54 @@ type Event struct {
 	X, Y float64
 }
 
-// source is a player's session, as a stream.Source.
+var errNoDraw = errors.New("the game's Screen has no Draw, so there is nothing to stream")
+
+// source is one stream's use of a seat, as a stream.Source.
 type source[S, I any] struct {
-	session   *client.Session[S, I]
+	seat      *seat[S, I]
+	behind    func() time.Duration
 	newScreen func(sametick.Player, int) Screen[S, I] // until it has been called
 	screen    Screen[S, I]
 	events    []Event
 	began     time.Time
 }
 
-// start calls the game's code where the stream guards against a panic.
-func (s *source[S, I]) start() {
-	if s.newScreen != nil {
-		s.screen, s.newScreen = s.newScreen(s.session.Player(), s.session.TickRate()), nil
-	}
+// Step also makes the Screen, since here the stream guards against a panic in the game's code.
+func (s *source[S, I]) Step(now time.Time, events []stream.Event) error {
+	return s.seat.use(s, func(session *client.Session[S, I]) error {
+		if s.newScreen != nil {
+			s.screen, s.newScreen, s.began = s.newScreen(session.Player(), session.TickRate()), nil, now
+		}
+		if s.screen.Draw == nil {
+			return errNoDraw
+		}
+		s.events = s.events[:0]
+		for _, e := range events {
+			s.events = append(s.events, Event(e))
+		}
+		err := session.Update(now, s.input(session.View(), now))
+		if err != nil { // the last View
+			s.events = s.events[:0]
+			s.input(session.View(), now)
+		}
+		return err
+	})
 }
 
-func (s *source[S, I]) Step(now time.Time, events []stream.Event) error {
-	s.start()
-	s.events = s.events[:0]
-	for _, e := range events {
-		s.events = append(s.events, Event(e))
-	}
-	if s.began.IsZero() {
-		s.began = now
-	}
-	var input I
+func (s *source[S, I]) input(view *S, now time.Time) (input I) {
 	if s.screen.Input != nil {
-		input = s.screen.Input(s.session.View(), now.Sub(s.began), s.events)
+		input = s.screen.Input(view, now.Sub(s.began), s.events)
 	}
-	return s.session.Update(now, input)
+	return input
 }
 
 func (s *source[S, I]) Draw(dst *image.RGBA) {
-	s.start()
-	s.screen.Draw(dst, s.session.View())
+	_ = s.seat.use(s, func(session *client.Session[S, I]) error { // the next Step has the error
+		if s.screen.Draw != nil {
+			s.screen.Draw(dst, session.View())
+		}
+		return nil
+	})
 }
 
-func (s *source[S, I]) Close() { s.session.Close() }
+func (s *source[S, I]) Close(lost bool) { s.seat.release(s, lost) }

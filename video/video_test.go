@@ -48,6 +48,8 @@ func lampScreen(sametick.Player, int) Screen[lamp, bool] {
 	}
 }
 
+func noDelay() time.Duration { return 0 }
+
 func listen(t *testing.T) (*Gateway, *server.Server) {
 	t.Helper()
 	log := slog.New(slog.DiscardHandler)
@@ -80,17 +82,17 @@ func TestOnlyTheGatewaysPlayersJoinAndTheyAreDrawnTheirView(t *testing.T) {
 	if _, err := client.Join(t.Context(), &lamps, localInvite(s, m), client.Options{Credential: "ticket"}); err == nil || !strings.Contains(err.Error(), "streamed as video") {
 		t.Errorf("an ordinary client got %v", err)
 	}
-	if _, err := g.open(t.Context(), stream.Request{}, nil); !errors.Is(err, client.ErrRefused) || !strings.HasSuffix(err.Error(), "no ticket") || strings.Contains(err.Error(), "127.") {
+	if _, err := g.open(t.Context(), stream.Request{}, noDelay); !errors.Is(err, client.ErrRefused) || !strings.HasSuffix(err.Error(), "no ticket") || strings.Contains(err.Error(), "127.") {
 		t.Errorf("a player with no ticket got %v", err)
 	}
-	if _, err := g.open(t.Context(), stream.Request{Match: "other"}, nil); !errors.Is(err, client.ErrNoMatch) {
+	if _, err := g.open(t.Context(), stream.Request{Match: "other"}, noDelay); !errors.Is(err, client.ErrNoMatch) {
 		t.Errorf("a player of another match got %v", err)
 	}
-	player, err := g.open(t.Context(), stream.Request{Credential: "ticket"}, nil)
+	player, err := g.open(t.Context(), stream.Request{Credential: "ticket"}, noDelay)
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer player.Close()
+	defer player.Close(false)
 	picture, deadline := image.NewRGBA(image.Rect(0, 0, 1, 1)), time.Now().Add(20*time.Second)
 	for events := []stream.Event{{Key: "KeyL", Down: true}}; picture.Pix[0] == 0; events = nil {
 		if err := player.Step(time.Now(), events); err != nil || time.Now().After(deadline) {
@@ -110,7 +112,19 @@ func TestWhatCannotBeStreamedIsRefused(t *testing.T) {
 	_, unsuited := Host(g, s, &strategy, lampScreen, server.Options[lamp]{})
 	_, other := Host(g, s, &lamps, lampScreen, server.Options[lamp]{Sync: sametick.Rollback})
 	_, plain := server.Host(s, &lamps, server.Options[lamp]{Sync: sametick.Video})
-	for want, err := range map[string]error{"does not run under video": unsuited, "use server.Host": other, "video.Host": plain} {
+	_, screenless := Host(g, s, &lamps, nil, server.Options[lamp]{})
+	if _, err := Host(g, s, &lamps, func(sametick.Player, int) (none Screen[lamp, bool]) { return }, server.Options[lamp]{}); err != nil {
+		t.Fatal(err)
+	}
+	player, err := g.open(t.Context(), stream.Request{}, noDelay)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer player.Close(false)
+	for want, err := range map[string]error{
+		"each player's Screen": screenless, "no Draw": player.Step(time.Now(), nil),
+		"does not run under video": unsuited, "use server.Host": other, "video.Host": plain,
+	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want an error with %q, and got %v", want, err)
 		}

@@ -68,7 +68,7 @@ func (f *matchFlags) parse(cmd *cobra.Command) (err error) {
 
 // modelFlags are those that only some models use.
 var modelFlags = map[string][]sametick.Model{
-	"video-addr": streamed, "video-size": streamed, "video-fps": streamed, "video-codec": streamed, "ffmpeg": streamed,
+	"video-addr": streamed, "video-size": streamed, "video-fps": streamed, "video-bitrate": streamed, "video-codec": streamed, "ffmpeg": streamed,
 	"max-rewind": {sametick.Snapshots, sametick.Video}, "window": {sametick.Rollback}, "input-delay": {sametick.Rollback},
 	"patience": waiting, "max-delay": waiting, "full-speed": waiting, "commit-reveal": {sametick.Lockstep},
 	"drop-desynced": inputModels, "keep-desyncs": inputModels, "max-spectators": inputModels,

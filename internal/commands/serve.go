@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -141,7 +142,8 @@ func serve[S, I any](cmd *cobra.Command, f *serveFlags, game *sametick.Game[S, I
 		matches = append(matches, m)
 	}
 	if f.sync == sametick.Video {
-		fmt.Fprintf(cmd.OutOrStdout(), "serving %s on %s as video, at http://%s/\n", game.Name, s.Addr(), s.Addr())
+		public, _, _ := strings.Cut(matches[0].Invite(), "/")
+		fmt.Fprintf(cmd.OutOrStdout(), "serving %s on %s as video, at http://%s/\n", game.Name, s.Addr(), public)
 	} else {
 		fmt.Fprintf(cmd.OutOrStdout(), "serving %s on %s with the invite %s\n", game.Name, s.Addr(), matches[0].Invite())
 	}

@@ -3,6 +3,7 @@
 package commands
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -21,9 +22,9 @@ import (
 
 // VideoFlags are serve's and lab's under the model video.
 type VideoFlags struct {
-	Addr, PublicIP, Codec, FFmpeg string
-	Width, Height, FrameRate      int
-	MaxPlayers                    int
+	Addr, PublicIP, Codec, FFmpeg     string
+	Width, Height, FrameRate, Bitrate int
+	MaxPlayers                        int
 	// Server is the config that the flags have given.
 	Server server.Config
 
@@ -61,6 +62,7 @@ func (v *VideoFlags) addPicture(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&v.size, "video-size", "640x360", "the picture's `WIDTHxHEIGHT`, under video")
 	flags.IntVar(&v.FrameRate, "video-fps", 30, "pictures a second, under video")
+	flags.IntVar(&v.Bitrate, "video-bitrate", 2_000_000, "the most `BITS` a second for one player, under video")
 	flags.StringVar(&v.Codec, "video-codec", "", "the `CODEC`, under video: vp8, h264 or jpeg (default the first that works)")
 	flags.StringVar(&v.FFmpeg, "ffmpeg", "", "the `PATH` of ffmpeg, under video (default to look it up)")
 }
@@ -71,7 +73,7 @@ func (v *VideoFlags) parsePicture() error {
 	if v.Height, _ = strconv.Atoi(height); v.Width <= 0 || v.Height <= 0 {
 		return fmt.Errorf("--video-size %q: write it as WIDTHxHEIGHT, such as 640x360", v.size)
 	}
-	return positive("video-fps", v.FrameRate)
+	return cmp.Or(positive("video-fps", v.FrameRate), positive("video-bitrate", v.Bitrate))
 }
 
 // openStream completes the flags from the server's.

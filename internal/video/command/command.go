@@ -20,16 +20,19 @@ const maxLabPlayers = 32
 // For makes a game ready for the commands, streaming included.
 func For[S, I any](game *sametick.Game[S, I], hooks sametick.Hooks[S], screen func(sametick.Player, int) video.Screen[S, I]) commands.Game {
 	return commands.ForStreaming(game, hooks, func(f commands.VideoFlags) (commands.Stream[S], error) {
-		g, err := video.Listen(video.Config{
-			Addr: f.Addr, PublicIP: f.PublicIP, Origins: f.Server.Origins, Width: f.Width, Height: f.Height, FrameRate: f.FrameRate,
-			MaxPlayers: f.MaxPlayers, Codec: f.Codec, FFmpeg: f.FFmpeg, Logger: f.Server.Logger,
-		})
+		g, err := video.Listen(config(f))
 		return stream[S, I]{g, game, screen}, err
 	}, func(f commands.VideoFlags, log *slog.Logger) lab.Video[S] {
-		return video.Lab(screen, video.Config{
-			Width: f.Width, Height: f.Height, FrameRate: f.FrameRate, MaxPlayers: maxLabPlayers, Codec: f.Codec, FFmpeg: f.FFmpeg, Logger: log,
-		})
+		f.MaxPlayers, f.Server.Logger = maxLabPlayers, log
+		return video.Lab(screen, config(f))
 	})
+}
+
+func config(f commands.VideoFlags) video.Config {
+	return video.Config{
+		Addr: f.Addr, PublicIP: f.PublicIP, Origins: f.Server.Origins, Width: f.Width, Height: f.Height, FrameRate: f.FrameRate,
+		MaxBitrate: f.Bitrate, MaxPlayers: f.MaxPlayers, Codec: f.Codec, FFmpeg: f.FFmpeg, Logger: f.Server.Logger,
+	}
 }
 
 type stream[S, I any] struct {

@@ -7,10 +7,6 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"os/exec"
-	"slices"
-	"strings"
-	"time"
 )
 
 // Choose returns the codec that can be used: the one asked for (empty means VP8, then H264), or else JPEG,
@@ -27,30 +23,24 @@ func Choose(asked Codec, ffmpeg string, log *slog.Logger) (Codec, error) {
 	if asked == JPEG {
 		return JPEG, nil
 	}
-	codec, err := firstBuiltIn(wanted, cmp.Or(ffmpeg, "ffmpeg"))
-	if err != nil {
-		cmp.Or(log, slog.Default()).Warn("video falls back to JPEG frames, which need more bandwidth; install ffmpeg with libvpx or libx264", "missing", err)
-		return JPEG, nil
-	}
-	return codec, nil
-}
-
-func firstBuiltIn(wanted []Codec, ffmpeg string) (Codec, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), startTimeout)
-	defer cancel()
-	cmd := exec.CommandContext(ctx, ffmpeg, "-hide_banner", "-encoders")
-	cmd.WaitDelay = time.Second
-	defer tieToParent(cmd)()
-	list, err := cmd.Output()
-	if err != nil {
-		return "", fmt.Errorf("ffmpeg does not run: %w", err)
-	}
-	var lacking []string
+	var missing error
 	for _, codec := range wanted {
-		if slices.Contains(strings.Fields(string(list)), codec.library()) {
+		err := try(codec, ffmpeg)
+		if err == nil {
 			return codec, nil
 		}
-		lacking = append(lacking, codec.library())
+		missing = cmp.Or(missing, fmt.Errorf("%s: %w", codec.library(), err))
 	}
-	return "", fmt.Errorf("%s was built without %s", ffmpeg, strings.Join(lacking, " and "))
+	cmp.Or(log, slog.Default()).Warn("video falls back to JPEG frames, which need more bandwidth; install ffmpeg with libvpx or libx264", "missing", missing)
+	return JPEG, nil
+}
+
+// try encodes a small picture, as an ffmpeg may list an encoder that does not work.
+func try(codec Codec, ffmpeg string) error {
+	cfg := Config{Width: 160, Height: 90, FrameRate: 30, Bitrate: minBitrate, Codec: codec, FFmpeg: ffmpeg}
+	p, err := startProcess(context.Background(), cfg, cfg.newPicture().Pix)
+	if err == nil {
+		p.stop()
+	}
+	return err
 }

@@ -12,14 +12,14 @@ import (
 
 func TestChooseFallsBackWithOneLineThatSaysWhatIsMissing(t *testing.T) {
 	t.Parallel()
-	onlyH264, absent := fakeConfig(io.Discard).FFmpeg, filepath.Join(t.TempDir(), "absent")
+	onlyVP8, absent := fakeConfig(io.Discard).FFmpeg, filepath.Join(t.TempDir(), "absent")
 	for _, c := range []struct {
 		asked, want  Codec
 		ffmpeg, says string
 	}{
-		{"", H264, onlyH264, ""},
-		{VP8, JPEG, onlyH264, "built without libvpx"},
-		{"", JPEG, absent, "ffmpeg does not run"},
+		{"", VP8, onlyVP8, ""},
+		{H264, JPEG, onlyVP8, "Unknown encoder"},
+		{"", JPEG, absent, "starting ffmpeg"},
 		{JPEG, JPEG, absent, ""},
 	} {
 		var log strings.Builder

@@ -29,8 +29,9 @@ const (
 
 func TestMain(m *testing.M) {
 	switch {
-	case slices.Contains(os.Args, "-encoders"):
-		fmt.Println(" V....D libx264  H.264\n V....D libvpx-vp9  VP9")
+	case slices.Contains(os.Args, "libx264"):
+		fmt.Fprintln(os.Stderr, "Unknown encoder")
+		os.Exit(1)
 	case slices.Contains(os.Args, "pipe:0"):
 		actAsFFmpeg()
 	case slices.Contains(os.Args, "be-a-parent"):

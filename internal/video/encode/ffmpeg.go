@@ -5,6 +5,7 @@ package encode
 import (
 	"context"
 	"image"
+	"slices"
 	"sync"
 	"time"
 )
@@ -27,7 +28,7 @@ type ffmpegCoder struct {
 	starting  chan startResult
 	primer    []byte // the starting process's
 	restarted time.Time
-	failing   bool // a failure has been logged, and no new process has given a frame since
+	logged    []string // failures, since a new process last gave a frame
 	tasks     sync.WaitGroup
 }
 
@@ -70,7 +71,9 @@ func (c *ffmpegCoder) encode(picture *image.RGBA, now time.Time, want wishes, st
 		c.current = nil
 		return Frame{}, c.note(err, stats)
 	}
-	c.failing = c.failing && !c.fresh
+	if c.fresh {
+		c.logged = nil
+	}
 	c.fresh, stats.Bitrate = false, c.current.bitrate
 	return frame, nil
 }
@@ -102,16 +105,17 @@ func (c *ffmpegCoder) takeOver() error {
 	return nil
 }
 
-// note counts err if it is a failure, logs the first of a series, and returns it.
+// note counts err if it is a failure, and returns it. Of a series it logs the first, and the first
+// that differs: why the encoder stopped, and why it does not start again.
 func (c *ffmpegCoder) note(err error, stats *Stats) error {
 	if err == nil || c.ctx.Err() != nil {
 		return err
 	}
 	stats.Failures++
-	if !c.failing {
+	if len(c.logged) < 2 && !slices.Contains(c.logged, err.Error()) {
+		c.logged = append(c.logged, err.Error())
 		c.cfg.Log.Warn("the video encoder will be restarted", "error", err)
 	}
-	c.failing = true
 	return err
 }
 

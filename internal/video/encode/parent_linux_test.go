@@ -5,6 +5,8 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -34,8 +36,42 @@ func TestHungSubprocessDiesWithItsParent(t *testing.T) {
 	if err != nil || len(pid) == 0 {
 		t.Fatalf("the parent printed %q: %v", pid, err)
 	}
+	awaitDeath(t, string(pid))
+}
+
+func awaitDeath(t *testing.T, pid string) {
 	eventually(t, "the orphan is dead", func() bool {
-		stat, err := os.ReadFile("/proc/" + string(pid) + "/stat")
+		stat, err := os.ReadFile("/proc/" + pid + "/stat")
 		return err != nil || strings.Contains(string(stat), ") Z ")
 	})
+}
+
+// script writes a program that stands in for ffmpeg.
+func script(t *testing.T, body string) string {
+	path := filepath.Join(t.TempDir(), "ffmpeg")
+	if err := os.WriteFile(path, []byte("#!/bin/sh\n"+body+"\n"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func TestHungSubprocessOfAWrapperDiesToo(t *testing.T) {
+	cfg := fakeConfig(io.Discard)
+	t.Setenv("WRAPPED", cfg.FFmpeg)
+	cfg.FFmpeg = script(t, `"$WRAPPED" "$@"; exit`)
+	s := openSync(t, cfg)
+	frame, err := s.Encode(ordering(answerThenHang), at(0))
+	if s.Close(); err != nil {
+		t.Fatal(err)
+	}
+	_, pid := madeBy(frame)
+	awaitDeath(t, strconv.Itoa(pid))
+}
+
+func TestChooseGoesOnPastAnEncoderThatIsListedAndBroken(t *testing.T) {
+	needFFmpeg(t)
+	broken := script(t, `case "$*" in *libvpx*) exit 1;; esac; exec ffmpeg "$@"`)
+	if got, err := Choose("", broken, nil); got != H264 || err != nil {
+		t.Errorf("got %q, %v", got, err)
+	}
 }

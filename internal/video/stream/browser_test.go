@@ -51,6 +51,19 @@ func TestInChromium(t *testing.T) {
 			t.Errorf("the click is at %g, %g, want 0.25, 0.7", e.X, e.Y)
 		}
 	})
+	t.Run("a page that the server gave up on dials again", func(t *testing.T) {
+		if testing.Short() {
+			t.Skip("waits out the silence")
+		}
+		b, l, _, url := start(t, encode.JPEG)
+		b.join(url)
+		b.await(`(window.send = RTCDataChannel.prototype.send, RTCDataChannel.prototype.send = () => {})`)
+		b.await(`notice() == "Reconnecting…" && (RTCDataChannel.prototype.send = send)`)
+		b.await(`notice() == ""`)
+		if lost, open := l.losses.Load(), l.open.Load(); lost != 1 || open != 1 {
+			t.Errorf("%d Sources were lost, and %d are open", lost, open)
+		}
+	})
 	t.Run("each end is shown as text, and the key is kept", func(t *testing.T) {
 		b, l, g, url := start(t, encode.JPEG)
 		b.visit(url + "?match=missing")

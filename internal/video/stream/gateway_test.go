@@ -122,8 +122,8 @@ func TestASilentPlayerIsClosed(t *testing.T) {
 	t.Parallel()
 	l := &lamps{}
 	newViewer(t).connect(newGateway(t, small(l, encode.JPEG))).say("{}").expect("nothing was heard")
-	if l.request.Load() == nil || l.open.Load() != 0 {
-		t.Error("no Source was opened and closed")
+	if l.losses.Load() != 1 || l.open.Load() != 0 {
+		t.Error("no Source was closed as lost")
 	}
 }
 

@@ -79,6 +79,9 @@ func (p *player) negotiate(sdp string) (_ string, err error) {
 	if strings.Count(sdp, "\nm=") > maxSections || !strings.Contains(sdp, "\nm=application ") {
 		return "", errors.New("an offer must have data channels, and at most one video")
 	}
+	if codec := p.gateway.cfg.Codec; codec != encode.JPEG && !strings.Contains(strings.ToLower(sdp), " "+string(codec)+"/") {
+		return "", errors.New("it does not offer to decode that")
+	}
 	if p.peer, err = p.gateway.api.NewPeerConnection(webrtc.Configuration{}); err != nil {
 		return "", err
 	}

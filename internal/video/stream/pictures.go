@@ -4,18 +4,14 @@ package stream
 
 import (
 	"encoding/binary"
+	"fmt"
 	"time"
 
 	"github.com/pion/webrtc/v4"
 )
 
-const (
-	// maxBacklog is how much of a stream may be unacknowledged, in time at its bitrate.
-	maxBacklog = 250 * time.Millisecond
-	// maxRefusals is how many pictures in a row may be too large for the browser,
-	// which gives the encoder time to lower their quality.
-	maxRefusals = 60
-)
+// maxBacklog is how much of a stream may be unacknowledged, in time at its bitrate.
+const maxBacklog = 250 * time.Millisecond
 
 // sighting is the page's word that a picture arrived, in milliseconds on its clock.
 type sighting struct {
@@ -25,26 +21,23 @@ type sighting struct {
 
 // pictures sends JPEG on a data channel: each message is a 16-bit number and a picture.
 type pictures struct {
-	channel  *webrtc.DataChannel
-	link     *link
-	message  []byte
-	refusals int
+	channel *webrtc.DataChannel
+	link    *link
+	message []byte
 }
 
 func (p *pictures) backedUp() bool {
 	return float64(8*p.channel.BufferedAmount()) > float64(p.link.bitrate())*maxBacklog.Seconds()
 }
 
-// send drops a picture that would have to wait. It fails if none can be sent.
+// send drops a picture that would have to wait. It fails on one that is too large for the browser.
 func (p *pictures) send(picture []byte) error {
 	if p.backedUp() {
 		return nil
 	}
 	p.message = append(binary.BigEndian.AppendUint16(p.message[:0], p.link.sent(len(picture))), picture...)
-	if err := p.channel.Send(p.message); err == nil {
-		p.refusals = 0
-	} else if p.refusals++; p.refusals > maxRefusals {
-		return err
+	if err := p.channel.Send(p.message); err != nil {
+		return fmt.Errorf("a JPEG picture of %d bytes cannot be sent: %w", len(picture), err)
 	}
 	return nil
 }

@@ -5,11 +5,9 @@ package stream
 import (
 	"context"
 	"errors"
-	"fmt"
-	"image"
-	"runtime/debug"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/pion/webrtc/v4"
@@ -30,6 +28,7 @@ const (
 var (
 	errLeft   = errors.New("the connection closed")
 	errSilent = errors.New("nothing was heard from this page for 5 seconds")
+	errBlank  = errors.New("the server cannot encode video")
 	errPanic  = errors.New("the game failed on the server")
 )
 
@@ -48,6 +47,10 @@ type player struct {
 	controls *controls
 	heard    chan struct{} // closed by the first report
 	greet    sync.Once
+
+	sent    atomic.Bool           // a picture has been, since the loop last looked
+	refusal atomic.Pointer[error] // why the last could not be
+	stats   encode.Stats          // once the stream has ended
 }
 
 func newPlayer(g *Gateway, r Request) *player {
@@ -96,90 +99,10 @@ func (p *player) run(host string) {
 		err = p.play()
 		p.gateway.freeSeat()
 	}
-	p.gateway.cfg.Log.Debug("a video stream ended", "match", p.request.Match, "name", p.request.Name, "reason", err)
+	p.gateway.cfg.Log.Info("a video stream ended", "name", p.request.Name, "reason", err,
+		"pictures", p.stats.Frames, "dropped", p.stats.Dropped, "bytes", p.stats.Bytes, "bitrate", p.stats.Bitrate, "restarts", p.stats.Restarts)
 	if !errors.Is(err, errLeft) {
 		p.tell(err.Error())
-	}
-}
-
-// play returns why the stream ended, with the Source and the encoder closed.
-func (p *player) play() (err error) {
-	cfg := &p.gateway.cfg
-	defer func() {
-		if cause := recover(); cause != nil {
-			cfg.Log.Error("a video player's game panicked", "match", p.request.Match, "panic", cause, "stack", string(debug.Stack()))
-			err = errPanic
-		}
-	}()
-	source, err := cfg.Open(p.ctx, p.request, p.behind)
-	if err != nil {
-		return err
-	}
-	defer source.Close()
-	encoder, err := encode.New(encode.Config{
-		Width: cfg.Width, Height: cfg.Height, FrameRate: cfg.FrameRate, Bitrate: p.link.bitrate(),
-		Codec: cfg.Codec, FFmpeg: cfg.FFmpeg, Log: cfg.Log,
-	}, p.deliver)
-	if err != nil {
-		cfg.Log.Error("cannot start a video encoder", "error", err)
-		return errors.New("the server cannot encode video")
-	}
-	defer encoder.Close()
-	return p.loop(source, encoder)
-}
-
-// behind adds a frame to the round trip: half for coding the picture, and half for its time on the screen.
-func (p *player) behind() time.Duration {
-	return p.link.trip() + time.Second/time.Duration(p.gateway.cfg.FrameRate)
-}
-
-func (p *player) loop(source Source, encoder *encode.Encoder) error {
-	cfg := &p.gateway.cfg
-	stepsPerFrame := (stepRate + cfg.FrameRate - 1) / cfg.FrameRate
-	step := time.Second / time.Duration(cfg.FrameRate*stepsPerFrame)
-	ticker := time.NewTicker(step)
-	defer ticker.Stop()
-	picture := image.NewRGBA(image.Rect(0, 0, cfg.Width, cfg.Height))
-	bitrate, due := p.link.bitrate(), time.Now()
-	var events []Event
-	for {
-		select {
-		case <-p.ctx.Done():
-			return context.Cause(p.ctx)
-		case <-ticker.C:
-		}
-		now := time.Now()
-		if p.controls.silence(now) > silenceTimeout {
-			return errSilent
-		}
-		events = p.controls.drain(now, events[:0])
-		if err := source.Step(now, events); err != nil {
-			return err
-		}
-		if next := p.link.bitrate(); next != bitrate {
-			bitrate = next
-			encoder.SetBitrate(bitrate)
-		}
-		if p.track != nil && p.track.wantsKeyframe.Swap(false) {
-			encoder.RequestKeyframe()
-		}
-		if now.Before(due.Add(-step/2)) || !p.link.ready() || p.pictures.backedUp() {
-			continue
-		}
-		if now.Sub(due) > step {
-			due = now
-		}
-		due = due.Add(step * time.Duration(stepsPerFrame))
-		source.Draw(picture)
-		encoder.Offer(picture, now)
-	}
-}
-
-func (p *player) deliver(f encode.Frame) {
-	if p.track != nil {
-		p.track.send(f)
-	} else if err := p.pictures.send(f.Data); err != nil {
-		p.end(fmt.Errorf("cannot send pictures: %w", err))
 	}
 }
 

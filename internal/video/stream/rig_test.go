@@ -32,28 +32,33 @@ const patience = 60 * time.Second
 // fail, and KeyP panic. Squares fly over the rest, to give the encoder work.
 type lamp struct {
 	lamps  *lamps
+	behind func() time.Duration
 	lit    bool
 	frames int
 }
 
 // lamps opens them.
 type lamps struct {
-	squares int
-	open    atomic.Int32
-	request atomic.Pointer[Request]
-	click   atomic.Pointer[Event]
+	squares              int
+	open                 atomic.Int32
+	steps, draws, losses atomic.Int32
+	behind               atomic.Int64 // at the last Step
+	request              atomic.Pointer[Request]
+	click                atomic.Pointer[Event]
 }
 
-func (l *lamps) Open(_ context.Context, r Request, _ func() time.Duration) (Source, error) {
+func (l *lamps) Open(_ context.Context, r Request, behind func() time.Duration) (Source, error) {
 	if r.Match == "missing" {
 		return nil, errors.New("no such match")
 	}
 	l.request.Store(&r)
 	l.open.Add(1)
-	return &lamp{lamps: l}, nil
+	return &lamp{lamps: l, behind: behind}, nil
 }
 
 func (l *lamp) Step(_ time.Time, events []Event) error {
+	l.lamps.steps.Add(1)
+	l.lamps.behind.Store(int64(l.behind()))
 	for _, e := range events {
 		switch e.Key {
 		case "KeyL":
@@ -73,6 +78,7 @@ func (l *lamp) Draw(dst *image.RGBA) {
 	fill := func(r image.Rectangle, c color.RGBA) { draw.Draw(dst, r, image.NewUniform(c), image.Point{}, draw.Src) }
 	fill(dst.Rect, color.RGBA{20, 30, 60, 255})
 	l.frames++
+	l.lamps.draws.Add(1)
 	for i := range l.lamps.squares {
 		turn := float64(l.frames*(i%7+3))/200 + float64(i)
 		x, y := int(float64(dst.Rect.Dx())*(1+math.Sin(turn))/2), int(float64(dst.Rect.Dy())*(1+math.Cos(1.3*turn+float64(i)))/2)
@@ -85,7 +91,12 @@ func (l *lamp) Draw(dst *image.RGBA) {
 	fill(image.Rect(0, 0, 32, 32), corner)
 }
 
-func (l *lamp) Close() { l.lamps.open.Add(-1) }
+func (l *lamp) Close(lost bool) {
+	if lost {
+		l.lamps.losses.Add(1)
+	}
+	l.lamps.open.Add(-1)
+}
 
 func newGateway(t testing.TB, cfg Config) *Gateway {
 	t.Helper()

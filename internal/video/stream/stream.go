@@ -29,11 +29,12 @@ type Event struct {
 // Source is one player's game. One goroutine calls it.
 type Source interface {
 	// Step is called about 60 times a second. The events last until it returns.
-	// An error ends the stream, and the page shows its text.
+	// An error ends the stream, after one more Draw, and the page shows its text.
 	Step(now time.Time, events []Event) error
 	// Draw paints the whole picture. It is skipped while the link is behind.
 	Draw(dst *image.RGBA)
-	Close()
+	// Close is told whether the stream was lost, so that the player may be back.
+	Close(lost bool)
 }
 
 // Request is what a page says of its player. None of it is verified.
@@ -62,6 +63,8 @@ type Config struct {
 	// path.Match patterns of a host ("*.example.com") or a scheme and a host.
 	Origins []string
 	Log     *slog.Logger
+
+	blankTimeout time.Duration // how long the encoder may give nothing that can be sent
 }
 
 const (
@@ -83,6 +86,7 @@ func (c *Config) complete() error {
 	if c.Open == nil {
 		return errors.New("a video gateway needs Open")
 	}
+	c.blankTimeout = cmp.Or(c.blankTimeout, 10*time.Second)
 	return c.Settle()
 }
 

@@ -21,12 +21,13 @@ import (
 
 // viewer stands in for a page, and does only what a test tells it to.
 type viewer struct {
-	t       *testing.T
-	peer    *webrtc.PeerConnection
-	inputs  *webrtc.DataChannel
-	offer   string // the body of its POST
-	notices chan string
-	tracks  chan *webrtc.TrackRemote
+	t        *testing.T
+	peer     *webrtc.PeerConnection
+	inputs   *webrtc.DataChannel
+	pictures *webrtc.DataChannel
+	offer    string // the body of its POST
+	notices  chan string
+	tracks   chan *webrtc.TrackRemote
 }
 
 func must[T any](value T, err error) T {
@@ -60,7 +61,8 @@ func newViewer(t *testing.T) *viewer {
 	}
 	open(noticeChannel).OnMessage(func(m webrtc.DataChannelMessage) { v.notices <- string(m.Data) })
 	v.inputs = open(inputChannel)
-	open(pictureChannel).OnMessage(func(webrtc.DataChannelMessage) {})
+	v.pictures = open(pictureChannel)
+	v.pictures.OnMessage(func(webrtc.DataChannelMessage) {})
 	must(v.peer.AddTransceiverFromKind(webrtc.RTPCodecTypeVideo, webrtc.RTPTransceiverInit{Direction: webrtc.RTPTransceiverDirectionRecvonly}))
 	v.peer.OnTrack(func(track *webrtc.TrackRemote, _ *webrtc.RTPReceiver) { v.tracks <- track })
 	sdp := must(v.peer.CreateOffer(nil))

@@ -13,6 +13,10 @@ play($("screen"), {
 		$("status").textContent = "";
 		$("notice").hidden = true;
 	},
+	onLost() {
+		$("status").textContent = "Reconnecting…";
+		$("notice").hidden = false;
+	},
 	onEnd(reason) {
 		$("status").textContent = reason;
 		$("notice").hidden = $("again").hidden = false;

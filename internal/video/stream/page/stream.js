@@ -1,21 +1,44 @@
 // Plays a game that the server runs and draws. It holds none of the game's code.
 
 const maxEvents = 64, maxHeld = 16, maxSeen = 16; // the server's limits
-const reportEvery = 100, repeatEvery = 25, moveEvery = 8, connectTimeout = 10000, recoverTimeout = 3000; // milliseconds
+const reportEvery = 100, repeatEvery = 25, moveEvery = 8, connectTimeout = 10000, recoverTimeout = 1000; // milliseconds
+const silent = "nothing was heard from this page for 5 seconds"; // the one notice after which to dial again
+const redialEvery = 1000, redialTimeout = 30000;
 
-// play fills an element with the game, and sends it the window's keys. It calls
-// onPicture when the first picture shows, and onEnd with the reason when the stream
-// is over. It returns a function that leaves, without a call of onEnd.
+// play fills an element with the game, and sends it the window's keys. It calls onPicture
+// when a connection's first picture shows, onLost when one breaks and it starts to dial again, and
+// onEnd with the reason when the stream is over. It returns a function that leaves, without a call of onEnd.
 export function play(parent, options = {}) {
-	const {match = "", name = "", credential = "", onPicture, onEnd} = options;
+	const {match = "", name = "", credential = "", onPicture, onLost, onEnd} = options;
 	const {gateway = new URL(".", import.meta.url), key = keptKey(gateway, match, name)} = options;
+	let hangUp, retry, giveUpAt = 0; // Infinity while there are pictures
+	const dial = () => hangUp = connect(parent, gateway, {match, name, key, credential}, () => {
+		giveUpAt = Infinity;
+		onPicture?.();
+	}, (reason, passing) => {
+		if (passing && giveUpAt == Infinity) {
+			giveUpAt = performance.now() + redialTimeout;
+			onLost?.();
+		}
+		if (passing && performance.now() < giveUpAt) retry = setTimeout(dial, redialEvery);
+		else onEnd?.(reason);
+	});
+	dial();
+	return () => {
+		clearTimeout(retry);
+		hangUp();
+	};
+}
+
+// connect is play for one connection. onEnd is also told whether the fault may pass.
+function connect(parent, gateway, request, onPicture, onEnd) {
 	const life = new AbortController(), {signal} = life;
-	const end = (reason) => {
+	const end = (reason, passing = false) => {
 		if (signal.aborted) return;
 		life.abort();
-		onEnd?.(reason);
+		onEnd(reason, passing);
 	};
-	const connect = async () => {
+	const start = async () => {
 		const peer = new RTCPeerConnection({bundlePolicy: "max-bundle"});
 		signal.addEventListener("abort", () => peer.close());
 		addEventListener("pagehide", () => end("You left the page."), {signal});
@@ -24,20 +47,22 @@ export function play(parent, options = {}) {
 		const {receiver} = peer.addTransceiver("video", {direction: "recvonly"});
 		receiver.jitterBufferTarget = 0;
 
-		const lost = () => end("The connection to the server was lost.");
-		notices.onmessage = ({data}) => end(data);
+		const lost = () => end("The connection to the server was lost.", true);
+		notices.onmessage = ({data}) => end(data, data == silent);
 		notices.onclose = lost;
 		let doubt;
 		peer.onconnectionstatechange = () => {
 			clearTimeout(doubt);
 			if (["disconnected", "failed"].includes(peer.connectionState)) doubt = setTimeout(lost, recoverTimeout);
 		};
-		setTimeout(() => notices.readyState == "connecting" && end("Cannot reach the server's UDP port."), connectTimeout);
+		setTimeout(() => notices.readyState == "connecting" && end("Cannot reach the server's UDP port.", true), connectTimeout);
 
 		await peer.setLocalDescription();
-		const body = JSON.stringify({match, name, key, credential, sdp: peer.localDescription.sdp});
-		const response = await fetch(new URL("play", new URL(gateway, location.href)), {method: "POST", body, signal});
-		if (!response.ok) return end((await response.text()).trim());
+		const body = JSON.stringify({...request, sdp: peer.localDescription.sdp});
+		const response = await fetch(new URL("play", new URL(gateway, location.href)), {
+			method: "POST", body, signal: AbortSignal.any([signal, AbortSignal.timeout(connectTimeout)]),
+		});
+		if (!response.ok) return end((await response.text()).trim(), response.status == 503);
 		const {sdp, codec, width, height} = await response.json();
 		signal.throwIfAborted();
 
@@ -45,7 +70,7 @@ export function play(parent, options = {}) {
 		Object.assign(screen.style, {display: "block", width: "100%", height: "100%", objectFit: "contain", touchAction: "none"});
 		parent.replaceChildren(screen);
 		const saw = sendControls(screen, inputs, signal);
-		const shown = () => signal.aborted || onPicture?.();
+		const shown = () => signal.aborted || onPicture();
 		if (codec == "jpeg") {
 			showPictures(screen, pictures, saw, shown);
 		} else {
@@ -54,7 +79,7 @@ export function play(parent, options = {}) {
 		}
 		await peer.setRemoteDescription({type: "answer", sdp});
 	};
-	connect().catch((error) => end(`Cannot connect: ${error.message}`));
+	start().catch((error) => end(`Cannot connect: ${error.message}`, true));
 	return () => life.abort();
 }
 
