@@ -28,6 +28,7 @@ func (f *figures) observe(stats client.Stats, now time.Duration) {
 	f.show("corrections", "%.1f", 5, m.Corrections)
 	f.show("input-delay", "%.0f", 100, m.InputDelay)
 	f.show("rows", "%.0f", 500, m.Rows)
+	f.show("pictures", "%.0f", 40, m.Updates)
 	f.show("stalls", "%.0f", 10, m.Stalls)
 	f.show("rollbacks", "%.0f", 20, m.Rollbacks, m.RerunTicks)
 	setText(byID("up"), fmt.Sprintf("%.0f", m.Up.Last()))

@@ -37,7 +37,7 @@ func (p *page) run() {
 		p.giveUp = giveUp
 		var err error
 		if p.picker.choice.Model == sametick.Video {
-			err = p.joinStream(ctx, key)
+			err = p.joinStream(ctx, game, key)
 		} else {
 			err = p.join(ctx, game, key)
 		}

@@ -43,6 +43,7 @@ type play[S, I any] struct {
 type Game struct {
 	name  string
 	hosts bool
+	goal  goal
 	// join takes the invite to a server's match, or the account that has a seat in a player's.
 	join func(ctx context.Context, p *page, invite string, account client.LobbyOptions, opts client.Options) (match, error)
 }
@@ -51,8 +52,8 @@ type Game struct {
 type JoinPeers[S, I any] func(context.Context, *sametick.Game[S, I], client.LobbyOptions, client.Options) (*client.Session[S, I], error)
 
 // gameOf leaves the scene and the report to dress.
-func gameOf[S, I any](game *sametick.Game[S, I], peers JoinPeers[S, I], dress func(*page, *play[S, I])) Game {
-	return Game{game.Name, peers != nil, func(ctx context.Context, p *page, invite string, account client.LobbyOptions, opts client.Options) (_ match, err error) {
+func gameOf[S, I any](game *sametick.Game[S, I], peers JoinPeers[S, I], aim goal, dress func(*page, *play[S, I])) Game {
+	return Game{game.Name, peers != nil, aim, func(ctx context.Context, p *page, invite string, account client.LobbyOptions, opts client.Options) (_ match, err error) {
 		var session *client.Session[S, I]
 		if account.Token != "" {
 			session, err = peers(ctx, game, account, opts)
@@ -63,6 +64,7 @@ func gameOf[S, I any](game *sametick.Game[S, I], peers JoinPeers[S, I], dress fu
 			return nil, err
 		}
 		m := &play[S, I]{Session: session}
+		p.scores.setGoal(aim)
 		dress(p, m)
 		return m, nil
 	}}

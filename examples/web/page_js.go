@@ -15,6 +15,8 @@ type page struct {
 	games []Game
 	// match is nil between two joins.
 	match match
+	// stream is what video.js returns, while pictures come.
+	stream js.Value
 	// placed says that the match is one of the lobby's, and not the open one.
 	placed bool
 	// ended takes the match's error, or nil to leave and join again.
@@ -83,6 +85,9 @@ func (p *page) frame(now time.Time) {
 }
 
 func (p *page) applySettings() {
+	if link := p.settings.link; p.stream.Truthy() {
+		p.stream.Call("setLink", link.Delay, link.Jitter, link.Loss, link.Rate)
+	}
 	if p.match == nil {
 		return
 	}

@@ -8,38 +8,34 @@ import (
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/examples/draw"
+	"github.com/sametick/sametick/examples/web/scores"
 )
 
 // scoreboard rebuilds its table only when a line changes.
 type scoreboard struct {
-	body        js.Value
-	shown, next []score
+	body js.Value
+	// next gathers the lines for the next show.
+	shown, next []scores.Line
 }
 
-// score has a number for each column. The most in the first leads, and then the least in the second.
-type score struct {
-	player  sametick.Player
-	name    string
-	numbers [3]int
+// goal heads the table, as in "First to 10".
+type goal struct {
+	words  string
+	number int
 }
 
 func newScoreboard() *scoreboard { return &scoreboard{body: byID("scores")} }
 
 // setGoal starts the table afresh.
-func (b *scoreboard) setGoal(words string, number int) {
-	setText(byID("goal"), words+" "+strconv.Itoa(number))
+func (b *scoreboard) setGoal(g goal) {
+	setText(byID("goal"), g.words+" "+strconv.Itoa(g.number))
 	b.shown = b.shown[:0]
 	b.body.Call("replaceChildren")
 }
 
-// add gives a line for the next show.
-func (b *scoreboard) add(p sametick.Player, name string, first, second, third int) {
-	b.next = append(b.next, score{p, name, [...]int{first, second, third}})
-}
-
 func (b *scoreboard) show(me sametick.Player) {
-	slices.SortFunc(b.next, func(x, y score) int {
-		return cmp.Or(cmp.Compare(y.numbers[0], x.numbers[0]), cmp.Compare(x.numbers[1], y.numbers[1]), cmp.Compare(x.player, y.player))
+	slices.SortFunc(b.next, func(x, y scores.Line) int {
+		return cmp.Or(cmp.Compare(y.Numbers[0], x.Numbers[0]), cmp.Compare(x.Numbers[1], y.Numbers[1]), cmp.Compare(x.Player, y.Player))
 	})
 	same := slices.Equal(b.next, b.shown)
 	if b.shown, b.next = b.next, b.shown[:0]; same {
@@ -48,13 +44,13 @@ func (b *scoreboard) show(me sametick.Player) {
 	b.body.Call("replaceChildren")
 	for _, line := range b.shown {
 		row := add(b.body, "tr", "")
-		setColour(add(row, "td", line.name), draw.Colour(me, line.player))
-		for _, n := range line.numbers {
+		setColour(add(row, "td", line.Name), draw.Colour(me, line.Player))
+		for _, n := range line.Numbers {
 			add(row, "td", strconv.Itoa(n))
 		}
-		if line.player == me {
+		if line.Player == me {
 			row.Set("className", "own")
-			byID("name").Set("placeholder", line.name)
+			byID("name").Set("placeholder", line.Name)
 		}
 	}
 }

@@ -4,11 +4,17 @@ import (
 	"context"
 	"errors"
 	"syscall/js"
+	"time"
+
+	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/client"
+	"github.com/sametick/sametick/examples/web/panel"
+	"github.com/sametick/sametick/examples/web/scores"
 )
 
 // joinStream is join under the video model, where the page has no session. It
 // returns at the first picture, and the stream lasts until it fails or ctx ends.
-func (p *page) joinStream(ctx context.Context, key string) error {
+func (p *page) joinStream(ctx context.Context, game Game, key string) error {
 	p.notice.show("Joining…", "", "")
 	choice := p.picker.choice
 	joining, cancel := context.WithTimeout(ctx, joinTimeout)
@@ -24,9 +30,14 @@ func (p *page) joinStream(ctx context.Context, key string) error {
 			news <- nil
 		}
 	})
-	stop := window.Call("playStream", choice.String(), p.name, key, report)
+	p.figures.meter = panel.Meter{}
+	p.scores.setGoal(game.goal)
+	observe := callback(p.observeStream)
+	stream := window.Call("playStream", choice.String(), p.name, key, report, observe)
 	leave := func() {
-		stop.Invoke()
+		p.stream = js.Undefined()
+		stream.Call("leave")
+		observe.Release()
 		report.Release()
 	}
 	var err error
@@ -39,6 +50,8 @@ func (p *page) joinStream(ctx context.Context, key string) error {
 		leave()
 		return err
 	}
+	p.stream = stream
+	p.applySettings()
 	p.notice.hide()
 	go func() {
 		var why error
@@ -50,4 +63,26 @@ func (p *page) joinStream(ctx context.Context, key string) error {
 		p.ended <- why
 	}()
 	return nil
+}
+
+// observeStream shows the totals and the scoreboard that video.js has gathered.
+func (p *page) observeStream(news js.Value) {
+	total := func(name string) int64 { return int64(news.Get(name).Float()) }
+	p.figures.observe(client.Stats{
+		RTT:       time.Duration(news.Get("rtt").Float() * float64(time.Second)),
+		BytesSent: total("sent"), BytesReceived: total("received"), Updates: total("pictures"),
+	}, time.Since(p.epoch))
+	me, lines := sametick.Player(total("me")), news.Get("lines")
+	if me == 0 { // not seated yet
+		return
+	}
+	for i := range lines.Length() {
+		from := lines.Index(i)
+		line := scores.Line{Player: sametick.Player(from.Get("Player").Int()), Name: from.Get("Name").String()}
+		for j := range line.Numbers {
+			line.Numbers[j] = from.Get("Numbers").Index(j).Int()
+		}
+		p.scores.next = append(p.scores.next, line)
+	}
+	p.scores.show(me)
 }

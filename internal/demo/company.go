@@ -15,6 +15,9 @@ const botCredential = "the demo's bot"
 
 // company knows how long a match has had no person in it.
 type company struct {
+	// audience is used under video alone.
+	audience audience
+
 	mu sync.Mutex
 	// people counts the seats of each account, since a new one may be admitted before the old has left.
 	people map[string]int

@@ -18,6 +18,7 @@ import (
 	"github.com/sametick/sametick/examples/screens"
 	"github.com/sametick/sametick/examples/skirmish"
 	"github.com/sametick/sametick/examples/web/menu"
+	"github.com/sametick/sametick/examples/web/scores"
 	"github.com/sametick/sametick/internal/bot"
 	"github.com/sametick/sametick/internal/lobby/api"
 	"github.com/sametick/sametick/internal/model"
@@ -48,16 +49,16 @@ type games map[string]game
 
 func newGames(ghosts *ghosts) games {
 	return games{
-		arena.Game.Name:    erase(&arena.Game, screens.Arena, "harmless", maxBots, 8, ghosts.publish),
-		duel.Game.Name:     erase(&duel.Game, screens.Duel, "", 1, 2, nil),     // with more, a person would wait in line
-		crates.Game.Name:   erase(&crates.Game, screens.Crates, "", 3, 8, nil), // with more, a round is over before a person has joined in
-		skirmish.Game.Name: erase(&skirmish.Game, nil, "units", skirmish.MaxArmies/2, 4, nil),
+		arena.Game.Name:    erase(&arena.Game, screens.Arena, scores.Arena, "harmless", maxBots, 8, ghosts.publish),
+		duel.Game.Name:     erase(&duel.Game, screens.Duel, scores.Duel, "", 1, 2, nil),       // with more, a person would wait in line
+		crates.Game.Name:   erase(&crates.Game, screens.Crates, scores.Crates, "", 3, 8, nil), // with more, a round is over before a person has joined in
+		skirmish.Game.Name: erase(&skirmish.Game, nil, nil, "units", skirmish.MaxArmies/2, 4, nil),
 	}
 }
 
-// erase gives afterTick to the game's match under the snapshots model alone. A game that cannot be streamed has no screen.
+// erase gives afterTick to the game's match under the snapshots model alone. A game that cannot be streamed has no screen or score.
 func erase[S, I any](g *sametick.Game[S, I], screen func(sametick.Player, int) video.Screen[S, I],
-	setting string, mostBots, rivals int, afterTick func(*S, uint64),
+	score func([]scores.Line, *S) []scores.Line, setting string, mostBots, rivals int, afterTick func(*S, uint64),
 ) game {
 	return game{
 		setting: setting, mostBots: mostBots, rivals: rivals,
@@ -71,6 +72,7 @@ func erase[S, I any](g *sametick.Game[S, I], screen func(sametick.Player, int) v
 				Sync: choice.Model, Turns: sametick.Turns{WaiveSecrets: true},
 			}
 			if choice.Model == sametick.Video {
+				opts.Hooks = audienceHooks(&c.audience, opts.Hooks, score)
 				return video.Host(gateway, s, g, screen, opts)
 			}
 			if choice.Model == sametick.Snapshots {

@@ -29,7 +29,7 @@ type matches struct {
 	games  games
 	opts   options
 	log    *slog.Logger
-	// tenders has a goroutine for each match and each bot.
+	// tenders has a goroutine for each match, bot and viewer.
 	tenders sync.WaitGroup
 	// gateway is nil until someone picks video. It is set with mu held.
 	gateway atomic.Pointer[video.Gateway]
@@ -54,9 +54,7 @@ func newMatches(ctx context.Context, s *server.Server, games games, opts options
 
 func (all *matches) route(mux *http.ServeMux) {
 	mux.Handle("POST "+menu.StartPath+"{name}", http.NewCrossOriginProtection().Handler(all))
-	streams := http.StripPrefix(videoPath, http.HandlerFunc(all.serveVideo))
-	mux.Handle("GET "+videoPath+"/stream.js", streams)
-	mux.Handle("POST "+videoPath+"/play", streams)
+	all.routeVideo(mux)
 }
 
 // ServeHTTP starts the match that a request names.

@@ -97,8 +97,11 @@ func TestChromiumPicksVideoAndComesBack(t *testing.T) {
 	b.await(ownShip)
 	b.await(`window.RTCPeerConnection = class extends RTCPeerConnection { constructor(...args) { super(...args); window.peer = this; } }`)
 	b.click("pick-video")
-	b.await(`$("notice").hidden && $("stream").firstChild && !["screen", "delay", "lobby-toggle"].some(id => $(id).checkVisibility())`)
+	b.await(`$("notice").hidden && $("stream").firstChild && !["screen", "lobby-toggle"].some(id => $(id).checkVisibility())`)
+	b.click("delay") // 150 ms each way, and the keys must not stay with the slider
 	flyStreamedShip(b)
+	b.await(`$("rtt").textContent >= 2 * $("delay").value && $("delay").value > 100 && $("pictures").textContent > 0 && $("down").textContent > 0`)
+	b.await(`$("scores").rows.length == 2 && $("scores").querySelector(".own") && !$("scores").querySelector(".own").innerText.includes("Zigzag")`)
 	b.click("pick-snapshots")
 	b.await(`$("notice").hidden && peer.connectionState == "closed" && !$("stream").firstChild && $("screen").checkVisibility() && mine()`)
 	if errors := b.consoleErrors(); errors != "" {

@@ -35,17 +35,24 @@ func (r *Relay) Link(now time.Duration, ipv6 bool) (up, down *Lane) {
 	lane := func(label uint64, down bool) *Lane {
 		p := newPipe(&r.pool, derive(derive(r.seed, r.links), label))
 		p.set(now, r.spec, down)
-		return &Lane{relay: r, pipe: p, headers: headers}
+		return &Lane{relay: r, pipe: p, headers: headers, down: down}
 	}
 	return lane(1, false), lane(2, true)
 }
+
+// Set changes the spec of new links. Lane.Set brings an older one up to it.
+func (r *Relay) Set(spec Spec) { r.spec = spec }
 
 // Lane is one direction of a Relay's link.
 type Lane struct {
 	relay   *Relay
 	pipe    *pipe
 	headers int
+	down    bool
 }
+
+// Set gives the lane its relay's present spec, as Link.Set does.
+func (l *Lane) Set(now time.Duration) { l.pipe.set(now, l.relay.spec, l.down) }
 
 // Send puts a copy of data on the lane, and returns its size with IP and UDP headers.
 func (l *Lane) Send(now time.Duration, data []byte) int {

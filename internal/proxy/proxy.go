@@ -32,6 +32,8 @@ type Config struct {
 	To     string // host:port of the server; an empty host is loopback
 	Link   netsim.Spec
 	Seed   uint64
+	// OnlyUDP turns TCP away.
+	OnlyUDP bool
 	// MaxClients bounds UDP clients, and apart from them TCP connections. The default is 1,024.
 	MaxClients int
 	// Idle is the silence, in both directions, after which a client is forgotten. The default is 2 minutes.
@@ -110,12 +112,30 @@ func (p *Proxy) Stats() Stats {
 	return stats
 }
 
+// SetLink changes every client's link, and that of those to come.
+func (p *Proxy) SetLink(spec netsim.Spec) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.relay.Set(spec)
+	now := p.now()
+	for _, c := range p.clients {
+		c.up.Set(now)
+		c.down.Set(now)
+		p.advance(now, c)
+	}
+	p.setAlarm()
+}
+
 // Serve forwards until ctx ends, and returns once everything is closed.
 // Datagrams still on a link are lost. Call it once.
 func (p *Proxy) Serve(ctx context.Context) {
 	p.running.Go(p.readClients)
 	p.running.Go(p.keepSchedule)
-	p.running.Go(func() { p.acceptStreams(ctx) })
+	if p.config.OnlyUDP {
+		_ = p.tcp.Close()
+	} else {
+		p.running.Go(func() { p.acceptStreams(ctx) })
+	}
 	<-ctx.Done()
 
 	p.unbind()

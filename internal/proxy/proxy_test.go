@@ -123,6 +123,27 @@ func TestDatagramsOfAnySizeCrossBetweenFamilies(t *testing.T) {
 	}
 }
 
+func TestSetLinkReachesOldClientsAndNew(t *testing.T) {
+	old, server := bind(t), bind(t)
+	p := start(t, Config{To: server.addr(), OnlyUDP: true})
+	echo(old, server, p.Addr(), nil)
+	const delay = 20 * time.Millisecond
+	p.SetLink(netsim.Spec{Delay: delay})
+	for _, client := range []socket{old, bind(t)} {
+		began := time.Now()
+		if echo(client, server, p.Addr(), nil); time.Since(began) < 2*delay {
+			t.Errorf("there and back in %v, over %v each way", time.Since(began), delay)
+		}
+	}
+	await(t, "TCP to be refused", func() bool {
+		conn, err := net.Dial("tcp", p.Addr().String())
+		if err == nil {
+			_ = conn.Close()
+		}
+		return err != nil
+	})
+}
+
 func TestEachClientKeepsItsOwnSocketUpToTheLimit(t *testing.T) {
 	a, b, late, server := bind(t), bind(t), bind(t), bind(t)
 	p := start(t, Config{To: strings.Replace(server.addr(), "127.0.0.1", "localhost", 1), MaxClients: 2})

@@ -36,6 +36,7 @@ type Meter struct {
 	RTT               Series // in milliseconds
 	Up, Down          Series // in kbit/s
 	Corrections, Rows Series // a second
+	Updates           Series // a second; under video, pictures
 
 	// These are of the input models.
 	InputDelay                    Series // in milliseconds
@@ -64,6 +65,7 @@ func (m *Meter) Observe(stats client.Stats, now time.Duration) bool {
 	m.Down = keep(m.Down, rate(stats.BytesReceived-first.BytesReceived)*8/1000, seriesLength)
 	m.Corrections = keep(m.Corrections, rate(stats.Corrections-first.Corrections), seriesLength)
 	m.Rows = keep(m.Rows, rate(stats.Rows-first.Rows), seriesLength)
+	m.Updates = keep(m.Updates, rate(stats.Updates-first.Updates), seriesLength)
 	m.InputDelay = keep(m.InputDelay, stats.InputDelay.Seconds()*1000, seriesLength)
 	m.Stalls = keep(m.Stalls, rate(stats.Stalls-first.Stalls), seriesLength)
 	m.Rollbacks = keep(m.Rollbacks, rate(stats.Rollbacks-first.Rollbacks), seriesLength)

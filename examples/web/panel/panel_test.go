@@ -41,11 +41,11 @@ func TestMeterTurnsTotalsIntoRates(t *testing.T) {
 	for frame := range int64(6000) {
 		m.Observe(client.Stats{
 			RTT: 80 * time.Millisecond, BytesSent: 9999 + 50*frame, BytesReceived: 100 * frame, Corrections: frame,
-			InputDelay: 30 * time.Millisecond, Stalls: 2 * frame, Rollbacks: 3 * frame, RerunTicks: 4 * frame,
+			InputDelay: 30 * time.Millisecond, Stalls: 2 * frame, Rollbacks: 3 * frame, RerunTicks: 4 * frame, Updates: 5 * frame,
 		}, time.Duration(frame)*20*time.Millisecond)
 	}
 	for want, series := range map[float64]Series{
-		80: m.RTT, 20: m.Up, 40: m.Down, 50: m.Corrections, 30: m.InputDelay, 100: m.Stalls, 150: m.Rollbacks, 200: m.RerunTicks,
+		80: m.RTT, 20: m.Up, 40: m.Down, 50: m.Corrections, 30: m.InputDelay, 100: m.Stalls, 150: m.Rollbacks, 200: m.RerunTicks, 250: m.Updates,
 	} {
 		if math.Abs(series.Last()-want) > 1e-6 || len(series) != seriesLength {
 			t.Errorf("%d values that end in %g, want %g", len(series), series.Last(), want)

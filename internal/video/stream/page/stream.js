@@ -41,6 +41,7 @@ function connect(parent, gateway, request, onPicture, onEnd) {
 	const start = async () => {
 		const peer = new RTCPeerConnection({bundlePolicy: "max-bundle"});
 		signal.addEventListener("abort", () => peer.close());
+		options.onPeer?.(peer); // for its getStats
 		addEventListener("pagehide", () => end("You left the page."), {signal});
 		const open = (id, more) => peer.createDataChannel("", {negotiated: true, ordered: false, id, ...more});
 		const notices = open(0), inputs = open(1, {maxRetransmits: 0}), pictures = open(2);
