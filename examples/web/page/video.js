@@ -24,11 +24,13 @@ globalThis.playStream = (match, name, key, report, observe) => {
       await new Promise((resolve) => setTimeout(resolve, 250));
     }
   };
+  // A viewer's proxy serves one connection, so the page joins afresh before the stream can dial again.
+  const onLost = () => setTimeout(onEnd, 0, "The connection to the server was lost.");
   const start = async (viewer) => {
     const { play } = await import("./video/stream.js");
     if (signal.aborted) return;
     const gateway = `video/${match}/${viewer}/`;
-    signal.onabort = play(parent, { gateway, match, name, key, credential: viewer, onPicture: () => report(""), onEnd, onPeer });
+    signal.onabort = play(parent, { gateway, match, name, key, credential: viewer, onPicture: () => report(""), onEnd, onPeer, onLost });
   };
 
   // This takes the sliders to the server, where the link is simulated, and brings back the scoreboard.

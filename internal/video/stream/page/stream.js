@@ -8,11 +8,12 @@ const redialEvery = 1000, redialTimeout = 30000;
 // play fills an element with the game, and sends it the window's keys. It calls onPicture
 // when a connection's first picture shows, onLost when one breaks and it starts to dial again, and
 // onEnd with the reason when the stream is over. It returns a function that leaves, without a call of onEnd.
+// onPeer is given each RTCPeerConnection, for its statistics.
 export function play(parent, options = {}) {
-	const {match = "", name = "", credential = "", onPicture, onLost, onEnd} = options;
+	const {match = "", name = "", credential = "", onPeer, onPicture, onLost, onEnd} = options;
 	const {gateway = new URL(".", import.meta.url), key = keptKey(gateway, match, name)} = options;
 	let hangUp, retry, giveUpAt = 0; // Infinity while there are pictures
-	const dial = () => hangUp = connect(parent, gateway, {match, name, key, credential}, () => {
+	const dial = () => hangUp = connect(parent, gateway, {match, name, key, credential}, onPeer, () => {
 		giveUpAt = Infinity;
 		onPicture?.();
 	}, (reason, passing) => {
@@ -31,7 +32,7 @@ export function play(parent, options = {}) {
 }
 
 // connect is play for one connection. onEnd is also told whether the fault may pass.
-function connect(parent, gateway, request, onPicture, onEnd) {
+function connect(parent, gateway, request, onPeer, onPicture, onEnd) {
 	const life = new AbortController(), {signal} = life;
 	const end = (reason, passing = false) => {
 		if (signal.aborted) return;
@@ -41,7 +42,7 @@ function connect(parent, gateway, request, onPicture, onEnd) {
 	const start = async () => {
 		const peer = new RTCPeerConnection({bundlePolicy: "max-bundle"});
 		signal.addEventListener("abort", () => peer.close());
-		options.onPeer?.(peer); // for its getStats
+		onPeer?.(peer);
 		addEventListener("pagehide", () => end("You left the page."), {signal});
 		const open = (id, more) => peer.createDataChannel("", {negotiated: true, ordered: false, id, ...more});
 		const notices = open(0), inputs = open(1, {maxRetransmits: 0}), pictures = open(2);
