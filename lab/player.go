@@ -38,6 +38,7 @@ type player struct {
 	// These are for video, where there is a stream in place of bot.
 	newStream func() (stream, error)
 	stream    stream
+	broken    bool            // the stream has ended for silence, so nothing updates the session
 	included  time.Duration   // when the newest input in the View was given
 	rows      []time.Duration // the match times at which the View shows the rows of others
 
@@ -121,7 +122,7 @@ func (p *player) frame() {
 		return
 	}
 	input, givenAt := p.input()
-	if p.err != nil {
+	if p.broken {
 		return
 	}
 	if stats := p.client.Stats(); stats.Migrations != p.migrations || stats.Migrations > 0 && stats.Given == 0 || p.client.Resting() {

@@ -110,7 +110,7 @@ func openStream[S, I any](game *sametick.Game[S, I], studio *labrun.Studio[S], p
 func (s *streamOf[S, I]) input() (state.Ref, time.Duration) {
 	m := s.match
 	if !m.playing {
-		s.held = givenInput[I]{}
+		s.held, s.broken = givenInput[I]{}, false
 		return state.RefTo(&s.held.value), 0
 	}
 	if s.wire.Receive(m.now); s.pictures > 0 {
@@ -126,10 +126,7 @@ func (s *streamOf[S, I]) input() (state.Ref, time.Duration) {
 		s.held, s.taken = s.sent[n-1], newest
 		s.sent = slices.Delete(s.sent, 0, n)
 	}
-	if silence := m.now - heard; silence > s.terms.Silence {
-		s.err = fmt.Errorf("the server heard nothing from this player for %v, and ended the stream", s.terms.Silence)
-		s.client.Close()
-	} else if silence > s.terms.Release {
+	if s.broken = m.now-heard > s.terms.Silence; m.now-heard > s.terms.Release {
 		s.held.value = *new(I)
 	}
 	s.rows = s.rows[:0]

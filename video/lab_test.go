@@ -94,16 +94,18 @@ func TestLabCountsFreezes(t *testing.T) {
 	}
 }
 
-func TestLabOutageLetsGoOfKeysAndThenEndsTheStream(t *testing.T) {
+func TestLabOutageLetsGoOfKeysAndResumes(t *testing.T) {
 	type clock struct{ Ticks uint32 }
-	var pressed, left time.Duration
+	var released, pressed time.Duration
 	const tick = 100 * time.Millisecond
 	game := sametick.Game[clock, bool]{
 		Name: "clock", TickRate: 10, Step: func(s *clock, t *sametick.Tick[bool]) {
 			s.Ticks++
 			for _, p := range t.Players() {
-				if left = tick * time.Duration(s.Ticks); t.Input(p) {
-					pressed = left
+				if now := tick * time.Duration(s.Ticks); t.Input(p) {
+					if pressed = now; now < 15*time.Second {
+						released = now + tick
+					}
 				}
 			}
 		},
@@ -116,11 +118,11 @@ func TestLabOutageLetsGoOfKeysAndThenEndsTheStream(t *testing.T) {
 	}
 	// The run is made 25 s long, and the outage starts at 5 s.
 	r := runLab(t, &game, lab.Options[clock]{Sync: sametick.Video, Video: video.Lab(screen, small), Players: 1, For: time.Second, Fault: lab.Outage})
-	if r.Disconnects != 1 || !strings.Contains(r.Players[0].Error, "heard nothing") || math.Abs(r.LongestFreeze-20_000) > 100 {
-		t.Errorf("%d disconnects, a freeze of %v ms, and the error %q", r.Disconnects, r.LongestFreeze, r.Players[0].Error)
+	if r.Disconnects != 0 || r.Resumes != 1 || !r.Converged || r.LongestFreeze < 15_000 || r.LongestFreeze > 17_000 {
+		t.Errorf("after 15 s of outage: %+v", r)
 	}
-	if (pressed-6*time.Second).Abs() > 5*tick || (left-10*time.Second).Abs() > 5*tick {
-		t.Errorf("the key was let go at %v, and the player left at %v", pressed, left)
+	if (released-6*time.Second).Abs() > 5*tick || pressed < 24*time.Second {
+		t.Errorf("the key was let go at %v, and was last down at %v", released, pressed)
 	}
 }
 

@@ -38,7 +38,7 @@ type Terms struct {
 	// A lost packet is sent again up to MaxResends times, at least ResendPause apart.
 	MaxResends  int
 	ResendPause time.Duration
-	// A page's keys are let go once it has been silent for Release, and its stream ends at Silence.
+	// A page's keys are let go once it has been silent for Release, and its stream breaks at Silence.
 	Release, Silence time.Duration
 }
 
