@@ -17,7 +17,7 @@ import (
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/examples/arena"
-	"github.com/sametick/sametick/examples/screens"
+	"github.com/sametick/sametick/internal/display/screens"
 	"github.com/sametick/sametick/lab"
 	"github.com/sametick/sametick/video"
 )

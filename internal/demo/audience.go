@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/sametick/sametick"
-	"github.com/sametick/sametick/examples/web/scores"
+	"github.com/sametick/sametick/internal/demo/web/scores"
 )
 
 // maxViewers is more than a gateway seats, so that one who joins again need not wait for their old place.

@@ -21,7 +21,7 @@ import (
 	"time"
 
 	"github.com/sametick/sametick"
-	"github.com/sametick/sametick/examples/web/menu"
+	"github.com/sametick/sametick/internal/demo/web/menu"
 	"github.com/sametick/sametick/internal/netsim"
 	"github.com/sametick/sametick/internal/proxy"
 	"github.com/sametick/sametick/server"

@@ -11,14 +11,14 @@ import (
 	"sync"
 	"time"
 
-	"github.com/sametick/sametick/examples/web/menu"
 	"github.com/sametick/sametick/internal/demo/wasm"
+	"github.com/sametick/sametick/internal/demo/web/menu"
 )
 
 const (
 	clientPath = "/client.wasm"
 	// clientsDir is relative to the module's root.
-	clientsDir = "./examples/web/clients/"
+	clientsDir = "./internal/demo/web/clients/"
 )
 
 // clients builds each game's WebAssembly when it is first asked for, and keeps it in memory.

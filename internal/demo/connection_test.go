@@ -22,7 +22,7 @@ import (
 
 	"github.com/sametick/sametick/client"
 	"github.com/sametick/sametick/examples/arena"
-	"github.com/sametick/sametick/examples/web/menu"
+	"github.com/sametick/sametick/internal/demo/web/menu"
 	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/model/session"
 )

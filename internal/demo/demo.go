@@ -12,8 +12,8 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/sametick/sametick/examples/arena/scene"
-	"github.com/sametick/sametick/examples/web/menu"
+	"github.com/sametick/sametick/internal/demo/web/menu"
+	"github.com/sametick/sametick/internal/display/arena/scene"
 	"github.com/sametick/sametick/server"
 )
 

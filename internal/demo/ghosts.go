@@ -11,7 +11,7 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/sametick/sametick/examples/arena"
-	"github.com/sametick/sametick/examples/arena/scene"
+	"github.com/sametick/sametick/internal/display/arena/scene"
 )
 
 // ghostTimeout is how long a viewer may leave a frame untaken before it is dropped.

@@ -12,9 +12,9 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/sametick/sametick/examples/arena"
-	"github.com/sametick/sametick/examples/arena/scene"
-	"github.com/sametick/sametick/examples/draw"
 	"github.com/sametick/sametick/fixed"
+	"github.com/sametick/sametick/internal/display/arena/scene"
+	"github.com/sametick/sametick/internal/display/draw"
 )
 
 // watch opens a viewer of g, and returns it with the status of the handshake.

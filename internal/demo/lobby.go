@@ -13,7 +13,7 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/sametick/sametick/examples/web/menu"
+	"github.com/sametick/sametick/internal/demo/web/menu"
 	"github.com/sametick/sametick/internal/lobby"
 	"github.com/sametick/sametick/internal/lobby/api"
 	"github.com/sametick/sametick/internal/lobby/relay"

@@ -13,7 +13,7 @@ import (
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/client"
-	"github.com/sametick/sametick/examples/web/menu"
+	"github.com/sametick/sametick/internal/demo/web/menu"
 	"github.com/sametick/sametick/server"
 	"github.com/sametick/sametick/video"
 )

@@ -15,7 +15,7 @@ import (
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/client"
 	"github.com/sametick/sametick/examples/duel"
-	"github.com/sametick/sametick/examples/web/menu"
+	"github.com/sametick/sametick/internal/demo/web/menu"
 	"github.com/sametick/sametick/server"
 )
 

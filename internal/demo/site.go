@@ -17,7 +17,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sametick/sametick/examples/web/page"
+	"github.com/sametick/sametick/internal/demo/web/page"
 )
 
 // plainHost matches what a policy can name, which leaves out IPv6 addresses.

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sametick/sametick/examples/web/menu"
+	"github.com/sametick/sametick/internal/demo/web/menu"
 )
 
 func fetchClient(binary, encodings, tag string) *httptest.ResponseRecorder {

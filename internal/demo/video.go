@@ -11,7 +11,7 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/sametick/sametick"
-	"github.com/sametick/sametick/examples/web/menu"
+	"github.com/sametick/sametick/internal/demo/web/menu"
 	"github.com/sametick/sametick/video"
 )
 

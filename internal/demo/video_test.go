@@ -16,8 +16,8 @@ import (
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/examples/arena"
-	"github.com/sametick/sametick/examples/screens"
 	"github.com/sametick/sametick/internal/commands"
+	"github.com/sametick/sametick/internal/display/screens"
 	streaming "github.com/sametick/sametick/internal/video/command"
 )
 

@@ -14,7 +14,7 @@ import (
 	"github.com/coder/websocket"
 	"github.com/coder/websocket/wsjson"
 
-	"github.com/sametick/sametick/examples/web/panel"
+	"github.com/sametick/sametick/internal/demo/web/panel"
 	"github.com/sametick/sametick/internal/netsim"
 	"github.com/sametick/sametick/internal/proxy"
 )

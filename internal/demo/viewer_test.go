@@ -12,8 +12,8 @@ import (
 	"github.com/coder/websocket/wsjson"
 
 	"github.com/sametick/sametick"
-	"github.com/sametick/sametick/examples/web/menu"
-	"github.com/sametick/sametick/examples/web/panel"
+	"github.com/sametick/sametick/internal/demo/web/menu"
+	"github.com/sametick/sametick/internal/demo/web/panel"
 )
 
 func TestAViewerGetsScoresAndIsRefusedNonsense(t *testing.T) {

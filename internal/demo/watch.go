@@ -17,9 +17,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sametick/sametick/examples/web/menu"
-	"github.com/sametick/sametick/examples/web/page"
 	"github.com/sametick/sametick/internal/commands"
+	"github.com/sametick/sametick/internal/demo/web/menu"
+	"github.com/sametick/sametick/internal/demo/web/page"
 )
 
 const reviewClient = "review"

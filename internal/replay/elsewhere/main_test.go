@@ -125,7 +125,7 @@ func TestOnlyAGameThatOpensReplaysLinksZstd(t *testing.T) {
 	}
 	// The package's init and its few small tables stay in any program that imports client.
 	method := regexp.MustCompile(`compress[/_]zstd\.(\(\*|__)`)
-	for pkg, want := range map[string]bool{".": true, "github.com/sametick/sametick/examples/web": false} {
+	for pkg, want := range map[string]bool{".": true, "github.com/sametick/sametick/internal/demo/web": false} {
 		binary, err := os.ReadFile(build(t, wasm, pkg))
 		if err != nil || method.Match(binary) != want {
 			t.Errorf("%s should have zstd: %t (%v)", pkg, want, err)

@@ -11,8 +11,8 @@ import (
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/examples/arena"
-	"github.com/sametick/sametick/examples/screens"
 	"github.com/sametick/sametick/internal/commands"
+	"github.com/sametick/sametick/internal/display/screens"
 	"github.com/sametick/sametick/lab"
 )
 

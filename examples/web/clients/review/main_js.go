@@ -1,6 +1,0 @@
-// Review is the browser client that watches a lobby's cases, for any of the examples.
-package main
-
-import "github.com/sametick/sametick/examples/web"
-
-func main() { web.Review() }

@@ -1,0 +1,6 @@
+// Skirmish is the demo's browser client for that game alone.
+package main
+
+import "github.com/sametick/sametick/internal/demo/web"
+
+func main() { web.Run(web.Skirmish(nil)) }
