@@ -1,0 +1,9 @@
+package page
+
+type State struct{}
+
+type Input struct{}
+
+var Game sametick.Game[State, Input]
+
+var t *testing.T

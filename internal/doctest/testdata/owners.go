@@ -1,0 +1,6 @@
+package page
+
+var (
+	move    func(*Box)
+	resting func(*Box) bool
+)
