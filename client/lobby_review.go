@@ -83,7 +83,7 @@ func (l *Lobby[S, I]) Case(ctx context.Context, id string) (Case, error) {
 }
 
 // Vote casts the player's only vote on a case, and returns the case as it then is. It
-// returns ErrBusy while the match runs, and ErrTaken once the case is closed or the
+// returns ErrBusy as long as FetchReplay does, and ErrTaken once the case is closed or the
 // player has voted the other way.
 func (l *Lobby[S, I]) Vote(ctx context.Context, id string, vote Verdict) (Case, error) {
 	c, err := ask[api.Case](ctx, l.replicas, api.CastVote, encode(api.Vote{Case: id, Vote: string(vote)}))

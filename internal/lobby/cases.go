@@ -151,7 +151,10 @@ func (l *Lobby) gaugeCases(ctx context.Context) error {
 	return err
 }
 
-var errStillPlaying = refuse(api.Busy, "the case's match is not over yet")
+var (
+	errStillPlaying  = refuse(api.Busy, "the case's match is not over yet")
+	errReplayAwaited = refuse(api.Busy, "the match's server has yet to send all of the replay")
+)
 
 func (l *Lobby) castVote(r *http.Request, in api.Vote) (shown api.Case, err error) {
 	err = l.write(r.Context(), func(t *txn) error {
@@ -168,6 +171,8 @@ func (l *Lobby) castVote(r *http.Request, in api.Vote) (shown api.Case, err erro
 			return refuse(api.Taken, "the case is closed, with the verdict %s", c.Verdict)
 		case c.Replay.State == api.ReplayPlaying:
 			return errStillPlaying
+		case c.Replay.State == api.ReplayAwaited: // a vote is final, so it waits for all the evidence that there will be
+			return errReplayAwaited
 		default:
 			t.Exec(`INSERT INTO votes VALUES ($1, $2, $3)`, c.ID, reviewer, in.Vote)
 			t.count(t.metrics.votes)

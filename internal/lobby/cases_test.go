@@ -145,6 +145,7 @@ func TestAReplayComesInPiecesAndAnyReplicaServesItUntilItExpires(t *testing.T) {
 		refused(c.caller, api.NotFound, api.PostReplay, api.Piece{Server: "another", Match: c.order.ID})
 		for _, p := range pieces {
 			refused(judge, api.Busy, api.GetReplay+"?id="+c.id, none{})
+			refused(judge, api.Busy, api.CastVote, c.vote(api.Innocent))
 			ask[none](c.caller, api.PostReplay, p)
 			ask[none](c.caller, api.PostReplay, p)
 		}
@@ -215,6 +216,7 @@ func TestEvidenceWaitsForALostMatchWhoseServerIsBack(t *testing.T) {
 func TestARepeatedVoteClosesACaseOnceTheQuorumIsLowered(t *testing.T) {
 	each(t, func(r *rig) {
 		c, judges := r.host("eu", 1).trial().end(), r.appoint(r.guests(2)...)
+		ask[none](c.caller, api.PostReplay, api.Piece{Server: c.self.ID, Match: c.order.ID}) // which says that there is none
 		for _, judge := range judges {
 			ask[none](judge, api.CastVote, c.vote(api.Guilty))
 		}

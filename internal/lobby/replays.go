@@ -137,7 +137,7 @@ func (l *Lobby) getReplay(w http.ResponseWriter, r *http.Request) {
 	case c.Replay.State == api.ReplayPlaying:
 		err = errStillPlaying
 	case c.Replay.State == api.ReplayAwaited:
-		err = refuse(api.Busy, "the match's server has yet to send all of the replay")
+		err = errReplayAwaited
 	case c.Replay.State == api.ReplayMissing:
 		err = refuse(api.NotFound, "the case has no replay: %s", c.Replay.Notice)
 	}

@@ -10,7 +10,7 @@ const (
 	// GetReplay answers with the file itself, and honours Range. It is Busy
 	// while the replay is ReplayPlaying or ReplayAwaited, and NotFound if it is ReplayMissing.
 	GetReplay = "GET /v1/review/replay" // ?id, of the case
-	// CastVote is Busy while the match runs, and Taken if the case is closed or the caller has voted the other way.
+	// CastVote is Busy when GetReplay is, and Taken if the case is closed or the caller has voted the other way.
 	CastVote = "POST /v1/review/vote" // Vote; answers with the Case
 )
 
