@@ -133,7 +133,7 @@ func (l *line) listen(ctx context.Context, signalled func(from, data string)) (s
 	defer silence.Stop()
 	ear := l.ear()
 	ear.Token = l.token
-	_ = l.lobby.Listen(ctx, api.Line, encode(ear), func(message []byte) error {
+	_ = l.lobby.Listen(ctx, api.WatchMatch, encode(ear), func(message []byte) error {
 		silence.Reset(maxSilence)
 		news, err := decode[api.Bulletin](message, nil)
 		if err == nil && news.Error == nil {

@@ -124,7 +124,7 @@ func TestGuestsQueuePlayOnAServerAndChangeTheLadder(t *testing.T) {
 func TestTheLobbyRefusesBadFlags(t *testing.T) {
 	for want, args := range map[string][]string{
 		"unknown key":    {"--queue", "name=a,players=2"},
-		"out of range":   {"--queue", "name=a,size=1000"},
+		"out of range":   {"--queue", "name=a,team-size=1000"},
 		"unknown scheme": {"--db", "mysql://127.0.0.1"},
 		"nats://":        {"--bus", "127.0.0.1:1"},
 		"is empty":       {"--secret-file", os.DevNull},

@@ -43,7 +43,7 @@ spec:
               valueFrom: {secretKeyRef: {name: sametick, key: bus}}
             - name: SAMETICK_FLEET_SECRET
               valueFrom: {secretKeyRef: {name: sametick, key: fleet-secret}}
-            - name: SAMETICK_TURN_SECRET
+            - name: SAMETICK_ICE_SECRET
               valueFrom: {secretKeyRef: {name: sametick, key: turn-secret, optional: true}}
             - name: SAMETICK_OPERATORS
               valueFrom: {secretKeyRef: {name: sametick, key: operators, optional: true}}

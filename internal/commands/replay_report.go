@@ -21,7 +21,7 @@ import (
 type replayReport struct {
 	Game      string            `json:"game"`
 	Version   string            `json:"version"`
-	Model     string            `json:"model"`
+	Sync      string            `json:"sync"`
 	Platform  string            `json:"platform"`
 	Settings  map[string]string `json:"settings"`
 	TickRate  int               `json:"tick_rate"`
@@ -73,7 +73,7 @@ type replayResult struct {
 
 func describeReplay(f *replay.File, s *replay.Summary, size int64) *replayReport {
 	r := &replayReport{
-		Game: f.Game, Version: f.Version, Model: f.Model, Platform: f.Platform, Settings: f.Settings, TickRate: f.TickRate,
+		Game: f.Game, Version: f.Version, Sync: f.Model, Platform: f.Platform, Settings: f.Settings, TickRate: f.TickRate,
 		Ticks: f.Ticks, Seconds: float64(f.Ticks) / float64(f.TickRate), Bytes: size, FinalHash: fmt.Sprintf("%016x", s.FinalHash),
 		Truncated: f.Truncated, Ended: f.Ended, Joins: s.Joins, Players: []replayPlayer{}, Results: []replayResult{},
 		Rows: s.Rows, Events: s.Events, Commands: s.Commands, Violations: []replayViolation{},
@@ -115,7 +115,7 @@ func harmless(text string) string {
 
 func (r *replayReport) write(out io.Writer) error {
 	w := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
-	fmt.Fprintf(w, "%s, version %q, under %s, recorded on %s\n\n", harmless(r.Game), r.Version, harmless(r.Model), harmless(r.Platform))
+	fmt.Fprintf(w, "%s, version %q, under %s, recorded on %s\n\n", harmless(r.Game), r.Version, harmless(r.Sync), harmless(r.Platform))
 	fmt.Fprintf(w, "length\t%d ticks at %d Hz, %.1f s, %d bytes\n", r.Ticks, r.TickRate, r.Seconds, r.Bytes)
 	switch {
 	case r.Truncated:

@@ -75,13 +75,13 @@ func (f *reviewFlags) operatorCommands() []*cobra.Command {
 
 func forOperator[T any](f *reviewFlags, use, short string, write func(T, table), ask func(operator, []string) (T, error)) *cobra.Command {
 	cmd := f.subcommand(use, "As an operator, "+short)
-	cmd.Flags().StringVar(&f.operatorFile, "operator-file", "", "the `FILE` of an operator's secret (default $SAMETICK_OPERATOR_SECRET)")
+	cmd.Flags().StringVar(&f.operatorFile, "operator-secret-file", "", "the `FILE` of an operator's secret (default $SAMETICK_OPERATOR_SECRET)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		lobby, err := LobbyURL(f.lobby)
 		if err != nil {
 			return err
 		}
-		secret, err := secretFrom("--operator-file", f.operatorFile, "SAMETICK_OPERATOR_SECRET")
+		secret, err := secretFrom("--operator-secret-file", f.operatorFile, "SAMETICK_OPERATOR_SECRET")
 		if err != nil {
 			return err
 		}

@@ -37,7 +37,7 @@ func (cfg *Config) completeICE() error {
 		cfg.outside[i] = append(cfg.outside[i], url)
 	}
 	if cfg.ICESecret == "" && slices.ContainsFunc(cfg.ICEServers, isTURN) {
-		return errors.New("an outside TURN server needs the secret that it shares with the lobby; give --ice-secret-file or SAMETICK_TURN_SECRET")
+		return errors.New("an outside TURN server needs the secret that it shares with the lobby; give --ice-secret-file or SAMETICK_ICE_SECRET")
 	}
 	return nil
 }

@@ -200,7 +200,7 @@ func (l *Lobby) listen(r *http.Request, ear api.Ear) (news api.Bulletin, err err
 	return news, err
 }
 
-func (l *Lobby) line(ctx context.Context, conn *websocket.Conn, first []byte) error {
+func (l *Lobby) watchMatch(ctx context.Context, conn *websocket.Conn, first []byte) error {
 	var ear api.Ear
 	if err := parse(first, &ear, false); err != nil {
 		return err

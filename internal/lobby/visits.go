@@ -87,7 +87,7 @@ func (l *Lobby) routeHosted() {
 	handle(l, api.Tell, visiting(l, func(in api.Report) string { return in.Match }, (*txn).report))
 	handle(l, api.SendSignals, l.sendSignals)
 	handle(l, api.Listen, l.listen)
-	l.mux.HandleFunc(api.Line, l.socket(api.Line, l.line))
+	l.mux.HandleFunc(api.WatchMatch, l.socket(api.WatchMatch, l.watchMatch))
 }
 
 func (t *txn) attend(v visitor, in api.Arrival) error {

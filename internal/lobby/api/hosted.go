@@ -13,9 +13,9 @@ const (
 
 	// Listen waits for up to PollSeconds, and answers with a Bulletin.
 	Listen = "POST /v1/match/news" // Ear
-	// Line is a WebSocket that does the same. The client's one message is an Ear with a Token.
+	// WatchMatch is a WebSocket that does the same. The client's one message is an Ear with a Token.
 	// The lobby sends a Bulletin at once, whenever there is news, and every PollSeconds.
-	Line = "GET /v1/match/line"
+	WatchMatch = "GET /v1/match/watch"
 )
 
 // Limits of a match that a player hosts.
@@ -109,7 +109,7 @@ type Ear struct {
 	Heard map[string]int64 `json:"heard,omitempty"`
 }
 
-// Bulletin is news of a match. After one with an Error, the lobby closes a Line.
+// Bulletin is news of a match. After one with an Error, the lobby closes a WatchMatch.
 type Bulletin struct {
 	Briefing *Briefing `json:"briefing,omitempty"`
 	Signals  []Signal  `json:"signals,omitempty"`

@@ -43,7 +43,7 @@ func New() *cobra.Command {
 	var f flags
 	cmd := &cobra.Command{
 		Use: "lobby", Short: "Run accounts, rooms, matchmaking, relays for player hosts and a fleet of servers", Args: cobra.NoArgs,
-		Example: "  " + secretVariable + "=... sametick lobby --addr :7700 --queue name=5v5,teams=2,size=5",
+		Example: "  " + secretVariable + "=... sametick lobby --addr :7700 --queue name=5v5,teams=2,team-size=5",
 		RunE:    func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
 	}
 	set := cmd.Flags()

@@ -12,7 +12,7 @@ import (
 	"github.com/sametick/sametick/internal/lobby/api"
 )
 
-const queueKeys = "name, game, teams, size, min-teams, wait, gap, trip, patience, rated, backfill, accounts, hosted, relay-only, mesh, sync and set.KEY"
+const queueKeys = "name, game, teams, team-size, min-teams, wait, gap, trip, patience, rated, backfill, accounts, hosted, relay-only, mesh, sync and set.KEY"
 
 // parseQueue reads KEY=VALUE pairs with commas between.
 func parseQueue(spec string) (q lobby.Queue, err error) {
@@ -34,7 +34,7 @@ func parseQueue(spec string) (q lobby.Queue, err error) {
 			q.Sync = value
 		case key == "teams":
 			q.Teams, err = strconv.Atoi(value)
-		case key == "size":
+		case key == "team-size":
 			q.TeamSize, err = strconv.Atoi(value)
 		case key == "min-teams":
 			q.MinTeams, err = strconv.Atoi(value)

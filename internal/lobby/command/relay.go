@@ -17,7 +17,7 @@ import (
 	"github.com/sametick/sametick/internal/lobby/relay"
 )
 
-const iceVariable = "SAMETICK_TURN_SECRET"
+const iceVariable = "SAMETICK_ICE_SECRET"
 
 // relayFlags are those for STUN and TURN that need parsing.
 type relayFlags struct {

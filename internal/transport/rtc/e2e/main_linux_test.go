@@ -75,7 +75,7 @@ func self(t *testing.T, role string, args ...string) *exec.Cmd {
 	path, err := os.Executable()
 	must(t, err)
 	cmd := exec.CommandContext(t.Context(), path, args...)
-	cmd.Env = []string{"SAMETICK_ROLE=" + role, "SAMETICK_TURN_SECRET=" + turnSecret}
+	cmd.Env = []string{"SAMETICK_ROLE=" + role, "SAMETICK_ICE_SECRET=" + turnSecret}
 	return cmd
 }
 
