@@ -1,6 +1,10 @@
 package codec
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/sametick/sametick/internal/wire"
+)
 
 // Spacing is the fewest ticks between two baselines, unless that would mean
 // going back more than two samples. Rounding makes a line through neighbours noisy.
@@ -45,7 +49,7 @@ func LineWins(errors, words, base []int64) bool {
 }
 
 // size is about how many bits a number takes.
-func size(v int64) int { return bits.Len64(uint64(v<<1 ^ v>>63)) }
+func size(v int64) int { return bits.Len64(wire.Zigzag(v)) }
 
 // Restore undoes Predict.
 func (s *Shape) Restore(words, errors, base, older []int64, slope Slope) {

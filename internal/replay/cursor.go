@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/sametick/sametick/internal/state"
+	"github.com/sametick/sametick/internal/wire"
 )
 
 // cursor reads a block's body. After a fault it reads zeros, and err says so.
@@ -35,10 +36,7 @@ func (c *cursor) uvarint() uint64 {
 	return v
 }
 
-func (c *cursor) varint() int64 {
-	v := c.uvarint()
-	return int64(v>>1) ^ -int64(v&1)
-}
+func (c *cursor) varint() int64 { return wire.Unzigzag(c.uvarint()) }
 
 func (c *cursor) upTo(most uint64) uint64 {
 	v := c.uvarint()

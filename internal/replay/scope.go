@@ -1,7 +1,6 @@
 package replay
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -71,7 +70,7 @@ func (s *scope) near(store *state.Store, index int) bool {
 	if p.Radius == 0 {
 		return true
 	}
-	reach, at := p.Radius.Float()+max(cmp.Or(p.Margin, p.Radius/10), 0).Float(), store.Whole.Locate(store.Row(index))
+	reach, at := p.Radius.Float()+p.MarginOrDefault().Float(), store.Whole.Locate(store.Row(index))
 	return slices.ContainsFunc(s.viewpoints, func(from state.Point) bool { return from.Squared(at) <= reach*reach })
 }
 

@@ -40,6 +40,22 @@ func (l *Layout) clamp(v Ref) {
 	l.Confine(v)
 }
 
+// Confine brings each number of v outside its blobs within its bounds, and makes it finite.
+func (l *Layout) Confine(v Ref) {
+	for i := range l.words {
+		w := &l.words[i]
+		w.store(v.p, w.clamp(w.load(v.p)))
+	}
+}
+
+// ConfinePlace is Confine for the position alone.
+func (l *Layout) ConfinePlace(v Ref) {
+	for _, i := range l.axes {
+		w := &l.words[i]
+		w.store(v.p, w.clamp(w.load(v.p)))
+	}
+}
+
 // Validate reports a number out of bounds or not finite, or text that is not UTF-8.
 func (l *Layout) Validate(v Ref) (err error) {
 	l.root.leaves(v.p, scalarKinds|1<<kindString, func(n *node, p unsafe.Pointer) {

@@ -6,12 +6,6 @@ import (
 	"github.com/sametick/sametick/fixed"
 )
 
-// Sample is a record with its form.
-type Sample struct {
-	Record
-	Form Form
-}
-
 // Blend sets dst to the share t of the way from a to b. Fields that do not
 // blend come from a until t reaches one, so that dst shows one moment.
 func (l *Layout) Blend(dst Ref, a, b Sample, t fixed.Num) error {

@@ -36,8 +36,8 @@ func (b *blob) encode(base unsafe.Pointer, scratch *[]byte) (string, error) {
 	if *scratch = out; n.flat {
 		out = trimZeros(out)
 	}
-	if err == nil && len(out) > MaxBlob {
-		err = fmt.Errorf("%s: %d bytes are past the limit of %d; split the field", n.path, len(out), MaxBlob)
+	if err == nil && len(out) > maxBlob {
+		err = fmt.Errorf("%s: %d bytes are past the limit of %d; split the field", n.path, len(out), maxBlob)
 	}
 	return asString(out), err
 }

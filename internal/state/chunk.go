@@ -13,17 +13,22 @@ func (l *Layout) addBlobs(n *node, offset uintptr) {
 		l.blobs = append(l.blobs, blob{offset, n})
 		return
 	}
-	l.addChunks(n, offset, max(chunkSize, (n.least+maxChunks-1)/maxChunks))
+	l.blobs = append(l.blobs, n.chunks(offset)...)
 }
 
-func (l *Layout) addChunks(n *node, offset uintptr, size int64) {
+// chunks cuts up the flat field n.
+func (n *node) chunks(offset uintptr) []blob {
+	return n.appendChunks(nil, offset, max(chunkSize, (n.least+maxChunks-1)/maxChunks))
+}
+
+func (n *node) appendChunks(list []blob, offset uintptr, size int64) []blob {
 	switch {
 	case n.least == 0:
 	case n.least <= size:
-		l.blobs = append(l.blobs, blob{offset, n})
+		list = append(list, blob{offset, n})
 	case n.kind == kindStruct:
 		for _, f := range n.fields {
-			l.addChunks(f.node, offset+f.offset, size)
+			list = f.node.appendChunks(list, offset+f.offset, size)
 		}
 	default:
 		elem, count := n.elem, n.length
@@ -34,12 +39,13 @@ func (l *Layout) addChunks(n *node, offset uintptr, size int64) {
 		for i := 0; i < count; i += each {
 			// Only a struct of many chunks is worth a blob for each of its fields.
 			if at := offset + uintptr(i)*elem.size; elem.least > 4*size {
-				l.addChunks(elem, at, size)
+				list = elem.appendChunks(list, at, size)
 			} else {
-				l.blobs = append(l.blobs, blob{at, n.run(elem, min(each, count-i))})
+				list = append(list, blob{at, n.run(elem, min(each, count-i))})
 			}
 		}
 	}
+	return list
 }
 
 // run describes count neighbouring elements of the flat array n. It has no typ.

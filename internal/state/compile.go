@@ -47,7 +47,7 @@ func compile(t reflect.Type, path string, tg tags, sc scope) (*node, option, err
 	case reflect.String:
 		err := n.compileLimit()
 		n.kind, n.holds = kindString, 1<<kindString
-		n.least, n.most = 1, min(binary.MaxVarintLen32+int64(n.length), MaxBlob)
+		n.least, n.most = 1, min(binary.MaxVarintLen32+int64(n.length), maxBlob)
 		return n, optMax, err
 	case reflect.Slice:
 		return n.compileSlice(sc)
@@ -133,8 +133,8 @@ func (n *node) compileLimit() error {
 		return fmt.Errorf("%s: each %s needs a limit of its own; wrap it in a struct whose field has `net:\"max=N\"`", n.path, n.typ)
 	case !n.tags.has(optMax):
 		return fmt.Errorf("%s: this %s needs a limit on its length; add `net:\"max=N\"`", n.path, n.typ)
-	case limit < 1 || limit > MaxBlob || limit != math.Trunc(limit):
-		return fmt.Errorf("%s: max=%v is no length; use a whole number from 1 to %d", n.path, limit, MaxBlob)
+	case limit < 1 || limit > maxBlob || limit != math.Trunc(limit):
+		return fmt.Errorf("%s: max=%v is no length; use a whole number from 1 to %d", n.path, limit, maxBlob)
 	}
 	n.length = int(limit)
 	return nil
@@ -149,14 +149,14 @@ func (n *node) compileMarshaler(sc scope) (*node, option, error) {
 			}
 		}
 	}
-	n.kind, n.holds, n.length, n.deep = kindBinary, 1<<kindBinary, MaxBlob, true
-	// A few bytes from a client could otherwise cost the host MaxBlob.
+	n.kind, n.holds, n.length, n.deep = kindBinary, 1<<kindBinary, maxBlob, true
+	// A few bytes from a client could otherwise cost the host maxBlob.
 	if n.tags.has(optMax) || sc.place == inCommand {
 		if err := n.compileLimit(); err != nil {
 			return nil, 0, err
 		}
 	}
-	n.least, n.most = 4, min(4+int64(n.length), MaxBlob)
+	n.least, n.most = 4, min(4+int64(n.length), maxBlob)
 	return n, optMax, nil
 }
 
@@ -170,7 +170,7 @@ func (n *node) compileSlice(sc scope) (*node, option, error) {
 		return nil, 0, err
 	}
 	n.kind, n.elem, n.holds, n.deep = kindSlice, elem, elem.holds, true
-	n.least, n.most = 1, min(binary.MaxVarintLen32+int64(n.length)*elem.most, MaxBlob)
+	n.least, n.most = 1, min(binary.MaxVarintLen32+int64(n.length)*elem.most, maxBlob)
 	return n, optMax, nil
 }
 
@@ -184,9 +184,9 @@ func (n *node) compileArray(sc scope) (*node, option, error) {
 		return nil, 0, err
 	}
 	n.kind, n.elem, n.holds, n.length = kindArray, elem, elem.holds, n.typ.Len()
-	n.least, n.most = elem.least*int64(n.length), min(elem.most*int64(n.length), MaxBlob)
-	if n.least > MaxBlob {
-		return nil, 0, fmt.Errorf("%s: an array of %d bytes is past the limit of %d; split it", n.path, n.least, MaxBlob)
+	n.least, n.most = elem.least*int64(n.length), min(elem.most*int64(n.length), maxBlob)
+	if n.least > maxBlob {
+		return nil, 0, fmt.Errorf("%s: an array of %d bytes is past the limit of %d; split it", n.path, n.least, maxBlob)
 	}
 	n.words, n.flat, n.raw, n.deep = elem.words*n.length, elem.flat, elem.raw, elem.deep
 	return n, used, nil
@@ -209,7 +209,7 @@ func (n *node) compileStruct(sc scope) (*node, option, error) {
 		n.fields = append(n.fields, field{f.Name, f.Offset, child})
 		n.words += child.words
 		n.holds |= child.holds
-		n.least, n.most = n.least+child.least, min(n.most+child.most, MaxBlob)
+		n.least, n.most = n.least+child.least, min(n.most+child.most, maxBlob)
 		n.flat, n.raw, n.deep = n.flat && child.flat, n.raw && child.raw, n.deep || child.deep
 	}
 	n.raw = n.raw && filled == n.size

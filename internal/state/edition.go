@@ -27,7 +27,7 @@ func (s *Store) editFrom(i int) { s.editions = s.editions[:min(len(s.editions), 
 // publish gives each block of a settled store an edition, and counts them.
 func (s *Store) publish() int {
 	if s.predicting() {
-		s.editFrom(0) // Step clears stamps without a word
+		s.editFrom(0) // Step clears stamps without calling edit
 	}
 	blocks := (s.settled + blockRows - 1) / blockRows
 	for i := range blocks {

@@ -31,9 +31,6 @@ func (w *World) CopyFrom(src *World) error {
 	return err
 }
 
-// drewSecret reports whether this tick's secret stream has begun.
-func (w *World) drewSecret() bool { return w.secretTick == w.Tick+1 }
-
 func (w *World) frozenAlike(o *World) bool {
 	return w.frozen && o.frozen && w.constants.Equal(o.constants)
 }
@@ -66,7 +63,7 @@ func (s *Store) copyFrom(src *Store) error {
 func (s *Store) copyRows(to int, src *Store, from, count int) (err error) {
 	s.rows.take(to, src.rows, from, count)
 	for i := 0; s.row.deep && i < count; i++ {
-		err = cmp.Or(err, s.world.Plan.assignParts(s.row.packing().loose, s.rows.at(to+i), src.rows.at(from+i), s.world.slices))
+		err = cmp.Or(err, s.world.Plan.assignParts(s.row.packing().others, s.rows.at(to+i), src.rows.at(from+i), s.world.slices))
 	}
 	return err
 }

@@ -83,7 +83,7 @@ func (p *Plan) sum(n *node, first unsafe.Pointer, count int) uint64 {
 		return xxh3.Hash(memory(first, n.size*uintptr(count)))
 	}
 	data := k.append(p.scratch[0][:0], first, count)
-	for _, t := range k.loose {
+	for _, t := range k.others {
 		for i := range uintptr(count) {
 			data, _ = t.node.appendBytes(data, unsafe.Add(t.in(first), i*n.size)) // Check reports such faults
 		}

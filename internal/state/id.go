@@ -1,9 +1,3 @@
-// Package state compiles a game's State type, once, into a plan that copies,
-// hashes, compares, blends and encodes it, and holds the storage behind the
-// public Table, Events and Commands types.
-//
-// It is the one place where the core uses reflect and unsafe. Other packages
-// reach a game's memory through a Ref.
 package state
 
 import "github.com/sametick/sametick/internal/wire"
@@ -31,9 +25,9 @@ const (
 
 	// MaxTick is the last tick that an id can hold: 18 years at 60 Hz.
 	MaxTick = 1<<(63-tickShift) - 1
-	// MaxFields is the most Table fields in a State, and likewise the most
+	// maxFields is the most Table fields in a State, and likewise the most
 	// Events fields and the most Commands fields.
-	MaxFields = 64
+	maxFields = 64
 	// Slots bounds the players in a match at one time. No two of them may be
 	// equal modulo Slots, since a predicted id keeps no more of its owner.
 	Slots = 1 << (countBits - keyBits)
@@ -44,7 +38,7 @@ func makeID(tick uint64, table int, low ID) ID {
 }
 
 func (id ID) tick() uint64 { return uint64(id&^provisionalID) >> tickShift }
-func (id ID) table() int   { return int(id>>tableShift) & (MaxFields - 1) }
+func (id ID) table() int   { return int(id>>tableShift) & (maxFields - 1) }
 
 // Predicted reports whether a client could work out the id before the host.
 func (id ID) Predicted() bool { return id&(predictedID|provisionalID) == predictedID }
@@ -80,7 +74,7 @@ func (id ID) writeLow(w *wire.Writer) {
 // ReadID decodes what ID.Write wrote.
 func ReadID(r *wire.Reader) ID {
 	tick := r.Wide()
-	return readLow(r, tick, r.Within(r.Uint(), MaxFields-1))
+	return readLow(r, tick, r.Within(r.Uint(), maxFields-1))
 }
 
 func readLow(r *wire.Reader, tick uint64, table int) ID {

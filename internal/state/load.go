@@ -9,8 +9,10 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/sametick/sametick/fixed"
 	"github.com/zeebo/xxh3"
+
+	"github.com/sametick/sametick/fixed"
+	"github.com/sametick/sametick/internal/wire"
 )
 
 // maxSaveDepth bounds how deeply the skipped values of a save nest.
@@ -172,10 +174,10 @@ func (ld *loader) number(n *node, p unsafe.Pointer, tag, raw uint64) {
 	v, x := int64(raw), float64(raw)
 	switch tag {
 	case savedInt:
-		v = int64(raw>>1) ^ -int64(raw&1)
+		v = wire.Unzigzag(raw)
 		x = float64(v)
 	case savedFixed:
-		v = int64(raw>>1) ^ -int64(raw&1)
+		v = wire.Unzigzag(raw)
 		x = fixed.Num(v).Float()
 	case savedFloat:
 		x = math.Float64frombits(raw)

@@ -38,8 +38,8 @@ const (
 	headerKinds kinds = 1<<kindTable | 1<<kindEvents | 1<<kindCommands
 )
 
-// MaxBlob is the most bytes in one string, slice, large array or marshaler.
-const MaxBlob = 16 << 20
+// maxBlob is the most bytes in one string, slice, large array or marshaler.
+const maxBlob = 16 << 20
 
 // node describes one field's type, with the tags that reach it.
 type node struct {
@@ -61,7 +61,7 @@ type node struct {
 	// raw says that on this machine its memory is its encoding. The encoding
 	// itself is the same on every machine.
 	raw bool
-	// The fewest and the most bytes in its encoding. The most stops at MaxBlob.
+	// The fewest and the most bytes in its encoding. The most stops at maxBlob.
 	least, most int64
 	packed      *packing // made on first use
 }
@@ -71,12 +71,6 @@ type field struct {
 	offset uintptr
 	node   *node
 }
-
-// Ref points at a value whose type a Layout describes.
-type Ref struct{ p unsafe.Pointer }
-
-// RefTo refers to *v.
-func RefTo[T any](v *T) Ref { return Ref{unsafe.Pointer(v)} }
 
 type marshaler interface {
 	encoding.BinaryAppender
@@ -170,26 +164,3 @@ func (n *node) leaves(p unsafe.Pointer, wanted kinds, visit func(*node, unsafe.P
 func memory(p unsafe.Pointer, size uintptr) []byte { return unsafe.Slice((*byte)(p), size) }
 
 func asString(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
-
-// Retype views a slice of players as a slice of another player type.
-func Retype[To ~uint32](players []Player) []To {
-	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(players))), len(players))
-}
-
-// Handle makes a public type whose only field is an unexported *World.
-func Handle[H any](w *World) *H {
-	t := reflect.TypeFor[H]()
-	if t.Kind() != reflect.Struct || t.NumField() != 1 || t.Field(0).Type != reflect.TypeFor[*World]() {
-		panic("state: " + t.String() + " is not a handle on a World")
-	}
-	h := new(H)
-	*(**World)(unsafe.Pointer(h)) = w
-	return h
-}
-
-// Wrap makes a public type whose only field is an unexported ID. The caller
-// vouches for that, since this runs for every row.
-func Wrap[E any](id ID) E { return *(*E)(unsafe.Pointer(&id)) }
-
-// As returns what r refers to, which must be a T.
-func As[T any](r Ref) *T { return (*T)(r.p) }

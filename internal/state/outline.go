@@ -150,7 +150,7 @@ func ReadOutline(data []byte) (*Outline, error) {
 	ld := loader{in: data, room: maxOutlineTypes}
 	o := &Outline{constants: ld.outline(0), globals: ld.outline(0), input: ld.outline(0)}
 	for _, list := range []*[]namedOutline{&o.tables, &o.events, &o.commands} {
-		if *list = ld.namedOutlines(ld.uvarint(), 0); len(*list) > MaxFields {
+		if *list = ld.namedOutlines(ld.uvarint(), 0); len(*list) > maxFields {
 			ld.fail(errOutline)
 		}
 	}

@@ -13,7 +13,7 @@ type packing struct {
 	stride uintptr // of a value in memory
 	size   int     // of its flat fields' encoding
 	moves  []move
-	loose  []part // the fields that are not flat
+	others []part // the fields that are not flat
 	// verbatim says that the values' memory is their encoding.
 	verbatim bool
 }
@@ -65,7 +65,7 @@ func (k *packing) add(n *node, offset uintptr) {
 		}
 		return
 	case !n.flat:
-		k.loose = append(k.loose, part{offset, n})
+		k.others = append(k.others, part{offset, n})
 		return
 	case n.kind == kindArray && n.length <= unrolled:
 		for i := range n.length {

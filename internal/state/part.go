@@ -28,9 +28,7 @@ func (n *node) parts(list []part, offset uintptr, constant bool) []part {
 		}
 	case n.constant != constant:
 	case n.flat:
-		var chunks Layout
-		chunks.addChunks(n, offset, max(chunkSize, (n.least+maxChunks-1)/maxChunks))
-		for _, b := range chunks.blobs {
+		for _, b := range n.chunks(offset) {
 			list = append(list, part(b))
 		}
 	default:

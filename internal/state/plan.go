@@ -33,9 +33,9 @@ type Field struct {
 	parts  []part // of a row
 }
 
-// DefaultCommandRate is how many commands a second a field takes from each
+// defaultCommandRate is how many commands a second a field takes from each
 // player, unless its tag says otherwise.
-const DefaultCommandRate = 30
+const defaultCommandRate = 30
 
 // Plan is a compiled State and Input. One goroutine uses it.
 type Plan struct {
@@ -82,12 +82,12 @@ func Compile[S, I any]() (*Plan, error) {
 			input.path, len(p.Input.words), maxInputWords)
 	}
 	p.findFields(root, "", 0)
-	if max(len(p.Tables), len(p.Events), len(p.Commands)) > MaxFields {
-		return nil, fmt.Errorf("%s: a State holds at most %d each of Table, Events and Commands; merge some", root.path, MaxFields)
+	if max(len(p.Tables), len(p.Events), len(p.Commands)) > maxFields {
+		return nil, fmt.Errorf("%s: a State holds at most %d each of Table, Events and Commands; merge some", root.path, maxFields)
 	}
 	for _, f := range p.Tables {
-		if holds := f.Whole.holds; len(holds) > 1 {
-			return nil, fmt.Errorf("%s: a row has one bool that is tagged held; remove the others", f.Whole.paths[holds[1]])
+		if held := f.Whole.held; len(held) > 1 {
+			return nil, fmt.Errorf("%s: a row has one bool that is tagged held; remove the others", f.Whole.paths[held[1]])
 		}
 	}
 	var schema strings.Builder
@@ -137,7 +137,7 @@ func (n *node) rate() float64 {
 	if n.tags.has(optRate) {
 		return n.tags.rate
 	}
-	return DefaultCommandRate
+	return defaultCommandRate
 }
 
 // describe writes the shape of n: its fields' names and the tags that take

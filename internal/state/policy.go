@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -8,7 +9,7 @@ import (
 	"github.com/sametick/sametick/fixed"
 )
 
-// Policy is the public Replication.
+// Policy has the fields of the public Replication: who is sent a table's rows, and how often.
 type Policy struct {
 	Radius     fixed.Num
 	Margin     fixed.Num
@@ -18,8 +19,11 @@ type Policy struct {
 	OwnerSpeed fixed.Num
 }
 
-// LongestInterval is the most that a Policy's Interval may be.
-const LongestInterval = 10 * time.Second
+// longestInterval is the most that a Policy's Interval may be.
+const longestInterval = 10 * time.Second
+
+// MarginOrDefault is how far past the Radius a player keeps a row that they already have.
+func (p Policy) MarginOrDefault() fixed.Num { return max(cmp.Or(p.Margin, p.Radius/10), 0) }
 
 // Replicate sets the table's policy.
 func (t *Table[T]) Replicate(p Policy) {
@@ -67,8 +71,8 @@ func (p Policy) Check(table *Field) error {
 	switch axes := table.Whole.Axes(); {
 	case min(p.Radius, p.Reckon, p.OwnerSpeed) < 0:
 		return fmt.Errorf("%s: Radius, Reckon and OwnerSpeed cannot be negative", table.Name)
-	case p.Interval < 0 || p.Interval > LongestInterval:
-		return fmt.Errorf("%s: an Interval of %v is out of range; use up to %v", table.Name, p.Interval, LongestInterval)
+	case p.Interval < 0 || p.Interval > longestInterval:
+		return fmt.Errorf("%s: an Interval of %v is out of range; use up to %v", table.Name, p.Interval, longestInterval)
 	case p.Margin != 0 && p.Radius == 0:
 		return fmt.Errorf("%s: a Margin means nothing without a Radius; set both", table.Name)
 	case (p.Viewpoint || max(p.Radius, p.Reckon, p.OwnerSpeed) > 0) && (axes < 1 || axes > len(Point{})):

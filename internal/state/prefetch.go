@@ -14,7 +14,7 @@ func PrefetchAll[T any](s []T) {
 	}
 }
 
-// Prefetch is that of the records' words.
+// Prefetch is PrefetchAll for the records' words.
 func (r *Records) Prefetch() { PrefetchAll(r.words) }
 
 // PrefetchRows is Prefetch for some rows of s, which each have so many elements.

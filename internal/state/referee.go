@@ -1,6 +1,6 @@
 package state
 
-// Statistic is the public one.
+// Statistic has the fields of the public Statistic.
 type Statistic struct {
 	Name         string
 	Samples      int

@@ -110,7 +110,12 @@ func (w *World) rename(renamed map[ID]ID) {
 		}
 	}
 	visit := func(_ *node, p unsafe.Pointer) { rewrite((*ID)(p)) }
-	w.rowsOf(func(l *Layout, v Ref, _ Meta) { l.root.leaves(v.p, 1<<kindEntity, visit) })
+	w.Plan.root.leaves(w.root.p, 1<<kindEntity, visit)
+	for _, s := range w.Tables {
+		for i := range s.meta {
+			s.row.leaves(s.rows.at(i), 1<<kindEntity, visit)
+		}
+	}
 	for _, l := range w.Events {
 		for i := range l.Entries {
 			rewrite(&l.Entries[i].Source)

@@ -78,10 +78,10 @@ func (f *Field) Held(row Ref) bool { return f.Loose() && *f.held(row) }
 func (f *Field) SetHeld(row Ref, held bool) { *f.held(row) = held }
 
 // Loose reports that the table's rows have a field that is tagged held, and so can be claimed.
-func (f *Field) Loose() bool { return len(f.Whole.holds) > 0 }
+func (f *Field) Loose() bool { return len(f.Whole.held) > 0 }
 
 func (f *Field) held(row Ref) *bool {
-	return (*bool)(part{offset: f.Whole.words[f.Whole.holds[0]].offset}.in(row.p))
+	return (*bool)(part{offset: f.Whole.words[f.Whole.held[0]].offset}.in(row.p))
 }
 
 // Unowned reports that an owner is nobody, or has left.

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"math"
 	"unsafe"
+
+	"github.com/sametick/sametick/internal/wire"
 )
 
 // ErrMisfit says that bytes are not a value of their outline.
@@ -49,15 +51,15 @@ func appendLegs(out []byte, legs []leg, base unsafe.Pointer) (_ []byte, err erro
 // Room is how many more bytes of memory Read may take.
 type Room int64
 
-// ErrNoRoom says that a Room is used up.
-var ErrNoRoom = errors.New("it needs more memory than a replay may take")
+// errNoRoom says that a Room is used up.
+var errNoRoom = errors.New("it needs more memory than a replay may take")
 
 // Take charges for count values of t's table, events or commands.
 func (r *Room) Take(t *Transcoder, count int) error { return r.take(t.Field.node, count) }
 
 func (r *Room) take(list *node, count int) error {
 	if *r -= Room(count) * Room(list.elem.size); *r < 0 {
-		return fmt.Errorf("%s: %w", list.path, ErrNoRoom)
+		return fmt.Errorf("%s: %w", list.path, errNoRoom)
 	}
 	return nil
 }
@@ -134,7 +136,7 @@ func (t *Transcoder) readLeaf(value []byte, m *leg, p unsafe.Pointer) error {
 	case n.kind.scalar():
 		raw := m.outline.number(value)
 		if tag := m.outline.tag; tag == savedInt || tag == savedFixed {
-			raw = raw<<1 ^ uint64(int64(raw)>>63)
+			raw = wire.Zigzag(int64(raw))
 		}
 		if n.kind == kindEntity || n.kind == kindBool {
 			n.word.store(p, int64(raw))

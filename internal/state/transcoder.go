@@ -8,13 +8,11 @@ import (
 // Transcoder carries values between the bytes that an outline describes and
 // the memory of a game's type, matching their fields by name.
 type Transcoder struct {
-	Name string
-	// Field is the game's Table, Events or Commands of that name, if it still has one.
+	// Field is the game's Table, Events or Commands of the outline's name, if it still has one.
 	Field *Field
 	// Err says why the game's type cannot take the outline's values.
 	Err error
 
-	outline *outline
 	legs    []leg
 	scratch []byte
 }
@@ -39,10 +37,10 @@ type leg struct {
 func (o *Outline) For(p *Plan) Transcoders {
 	each := func(list []namedOutline, fields []*Field) (all []*Transcoder) {
 		for _, named := range list {
-			t := &Transcoder{Name: named.name}
+			t := new(Transcoder)
 			if i := slices.IndexFunc(fields, func(f *Field) bool { return f.Name == named.name }); i >= 0 {
 				t = newTranscoder(named.outline, fields[i].node.elem)
-				t.Name, t.Field = named.name, fields[i]
+				t.Field = fields[i]
 			}
 			all = append(all, t)
 		}
@@ -56,7 +54,7 @@ func (o *Outline) For(p *Plan) Transcoders {
 }
 
 func newTranscoder(o *outline, n *node) *Transcoder {
-	t := &Transcoder{outline: o}
+	t := new(Transcoder)
 	t.legs = t.compile(nil, o, n, 0)
 	return t
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/binary"
 	"math/rand/v2"
-	"slices"
 	"time"
 	"unsafe"
 )
@@ -21,29 +20,6 @@ const (
 
 // Subticks is how many parts a tick has, in the moments that players look at.
 const Subticks = 64
-
-// MaxTeam is the highest team that a seat can have.
-const MaxTeam = 1<<16 - 1
-
-// Seat is what Step can learn about a player.
-type Seat struct {
-	Player        Player
-	Account, Name string
-	Team          int    // up to MaxTeam
-	Input         Ref    // a value of the game's Input type, or nil
-	InputTick     uint64 // the tick that the player gave the input for
-
-	// The tick in the ids of the player's last predicted spawns, the World's
-	// tick when they were made, and the number of the settle that followed.
-	spawnStamp, spawnedIn, spawnedBefore uint64
-	pooled                               bool
-}
-
-// Departure is a player who left, with the public LeaveReason's value.
-type Departure struct {
-	Player Player
-	Reason uint8
-}
 
 // Result is one player's outcome.
 type Result struct {
@@ -160,50 +136,6 @@ func (w *World) locate(id ID) (*Store, int) {
 // TableOf is the index of the table that a row is or was in.
 func TableOf(id ID) int { return id.table() }
 
-func (w *World) seatIndex(p Player) (int, bool) {
-	// Players come in order, so unless some have left, the number gives the place.
-	if n := len(w.seats); n > 0 {
-		if i := n - 1 - int(w.seats[n-1].Player-p); i >= 0 && i < n && w.seats[i].Player == p {
-			return i, true
-		}
-	}
-	return slices.BinarySearchFunc(w.seats, p, func(s *Seat, p Player) int { return cmp.Compare(s.Player, p) })
-}
-
-// Seat returns a player's seat, or nil.
-func (w *World) Seat(p Player) *Seat {
-	if i, ok := w.seatIndex(p); ok {
-		return w.seats[i]
-	}
-	return nil
-}
-
-// Join seats a player, who is in Joined until EndTick.
-func (w *World) Join(s *Seat) {
-	s.pooled = false
-	i, _ := w.seatIndex(s.Player)
-	w.seats = slices.Insert(w.seats, i, s)
-	i, _ = slices.BinarySearch(w.Players, s.Player) // this tick's leavers have seats, and are not in Players
-	w.Players = slices.Insert(w.Players, i, s.Player)
-	w.Joined = append(w.Joined, s.Player)
-}
-
-// ReplaceSeat puts s in place of its player's seat, which Join was given.
-func (w *World) ReplaceSeat(s *Seat) {
-	i, _ := w.seatIndex(s.Player)
-	w.seats[i] = s
-}
-
-// Leave takes a player out of Players. The seat stays, without input, and the
-// player is in Left, until EndTick.
-func (w *World) Leave(p Player, reason uint8) {
-	if i, ok := slices.BinarySearch(w.Players, p); ok {
-		w.Players = slices.Delete(w.Players, i, i+1)
-		w.Left = append(w.Left, Departure{p, reason})
-		w.Seat(p).Input = Ref{}
-	}
-}
-
 // EndTick forgets what lasts for one tick: joins, leaves, kicks, events and commands.
 func (w *World) EndTick() {
 	for _, d := range w.Left {
@@ -220,38 +152,9 @@ func (w *World) EndTick() {
 	}
 }
 
-// InputOf returns a player's input, or the zero one. I must be the plan's type.
-func InputOf[I any](w *World, p Player) (input I) {
-	if s := w.Seat(p); s != nil && s.Input.p != nil {
-		input = *(*I)(s.Input.p)
-	}
-	return input
-}
-
-// spawnTick gives the tick for the ids of a player's predicted spawns. It is
-// the input's own, unless that could bring back an id from an earlier Step or hook.
-func (w *World) spawnTick(p Player) (uint64, bool) {
-	s := w.Seat(p)
-	switch {
-	case s == nil || s.Input.p == nil:
-		return 0, false
-	case w.Role != Deciding:
-		return s.InputTick, true
-	case s.spawnedIn == w.Tick && s.spawnedBefore == w.settles+1:
-	case s.InputTick > s.spawnStamp:
-		s.spawnStamp = s.InputTick
-	case w.Tick > s.spawnStamp:
-		s.spawnStamp = w.Tick
-	default:
-		return 0, false
-	}
-	s.spawnedIn, s.spawnedBefore = w.Tick, w.settles+1
-	return s.spawnStamp, true
-}
-
 // SecretSource returns this tick's stream of the host's secret random numbers.
 func (w *World) SecretSource() *rand.ChaCha8 {
-	if w.secretTick != w.Tick+1 {
+	if !w.drewSecret() {
 		w.secretTick = w.Tick + 1
 		seed := w.Secret
 		binary.LittleEndian.PutUint64(seed[:], binary.LittleEndian.Uint64(seed[:])^w.Tick)
@@ -260,15 +163,8 @@ func (w *World) SecretSource() *rand.ChaCha8 {
 	return &w.secret
 }
 
-// rowsOf calls visit for the State and for each row of a settled World.
-func (w *World) rowsOf(visit func(l *Layout, v Ref, m Meta)) {
-	visit(w.Plan.Whole, w.root, Meta{})
-	for _, s := range w.Tables {
-		for i, m := range s.meta {
-			visit(s.Whole, s.Row(i), m)
-		}
-	}
-}
+// drewSecret reports whether this tick's secret stream has begun.
+func (w *World) drewSecret() bool { return w.secretTick == w.Tick+1 }
 
 // Check reports a field of a settled World, or of one of its events, that is too
 // long or fails to marshal, a const field that has changed, and a bad Policy.

@@ -90,7 +90,7 @@ func (d *Decoder) smallInts(odds []*Odds, column int, values []int64) (done, nex
 	used, limit := uint(0), uint(min(d.Plain.Left(), 56))
 	for ; done < len(values); done++ {
 		o, unit := odds[column], size>>oddsBits
-		class := o.find(min(point/unit, 1<<oddsBits-1)) % Symbols
+		class := o.find(min(point/unit, 1<<oddsBits-1)) % symbols
 		width := intBits[class]
 		if used+width > limit || len(d.unread) < 4 {
 			break
@@ -112,8 +112,8 @@ func (d *Decoder) smallInts(odds []*Odds, column int, values []int64) (done, nex
 }
 
 // intBits is how many plain bits Int adds to each class, or too many for the last.
-var intBits = func() (table [Symbols]uint) {
-	for class := range uint(Symbols) {
+var intBits = func() (table [symbols]uint) {
+	for class := range uint(symbols) {
 		table[class] = classBits[class] + min(class, 1)
 	}
 	table[openClass] = 64

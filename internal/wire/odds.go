@@ -6,23 +6,23 @@ import (
 )
 
 const (
-	// Symbols is how many values one Odds tells apart.
-	Symbols = 16
+	// symbols is how many values one Odds tells apart.
+	symbols = 16
 
 	oddsBits = 15
 	// Each symbol keeps oddsFloor of the whole, and they share the rest.
 	oddsFloor = 2
-	oddsTop   = 1<<oddsBits - Symbols*oddsFloor
+	oddsTop   = 1<<oddsBits - symbols*oddsFloor
 	// Odds forget at a rate of one part in 2^slowestRate for each symbol.
 	slowestRate = 7
 	lanes       = 0x0001_0001_0001_0001
 )
 
-// Odds are the learnt frequencies of Symbols symbols, for a range coder.
+// Odds are the learnt frequencies of 16 symbols, for a range coder.
 type Odds struct {
 	// starts has where each symbol's part of the whole starts, and then the end,
 	// in 16 bits each. One operation can work on four of these lanes.
-	starts [2*Symbols + 4]byte
+	starts [2*symbols + 4]byte
 	seen   uint32
 }
 
@@ -30,8 +30,8 @@ type Odds struct {
 func NewOdds() Odds {
 	var o Odds
 	left := oddsTop
-	for i := range Symbols + 1 {
-		if i == Symbols {
+	for i := range symbols + 1 {
+		if i == symbols {
 			left = 0
 		}
 		binary.LittleEndian.PutUint16(o.starts[2*i:], uint16(oddsTop-left+i*oddsFloor))
@@ -42,7 +42,7 @@ func NewOdds() Odds {
 
 // span gives where a symbol's part of the whole starts, and its size.
 func (o *Odds) span(symbol uint) (start, size uint64) {
-	pair := uint64(binary.LittleEndian.Uint32(o.starts[2*(symbol%Symbols):]))
+	pair := uint64(binary.LittleEndian.Uint32(o.starts[2*(symbol%symbols):]))
 	return pair & 0xffff, pair>>16 - pair&0xffff
 }
 
@@ -60,7 +60,7 @@ func (o *Odds) learn(symbol uint) {
 	o.seen = min(o.seen+1, 1<<slowestRate)
 	keep, gain := uint64(0xffff>>rate)*lanes, uint64(oddsTop>>rate)*lanes
 	floors := uint64(0x0003_0002_0001_0000 * oddsFloor)
-	for i := range uint(Symbols / 4) {
+	for i := range uint(symbols / 4) {
 		starts := binary.LittleEndian.Uint64(o.starts[8*i:])
 		above := gain << (16 * (max(symbol+1, 4*i) - 4*i))
 		binary.LittleEndian.PutUint64(o.starts[8*i:], starts+above-(starts-floors)>>rate&keep)
@@ -71,8 +71,8 @@ func (o *Odds) learn(symbol uint) {
 // A number's symbol is the class of its size. Plain bits then give its place in
 // the class, and for the last class its length first.
 var (
-	classStart = [Symbols]uint64{0, 1, 2, 3, 4, 5, 6, 8, 12, 20, 36, 68, 132, 388, 1412, 9604}
-	classBits  = [Symbols]uint{0, 0, 0, 0, 0, 0, 1, 2, 3, 4, 5, 6, 8, 10, 13, 0}
+	classStart = [symbols]uint64{0, 1, 2, 3, 4, 5, 6, 8, 12, 20, 36, 68, 132, 388, 1412, 9604}
+	classBits  = [symbols]uint{0, 0, 0, 0, 0, 0, 1, 2, 3, 4, 5, 6, 8, 10, 13, 0}
 	smallClass = func() (table [132]uint8) {
 		for v := range table {
 			table[v] = uint8(largeClass(uint64(v)))
@@ -81,7 +81,7 @@ var (
 	}()
 )
 
-const openClass = Symbols - 1
+const openClass = symbols - 1
 
 func largeClass(v uint64) uint {
 	class := uint(openClass)

@@ -46,7 +46,7 @@ func (e *Encoder) Information() float64 {
 	return float64(e.plain.Len()+int(e.heldBits)+32*len(e.coded)+64) - math.Log2(float64(e.size))
 }
 
-// Symbol writes one below Symbols.
+// Symbol writes a number from 0 to 15.
 func (e *Encoder) Symbol(o *Odds, symbol uint) {
 	start, size := o.span(symbol)
 	unit := e.size >> oddsBits
@@ -83,8 +83,8 @@ func (e *Encoder) Int(o *Odds, v int64) {
 func (e *Encoder) number(o *Odds, v, sign uint64, signBits uint) {
 	var class uint
 	if v < uint64(len(smallClass)) {
-		class = uint(smallClass[v]) % Symbols
-	} else if class = largeClass(v) % Symbols; class == openClass {
+		class = uint(smallClass[v]) % symbols
+	} else if class = largeClass(v) % symbols; class == openClass {
 		e.Symbol(o, class)
 		w, length := e.Plain(), uint(bits.Len64(v))
 		w.Bits(sign|uint64(length-1)<<signBits, signBits+6)
@@ -165,7 +165,7 @@ func (d *Decoder) Symbol(o *Odds) uint {
 
 // Uint reads what Encoder.Uint wrote.
 func (d *Decoder) Uint(o *Odds) uint64 {
-	class := d.Symbol(o) % Symbols
+	class := d.Symbol(o) % symbols
 	if class == openClass {
 		return d.open()
 	}
@@ -174,7 +174,7 @@ func (d *Decoder) Uint(o *Odds) uint64 {
 
 // Int reads what Encoder.Int wrote.
 func (d *Decoder) Int(o *Odds) int64 {
-	class := d.Symbol(o) % Symbols
+	class := d.Symbol(o) % symbols
 	var sign, v uint64
 	if class == openClass {
 		sign, v = d.Plain.Bits(1), d.open()

@@ -19,14 +19,14 @@ func TestCodedNumbersAndPlainBitsComeBackInOrder(t *testing.T) {
 			e.Int(&odds, v)
 			e.Plain().Bits(uint64(v), 3)
 			e.Uint(&odds, uint64(v))
-			e.Symbol(&odds, uint(v)%Symbols)
+			e.Symbol(&odds, uint(v)%symbols)
 		}
 		other, all := NewOdds(), slices.Repeat(values, 5)
 		e.Ints([]*Odds{&odds, &other}, all)
 		d, learnt := NewDecoder(e.Finish()), odds
 		d.Learn, odds = e.Learn, NewOdds()
 		for i, v := range values {
-			if d.Int(&odds) != v || d.Plain.Bits(3) != uint64(v)&7 || d.Uint(&odds) != uint64(v) || d.Symbol(&odds) != uint(v)%Symbols {
+			if d.Int(&odds) != v || d.Plain.Bits(3) != uint64(v)&7 || d.Uint(&odds) != uint64(v) || d.Symbol(&odds) != uint(v)%symbols {
 				t.Fatalf("value %d, %d, came back wrong", i, v)
 			}
 		}
@@ -77,7 +77,7 @@ func FuzzAnyBytesDecodeToSymbols(f *testing.F) {
 		d, odds := NewDecoder(data), NewOdds()
 		d.Learn = true
 		for range 200 {
-			if d.Int(&odds); d.Symbol(&odds) >= Symbols {
+			if d.Int(&odds); d.Symbol(&odds) >= symbols {
 				t.Fatal("a symbol is out of range")
 			}
 		}

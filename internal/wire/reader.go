@@ -85,7 +85,7 @@ func (r *Reader) Uint() uint64 {
 }
 
 // Int reads what Writer.Int wrote.
-func (r *Reader) Int() int64 { return unzigzag(r.Uint()) }
+func (r *Reader) Int() int64 { return Unzigzag(r.Uint()) }
 
 // Wide reads what Writer.Wide wrote.
 func (r *Reader) Wide() uint64 {
@@ -106,7 +106,7 @@ func (r *Reader) Delta() int64 {
 	if !r.Bool() {
 		return 0
 	}
-	return unzigzag(r.checked(r.Wide() + 1))
+	return Unzigzag(r.checked(r.Wide() + 1))
 }
 
 // Within returns v, a value just read, and fails the stream if v exceeds limit.

@@ -1,4 +1,5 @@
-// Package wire reads and writes bit streams, least significant bit first.
+// Package wire reads and writes bit streams, least significant bit first. Its
+// Encoder and Decoder add a range coder, whose Odds learn as they go.
 package wire
 
 import (
@@ -67,7 +68,7 @@ func (w *Writer) Uint(v uint64) {
 }
 
 // Int writes v like Uint, with small magnitudes of either sign short.
-func (w *Writer) Int(v int64) { w.Uint(zigzag(v)) }
+func (w *Writer) Int(v int64) { w.Uint(Zigzag(v)) }
 
 // Wide writes a number that is seldom tiny: it takes 6, 10 or 14 bits below
 // 2^4, 2^8 and 2^12, and 7 bits more than its length above that.
@@ -85,7 +86,7 @@ func (w *Writer) Wide(v uint64) {
 // Delta writes a difference: one bit for none, and a Wide number otherwise.
 func (w *Writer) Delta(d int64) {
 	if w.Bool(d != 0) {
-		w.Wide(zigzag(d) - 1)
+		w.Wide(Zigzag(d) - 1)
 	}
 }
 
@@ -118,5 +119,8 @@ func (w *Writer) Copy(src []byte, from, n int) {
 	}
 }
 
-func zigzag(v int64) uint64   { return uint64(v<<1) ^ uint64(v>>63) }
-func unzigzag(v uint64) int64 { return int64(v>>1) ^ -int64(v&1) }
+// Zigzag numbers 0, -1, 1, -2 and so on from zero, so that a small v of either sign is short.
+func Zigzag(v int64) uint64 { return uint64(v<<1) ^ uint64(v>>63) }
+
+// Unzigzag undoes Zigzag.
+func Unzigzag(v uint64) int64 { return int64(v>>1) ^ -int64(v&1) }

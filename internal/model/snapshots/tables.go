@@ -1,7 +1,6 @@
 package snapshots
 
 import (
-	"cmp"
 	"time"
 
 	"github.com/sametick/sametick/internal/ledger"
@@ -40,7 +39,7 @@ func (h *Host) openTables() {
 		shape, p := h.format.shapes[i], store.Policy
 		t := &hostTable{globals: i == len(w.Tables), inner: float32(p.Radius.Float())}
 		t.pins = t.globals || shape.Blobs > 0
-		t.outer = t.inner + float32(max(cmp.Or(p.Margin, p.Radius/10), 0).Float())
+		t.outer = t.inner + float32(p.MarginOrDefault().Float())
 		h.sightRange = max(h.sightRange, t.outer)
 		if store.Rewind && h.timing.maxRewind > 0 {
 			t.horizon = h.timing.ticks(h.timing.maxRewind+keepMargin) + h.timing.lookback(shape)

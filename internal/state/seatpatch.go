@@ -67,7 +67,7 @@ func (w *World) readSeats(r *wire.Reader) {
 			return
 		}
 		if r.Bool() {
-			s.Account, s.Name, s.Team = r.String(MaxBlob), r.String(MaxBlob), r.Within(r.Uint(), MaxTeam)
+			s.Account, s.Name, s.Team = r.String(maxBlob), r.String(maxBlob), r.Within(r.Uint(), MaxTeam)
 		}
 		s.InputTick += uint64(r.Delta())
 		if s.spawnStamp += uint64(r.Delta()); max(s.InputTick, s.spawnStamp) > MaxTick {
