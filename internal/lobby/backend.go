@@ -62,6 +62,11 @@ func newBackend(key []byte) (*backend, error) {
 	return nil, fmt.Errorf("the backend's key: %w", cmp.Or(err, errors.New("it is not Ed25519, ECDSA or RSA")))
 }
 
+// fromBackend reports that an account logs in with the backend's tokens.
+func (t *txn) fromBackend(id string) bool {
+	return t.Exists(`SELECT id FROM accounts WHERE id = $1 AND subject IS NOT NULL`, id)
+}
+
 type claims struct {
 	jwt.RegisteredClaims
 	Name string `json:"name"`

@@ -112,24 +112,3 @@ func (t *txn) retract(b api.BanRecord) {
 	t.Exec(`UPDATE bans SET shown = 0 WHERE id = $1`, b.ID)
 	t.change(byID, b.Account, `notice = CASE notice WHEN $3 THEN '' ELSE notice END,`, describe(b.Ban))
 }
-
-func checkAccounts(least string) error {
-	if least != "" && least != api.PasswordAccounts && least != api.BackendAccounts {
-		return fmt.Errorf("accounts cannot be %q; use %s or %s", least, api.PasswordAccounts, api.BackendAccounts)
-	}
-	return nil
-}
-
-// checkVouched refuses players of whom one has less of an account than is asked for.
-func (t *txn) checkVouched(what, least string, players []account) error {
-	for _, p := range players {
-		switch {
-		case least == "" || t.Row(`SELECT id FROM accounts WHERE id = $1 AND subject IS NOT NULL`, p.id).Into(new(string)):
-		case least == api.BackendAccounts:
-			return refuse(api.Forbidden, "%s takes only the game's own accounts, and %q has not logged in with one", what, p.name)
-		case p.username == "":
-			return refuse(api.Forbidden, "%s takes no guests, and %q has yet to set a password", what, p.name)
-		}
-	}
-	return nil
-}

@@ -73,7 +73,7 @@ func shownTo(reviewer string, c api.Case) api.Case {
 }
 
 func (t *txn) checkReviewer(id, game string) error {
-	if !t.Row(`SELECT account FROM reviewers WHERE game = $1 AND account = $2`, game, id).Into(new(string)) {
+	if !t.Exists(`SELECT account FROM reviewers WHERE game = $1 AND account = $2`, game, id) {
 		return refuse(api.Forbidden, "the account %s is no reviewer of this game; an operator can make it one", id)
 	}
 	return t.checkBanned(id, game)
@@ -92,18 +92,10 @@ func (t *txn) caseFor(token, id string) (c api.Case, reviewer string, err error)
 	if err := t.checkReviewer(me.id, found[0].Build.Game); err != nil {
 		return c, "", err
 	}
-	if t.Row(`SELECT account FROM places WHERE match_id = $1 AND account = $2`, found[0].Match, me.id).Into(new(string)) {
+	if t.Exists(`SELECT account FROM places WHERE match_id = $1 AND account = $2`, found[0].Match, me.id) {
 		return c, "", refuse(api.Forbidden, "nobody may review a match in which they played")
 	}
 	return found[0], me.id, nil
-}
-
-// pageOf cuts the rows of a query for one more than the limit to a page, and gives the next's ?after.
-func pageOf[T any](rows []T, limit int64, id func(T) string) (page []T, next string) {
-	if len(rows) <= int(limit) {
-		return rows, ""
-	}
-	return rows[:limit], id(rows[limit-1])
 }
 
 func caseID(c api.Case) string { return c.ID }

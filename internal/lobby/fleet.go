@@ -43,7 +43,7 @@ func (t *txn) checkServed(build string) error {
 	if slices.ContainsFunc(servers, func(s server) bool { return s.build == build }) {
 		return nil
 	}
-	if i := slices.IndexFunc(servers, func(s server) bool { return release(s.build) == release(build) }); i >= 0 {
+	if i := slices.IndexFunc(servers, func(s server) bool { return withoutSchema(s.build) == withoutSchema(build) }); i >= 0 {
 		return sameBuild("the fleet", servers[i].build, build)
 	}
 	if len(servers) == 0 || t.cfg.Allocate != nil {
@@ -51,9 +51,6 @@ func (t *txn) checkServed(build string) error {
 	}
 	return sameBuild("the fleet", servers[0].build, build)
 }
-
-// release is a build without its schema, which is all that servers are allocated by.
-func release(build string) string { return build[:strings.LastIndex(build, "\n")] }
 
 func (t *txn) regions(game string) []api.Region {
 	regions := append([]api.Region{}, t.cfg.Regions...)
@@ -145,7 +142,7 @@ func (t *txn) hear(s api.Server, build string) {
 		case !reported && m.state != placed:
 			t.release(m, over, "the server lost the match")
 		case report.Refusal != "":
-			t.release(m, over, "the server refused the match: "+clip(report.Refusal, 400))
+			t.release(m, over, "the server refused the match: "+clip(report.Refusal, api.MaxReason))
 		case m.state == placed && report.Invite != "":
 			t.Exec(`UPDATE matches SET state = 'running', region = $2, invite = $3, web_invite = $4 WHERE id = $1`, m.id, s.Region, report.Invite, report.WebInvite)
 			t.change(byMatch, m.id, ``)

@@ -45,7 +45,7 @@ func (t *txn) afford(a allowance) (paid int64, err error) {
 	return paid, nil
 }
 
-func (t *txn) charge(allowances []allowance) error {
+func (t *txn) spend(allowances []allowance) error {
 	for _, a := range allowances {
 		paid, err := t.afford(a)
 		if err != nil {
@@ -73,7 +73,7 @@ func guessing(l *Lobby, join func(*http.Request, api.Code) (api.Status, error)) 
 		if e, ok := errors.AsType[*api.Error](err); ok && e.Code == api.NotFound {
 			// Guesses that were sent together have all been made, and so run up a debt.
 			a.burst = 1 << 20
-			_ = l.write(context.WithoutCancel(r.Context()), func(t *txn) error { return t.charge([]allowance{a}) })
+			_ = l.write(context.WithoutCancel(r.Context()), func(t *txn) error { return t.spend([]allowance{a}) })
 		}
 		return status, err
 	}

@@ -166,6 +166,7 @@ func (t *txn) change(column, value, assignments string, args ...any) {
 	t.nudges = append(t.nudges, store.Column[string](t.Tx, query, append([]any{value, t.now}, args...)...)...)
 }
 
+// flag is a boolean as the database has it, and as a count.
 func flag(set bool) int {
 	if set {
 		return 1

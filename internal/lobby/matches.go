@@ -104,7 +104,7 @@ func (t *txn) begunFor(m match, who *account) bool {
 func (t *txn) openSeats(m match) []int {
 	places, free := t.places(m.id), make([]int, m.terms.Teams)
 	if len(places) >= maxPlaces || m.state == lost || m.state == over ||
-		m.state == running && t.Row(`SELECT id FROM servers WHERE id = $1 AND draining = 1`, m.server).Into(new(string)) {
+		m.state == running && t.Exists(`SELECT id FROM servers WHERE id = $1 AND draining = 1`, m.server) {
 		return nil
 	}
 	for i := range free {
@@ -146,7 +146,7 @@ func (t *txn) vacate(m match, number int) {
 		}
 		if m.terms.Hosted {
 			t.change(byMatch, m.id, ``)
-			t.review(m.id, t.now)
+			t.reconsider(m.id, t.now)
 		}
 	}
 }

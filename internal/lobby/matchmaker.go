@@ -99,13 +99,13 @@ func (l *Lobby) makeMatches(ctx context.Context) error {
 	count := 0
 	for i := 0; i < len(pools) && err == nil; i++ {
 		count += len(pools[i].ids)
-		err = l.drain(ctx, pools[i])
+		err = l.matchPool(ctx, pools[i])
 	}
 	l.metrics.tickets.Set(float64(count))
 	return err
 }
 
-func (l *Lobby) drain(ctx context.Context, p *pool) error {
+func (l *Lobby) matchPool(ctx context.Context, p *pool) error {
 	q := p.queue
 	if q == nil {
 		return l.write(ctx, func(t *txn) error {

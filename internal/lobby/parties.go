@@ -101,7 +101,7 @@ func (t *txn) kick(me *account, column, code, id string, leave func(*account)) e
 }
 
 func (t *txn) checkKicked(who *account, code string) error {
-	if t.Row(`SELECT code FROM kicks WHERE code = $1 AND account = $2`, code, who.id).Into(new(string)) {
+	if t.Exists(`SELECT code FROM kicks WHERE code = $1 AND account = $2`, code, who.id) {
 		return refuse(api.Forbidden, "%q was removed from there", who.name)
 	}
 	return nil

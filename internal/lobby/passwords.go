@@ -70,9 +70,9 @@ func readUsername(typed string) (string, error) {
 
 var errWrongPassword = refuse(api.Unauthorized, "the username or the password is wrong")
 
-// try charges a guess, compares it, and gives the charge back if it was right.
+// try spends a guess, compares it, and gives it back if it was right.
 func (l *Lobby) try(ctx context.Context, allowances []allowance, password, hash string) error {
-	if err := l.write(ctx, func(t *txn) error { return t.charge(allowances) }); err != nil {
+	if err := l.write(ctx, func(t *txn) error { return t.spend(allowances) }); err != nil {
 		return err
 	}
 	guess, err := l.hash(ctx, password, recipeOf(hash))
@@ -129,7 +129,7 @@ func (l *Lobby) setPassword(r *http.Request, in api.Password) (status api.Status
 		if err != nil {
 			return "", err
 		}
-		if t.Row(`SELECT id FROM accounts WHERE id = $1 AND subject IS NOT NULL`, me.id).Into(new(string)) {
+		if t.fromBackend(me.id) {
 			return "", refuse(api.Forbidden, "this account logs in through the game's backend, and cannot have a password")
 		}
 		return t.passwordOf(me.id), nil
@@ -148,7 +148,7 @@ func (l *Lobby) setPassword(r *http.Request, in api.Password) (status api.Status
 		err = l.try(ctx, []allowance{ownGuesses(token)}, in.Current, old)
 	}
 	if err == nil {
-		err = l.write(ctx, func(t *txn) error { return t.charge([]allowance{newPasswords(l.source(r))}) })
+		err = l.write(ctx, func(t *txn) error { return t.spend([]allowance{newPasswords(l.source(r))}) })
 	}
 	var hash string
 	if err == nil {
@@ -161,7 +161,7 @@ func (l *Lobby) setPassword(r *http.Request, in api.Password) (status api.Status
 		if t.passwordOf(me.id) != old {
 			return errWrongPassword
 		}
-		if t.Row(`SELECT id FROM accounts WHERE username = $1 AND id <> $2`, username, me.id).Into(new(string)) {
+		if t.Exists(`SELECT id FROM accounts WHERE username = $1 AND id <> $2`, username, me.id) {
 			return refuse(api.Taken, "the username %q is taken", username)
 		}
 		t.Exec(`DELETE FROM tokens WHERE account = $1 AND kind = 'session' AND hash <> $2`, me.id, digest(token))

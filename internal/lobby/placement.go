@@ -89,12 +89,12 @@ func (t *txn) place() (wanted []demand) {
 func (t *txn) mayAllocate(d demand, servers []server) bool {
 	size := 0
 	for _, s := range servers {
-		if release(s.build) == release(d.build) && s.build != d.build {
+		if withoutSchema(s.build) == withoutSchema(d.build) && s.build != d.build {
 			return false // another would have the wrong schema too
 		}
 		size += flag(s.build == d.build)
 	}
-	return t.lease("allocate "+digest(toJSON([]string{release(d.build), d.region, strconv.Itoa(size)})), rand.Text(), allocationGap)
+	return t.lease("allocate "+digest(toJSON([]string{withoutSchema(d.build), d.region, strconv.Itoa(size)})), rand.Text(), allocationGap)
 }
 
 // leastLoaded returns nil if no server has room. An empty region is any.

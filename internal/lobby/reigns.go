@@ -82,9 +82,9 @@ func handicap(f api.Fitness) int {
 	return f.Trip + 4*f.Jitter + 200*flag(f.Relayed) + 50*flag(f.Browser) + 1000*flag(f.Hidden)
 }
 
-// review does what follows from a change in a hosted match's places, or from the time
-// that has passed. The replica has been working since then.
-func (t *txn) review(id string, since int64) {
+// reconsider does what follows from a change in a hosted match's places, or from the time
+// that has passed. No silence counts from before since, when the replica began to work.
+func (t *txn) reconsider(id string, since int64) {
 	m, _ := t.match(id)
 	if !m.terms.Hosted || m.state != running {
 		return
@@ -160,7 +160,7 @@ func (t *txn) petition(v visitor, in api.Plea) error {
 // sweepHosted chooses the first hosts that are overdue, and ends the matches that nobody can carry on.
 func (t *txn) sweepHosted(since int64) {
 	for _, id := range store.Column[string](t.Tx, `SELECT id FROM matches JOIN reigns ON match_id = id WHERE state = 'running' AND vacant > 0 ORDER BY vacant LIMIT 256`) {
-		t.review(id, since)
+		t.reconsider(id, since)
 	}
 	// An heir who is there and does not claim still hears the host, which has lost only the lobby.
 	for _, m := range t.matchesWhere(`id IN (SELECT id FROM matches JOIN reigns r ON r.match_id = id WHERE state = 'running' AND NOT EXISTS (

@@ -61,23 +61,3 @@ func (cfg *Config) completeReview() error {
 	}
 	return nil
 }
-
-// completeAccounts raises each queue's demand to the lobby's.
-func (cfg *Config) completeAccounts() error {
-	if err := checkAccounts(cfg.Accounts); err != nil {
-		return err
-	}
-	for i := range cfg.Queues {
-		q := &cfg.Queues[i]
-		if err := checkAccounts(q.Accounts); err != nil {
-			return fmt.Errorf("the queue %q: %w", q.Name, err)
-		}
-		if q.Accounts != api.BackendAccounts {
-			q.Accounts = cmp.Or(cfg.Accounts, q.Accounts)
-		}
-		if q.Accounts == api.BackendAccounts && cfg.BackendKey == nil {
-			return fmt.Errorf("the queue %q takes only the backend's accounts, and the lobby has no key for those", q.Name)
-		}
-	}
-	return nil
-}

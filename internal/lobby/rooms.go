@@ -224,20 +224,17 @@ func (l *Lobby) listRooms(r *http.Request, _ none) (api.Rooms, error) {
 		build, rules string
 	}
 	return read(r.Context(), l, func(t *txn) (api.Rooms, error) {
-		page := api.Rooms{Rooms: []api.Room{}}
+		rooms := []api.Room{}
 		for _, found := range store.All(t.Tx, func(r *row) []any { return []any{&r.Code, &r.build, &r.rules, &r.Playing, &r.Players} }, `
 			SELECT code, build, rules, playing IS NOT NULL, players
 			FROM (SELECT rooms.*, (SELECT COUNT(*) FROM accounts WHERE room = code) AS players FROM rooms) AS counted
 			WHERE public = 1 AND game = $1 AND $2 IN ('', version) AND $3 IN ('', mode) AND $4 IN ('', region) AND folded LIKE $5 ESCAPE '!'
 				AND code > $6 AND players + $7 <= seats
 			ORDER BY code LIMIT $8`, game, version, mode, region, name, after, flag(open), limit+1) {
-			if len(page.Rooms) == int(limit) {
-				page.Next = page.Rooms[limit-1].Code
-				break
-			}
 			found.Build, found.Rules = splitBuild(found.build), fromJSON[api.RoomRules](t, found.rules)
-			page.Rooms = append(page.Rooms, found.Room)
+			rooms = append(rooms, found.Room)
 		}
-		return page, nil
+		rooms, next := pageOf(rooms, limit, func(r api.Room) string { return r.Code })
+		return api.Rooms{Rooms: rooms, Next: next}, nil
 	})
 }

@@ -46,7 +46,7 @@ func (t *txn) enqueue(me *account, in api.NewTicket) error {
 	if q == nil {
 		return refuse(api.NotFound, "the game %q has no queue %q", in.Build.Game, in.Queue)
 	}
-	if me.ticket != "" && t.Row(`SELECT id FROM tickets WHERE id = $1 AND queue = $2 AND build = $3`, me.ticket, q.Name, build).Into(new(string)) {
+	if me.ticket != "" && t.Exists(`SELECT id FROM tickets WHERE id = $1 AND queue = $2 AND build = $3`, me.ticket, q.Name, build) {
 		return nil
 	}
 	members, err := t.following(me, build, "")

@@ -106,7 +106,7 @@ func (t *txn) attend(v visitor, in api.Arrival) error {
 func (t *txn) setVisit(v visitor, visit int64, nonce string) {
 	t.Exec(`UPDATE places SET visit = $3, nonce = $4, handicap = $5, seen = $6 WHERE match_id = $1 AND number = $2`, v.match.id, v.Number, visit, nonce, notOffered, t.now)
 	t.change(byID, v.Account, ``)
-	t.review(v.match.id, t.now)
+	t.reconsider(v.match.id, t.now)
 }
 
 func (t *txn) appearInMatch(id string) {
@@ -121,7 +121,7 @@ func (t *txn) report(v visitor, in api.Report) error {
 		if in.Ended {
 			notice := ""
 			if in.Failure != "" {
-				notice = "the host ended the match: " + clip(in.Failure, 400)
+				notice = "the host ended the match: " + clip(in.Failure, api.MaxReason)
 			}
 			t.release(v.match, over, notice)
 			return nil
@@ -140,7 +140,7 @@ func (t *txn) report(v visitor, in api.Report) error {
 		t.setVisit(v, 0, v.nonce)
 	case in.Fitness != nil:
 		t.Exec(`UPDATE places SET handicap = $3 WHERE match_id = $1 AND number = $2`, v.match.id, v.Number, handicap(*in.Fitness))
-		t.review(v.match.id, t.now)
+		t.reconsider(v.match.id, t.now)
 	}
 	return nil
 }

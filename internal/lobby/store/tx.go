@@ -54,6 +54,9 @@ func (r Row) Into(columns ...any) bool {
 	return err == nil
 }
 
+// Exists reports whether a query of one column finds a row.
+func (t *Tx) Exists(query string, args ...any) bool { return t.Row(query, args...).Into(new(string)) }
+
 // All returns a query's rows. columns says where in a T each column goes.
 func All[T any](t *Tx, columns func(*T) []any, query string, args ...any) []T {
 	all := []T{}
