@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"fmt"
 	"strconv"
-	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -98,7 +97,7 @@ func bots[S, I any](cmd *cobra.Command, f *botsFlags, game *sametick.Game[S, I],
 	if f.json {
 		return cmp.Or(writeJSON(cmd.OutOrStdout(), r), failure)
 	}
-	w := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 3, ' ', 0)
+	w := columns(cmd.OutOrStdout())
 	fmt.Fprintf(w, "joined\t%d of %d\n", r.Joined, f.count)
 	fmt.Fprintf(w, "resumes\t%d\n", r.Resumes)
 	fmt.Fprintf(w, "disconnects\t%d\n", r.Disconnects)

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
-	"os"
 	"slices"
 	"strconv"
 	"time"
@@ -95,6 +94,7 @@ func runLab[S, I any](cmd *cobra.Command, f *labFlags, game *sametick.Game[S, I]
 	if err != nil {
 		return err
 	}
+	plan.Workers = workers(hooks)
 	hooks.Violation = f.policy.over(hooks.Violation)
 	if hooks, err = keepDesyncs(game, hooks, f.desyncs, cmd.ErrOrStderr()); err != nil {
 		return err
@@ -142,27 +142,4 @@ func runLab[S, I any](cmd *cobra.Command, f *labFlags, game *sametick.Game[S, I]
 		return err
 	}
 	return cmp.Or(f.draw(cmd, s), f.print(cmd.OutOrStdout(), s))
-}
-
-// lateFile creates its file on the first write, so that a run that never
-// starts leaves an earlier capture alone.
-type lateFile struct {
-	name string
-	file *os.File
-}
-
-func (f *lateFile) Write(b []byte) (n int, err error) {
-	if f.file == nil {
-		if f.file, err = os.Create(f.name); err != nil {
-			return 0, err
-		}
-	}
-	return f.file.Write(b)
-}
-
-func (f *lateFile) Close() error {
-	if f.file == nil {
-		return nil
-	}
-	return f.file.Close()
 }

@@ -8,17 +8,21 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/lab"
 )
 
 func writeReport(out io.Writer, r *lab.Report) error {
-	w := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
+	w := columns(out)
 	fmt.Fprintf(w, "%s under %v, %s, %d players, %.4g s, seed %d\n\n", r.Game, r.Sync, r.Topology, len(r.Players), r.Seconds, r.Seed)
+	absent := len(slices.DeleteFunc(slices.Clone(r.Players), func(p lab.PlayerReport) bool { return p.Updates > 0 }))
 	spread := func(name string, s lab.Spread) {
-		fmt.Fprintf(w, "%s\t%.1f ms median, %.1f ms p99\n", name, s.P50, s.P99)
+		if absent == len(r.Players) {
+			fmt.Fprintf(w, "%s\tnot measured\n", name)
+		} else {
+			fmt.Fprintf(w, "%s\t%.1f ms median, %.1f ms p99\n", name, s.P50, s.P99)
+		}
 	}
 	spread("input delay", r.InputDelay)
 	spread("view age", r.ViewAge)
@@ -78,8 +82,8 @@ func writeReport(out io.Writer, r *lab.Report) error {
 			fmt.Fprintf(w, "  player %d\t%s\n", i+1, p.Error)
 		}
 	}
-	if left := slices.DeleteFunc(slices.Clone(r.Players), func(p lab.PlayerReport) bool { return p.Updates > 0 }); len(left) > 0 {
-		fmt.Fprintf(w, "never played\t%d of %d players got no update in the run\n", len(left), len(r.Players))
+	if absent > 0 {
+		fmt.Fprintf(w, "never played\t%d of %d players got no update in the run\n", absent, len(r.Players))
 	}
 	if r.Oversize != nil {
 		fmt.Fprintf(w, "oversize\t%v\n", r.Oversize)

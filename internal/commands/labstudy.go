@@ -3,25 +3,20 @@
 package commands
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
-	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/sametick/sametick"
-	"github.com/sametick/sametick/internal/chart"
 	"github.com/sametick/sametick/internal/playability"
 	"github.com/sametick/sametick/lab"
 )
@@ -132,31 +127,16 @@ func checkSwept[S any](opts *lab.Options[S]) error {
 	return nil
 }
 
-// sameFile goes by the names, as the files need not exist yet.
-func sameFile(a, b string) bool {
-	first, errA := filepath.Abs(a)
-	second, errB := filepath.Abs(b)
-	return a != "" && b != "" && a != os.DevNull && errA == nil && errB == nil && first == second
+// workers is how many matches may be played at once. Hooks may keep things outside the State, so a game that has any plays one at a time.
+func workers[S any](h sametick.Hooks[S]) int {
+	if h.Start == nil && h.Admit == nil && h.Leave == nil && h.Message == nil && h.AfterTick == nil && h.Desync == nil && h.Violation == nil && h.Stop == nil {
+		return runtime.GOMAXPROCS(0)
+	}
+	return 1
 }
 
-// writable tries a file, and leaves it as it was.
-func writable(name string) error {
-	_, missing := os.Lstat(name)
-	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE, 0o666)
-	if err != nil {
-		return err
-	}
-	if err = file.Close(); err == nil && errors.Is(missing, os.ErrNotExist) {
-		return os.Remove(name)
-	}
-	return err
-}
-
-// study plays a plan. Hooks may keep things outside the State, so a game that has any plays one match at a time.
+// study plays a plan.
 func study[S, I any](plan playability.Plan, game *sametick.Game[S, I], opts lab.Options[S], log io.Writer) (*playability.Study, error) {
-	if h := opts.Hooks; h.Start == nil && h.Admit == nil && h.Leave == nil && h.Message == nil && h.AfterTick == nil && h.Desync == nil && h.Stop == nil {
-		plan.Workers = runtime.GOMAXPROCS(0)
-	}
 	plan.Play = func(model sametick.Model, link string, progress func(float64)) (*lab.Report, error) {
 		own := opts
 		own.Sync, own.Link, own.Progress = model, link, progress
@@ -198,45 +178,4 @@ func (f *labFlags) print(out io.Writer, s *playability.Study) error {
 		return writeJSON(out, s.Summary())
 	}
 	return s.WriteText(out)
-}
-
-// draw writes the page and the charts. Each is tried, whatever becomes of the others.
-func (f *labFlags) draw(cmd *cobra.Command, s *playability.Study) (err error) {
-	save := func(name string, write func(io.Writer) error) {
-		var b bytes.Buffer
-		failed := write(&b)
-		if failed == nil {
-			failed = os.WriteFile(name, b.Bytes(), 0o666)
-		}
-		err = cmp.Or(err, failed)
-	}
-	if f.html != "" {
-		save(f.html, s.Page(commandLine(cmd)).Write)
-	}
-	if f.svg != "" {
-		for _, plot := range s.Plots() {
-			save(filepath.Join(f.svg, plot.Name+".svg"), func(w io.Writer) error { return chart.WriteSVG(w, plot.Chart) })
-		}
-	}
-	return err
-}
-
-// commandLine gives the flags that decide a run's results.
-func commandLine(cmd *cobra.Command) string {
-	line := cmd.CommandPath()
-	cmd.Flags().Visit(func(flag *pflag.Flag) {
-		values := []string{flag.Value.String()}
-		if list, ok := flag.Value.(pflag.SliceValue); ok {
-			values = list.GetSlice()
-		}
-		for _, value := range values {
-			if strings.ContainsAny(value, " \"'<>&|;") {
-				value = strconv.Quote(value)
-			}
-			if !slices.Contains([]string{"html", "svg", "json", "pcap", "record", "keep-desyncs"}, flag.Name) {
-				line += " --" + flag.Name + "=" + value
-			}
-		}
-	})
-	return line
 }

@@ -7,9 +7,12 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/sametick/sametick"
 )
 
 func labOutput(t *testing.T, args string, more ...string) []byte {
@@ -139,5 +142,27 @@ func TestOnlyLongWorkShowsProgress(t *testing.T) {
 	}
 	if p.clear(); log.String() != "20% played, about 8s to go\n70% played, about 3s to go\n" {
 		t.Errorf("the log is %q", &log)
+	}
+}
+
+func TestThePageGivesACommandThatMakesItAgain(t *testing.T) {
+	page := filepath.Join(t.TempDir(), "page.html")
+	labOutput(t, "--on-violation speed:2=kick --on-violation flood=log --html", page)
+	if html, _ := os.ReadFile(page); !bytes.Contains(html, []byte(" --on-violation=speed:2=kick --on-violation=flood=log ")) {
+		t.Errorf("the page ends with %s", html[max(len(html)-300, 0):])
+	}
+}
+
+func TestAGameWithOnlyAViolationHookPlaysOneMatchAtATime(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+	hooks := sametick.Hooks[int]{Violation: func(v sametick.Violation) sametick.Sanction { return v.Sanction }}
+	if with, without := workers(hooks), workers(sametick.Hooks[int]{}); with != 1 || without != 2 {
+		t.Errorf("%d at once with the hook, and %d without", with, without)
+	}
+}
+
+func TestARunInWhichNobodyPlayedGivesNoDelays(t *testing.T) {
+	if text := labOutput(t, "--link loss=100%"); bytes.Contains(text, []byte(" ms ")) || bytes.Count(text, []byte("not measured")) != 3 {
+		t.Errorf("the table is\n%s", text)
 	}
 }

@@ -82,7 +82,10 @@ var (
 
 // suit completes the flags for a game, and refuses one that its model would ignore.
 func (f *matchFlags) suit(cmd *cobra.Command, g Game) error {
-	_, err := f.suitAll(cmd, g, modelList{f.sync})
+	models, err := f.suitAll(cmd, g, modelList{f.sync})
+	if err == nil && models[0] == sametick.Video { // which needs a stream even if it is only the game's first
+		f.sync = sametick.Video
+	}
 	return err
 }
 

@@ -16,6 +16,7 @@ import (
 type policy []rule
 
 type rule struct {
+	text     string // as it was given
 	kind     string // or "all"
 	from     int    // the count at which it starts to apply
 	sanction sametick.Sanction
@@ -24,11 +25,19 @@ type rule struct {
 func (*policy) String() string { return "" }
 func (*policy) Type() string   { return "rule" }
 
+// GetSlice gives the values as they were given.
+func (p *policy) GetSlice() (texts []string) {
+	for _, r := range *p {
+		texts = append(texts, r.text)
+	}
+	return texts
+}
+
 // Set reads KIND[:COUNT]=ACTION.
 func (p *policy) Set(text string) (err error) {
 	what, action, found := strings.Cut(text, "=")
 	kind, count, counted := strings.Cut(what, ":")
-	r := rule{kind: strings.TrimSpace(kind)}
+	r := rule{text: text, kind: strings.TrimSpace(kind)}
 	if !found || r.kind == "" {
 		return errors.New("write KIND=ACTION or KIND:COUNT=ACTION, such as movement:3=kick")
 	}

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -79,7 +78,7 @@ func (f *probeFlags) measure(cmd *cobra.Command, args []string) (probe.Report, e
 }
 
 func writeProbe(out io.Writer, r probe.Report) error {
-	w := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
+	w := columns(out)
 	if r.Received > 0 {
 		fmt.Fprintf(w, "round trip\t%.1f ms median, %.1f ms p99, from %.1f to %.1f ms\n", r.RTT.P50, r.RTT.P99, r.RTT.Min, r.RTT.Max)
 		fmt.Fprintf(w, "jitter\t%.1f ms, the round trip's standard deviation\n", r.Jitter)

@@ -8,9 +8,6 @@ import (
 	"io"
 	"maps"
 	"slices"
-	"strconv"
-	"strings"
-	"text/tabwriter"
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/internal/model"
@@ -105,16 +102,8 @@ func (r *replayReport) judge(err error) {
 // shownPlayers is the most players, results and violations that the table lists.
 const shownPlayers = 32
 
-// harmless quotes a file's text if it could disturb a terminal or the table.
-func harmless(text string) string {
-	if quoted := strconv.QuoteToGraphic(text); len(quoted) != len(text)+2+strings.Count(text, `"`) {
-		return quoted
-	}
-	return text
-}
-
 func (r *replayReport) write(out io.Writer) error {
-	w := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
+	w := columns(out)
 	fmt.Fprintf(w, "%s, version %q, under %s, recorded on %s\n\n", harmless(r.Game), r.Version, harmless(r.Sync), harmless(r.Platform))
 	fmt.Fprintf(w, "length\t%d ticks at %d Hz, %.1f s, %d bytes\n", r.Ticks, r.TickRate, r.Seconds, r.Bytes)
 	switch {

@@ -97,19 +97,13 @@ func (f *reviewFlags) logIn(ctx context.Context) (_ *reviewer, err error) {
 	return client.OpenLobby(ctx, &sametick.Game[struct{}, bool]{Name: f.game, Step: func(*struct{}, *sametick.Tick[bool]) {}}, opts)
 }
 
-// secretFrom reads the file that a flag named, or else a variable.
+// secretFrom is Secret for one that is needed.
 func secretFrom(flag, file, variable string) (string, error) {
-	if file != "" {
-		secret, err := ReadSecret(file)
-		if err != nil {
-			return "", fmt.Errorf("%s: %w", flag, err)
-		}
-		return secret, nil
+	secret, err := Secret(flag, file, variable)
+	if err == nil && secret == "" {
+		err = fmt.Errorf("say who you are: set %s, or give %s", variable, flag)
 	}
-	if secret := strings.TrimSpace(os.Getenv(variable)); secret != "" {
-		return secret, nil
-	}
-	return "", fmt.Errorf("say who you are: set %s, or give %s", variable, flag)
+	return secret, err
 }
 
 func (f *reviewFlags) list(ctx context.Context, lobby *reviewer, _ []string, out io.Writer) error {

@@ -5,34 +5,12 @@ package commands
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/sametick/sametick/client"
 	"github.com/sametick/sametick/internal/lobby/api"
 )
-
-// present prints a report as JSON, or else as the table that write makes of it.
-func present[T any](out io.Writer, json bool, report T, write func(T, table)) error {
-	if json {
-		return writeJSON(out, report)
-	}
-	w := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
-	write(report, table{w})
-	return w.Flush()
-}
-
-// table takes cells from anyone.
-type table struct{ out io.Writer }
-
-func (t table) row(cells ...string) {
-	for i := range cells {
-		cells[i] = harmless(cells[i])
-	}
-	fmt.Fprintln(t.out, strings.Join(cells, "\t"))
-}
 
 // dated gives a lobby's milliseconds, of which zero is never.
 func dated(ms int64) string {
@@ -42,6 +20,7 @@ func dated(ms int64) string {
 	return time.UnixMilli(ms).UTC().Format("2006-01-02 15:04Z")
 }
 
+// caseReport is the JSON of a client.Case, which has no tags. Its keys are the command's, and not the lobby's.
 type caseReport struct {
 	ID           string            `json:"id"`
 	Match        string            `json:"match"`

@@ -14,7 +14,7 @@ func TestASecretIsTheSameHoweverItWasSaved(t *testing.T) {
 		if err := os.WriteFile(name, []byte(saved), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if got, err := ReadSecret(name); got != "a\nb" || err != nil {
+		if got, err := readSecret(name); got != "a\nb" || err != nil {
 			t.Errorf("%q gave %q, %v", saved, got, err)
 		}
 	}

@@ -36,7 +36,7 @@ type fleetFlags struct {
 func (f *fleetFlags) addFleet(cmd *cobra.Command) {
 	flags, fleet := cmd.Flags(), &f.fleet
 	flags.StringSliceVar(&fleet.Lobby, "lobby", nil, "run the matches that the lobby at this `URL` places; may be repeated, for its replicas")
-	flags.StringVar(&f.secretFile, "secret-file", "", "the `FILE` that holds the lobby's secret (default the variable SAMETICK_FLEET_SECRET)")
+	flags.StringVar(&f.secretFile, "secret-file", "", "the `FILE` that holds the lobby's secret (default the variable "+FleetSecretVariable+")")
 	flags.StringVar(&fleet.Region, "region", "default", "the `NAME` of the region that the lobby is told")
 	flags.StringSliceVar(&fleet.RoomSettings, "room-setting", nil, "the `KEY` of a setting that players may choose for their rooms; may be repeated")
 	flags.DurationVar(&fleet.JoinTimeout, "join-timeout", 30*time.Second, "how long a place waits for the player whom the lobby sends")
@@ -46,7 +46,7 @@ func (f *fleetFlags) addFleet(cmd *cobra.Command) {
 	flags.BoolVar(&f.agones, "agones", false, "report to Agones' sidecar, and work for the lobby once allocated")
 }
 
-// parseFleet checks the flags, and reads the secret, which an argument would show to every user of the machine.
+// parseFleet checks the flags, and reads the secret.
 func (f *fleetFlags) parseFleet(cmd *cobra.Command) (err error) {
 	if len(f.fleet.Lobby) == 0 {
 		for _, name := range []string{"lobby", "secret-file", "region", "room-setting", "join-timeout", "max-idle", "web-url", "temp-dir", "agones"} {
@@ -56,15 +56,12 @@ func (f *fleetFlags) parseFleet(cmd *cobra.Command) (err error) {
 		}
 		return nil
 	}
-	f.fleet.Secret = strings.TrimSpace(os.Getenv("SAMETICK_FLEET_SECRET"))
-	if f.secretFile != "" {
-		if f.fleet.Secret, err = ReadSecret(f.secretFile); err != nil {
-			return fmt.Errorf("--secret-file: %w", err)
-		}
-	}
+	f.fleet.Secret, err = Secret("--secret-file", f.secretFile, FleetSecretVariable)
 	switch {
+	case err != nil:
+		return err
 	case f.fleet.Secret == "":
-		return errors.New("--lobby needs the lobby's secret; put it in the variable SAMETICK_FLEET_SECRET, or give --secret-file")
+		return errors.New("--lobby needs the lobby's secret; put it in the variable " + FleetSecretVariable + ", or give --secret-file")
 	case cmd.Flags().Changed("max-spectators"):
 		return errors.New("--max-spectators does nothing with --lobby, whose matches admit only players; leave it out")
 	case f.agones:

@@ -3,6 +3,7 @@
 package commands
 
 import (
+	"errors"
 	"log/slog"
 	"os"
 	"strings"
@@ -78,5 +79,15 @@ func TestServeExplainsItsFlags(t *testing.T) {
 		if err := root.ExecuteContext(t.Context()); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gave %v", args, err)
 		}
+	}
+}
+
+func TestAGameWhoseFirstModelIsVideoIsStreamedWithoutTheFlag(t *testing.T) {
+	game, opened := arena.Game, errors.New("the stream was opened")
+	game.Models = []sametick.Model{sametick.Video, sametick.Snapshots}
+	root := Root("game", "", ForStreaming(&game, sametick.Hooks[arena.State]{}, func(VideoFlags) (Stream[arena.State], error) { return nil, opened }, nil))
+	root.SetArgs([]string{"serve", "--addr", "127.0.0.1:0"})
+	if err := root.ExecuteContext(t.Context()); !errors.Is(err, opened) {
+		t.Errorf("serve gave %v", err)
 	}
 }

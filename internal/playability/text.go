@@ -13,28 +13,26 @@ import (
 // WriteText writes the figures, the events, any itemised bytes and the verdicts for a terminal.
 func (s *Study) WriteText(out io.Writer) error {
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	row := func(cells []string) { fmt.Fprintln(w, strings.Join(cells, "\t")) }
+	table := func(rows [][]string, heads ...[]string) {
+		for _, cells := range append(heads, rows...) {
+			fmt.Fprintln(w, strings.Join(cells, "\t"))
+		}
+	}
 	fmt.Fprintf(w, "%s: %s\n\n", s.Runs[0][0].Game, s.setting())
 	t := s.table()
 	names, units := make([]string, len(t.Columns)), make([]string, len(t.Columns))
 	for i, column := range t.Columns {
 		names[i], units[i], _ = strings.Cut(strings.TrimSuffix(column, ")"), " (")
 	}
-	for _, cells := range append([][]string{names, units}, t.Rows...) {
-		row(cells)
-	}
+	table(t.Rows, names, units)
 	if len(s.Runs[0][0].Events) > 0 {
 		t = s.eventTable()
 		fmt.Fprint(w, "\nevents on the host\n")
-		for _, cells := range append([][]string{t.Columns}, t.Rows...) {
-			row(cells)
-		}
+		table(t.Rows, t.Columns)
 	}
 	for _, t := range s.byteTables() {
 		fmt.Fprintln(w)
-		for _, cells := range append([][]string{t.Columns}, t.Rows...) {
-			row(cells)
-		}
+		table(t.Rows, t.Columns)
 	}
 	for _, runs := range s.Runs {
 		v := s.verdict(runs)

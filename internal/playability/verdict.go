@@ -82,7 +82,7 @@ func (r Run) judge() (worst grade, why []string) {
 	} else if !r.Converged {
 		find(poor, "the players never came to agree with the host")
 	}
-	if slices.ContainsFunc(r.Players, func(p lab.PlayerReport) bool { return p.Updates == 0 }) {
+	if slices.ContainsFunc(r.Players, func(p lab.PlayerReport) bool { return !joined(p) }) {
 		find(poor, "a player was never sent the game")
 	}
 	if r.Desyncs > 0 {

@@ -25,8 +25,6 @@ import (
 	"github.com/sametick/sametick/internal/lobby/api"
 )
 
-const secretVariable = "SAMETICK_FLEET_SECRET"
-
 type flags struct {
 	cfg                      lobby.Config
 	addr, metrics, cert, key string
@@ -43,14 +41,14 @@ func New() *cobra.Command {
 	var f flags
 	cmd := &cobra.Command{
 		Use: "lobby", Short: "Run accounts, rooms, matchmaking, relays for player hosts and a fleet of servers", Args: cobra.NoArgs,
-		Example: "  " + secretVariable + "=... sametick lobby --addr :7700 --queue name=5v5,teams=2,team-size=5",
+		Example: "  " + commands.FleetSecretVariable + "=... sametick lobby --addr :7700 --queue name=5v5,teams=2,team-size=5",
 		RunE:    func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
 	}
 	set := cmd.Flags()
 	set.StringVar(&f.addr, "addr", "127.0.0.1:7700", "the `HOST:PORT` to listen on")
 	set.StringVar(&f.cfg.DB, "db", "", "an SQLite `FILE` or a postgres:// URL (default $SAMETICK_DB, or sametick-lobby.db)")
 	set.StringVar(&f.cfg.Bus, "bus", "", "the nats:// `URL` that replicas share (default $SAMETICK_BUS, or none)")
-	set.StringVar(&f.secretFile, "secret-file", "", "the `FILE` of the secret that game servers register with (default $"+secretVariable+")")
+	set.StringVar(&f.secretFile, "secret-file", "", "the `FILE` of the secret that game servers register with (default $"+commands.FleetSecretVariable+")")
 	set.StringVar(&f.backendFile, "backend-key", "", "the `FILE` of the public key or the secret that checks the tokens of the game's backend")
 	set.StringArrayVar(&f.queues, "queue", nil, "a queue, as a `SPEC` of "+queueKeys+"; may be repeated (default 1v1, 2v2, ffa and hosted)")
 	set.StringArrayVar(&f.regions, "region", nil, "a region to offer while it has no server, as `NAME=PROBE_URL`; may be repeated")
@@ -74,7 +72,7 @@ func New() *cobra.Command {
 func (f *flags) parse(cmd *cobra.Command) (err error) {
 	cfg := &f.cfg
 	cfg.DB, cfg.Bus = cmp.Or(cfg.DB, os.Getenv("SAMETICK_DB"), "sametick-lobby.db"), cmp.Or(cfg.Bus, os.Getenv("SAMETICK_BUS"))
-	cfg.Secret, cfg.NoMetrics = strings.TrimSpace(os.Getenv(secretVariable)), f.metrics != ""
+	cfg.NoMetrics = f.metrics != ""
 	switch {
 	case cfg.Rate <= 0:
 		return fmt.Errorf("--rate must be above zero, and is %v", cfg.Rate)
@@ -84,15 +82,13 @@ func (f *flags) parse(cmd *cobra.Command) (err error) {
 	if cfg.Log, err = commands.NewLogger(f.logFormat, cmd.ErrOrStderr()); err != nil {
 		return err
 	}
-	if f.secretFile != "" {
-		if cfg.Secret, err = commands.ReadSecret(f.secretFile); err != nil {
-			return fmt.Errorf("--secret-file: %w", err)
-		}
+	if cfg.Secret, err = commands.Secret("--secret-file", f.secretFile, commands.FleetSecretVariable); err != nil {
+		return err
 	}
 	if f.backendFile != "" {
-		key, err := commands.ReadSecret(f.backendFile)
+		key, err := commands.Secret("--backend-key", f.backendFile, "")
 		if cfg.BackendKey = []byte(key); err != nil {
-			return fmt.Errorf("--backend-key: %w", err)
+			return err
 		}
 	}
 	if a := f.agones; a.url != "" {
@@ -137,7 +133,7 @@ func (f *flags) run(cmd *cobra.Command) error {
 	}
 	defer l.Close()
 	if f.cfg.Secret == "" {
-		f.cfg.Log.Warn("no game server can register, since there is no secret; set " + secretVariable + " or --secret-file")
+		f.cfg.Log.Warn("no game server can register, since there is no secret; set " + commands.FleetSecretVariable + " or --secret-file")
 	}
 	if f.cfg.Exposed && f.cfg.Relay.Addr == "" && len(f.cfg.ICEServers) == 0 {
 		f.cfg.Log.Warn("players who host can be reached only from their own networks, since there is no STUN or TURN; set --turn-addr or --ice-server")

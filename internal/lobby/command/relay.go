@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
-	"os"
 	"strconv"
 	"strings"
 
@@ -41,10 +40,8 @@ func (f *relayFlags) add(cmd *cobra.Command, cfg *lobby.Config) {
 
 func (f *relayFlags) parse(cfg *lobby.Config) (err error) {
 	r := &cfg.Relay
-	if cfg.ICESecret = strings.TrimSpace(os.Getenv(iceVariable)); f.secretFile != "" {
-		if cfg.ICESecret, err = commands.ReadSecret(f.secretFile); err != nil {
-			return fmt.Errorf("--ice-secret-file: %w", err)
-		}
+	if cfg.ICESecret, err = commands.Secret("--ice-secret-file", f.secretFile, iceVariable); err != nil {
+		return err
 	}
 	switch {
 	case r.Addr == "" && (f.public+f.ports != "" || len(f.allowed) > 0):

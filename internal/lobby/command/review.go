@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"strings"
 	"time"
 
@@ -50,11 +49,9 @@ func (f *reviewFlags) parse(cfg *lobby.Config) (err error) {
 		return fmt.Errorf("--review-replay-mib must be 0 or more, and --review-store-mib from that to %d; they are %d and %d", math.MaxInt32, f.replayMiB, f.storeMiB)
 	}
 	r.MaxReplay, r.MaxStore, r.NoReplays = f.replayMiB<<20, f.storeMiB<<20, f.replayMiB == 0
-	text := os.Getenv(operatorsVariable)
-	if f.operatorsFile != "" {
-		if text, err = commands.ReadSecret(f.operatorsFile); err != nil {
-			return fmt.Errorf("--operators-file: %w", err)
-		}
+	text, err := commands.Secret("--operators-file", f.operatorsFile, operatorsVariable)
+	if err != nil {
+		return err
 	}
 	cfg.Operators, err = parseOperators(text)
 	return err
