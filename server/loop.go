@@ -2,14 +2,10 @@
 
 package server
 
-import "time"
+import (
+	"time"
 
-const (
-	// maxLag is how far behind a match still runs every tick. Further behind,
-	// it lets the time go, and runs that much later.
-	maxLag = 250 * time.Millisecond
-	// goodbyeTime is how long players get to hear that a match was cut short.
-	goodbyeTime = 2 * time.Second
+	"github.com/sametick/sametick/internal/model/engine"
 )
 
 // loop is what a match's goroutine keeps to itself.
@@ -39,7 +35,7 @@ func (m *Match) run() {
 		}
 		now := m.server.now()
 		m.server.metrics.ticks.Observe((now - began).Seconds())
-		if next += m.host.Interval(); now-next > maxLag {
+		if next += m.host.Interval(); now-next > engine.MaxLag {
 			next = now
 		}
 		timer.Reset(next - now)
@@ -61,10 +57,10 @@ func (l *loop) tick(now time.Duration) {
 	switch {
 	case l.aborted:
 	case l.panicked.Load():
-		l.aborted, l.deadline = true, now+goodbyeTime
+		l.aborted, l.deadline = true, now+engine.GoodbyeTime
 		l.host.Abort()
 	case l.deadline == 0 && (isClosed(l.stopping.Done()) || l.draining && !l.host.Ended() && l.host.Players() == 0):
-		l.deadline = now + goodbyeTime
+		l.deadline = now + engine.GoodbyeTime
 		l.host.Stop()
 	}
 	err := l.host.Tick(now)

@@ -18,6 +18,15 @@ import (
 	"github.com/sametick/sametick/internal/state"
 )
 
+// What every driver of a Host keeps to.
+const (
+	// MaxLag is how far behind a driver still runs every Tick. Further behind,
+	// it lets the time go, and the match runs that much later.
+	MaxLag = 250 * time.Millisecond
+	// GoodbyeTime is how long players get to hear that a match was cut short.
+	GoodbyeTime = 2 * time.Second
+)
+
 // Host runs one match. session.Host describes most of these.
 type Host interface {
 	// Tick takes in what has arrived, steps the game as is due, and sends. An

@@ -33,7 +33,7 @@ func affordable(w *state.World, wanted uint64) uint64 {
 
 // add takes the tick that the host has just ended.
 func (a *archive) add(h *Host, hash uint64) error {
-	w, life := h.World(), h.timing.ticks(archiveLife)
+	w, life := h.World(), h.timing.Ticks(archiveLife)
 	if a.sums == nil {
 		a.sums = make([]sums, 2*life)
 	}

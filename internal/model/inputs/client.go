@@ -99,7 +99,7 @@ func (c *Client) readMark(at time.Duration, fresh bool) error {
 	if !r.OK() {
 		return r.Err()
 	}
-	c.sync.anchor(s.clock, c.timing.start(closed), at, fresh)
+	c.sync.anchor(s.clock, c.timing.Start(closed), at, fresh)
 	if closed > s.closed {
 		c.noteClosed(at)
 		c.inquiry.expect(closed, chain)
@@ -120,7 +120,7 @@ func (c *Client) Ready() bool {
 	if t.final <= t.joined && c.Config.Hello.Return == nil || t.final < c.script.closed && !t.head().Ended {
 		return false
 	}
-	c.play = c.timing.start(t.final)
+	c.play = c.timing.Start(t.final)
 	c.Fail(c.View().CopyFrom(t.head().World.World))
 	return true
 }
@@ -212,9 +212,9 @@ func (c *Client) Complete(s session.ClientStats) session.ClientStats {
 		return s
 	}
 	s.Given, s.Included, s.Showing = c.giver.newest, c.included, c.play
-	s.Ticks, s.Stalls = int64(c.played/c.timing.tick), int64((c.stalled+c.timing.tick/2)/c.timing.tick)
+	s.Ticks, s.Stalls = int64(c.played/c.timing.Tick), int64((c.stalled+c.timing.Tick/2)/c.timing.Tick)
 	s.WaitingFor = c.script.clock.late
-	s.InputDelay = c.timing.start(before(s.Given, s.Included))
+	s.InputDelay = c.timing.Start(model.Minus(s.Given, s.Included))
 	return s
 }
 
@@ -245,8 +245,8 @@ func (c *Client) show(elapsed time.Duration) {
 	}
 	to := t.head()
 	from, share := to, 1.0
-	if to.Tick > t.frames[0].Tick && to.Tick == c.timing.at(c.play) && c.On(sametick.Interpolate) {
-		from, share = t.at(to.Tick-1), float64(c.play%c.timing.tick)/float64(c.timing.tick)
+	if to.Tick > t.frames[0].Tick && to.Tick == c.timing.At(c.play) && c.On(sametick.Interpolate) {
+		from, share = t.at(to.Tick-1), float64(c.play%c.timing.Tick)/float64(c.timing.Tick)
 	}
 	c.Fail(view.ShowLeading(from.World.World, to.World.World, share))
 	c.gliding.Fade(elapsed)

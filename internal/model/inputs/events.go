@@ -42,7 +42,7 @@ type eventQueue struct {
 }
 
 func newEventQueue(p *state.Plan, t timing) eventQueue {
-	return eventQueue{fields: p.Events, values: model.NewValues(p.Events, 64), window: t.ticks(model.EventWindow), newest: map[origin]int{}}
+	return eventQueue{fields: p.Events, values: model.NewValues(p.Events, 64), window: t.Ticks(model.EventWindow), newest: map[origin]int{}}
 }
 
 // reaches reports whether an event is for any of a client's players.

@@ -53,7 +53,7 @@ func TestALongerDelayRevivesNoPressOnALockedTick(t *testing.T) {
 	tick, layout := h.script.locked+1000, h.script.plan.Input
 	press := layout.NewRecord()
 	layout.PackInput(press, state.RefTo(&pad{Tap: true}))
-	p.guest.players[0].given.add(tick-h.timing.ticks(pressLife+h.script.clock.delay)-2, press)
+	p.guest.players[0].given.add(tick-h.timing.Ticks(pressLife+h.script.clock.delay)-2, press)
 	p.seals = append(p.seals, seal{first: tick, last: tick})
 	p.fix(tick)
 	p.revealed, h.script.clock.delay = tick, h.script.clock.delay+time.Second

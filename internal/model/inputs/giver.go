@@ -43,7 +43,7 @@ func newGiver(c *Client) giver {
 
 func (g *giver) take(c *Client, inputs []state.Ref) {
 	for i := range g.pads {
-		if c.Now-g.gaveAt > pressLife+c.timing.tick {
+		if c.Now-g.gaveAt > pressLife+c.timing.Tick {
 			g.pads[i].Forget() // they would be a surprise once the match moves again
 		}
 		g.pads[i].Take(inputs[i])
@@ -74,7 +74,7 @@ func (g *giver) give(c *Client, through uint64) {
 	if through <= g.newest {
 		return
 	}
-	if first := through - min(c.timing.ticks(maxCatchUp), through); g.resting || first > g.newest {
+	if first := model.Minus(through, c.timing.Ticks(maxCatchUp)); g.resting || first > g.newest {
 		if g.resting {
 			first = through - 1
 		}
@@ -168,7 +168,7 @@ func (g *giver) trim(keep uint64) {
 func (c *Client) serve(to *cursor, t *tape, tick uint64) (err error) {
 	interval, mark := c.timing.interval(to.conn.RTT()), &c.giver.mark
 	urgent := c.Sealed() && t.end() > to.sent.position // the runs set the pace
-	if urgent || tick >= to.sent.tick+interval || to.overdue(c.Now, c.timing.start(interval), t, tick) {
+	if urgent || tick >= to.sent.tick+interval || to.overdue(c.Now, c.timing.Start(interval), t, tick) {
 		_, err = to.send(c.Now, &c.Out, t, tick, mark)
 	}
 	if err == nil && to.backlogged(t) {

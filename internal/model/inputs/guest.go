@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/state"
 	"github.com/sametick/sametick/internal/wire"
@@ -194,7 +195,7 @@ func (g *guest) giving() bool {
 }
 
 // live reports that inputs are coming.
-func (g *guest) live() bool { return g.giving() && g.host.Now-g.heardAt < inputHold }
+func (g *guest) live() bool { return g.giving() && g.host.Now-g.heardAt < model.InputHold }
 
 // publish tells the players' inputs and commands up to a tick, standing in for those that are missing.
 func (g *guest) publish(through uint64) {
@@ -231,7 +232,7 @@ func (g *guest) choose(local int, tick uint64) (given uint64) {
 	if g.pledge != nil {
 		return g.pledge.choose(local, tick)
 	}
-	if p.take(h.input, tick, h.timing.ticks(pressLife)); tick > p.given.newest {
+	if p.take(h.input, tick, h.timing.Ticks(pressLife)); tick > p.given.newest {
 		if !g.live() {
 			h.input.Clear()
 		}
@@ -271,7 +272,7 @@ func (p *hostPlayer) take(dst state.Record, tick, life uint64) {
 	given, presses := p.given, p.given.layout.Presses()
 	last := given.find(tick)
 	for i := given.find(p.seen); i <= last; i++ {
-		for j := 0; j < len(presses) && given.ticks[i] > max(p.seen, before(tick, life)); j++ {
+		for j := 0; j < len(presses) && given.ticks[i] > max(p.seen, model.Minus(tick, life)); j++ {
 			p.presses[j] = min(p.presses[j]+int(given.change(i).Words[presses[j]]), most)
 		}
 	}
@@ -289,7 +290,7 @@ func (p *hostPlayer) take(dst state.Record, tick, life uint64) {
 func (g *guest) passCommands(p *hostPlayer, tick, through uint64) {
 	h, passed, now := g.host, 0, g.host.Now
 	if g.pledge != nil {
-		now = h.timing.start(tick) // or the moment of a reveal would choose the tick
+		now = h.timing.Start(tick) // or the moment of a reveal would choose the tick
 	}
 	for _, command := range p.given.commands {
 		if command.tick > through || !p.rates.Allow(command.field, now) {
@@ -318,7 +319,7 @@ func (g *guest) serve() error {
 	if len(g.players) == 0 { // a player's limit would slow the others
 		interval = max(interval, g.Interval)
 	}
-	if progress >= g.progress+interval || h.script.locked > g.locked && len(g.players) > 0 || c.overdue(h.Now, h.timing.start(interval), &h.tape, h.script.closed) {
+	if progress >= g.progress+interval || h.script.locked > g.locked && len(g.players) > 0 || c.overdue(h.Now, h.timing.Start(interval), &h.tape, h.script.closed) {
 		sent, err := c.send(h.Now, &h.Out, &h.tape, h.script.closed, &h.mark)
 		if g.CheckSent(err); sent {
 			g.progress, g.locked = progress, h.script.locked

@@ -120,9 +120,9 @@ func checkSecrets(cfg *session.HostConfig, w *model.World) error {
 // Interval is how long to leave until the next Tick.
 func (h *Host) Interval() time.Duration {
 	if len(h.guests) == 0 {
-		return min(h.timing.tick, maxCatchUp/2)
+		return min(h.timing.Tick, maxCatchUp/2)
 	}
-	return min(h.timing.tick, pollInterval)
+	return min(h.timing.Tick, pollInterval)
 }
 
 // Shows reports that every player knows all of every row.
@@ -150,7 +150,7 @@ func (h *Host) advance() error {
 	if h.keepTime(waiting); h.Config.Turns.CommitReveal && !waiting {
 		h.lock()
 	}
-	for range h.timing.ticks(maxCatchUp) + 1 {
+	for range h.timing.Ticks(maxCatchUp) + 1 {
 		if waiting || !h.MayEnd() && (h.Live.Ended || !h.closes(h.script.closed+1)) {
 			break
 		}
@@ -247,7 +247,7 @@ func (h *Host) writeMark() {
 	h.mark.Reset()
 	h.mark.Bits(h.chain, chainBits)
 	for i := 0; h.early && i < len(h.script.cast); i++ {
-		h.mark.Uint(before(h.script.cast[i].told.newest, h.script.closed))
+		h.mark.Uint(model.Minus(h.script.cast[i].told.newest, h.script.closed))
 	}
 }
 

@@ -143,7 +143,7 @@ func (q *inquiry) recall(c *Client, tick uint64) *model.World {
 		if last.CopyFrom(t.at(tick).World.World) == nil {
 			return last
 		}
-	case tick <= last.Tick+c.timing.ticks(archiveLife):
+	case tick <= last.Tick+c.timing.Ticks(archiveLife):
 		if t.stage.rerun(last, &c.script, tick) == nil {
 			return last
 		}

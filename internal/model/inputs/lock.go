@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/model/session"
 )
 
@@ -59,12 +60,12 @@ func (h *Host) locks(tick uint64) bool {
 	if !slices.ContainsFunc(h.guests, (*guest).awaited) {
 		return h.match >= h.lockDeadline(tick)
 	}
-	return !h.waitsFor(tick, (*guest).awaited) && h.match+session.MaxInputDelay+maxCatchUp >= h.timing.start(tick)
+	return !h.waitsFor(tick, (*guest).awaited) && h.match+session.MaxInputDelay+maxCatchUp >= h.timing.Start(tick)
 }
 
 // lockDeadline leaves half of the input delay for the reveals.
 func (h *Host) lockDeadline(tick uint64) time.Duration {
-	return h.timing.start(tick) - h.script.clock.delay/2
+	return h.timing.Start(tick) - h.script.clock.delay/2
 }
 
 // fix sets the term of the tick that is being locked.
@@ -83,7 +84,7 @@ func (p *pledge) fix(tick uint64) {
 	case g.live() && p.revealed >= p.since && tick > p.benched:
 		kind = termLate
 	}
-	p.terms[tick%uint64(len(p.terms))] = term{tick, p.usable, before(tick, h.timing.ticks(pressLife+h.script.clock.delay)), kind}
+	p.terms[tick%uint64(len(p.terms))] = term{tick, p.usable, model.Minus(tick, h.timing.Ticks(pressLife+h.script.clock.delay)), kind}
 }
 
 // owes reports that a tick needs a reveal that has not come.
@@ -103,7 +104,7 @@ func (p *pledge) forfeit() {
 			t.usable, t.kind = p.revealed, termIdle
 		}
 	}
-	p.usable, p.benched = p.revealed, h.script.locked+h.timing.ticks(benchTime)
+	p.usable, p.benched = p.revealed, h.script.locked+h.timing.Ticks(benchTime)
 }
 
 // holdsLast reports that a leaver has commands, and that their tick is not the next to close.
@@ -140,7 +141,7 @@ func (p *pledge) choose(local int, tick uint64) (usable uint64) {
 		p.forfeit()
 	}
 	g, h, t := p.guest, p.guest.host, p.on(tick)
-	if g.players[local].take(h.input, t.usable, before(t.usable, t.stale)); t.kind < termLate {
+	if g.players[local].take(h.input, t.usable, model.Minus(t.usable, t.stale)); t.kind < termLate {
 		h.input.Clear()
 	}
 	if t.kind == termAway {

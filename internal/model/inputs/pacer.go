@@ -54,7 +54,7 @@ func (h *Host) keepTime(waiting bool) {
 		lost = max(lost, min(g.overdue(due), elapsed))
 	}
 	h.match -= lost
-	h.match = min(h.match, h.timing.start(next)+h.Config.Turns.Window+maxLead/2)
+	h.match = min(h.match, h.timing.Start(next)+h.Config.Turns.Window+maxLead/2)
 	h.legacy, h.late = max(h.legacy-elapsed/forgiveness, 0), 0
 	for _, g := range h.guests {
 		if g.debt = max(g.debt-elapsed/forgiveness, 0); lost > 0 && g.overdue(due) > 0 {
@@ -91,7 +91,7 @@ func (g *guest) overdue(match time.Duration) time.Duration {
 // keepsUp reports that waiting for a guest would hold nobody up. One whose
 // inputs keep coming a little late is given the benefit of the doubt.
 func (g *guest) keepsUp(next uint64, elapsed time.Duration) bool {
-	if g.trying += elapsed; !g.live() || g.voice.tick+g.host.timing.ticks(maxLead/2) < next {
+	if g.trying += elapsed; !g.live() || g.voice.tick+g.host.timing.Ticks(maxLead/2) < next {
 		g.trying = 0
 	}
 	return g.trying > 0 && g.voice.tick >= next || g.trying > probation
@@ -123,7 +123,7 @@ func (h *Host) waitsFor(tick uint64, among func(*guest) bool) bool {
 }
 
 // deadline is the match time at which a tick closes without those who are not awaited.
-func (h *Host) deadline(tick uint64) time.Duration { return h.timing.start(tick) + h.leeway() }
+func (h *Host) deadline(tick uint64) time.Duration { return h.timing.Start(tick) + h.leeway() }
 
 // leeway is how long after its deadline a tick can close with nobody stalled.
 // Under rollback that is half of the window, and the deadline lies as far after the tick is due.
@@ -137,7 +137,7 @@ func (h *Host) leeway() time.Duration {
 // closes reports whether it is time to close a tick.
 func (h *Host) closes(tick uint64) bool {
 	if h.Config.Sync == sametick.Bucket {
-		return h.match >= h.timing.start(tick)
+		return h.match >= h.timing.Start(tick)
 	}
 	if h.Config.Turns.CommitReveal {
 		return h.revealed(tick)
@@ -146,10 +146,10 @@ func (h *Host) closes(tick uint64) bool {
 		return false
 	}
 	if slices.ContainsFunc(h.guests, (*guest).live) && !h.waitsFor(tick, (*guest).live) {
-		return h.match+session.MaxInputDelay+maxCatchUp >= h.timing.start(tick) // a fast clock gains no more than this
+		return h.match+session.MaxInputDelay+maxCatchUp >= h.timing.Start(tick) // a fast clock gains no more than this
 	}
 	if h.Config.Sync == sametick.Lockstep && !h.Config.Mesh {
-		return h.match+h.script.clock.delay/2 >= h.timing.start(tick) // it has yet to travel
+		return h.match+h.script.clock.delay/2 >= h.timing.Start(tick) // it has yet to travel
 	}
 	return h.match >= h.deadline(tick)
 }
@@ -184,7 +184,7 @@ func (h *Host) advise() {
 // wayOver is the time in which nearly every input gets across a connection. A
 // link that has just changed seems to jitter far more than it does.
 func (t timing) wayOver(c *conn.Conn) time.Duration {
-	gap := min(t.start(t.interval(c.RTT())), 50*time.Millisecond)
+	gap := min(t.Start(t.interval(c.RTT())), 50*time.Millisecond)
 	return min((c.RTT()+min(c.Jitter(), c.RTT()/8+5*time.Millisecond))/2+time.Duration(float64(gap)*(0.5+8*c.Loss())), session.MaxInputDelay)
 }
 
@@ -210,14 +210,14 @@ func (h *Host) rollbackDelay() (delay, way time.Duration) {
 		between = min(between, direct)
 	}
 	if sessions > 1 {
-		ticks := t.at(min(trip/time.Duration(sessions), between, gentleDelay))
-		if short := between + t.tick - h.Config.Turns.Window; short > t.start(ticks) {
-			ticks = t.at(short + t.tick)
+		ticks := t.At(min(trip/time.Duration(sessions), between, gentleDelay))
+		if short := between + t.Tick - h.Config.Turns.Window; short > t.Start(ticks) {
+			ticks = t.At(short + t.Tick)
 		}
-		delay = min((t.start(ticks) + time.Millisecond).Truncate(time.Millisecond), session.MaxInputDelay)
+		delay = min((t.Start(ticks) + time.Millisecond).Truncate(time.Millisecond), session.MaxInputDelay)
 	}
 	// The window has room for this much more, if all that it must cover is one player's way and another's.
-	way = min(first+max(h.Config.Turns.Window+delay-between-t.tick, 0), session.MaxInputDelay).Round(wayGrain)
+	way = min(first+max(h.Config.Turns.Window+delay-between-t.Tick, 0), session.MaxInputDelay).Round(wayGrain)
 	if (way - told.way).Abs() <= wayGrain+told.way/8 {
 		way = told.way
 	}

@@ -55,7 +55,7 @@ type moment struct {
 }
 
 func newPlayhead(t timing) playhead {
-	return playhead{frame: min(t.tick, 17*time.Millisecond), givenAt: make([]moment, 2*t.lead()), reporter: reporter{pace: fullPace}}
+	return playhead{frame: min(t.Tick, 17*time.Millisecond), givenAt: make([]moment, 2*t.lead()), reporter: reporter{pace: fullPace}}
 }
 
 // match is the host's match time, as far as the client can tell, at a local time.
@@ -66,7 +66,7 @@ func (c *Client) noteGiven(tick uint64) { c.givenAt[tick%uint64(len(c.givenAt))]
 // noteClosed takes the news that the tick after the closed one is closed too.
 func (c *Client) noteClosed(at time.Duration) {
 	if c.Counts.Snapshots > 0 && c.sync.taken > 0 {
-		c.wait.Add(c.match(at)-c.timing.start(c.script.closed+1), c.Now)
+		c.wait.Add(c.match(at)-c.timing.Start(c.script.closed+1), c.Now)
 	}
 }
 
@@ -94,10 +94,10 @@ func (c *Client) reach() uint64 {
 // targets gives where the two clocks should be.
 func (c *Client) targets() (play, give time.Duration) {
 	now, t, rtt := c.match(c.Now), c.timing, c.Conn.RTT()
-	interval := t.start(t.interval(rtt))
+	interval := t.Start(t.interval(rtt))
 	if c.guesses() {
 		// Long frames give their inputs late, which would leave the others to do the guessing.
-		return now + max(c.frame-t.tick, 0)/2 - c.excess - c.strain, 0
+		return now + max(c.frame-t.Tick, 0)/2 - c.excess - c.strain, 0
 	}
 	play = now - rtt/2 - 2*interval
 	if c.wait.Known() {
@@ -111,7 +111,7 @@ func (c *Client) targets() (play, give time.Duration) {
 		return min(play, now), now + c.script.clock.delay
 	}
 	// An input waits for its frame and its packet, and for the next if that is lost.
-	margin := c.frame + interval - t.tick + time.Millisecond
+	margin := c.frame + interval - t.Tick + time.Millisecond
 	if c.Conn.Lossy() {
 		margin += min(interval, 50*time.Millisecond)
 	}
@@ -142,29 +142,29 @@ func (c *Client) advance(elapsed time.Duration) {
 	if c.started {
 		c.play, c.give = steer(c.play, play, step, maxDrift), steer(c.give, give, step, maxGiveDrift)
 	} else {
-		c.play, c.give, c.started, step = max(play, t.start(line.head().Tick)), give, true, 0
+		c.play, c.give, c.started, step = max(play, t.Start(line.head().Tick)), give, true, 0
 	}
 	// Inputs that are given while far behind would be blind.
-	behind := min(c.script.closed, t.at(c.play)) > line.head().Tick+t.ticks(maxDrift)+1
+	behind := min(c.script.closed, t.At(c.play)) > line.head().Tick+t.Ticks(maxDrift)+1
 	if behind {
 		c.giver.rest()
 	}
 	last := c.script.closed + t.lead()
 	if !behind && !c.guesses() && !c.spectating() {
 		if c.Model() == sametick.Lockstep {
-			last = min(last, line.head().Tick+t.ticks(c.script.clock.delay+maxCatchUp)+1)
+			last = min(last, line.head().Tick+t.Ticks(c.script.clock.delay+maxCatchUp)+1)
 		}
-		c.give = min(c.give, t.start(last))
-		c.giver.give(c, max(t.at(c.give), c.wanted()))
+		c.give = min(c.give, t.Start(last))
+		c.giver.give(c, max(t.At(c.give), c.wanted()))
 	}
 	limit := c.reach()
 	if c.noteKnown(limit); c.guesses() {
 		c.adaptDelay(step)
-		limit = min(limit+c.window, before(last, c.delay+t.ticks(time.Second)))
+		limit = min(limit+c.window, model.Minus(last, c.delay+t.Ticks(time.Second)))
 	}
 	limit = max(limit, line.head().Tick)
-	if c.played += step; t.at(c.play) > limit {
-		if c.play = t.start(limit+1) - 1; !line.head().Ended {
+	if c.played += step; t.At(c.play) > limit {
+		if c.play = t.Start(limit+1) - 1; !line.head().Ended {
 			c.stalled, c.stall = c.stalled+step, c.stall+step
 		}
 	} else if c.stall > 0 {
@@ -174,11 +174,11 @@ func (c *Client) advance(elapsed time.Duration) {
 		c.stall = 0
 	}
 	if !behind && c.guesses() {
-		c.giver.give(c, min(max(t.at(c.play)+c.delay, c.wanted()), last))
+		c.giver.give(c, min(max(t.At(c.play)+c.delay, c.wanted()), last))
 	}
 	from := line.head().Tick
-	c.Fail(line.advance(c, t.at(c.play), true))
-	c.review(elapsed, before(line.head().Tick, from))
+	c.Fail(line.advance(c, t.At(c.play), true))
+	c.review(elapsed, model.Minus(line.head().Tick, from))
 }
 
 // wanted is the tick that the host is waiting for, if the client's own is all that it can run.
@@ -202,9 +202,9 @@ func (c *Client) adaptDelay(step time.Duration) {
 		c.excess = max(c.timing.wayOver(c.Conn)-way, c.excess-step/fading, 0)
 	}
 	c.strain = max(c.strain-step/(2*fading), 0)
-	wanted := c.timing.at(min(c.script.clock.delay+2*c.excess+c.strain, session.MaxInputDelay))
+	wanted := c.timing.At(min(c.script.clock.delay+2*c.excess+c.strain, session.MaxInputDelay))
 	if own := c.Config.InputDelay; own != 0 {
-		c.excess, c.strain, wanted = 0, 0, c.timing.at(own+c.timing.tick/2)
+		c.excess, c.strain, wanted = 0, 0, c.timing.At(own+c.timing.Tick/2)
 	}
 	switch {
 	case wanted > c.delay:

@@ -15,6 +15,7 @@ import (
 	"math/bits"
 	"time"
 
+	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/state"
 )
@@ -61,8 +62,6 @@ const (
 	maxLead = 3 * time.Second
 	// maxCatchUp is the most play that a peer runs or gives at one go.
 	maxCatchUp = 250 * time.Millisecond
-	// inputHold is how long a host stands in the last input for a missing one.
-	inputHold = 500 * time.Millisecond
 	// pressLife is how late a press still counts.
 	pressLife = time.Second
 
@@ -74,31 +73,16 @@ const (
 	maxScript = 128 << 20
 )
 
-// timing converts between a match's ticks and time.
-type timing struct{ tick time.Duration }
+// timing adds this model's spans of ticks.
+type timing struct{ model.Timing }
 
-func newTiming(rate int) timing { return timing{state.TickLength(rate)} }
-
-// ticks is the nearest whole number of ticks, and at least one.
-func (t timing) ticks(d time.Duration) uint64 { return state.Ticks(d, t.tick) }
-
-// at is the tick that is in play at a match time.
-func (t timing) at(d time.Duration) uint64 { return uint64(max(d, 0) / t.tick) }
-
-// start is the match time at which a tick falls due.
-func (t timing) start(tick uint64) time.Duration { return time.Duration(tick) * t.tick }
+func newTiming(rate int) timing { return timing{model.NewTiming(rate)} }
 
 // lead is maxLead in ticks, with room for the slowest tick rates.
-func (t timing) lead() uint64 { return t.ticks(maxLead) + 4 }
+func (t timing) lead() uint64 { return t.Ticks(maxLead) + 4 }
 
-// interval is how many ticks to leave between packets. Sending much more often
-// than a round trip gains a player next to nothing.
-func (t timing) interval(rtt time.Duration) uint64 {
-	return uint64(max(1, min(rtt/7, 51*time.Millisecond)/t.tick))
-}
-
-// before is a-b, or zero if b is the greater.
-func before(a, b uint64) uint64 { return a - min(a, b) }
+// interval is how many ticks to leave between packets.
+func (t timing) interval(rtt time.Duration) uint64 { return t.Interval(rtt, 7, 50*time.Millisecond) }
 
 // slotBits is the width of an index below n.
 func slotBits(n int) uint { return uint(bits.Len(uint(max(n, 1) - 1))) }

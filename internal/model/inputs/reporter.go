@@ -48,7 +48,7 @@ func (c *Client) judge(elapsed time.Duration, ticks uint64) {
 	if c.tried, c.frames, c.ticks = c.tried+elapsed, c.frames+1, c.ticks+ticks; c.tried < trial {
 		return
 	}
-	managed := int(c.timing.start(c.ticks) * fullPace / c.tried)
+	managed := int(c.timing.Start(c.ticks) * fullPace / c.tried)
 	switch frame := c.tried / time.Duration(c.frames); {
 	case frame > slowFrame && c.ticks > uint64(c.frames) && managed < c.script.clock.pace-paceStep:
 		c.pace = max(managed*paceMargin/100, leastPace)
@@ -62,7 +62,7 @@ func (c *Client) needed() time.Duration {
 	if c.guesses() {
 		return c.mesh.longestWay(c)
 	}
-	interval := c.timing.start(c.timing.interval(c.Conn.RTT()))
+	interval := c.timing.Start(c.timing.interval(c.Conn.RTT()))
 	caution := c.need.Doubt(min(interval, 50*time.Millisecond) + 4*c.Conn.Jitter())
 	if !c.need.Known() {
 		if c.Sealed() {

@@ -117,7 +117,9 @@ func TestASlowerMachineGetsItsShareOfTheRollbacks(t *testing.T) {
 			// A guess's depth is how far a rollback would go.
 			var depth, frames [2]float64
 			for i, s := range seats {
-				s.onFrame = func() { depth[i], frames[i] = depth[i]+float64(before(s.View().Tick, s.side.reach())), frames[i]+1 }
+				s.onFrame = func() {
+					depth[i], frames[i] = depth[i]+float64(model.Minus(s.View().Tick, s.side.reach())), frames[i]+1
+				}
 			}
 			quick := seats[0].over(40 * time.Second)
 			between(t, fmt.Sprint("the gap between the depths ", depth[0]/frames[0], " and ", depth[1]/frames[1]), depth[0]/frames[0]-depth[1]/frames[1], -1, 1)

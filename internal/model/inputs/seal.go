@@ -8,6 +8,7 @@ import (
 	"math/bits"
 	"time"
 
+	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/state"
 	"github.com/sametick/sametick/internal/wire"
@@ -26,7 +27,7 @@ const (
 // run is how many ticks to commit to at once, at an input delay. It is a power
 // of two, so that runs end together even while peers differ on the delay.
 func (t timing) run(delay time.Duration) uint64 {
-	return 1 << (bits.Len64(max(t.at(min(delay/runsPerDelay, longestRun)), 1)) - 1)
+	return 1 << (bits.Len64(max(t.At(min(delay/runsPerDelay, longestRun)), 1)) - 1)
 }
 
 // token is a salt, a key, or a hash that has been cut to 128 bits.
@@ -45,7 +46,7 @@ func (s *seal) writeRun(w *wire.Writer, at *stamp) {
 
 func (s *seal) readRun(r *wire.Reader, at *stamp, t timing) {
 	s.last = at.read(r)
-	s.first = before(s.last, uint64(r.Within(r.Uint(), int(t.ticks(longestRun))-1)))
+	s.first = model.Minus(s.last, uint64(r.Within(r.Uint(), int(t.Ticks(longestRun))-1)))
 }
 
 func (s *seal) write(w *wire.Writer, at *stamp) {

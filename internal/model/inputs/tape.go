@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/sametick/sametick/internal/conn"
+	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/wire"
 )
 
@@ -107,7 +108,7 @@ func (c *cursor) settle() {
 
 // needs is the oldest position that may yet be sent.
 func (c *cursor) needs() uint64 {
-	return max(c.acked.position, before(c.handed.position, 8*conn.UpdateRoom))
+	return max(c.acked.position, model.Minus(c.handed.position, 8*conn.UpdateRoom))
 }
 
 // overdue reports that the reader may lack something, and that the update that

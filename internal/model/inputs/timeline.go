@@ -83,7 +83,7 @@ func (t *timeline) advance(c *Client, target uint64, showing bool) error {
 			return err
 		}
 	}
-	for target = min(target, t.head().Tick+c.timing.ticks(maxCatchUp)+1); t.head().Tick < target && !t.head().Ended; {
+	for target = min(target, t.head().Tick+c.timing.Ticks(maxCatchUp)+1); t.head().Tick < target && !t.head().Ended; {
 		if err := t.step(c); err != nil {
 			return err
 		}
@@ -92,7 +92,7 @@ func (t *timeline) advance(c *Client, target uint64, showing bool) error {
 		c.inquiry.open(c, last) // the host has played on, and no tick that it sent the hash of will run here
 	}
 	c.events.settle(t.shown)
-	if behind := c.timing.start(c.script.closed - t.final); behind > c.Terms.Window+model.Timeout+recipeLife {
+	if behind := c.timing.Start(c.script.closed - t.final); behind > c.Terms.Window+model.Timeout+recipeLife {
 		return model.Because(model.ErrTooSlow, "this machine has fallen %v behind the match", behind.Round(time.Second))
 	}
 	keep := min(t.final, c.inquiry.needs())
@@ -174,7 +174,7 @@ func (t *timeline) confirm(c *Client) {
 		}
 	}
 	c.inquiry.check(c, f)
-	if old := int(before(t.final-t.frames[0].Tick, affordable(f.World.World, c.timing.ticks(trailLife)))); old > 0 {
+	if old := int(model.Minus(t.final-t.frames[0].Tick, affordable(f.World.World, c.timing.Ticks(trailLife)))); old > 0 {
 		t.spare = append(t.spare, t.frames[:old]...)
 		t.frames = slices.Delete(t.frames, 0, old)
 	}

@@ -50,7 +50,7 @@ func (r *recipe) offered(h *Host) bool {
 	return r.sound && h.tape.start == 0 && (h.tape.end()+uint64(r.bits.Len()))/8 < uint64(h.Live.Size()/4) && h.young()
 }
 
-func (h *Host) young() bool { return h.script.closed <= h.timing.ticks(recipeLife) }
+func (h *Host) young() bool { return h.script.closed <= h.timing.Ticks(recipeLife) }
 
 // needs is the oldest position on the tape that a newcomer may be sent.
 func (r *recipe) needs(h *Host) uint64 {
@@ -101,7 +101,7 @@ func (c *Client) readWelcome(data []byte, at time.Duration) error {
 	r := wire.NewReader(data)
 	c.meshed = r.Bool()
 	window := time.Duration(r.Within(r.Wide(), int(sealedWindow/time.Millisecond))) * time.Millisecond
-	if c.window = c.timing.ticks(window); window == sealedWindow {
+	if c.window = c.timing.Ticks(window); window == sealedWindow {
 		c.giver.sealer, c.script.sealing = newSealer(c, &r), &c.timing
 	}
 	c.sync.start(time.Duration(r.Wide()&(1<<40-1))*time.Millisecond - at)

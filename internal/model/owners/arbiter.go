@@ -33,7 +33,7 @@ func (h *Host) distribute() {
 			h.install(r, r.owner, false)
 			h.announceRow(r, true)
 			h.present(r.owner).returns -= 2 * h.spent // for this, and for the next takeover
-		case t.Loose() && !r.resting && !t.moving(r.value) && h.Live.Tick >= t.stamp(r.value)+h.length.ticks(settling):
+		case t.Loose() && !r.resting && !t.moving(r.value) && h.Live.Tick >= t.stamp(r.value)+h.timing.Ticks(settling):
 			r.resting = true
 			h.announceRow(r, true)
 		}

@@ -79,7 +79,7 @@ func (c *Client) Arrived(data []byte, at time.Duration) (err error) {
 		}
 	}
 	c.Counts.Snapshots++
-	c.clock.heard(time.Duration(c.inlet.tick)*time.Duration(c.length), at)
+	c.clock.heard(c.timing.Start(c.inlet.tick), at)
 	return nil
 }
 
@@ -155,7 +155,7 @@ func (c *Client) Conclude() {
 func (c *Client) Yield() (received uint64, _ *state.World, _ state.Player) {
 	c.mesh.close()
 	// The next host knows an event by the tick on which it reached the last.
-	c.events.cancelAfter(0, c.length.ticks(c.Conn.RTT()/2))
+	c.events.cancelAfter(0, c.timing.Ticks(c.Conn.RTT()/2))
 	c.events.show(c)
 	return c.received, nil, 0
 }
@@ -207,7 +207,7 @@ func (c *Client) tell(message *wire.Writer) {
 
 // send sends the rows that are simulated here to the host and to the peers.
 func (c *Client) send() {
-	d := dispatch{now: c.Now, gap: c.length.gap(c.Conn.RTT()), force: c.Conn.Queued() > 0}
+	d := dispatch{now: c.Now, interval: interval(c.timing, c.Conn.RTT()), force: c.Conn.Queued() > 0}
 	if !c.Conn.Reached(c.sealMark) {
 		d.seals = c.seals
 	}

@@ -112,7 +112,7 @@ func (g *guest) speaksFor(source state.ID) bool {
 func (g *guest) mints(id state.ID) bool {
 	h := g.host
 	mint, theirs := id.MintedBy(g.Player())
-	if store, _ := h.Live.Find(id); !theirs || store != nil || mint.Tick() > h.Live.Tick+h.length.ticks(maxLead+10*time.Second) {
+	if store, _ := h.Live.Find(id); !theirs || store != nil || mint.Tick() > h.Live.Tick+h.timing.Ticks(maxLead+10*time.Second) {
 		return false
 	}
 	g.seat.SetLastSpawn(max(g.seat.LastSpawn(), mint.Tick()))

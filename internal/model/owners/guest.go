@@ -267,10 +267,10 @@ func (g *guest) send() error {
 	}
 	g.returning = false
 	d := dispatch{
-		now: h.Now, gap: max(h.length.gap(g.Conn.RTT()), g.Interval),
-		force: g.news.Len() > 0 || g.Conn.Queued() > 0 || h.Live.Tick-g.outlet.tick >= h.length.ticks(pulse),
+		now: h.Now, interval: max(interval(h.timing, g.Conn.RTT()), g.Interval),
+		force: g.news.Len() > 0 || g.Conn.Queued() > 0 || h.Live.Tick-g.outlet.tick >= h.timing.Ticks(pulse),
 	}
-	if h.Live.Tick-g.outlet.tick >= d.gap {
+	if h.Live.Tick-g.outlet.tick >= d.interval {
 		g.flushNews(true)
 	}
 	sent, err := g.outlet.send(&h.roster, g.Conn, g, &d)

@@ -94,7 +94,7 @@ func checkGame(cfg *session.HostConfig) error {
 }
 
 // Interval is how long to leave until the next Tick.
-func (h *Host) Interval() time.Duration { return time.Duration(h.length) }
+func (h *Host) Interval() time.Duration { return h.timing.Tick }
 
 // Tick takes in what has arrived, steps the game once, and sends what is due.
 // An error is a fault in the game's State, and has ended the match.

@@ -85,7 +85,7 @@ func (p *peer) Lost() {
 func (m *mesh) send(c *Client) {
 	for _, p := range m.peers {
 		if p.Conn != nil {
-			d := dispatch{now: c.Now, gap: c.length.gap(p.Conn.RTT()), force: c.world.Tick-p.outlet.tick >= c.length.ticks(lapse/3)}
+			d := dispatch{now: c.Now, interval: interval(c.timing, p.Conn.RTT()), force: c.world.Tick-p.outlet.tick >= c.timing.Ticks(lapse/3)}
 			if _, err := p.outlet.send(&c.roster, p.Conn, p, &d); err != nil {
 				p.HangUp(c.Client, p)
 			}

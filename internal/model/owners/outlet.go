@@ -6,6 +6,7 @@ import (
 
 	"github.com/sametick/sametick/internal/codec"
 	"github.com/sametick/sametick/internal/conn"
+	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/state"
 )
 
@@ -147,9 +148,9 @@ func (o *outlet) due(r *row, c chooser, copies int, after uint64) *version {
 
 // dispatch is one update: what goes with its rows, and then what came of it.
 type dispatch struct {
-	now   time.Duration
-	gap   uint64 // the fewest ticks since the last
-	force bool   // it goes even with no rows
+	now      time.Duration
+	interval uint64 // the fewest ticks since the last
+	force    bool   // it goes even with no rows
 	// seals is how many the host must have acted on before it uses the rows.
 	seals uint64
 
@@ -159,7 +160,7 @@ type dispatch struct {
 // send sends an update if one is due, and reports whether it did.
 func (o *outlet) send(ro *roster, link *conn.Conn, c chooser, d *dispatch) (bool, error) {
 	tick := ro.world.Tick
-	if tick-o.tick < d.gap || !link.Ready(d.now) {
+	if tick-o.tick < d.interval || !link.Ready(d.now) {
 		return false, nil
 	}
 	e, learn := &ro.coder.encoder, o.learning == 0
@@ -172,9 +173,9 @@ func (o *outlet) send(ro *roster, link *conn.Conn, c chooser, d *dispatch) (bool
 		w.Wide(d.seals)
 	}
 	e.Rows()
-	span := time.Duration(d.gap) * time.Duration(ro.length)
+	span := ro.timing.Start(d.interval)
 	room, last, age, first := link.Room(span)*8*15/16, -1, uint64(0), o.next
-	copies, overdue := 2, tick-min(tick, ro.length.ticks(link.RTT()+pulse))
+	copies, overdue := 2, model.Minus(tick, ro.timing.Ticks(link.RTT()+pulse))
 	if e.Learn = learn; link.Lossy() {
 		copies++
 	}

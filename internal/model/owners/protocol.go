@@ -9,6 +9,7 @@ package owners
 import (
 	"time"
 
+	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/state"
 	"github.com/sametick/sametick/internal/wire"
@@ -98,14 +99,9 @@ const (
 // whole is the form in which a decider has a row.
 const whole = state.Exact | state.Hosted
 
-// tickLength converts time to a match's ticks.
-type tickLength time.Duration
-
-func (t tickLength) ticks(d time.Duration) uint64 { return state.Ticks(d, time.Duration(t)) }
-
-// gap is how many ticks to leave between updates on a link.
-func (t tickLength) gap(rtt time.Duration) uint64 {
-	return uint64(max(1, min(rtt/3, 34*time.Millisecond)/time.Duration(t)))
+// interval is how many ticks to leave between updates on a link.
+func interval(t model.Timing, rtt time.Duration) uint64 {
+	return t.Interval(rtt, 3, 33*time.Millisecond)
 }
 
 func readPlayer(r *wire.Reader) state.Player { return state.Player(r.Within(r.Wide(), 1<<31-1)) }

@@ -13,7 +13,7 @@ import (
 type roster struct {
 	world  *model.World
 	share  state.Share
-	length tickLength
+	timing model.Timing
 
 	tables  []*table // and last, the global fields
 	odds    codec.Model
@@ -32,7 +32,7 @@ func (ro *roster) open(w *model.World, me state.Player, speaks func(state.Player
 	if discarded == nil {
 		discarded = func(string) {}
 	}
-	ro.world, ro.length = w, tickLength(state.TickLength(w.TickRate))
+	ro.world, ro.timing = w, model.NewTiming(w.TickRate)
 	ro.share = state.Share{Me: me, Speaks: speaks, Discard: discarded}
 	w.Share = &ro.share
 	ro.odds.Add(feedOdds)
@@ -137,7 +137,7 @@ func (ro *roster) meta(r *row) state.Meta {
 func (ro *roster) load(reckoning bool) (err error) {
 	var limit float64
 	if reckoning {
-		limit = float64(ro.length.ticks(maxReckoning))
+		limit = float64(ro.timing.Ticks(maxReckoning))
 	}
 	for _, t := range ro.stores() {
 		if !t.shared() {

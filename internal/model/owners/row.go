@@ -154,7 +154,7 @@ func (ro *roster) publish(v *version, r *row, from state.Ref, s sample, form sta
 	copy(t.tail(now), t.tail(s.Record))
 	if v.number != 0 && v.epoch == s.epoch && v.jumps == s.jumps {
 		still := t.alike(now, v.Record) && !t.moving(now) && slices.Equal(t.velocity(now), t.velocity(v.Record))
-		if still || ro.simulates(r) && t.foreseen(v.Record, now, ro.length.ticks(refresh)) {
+		if still || ro.simulates(r) && t.foreseen(v.Record, now, ro.timing.Ticks(refresh)) {
 			return
 		}
 	}

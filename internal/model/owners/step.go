@@ -12,12 +12,12 @@ import (
 
 // advance runs the ticks that are due.
 func (c *Client) advance(elapsed time.Duration) error {
-	w, length := c.world, time.Duration(c.length)
+	w, length := c.world, c.timing.Tick
 	now, known := c.clock.read(c.Now, elapsed, c.Conn.RTT())
 	if !known {
 		return nil
 	}
-	due, reach := min(uint64(now/length), state.MaxTick), c.length.ticks(maxCatchUp)
+	due, reach := min(uint64(now/length), state.MaxTick), c.timing.Ticks(maxCatchUp)
 	switch {
 	case due+reach < w.Tick:
 		// Stamps only rise within an epoch, so going back takes new ones.

@@ -22,13 +22,13 @@ type moment struct {
 
 // show builds the View: all rows at one moment, within a tick of the present.
 func (c *Client) show(elapsed time.Duration) error {
-	length := time.Duration(c.length)
+	length := c.timing.Tick
 	at := moment{share: fixed.One, elapsed: float64(elapsed) / float64(length), smooth: c.On(sametick.Smooth)}
 	if c.On(sametick.Interpolate) {
 		at.share = fixed.Float(float64(c.Counts.Showing%length) / float64(length))
 	}
 	if c.On(sametick.Extrapolate) {
-		at.limit = float64(c.length.ticks(maxReckoning))
+		at.limit = float64(c.timing.Ticks(maxReckoning))
 	}
 	at.time = float64(c.world.Tick) - 1 + at.share.Float()
 	err := c.build(at)
@@ -104,7 +104,7 @@ func (c *Client) reportShown(at moment) {
 		store := c.View().Tables[i]
 		for j, r := range t.rows {
 			if !c.simulates(r) && t.moving(r.value) {
-				c.Config.Shown(store.Meta()[j], store.Row(j), time.Duration(min(float64(t.stamp(r.value)), at.time+1)*float64(c.length)))
+				c.Config.Shown(store.Meta()[j], store.Row(j), time.Duration(min(float64(t.stamp(r.value)), at.time+1)*float64(c.timing.Tick)))
 			}
 		}
 	}

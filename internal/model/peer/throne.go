@@ -11,13 +11,6 @@ import (
 	"github.com/sametick/sametick/internal/transport"
 )
 
-const (
-	// maxLag is how far behind a host still runs every tick. Further behind, it lets the time go.
-	maxLag = 250 * time.Millisecond
-	// goodbyeTime is how long players get to hear from a host that is leaving.
-	goodbyeTime = 2 * time.Second
-)
-
 // throne is a Node's host, with its doors and its word to the lobby.
 type throne struct {
 	host     engine.Host
@@ -66,7 +59,7 @@ func (n *Node) ascend(estate *session.Estate) (err error) {
 // rule runs the ticks that are due.
 func (n *Node) rule() time.Duration {
 	t := n.throne
-	if n.now-t.next > maxLag {
+	if n.now-t.next > engine.MaxLag {
 		t.next = n.now
 	}
 	for ; t.next <= n.now; t.next += t.host.Interval() {
@@ -115,7 +108,7 @@ func (t *throne) leave(n *Node) {
 	n.fail(t.host.Tick(n.now)) // it takes the player's last commands
 	t.host.Stop()
 	n.fail(t.host.Tick(n.now))
-	t.deadline = n.now + goodbyeTime
+	t.deadline = n.now + engine.GoodbyeTime
 }
 
 // vacate stops hosting. No hook runs, since the match goes on elsewhere or has ended.

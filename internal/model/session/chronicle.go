@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/state"
 	"github.com/sametick/sametick/internal/wire"
 )
@@ -89,7 +90,7 @@ func (c *Chronicle) EndTick(w *state.World, keep uint64) {
 }
 
 func (c *Chronicle) trim(keep uint64) {
-	n := len(c.entries) - len(c.after(c.through-min(keep, c.through)))
+	n := len(c.entries) - len(c.after(model.Minus(c.through, keep)))
 	if len(c.bytes)+4*len(c.players)+deedSize*len(c.entries) > maxChronicle {
 		n = max(n, len(c.entries)-len(c.after(c.entries[len(c.entries)/2].tick)))
 	} else if n <= len(c.entries)/4 {

@@ -55,7 +55,7 @@ func (g *Guest) tendWill() {
 	} else if h.Mirrored {
 		held = 0
 	}
-	if w.held = max(w.held, held); w.has == 0 || time.Duration(through-min(w.held, through))*h.TickLength() < h.Config.Migration.Timeout/2+g.Conn.RTT() {
+	if w.held = max(w.held, held); w.has == 0 || time.Duration(model.Minus(through, w.held))*h.TickLength() < h.Config.Migration.Timeout/2+g.Conn.RTT() {
 		w.movedAt = h.Now
 	}
 	w.proved = w.proved || held > 0 && h.confirmed <= held+h.ticks(idleGap+2*g.Conn.RTT())
@@ -79,7 +79,7 @@ func (g *Guest) bequeath() {
 	}
 	out := h.Message(msgWill)
 	if out.Bool(!w.open) {
-		after = through - min(h.ticks(arrearsMargin+h.longestSilence()), through)
+		after = model.Minus(through, h.ticks(arrearsMargin+h.longestSilence()))
 	}
 	h.Chronicle.write(out, after, nil)
 	out.Wide(uint64(h.Last))

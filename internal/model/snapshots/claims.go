@@ -3,6 +3,7 @@ package snapshots
 import (
 	"iter"
 
+	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/state"
 	"github.com/sametick/sametick/internal/wire"
 )
@@ -58,7 +59,7 @@ func (c *Client) writeClaims(w *wire.Writer, fresh uint64) {
 	if !w.Bool(p.head != 0) {
 		return
 	}
-	count := min(fresh+spareClaims, maxClaimedTicks, before(p.head, p.base))
+	count := min(fresh+spareClaims, maxClaimedTicks, model.Minus(p.head, p.base))
 	for count > 0 && p.frame(p.head+1-count).tick != p.head+1-count {
 		count--
 	}
@@ -96,11 +97,11 @@ func (g *guest) readClaims(r *wire.Reader, newest uint64) {
 	count := uint64(r.Within(r.Uint(), maxClaimedTicks))
 	head := newest - uint64(r.Int())
 	// Claims for old ticks would let a row that has stood still spend all that time at once.
-	stale := before(h.world.Tick, h.timing.ticks(inputLife))
+	stale := model.Minus(h.world.Tick, h.timing.Ticks(inputLife))
 	var last [maxClaimedRows]claim
 	for n := range count {
 		tick := head + 1 - count + n
-		fresh := current && tick > max(m.received, stale) && tick <= h.world.Tick+h.timing.ticks(maxPrediction)
+		fresh := current && tick > max(m.received, stale) && tick <= h.world.Tick+h.timing.Ticks(maxPrediction)
 		for m.claimed = m.claimed[:0]; r.Bool(); {
 			c := &last[r.Within(uint64(len(m.claimed)), maxClaimedRows-1)]
 			if r.Bool() {

@@ -98,7 +98,7 @@ func (c *Client) Conclude() {
 // Rest implements session.Side.
 func (c *Client) Rest() {
 	c.Fail(c.events.hold(c.replica.newest))
-	c.viewer.prune(c, before(c.replica.newest, c.timing.ticks(time.Second)))
+	c.viewer.prune(c, model.Minus(c.replica.newest, c.timing.Ticks(time.Second)))
 }
 
 // Leave implements session.Side. All that there is to send is in the stream.

@@ -49,7 +49,7 @@ type eventQueue struct {
 
 func newEventQueue(p *state.Plan, t timing) eventQueue {
 	const room = 64
-	q := eventQueue{fields: p.Events, window: t.ticks(model.EventWindow)}
+	q := eventQueue{fields: p.Events, window: t.Ticks(model.EventWindow)}
 	q.values = model.NewValues(p.Events, room)
 	q.predictions, q.reliable, q.unreliable = make([]prediction, 0, room), make(confirmations, 0, room), make(confirmations, 0, room)
 	return q

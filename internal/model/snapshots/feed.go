@@ -81,7 +81,7 @@ func (g *guest) sendSnapshot(last bool) error {
 	if g.flushNews(); !g.Playing() {
 		return nil
 	}
-	if !first && tick-g.sent > max(g.Interval, h.timing.ticks(time.Second)) {
+	if !first && tick-g.sent > max(g.Interval, h.timing.Ticks(time.Second)) {
 		g.rumours.bits.Reset() // they are from before an outage
 	}
 	g.settle()
@@ -90,7 +90,7 @@ func (g *guest) sendSnapshot(last bool) error {
 	}
 	m := g.memos.next(tick)
 	g.learning = g.lesson <= g.answered && (g.lessons < earlyLessons || tick-g.lesson >= lessonGap)
-	reach := 2*(tick-g.acked[0]) + 3*h.timing.ticks(g.gap) + 4
+	reach := 2*(tick-g.acked[0]) + 3*h.timing.Ticks(g.gap) + 4
 	switch room := g.Conn.Room(g.gap); {
 	case first || last:
 		g.encode(m)
@@ -99,7 +99,7 @@ func (g *guest) sendSnapshot(last bool) error {
 		reach = math.MaxUint64
 	}
 	if !first {
-		h.reach = max(h.reach, min(reach, h.timing.ticks(baselineLife)))
+		h.reach = max(h.reach, min(reach, h.timing.Ticks(baselineLife)))
 	}
 	data := b.Finish()
 	g.commit(m)
@@ -171,7 +171,7 @@ func (g *guest) commit(m *memo) {
 		g.lesson, g.lessons = tick, g.lessons+1
 	}
 	if g.sent > g.joinedAt {
-		g.gap += (min(time.Duration(tick-g.sent)*h.timing.tick, time.Second) - g.gap) / 8
+		g.gap += (min(time.Duration(tick-g.sent)*h.timing.Tick, time.Second) - g.gap) / 8
 	}
 	g.memos.push()
 	g.rumours.bits.Reset()

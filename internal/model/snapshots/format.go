@@ -42,7 +42,7 @@ func newFormat(p *state.Plan, policies []state.Policy, moments bool, t timing) *
 	f.model.Add(headerOdds)
 	for i, policy := range policies {
 		// Rounding up keeps the promise of a least time, and the allowance keeps 100 ms at 6 ticks of 60.
-		interval := uint64((policy.Interval + t.tick - t.tick/1000) / t.tick)
+		interval := uint64((policy.Interval + t.Tick - t.Tick/1000) / t.Tick)
 		if interval <= 1 {
 			interval = 0
 		}

@@ -137,11 +137,11 @@ const hastyTime = 5 * time.Second
 func (g *guest) checkClock(newest uint64) {
 	h := g.host
 	switch tick := h.world.Tick; {
-	case newest <= tick+h.timing.ticks(2*maxPrediction):
+	case newest <= tick+h.timing.Ticks(2*maxPrediction):
 		g.hastySince = 0
 	case g.hastySince == 0 || g.Conn.Unanswered(h.Now) > time.Second:
 		g.hastySince = tick
-	case tick > g.hastySince+h.timing.ticks(hastyTime):
+	case tick > g.hastySince+h.timing.Ticks(hastyTime):
 		g.hastySince = tick
 		h.Report(g.seat.Player, sametick.ViolationSpeed, fmt.Sprintf("inputs have come too early for %v, and are now %d ticks ahead", hastyTime, newest-tick))
 	}
@@ -161,7 +161,7 @@ func (g *guest) queueCommand(r *wire.Reader) error {
 	if g.inputs.hold > 0 {
 		tick = max(tick, h.world.Tick+1+g.inputs.hold)
 	}
-	g.commands.push(min(tick, h.world.Tick+h.timing.ticks(maxPrediction)), field, value)
+	g.commands.push(min(tick, h.world.Tick+h.timing.Ticks(maxPrediction)), field, value)
 	return nil
 }
 

@@ -3,6 +3,8 @@ package snapshots
 import (
 	"math"
 	"time"
+
+	"github.com/sametick/sametick/internal/model"
 )
 
 const (
@@ -43,7 +45,7 @@ func (h *Host) evenOut() {
 	if h.Config.TimeDelay == 0 {
 		return
 	}
-	tick := h.timing.tick
+	tick := h.timing.Tick
 	var slowest *guest
 	for _, g := range h.players {
 		if !g.Playing() || !g.Connected() || g.acked[0] == 0 {
@@ -72,18 +74,18 @@ func (h *Host) evenOut() {
 		default:
 			g.asked += min(max(target-g.asked, -step), step)
 		}
-		if h.world.Tick%h.timing.ticks(handicapGrace) == 0 {
+		if h.world.Tick%h.timing.Ticks(handicapGrace) == 0 {
 			g.least = [2]time.Duration{g.asked, g.least[0]}
 		}
 		g.least[0] = min(g.least[0], g.asked)
 		// A tick is spared for an honest input that is a little late.
-		g.inputs.handicap, g.inputs.hold = g.asked, before(uint64(min(g.least[0], g.least[1])/tick), 1)
+		g.inputs.handicap, g.inputs.hold = g.asked, model.Minus(uint64(min(g.least[0], g.least[1])/tick), 1)
 	}
 }
 
 // level moves a player's trim towards the one at which their answers take as long as the slowest player's.
 func (g *guest) level(slowest *guest) {
-	tick := g.host.timing.tick
+	tick := g.host.timing.Tick
 	ours, known := g.answerTime()
 	theirs, alsoKnown := slowest.answerTime()
 	switch limit := max(maxTrim, tick); {
@@ -98,9 +100,9 @@ func (g *guest) level(slowest *guest) {
 // this tick's input on first being shown it. It reports whether there is such an input.
 func (g *guest) answerTime() (time.Duration, bool) {
 	t, used := g.host.timing, &g.inputs.used
-	ticks := min(before(used.tick, used.saw.time/subticks), t.ticks(2*maxPrediction))
-	waited := time.Duration(t.snapshotInterval(g.Conn.RTT())-1) * t.tick / 2 // for a snapshot
-	return time.Duration(ticks)*t.tick + waited, g.inputs.last.tick == g.host.world.Tick
+	ticks := min(model.Minus(used.tick, used.saw.time/subticks), t.Ticks(2*maxPrediction))
+	waited := time.Duration(t.snapshotInterval(g.Conn.RTT())-1) * t.Tick / 2 // for a snapshot
+	return time.Duration(ticks)*t.Tick + waited, g.inputs.last.tick == g.host.world.Tick
 }
 
 // naturalLag adds to the round trip what the client's buffers add for its link.
@@ -109,7 +111,7 @@ func (g *guest) answerTime() (time.Duration, bool) {
 // and that room also takes up some of the jitter.
 func (g *guest) naturalLag() time.Duration {
 	t, rtt := g.host.timing, g.Conn.RTT()
-	snapshots, inputs := time.Duration(t.snapshotInterval(rtt))*t.tick, time.Duration(t.inputInterval(rtt))*t.tick
+	snapshots, inputs := time.Duration(t.snapshotInterval(rtt))*t.Tick, time.Duration(t.inputInterval(rtt))*t.Tick
 	const ignored, covered = 0.01, 0.05
 	repeats, jitter := float64(snapshots+inputs)*min(max(g.Conn.Loss()-ignored, 0)/(covered-ignored), 1), float64(4*g.Conn.Jitter())
 	return rtt + snapshots*3/2 + inputs + time.Duration(math.Sqrt(float64(repeats*repeats)+float64(jitter*jitter)))

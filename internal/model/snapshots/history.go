@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/sametick/sametick/internal/codec"
+	"github.com/sametick/sametick/internal/model"
 )
 
 // moment is what a player was looking at.
@@ -35,7 +36,7 @@ type historyEntry struct {
 }
 
 func newHistory(t timing, f *format) history {
-	longest := t.ticks(4 * time.Second)
+	longest := t.Ticks(4 * time.Second)
 	for _, s := range f.shapes {
 		longest = max(longest, 2*t.lookback(s))
 	}
@@ -57,7 +58,7 @@ func (h *history) received(tick uint64) bool {
 // last returns the newest tick up to through, and after floor, at which a
 // snapshot arrived with all the tables of mask complete. Failing that, floor.
 func (h *history) last(through, floor, mask uint64, assumed bool) uint64 {
-	for tick := through; tick > max(floor, before(through, uint64(len(h.entries)))); tick-- {
+	for tick := through; tick > max(floor, model.Minus(through, uint64(len(h.entries)))); tick-- {
 		if e := h.entry(tick); e.tick == tick && (e.received || assumed) && e.complete&mask == mask {
 			return tick
 		}

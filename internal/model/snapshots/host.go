@@ -81,7 +81,7 @@ func NewHost(cfg session.HostConfig) (*Host, error) {
 }
 
 // Interval is how long to leave until the next Tick.
-func (h *Host) Interval() time.Duration { return h.timing.tick }
+func (h *Host) Interval() time.Duration { return h.timing.Tick }
 
 // Tick takes in what has arrived, steps the game once, and sends what is due.
 // An error is a fault in the game's State, and has ended the match.

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/sametick/sametick/internal/conn"
+	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/state"
 	"github.com/sametick/sametick/internal/wire"
 )
@@ -59,7 +60,7 @@ func (b *inputBuffer) read(r *wire.Reader, next uint64, at, early time.Duration)
 		b.run, b.received, b.tightest, afresh = run, min(b.received, next-1), 0, true
 	}
 	newest = conn.Expand(r.Bits(tickBits), tickBits, next)
-	count := uint64(r.Within(r.Uint(), int(min(b.timing.ticks(inputLife), newest))))
+	count := uint64(r.Within(r.Uint(), int(min(b.timing.Ticks(inputLife), newest))))
 	b.decoded.Clear()
 	var s stamp
 	for tick := newest + 1 - count; tick <= newest; tick++ {
@@ -72,7 +73,7 @@ func (b *inputBuffer) read(r *wire.Reader, next uint64, at, early time.Duration)
 		if !r.OK() || tick <= b.received {
 			continue
 		}
-		if slack := time.Duration(int64(tick-next))*b.timing.tick + early - b.handicap; b.tightest == 0 || slack < b.slack {
+		if slack := time.Duration(int64(tick-next))*b.timing.Tick + early - b.handicap; b.tightest == 0 || slack < b.slack {
 			b.tightest, b.slack = tick, slack
 		}
 		if tick < next+uint64(len(b.waiting.stamps)) {
@@ -98,7 +99,7 @@ func (b *inputBuffer) keep(s stamp, next uint64) {
 			return
 		}
 	}
-	if b.layout.Pressed(b.decoded) && next-s.tick <= b.timing.ticks(inputLife) && b.lateIn-b.lateOut < maxLatePresses {
+	if b.layout.Pressed(b.decoded) && next-s.tick <= b.timing.Ticks(inputLife) && b.lateIn-b.lateOut < maxLatePresses {
 		slot, record := b.late.slot(b.lateIn)
 		*slot = s
 		record.Set(b.decoded)
@@ -122,7 +123,7 @@ func (b *inputBuffer) apply(tick uint64, seat *state.Seat) {
 		b.remember(*slot, record, tick)
 	} else {
 		b.used = stamp{tick, moment{time: b.last.saw.time + (tick-b.last.tick)*subticks, newest: tick}, b.last.at}
-		if record = b.lastRecord; tick-b.lastUsed > b.timing.ticks(inputHold) {
+		if record = b.lastRecord; tick-b.lastUsed > b.timing.Ticks(model.InputHold) {
 			record = b.layout.Zero()
 		}
 	}

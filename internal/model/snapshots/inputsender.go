@@ -57,7 +57,7 @@ func (s *inputSender) report(c *Client, tick uint64, slack time.Duration) {
 	}
 	needed := given.at - slack
 	// No link delivers an input before the snapshots' own time. If one seems to, the host has stalled.
-	if needed < c.viewer.freshest()-maxStall-c.timing.tick || slack > maxPrediction+c.timing.tick {
+	if needed < c.viewer.freshest()-maxStall-c.timing.Tick || slack > maxPrediction+c.timing.Tick {
 		s.startAfresh(c)
 		return
 	}
@@ -82,7 +82,7 @@ func (s *inputSender) delivered(tag uint64) {
 
 // target is the offset that the clock should have.
 func (s *inputSender) target(c *Client) time.Duration {
-	tick, rtt := c.timing.tick, c.Conn.RTT()
+	tick, rtt := c.timing.Tick, c.Conn.RTT()
 	interval := time.Duration(c.timing.inputInterval(rtt)) * tick
 	caution := s.needed.Doubt(interval + 4*c.Conn.Jitter() + 10*time.Millisecond)
 	switch {
@@ -99,7 +99,7 @@ func (s *inputSender) target(c *Client) time.Duration {
 func (s *inputSender) give(c *Client, input state.Ref, elapsed time.Duration) {
 	saw := c.viewer.moment
 	if c.Config.Behind != nil {
-		saw.time = before(saw.time, c.timing.subticks(c.Config.Behind()))
+		saw.time = model.Minus(saw.time, c.timing.subticks(c.Config.Behind()))
 	}
 	if s.pad.Take(input) {
 		s.latchedSaw = saw
@@ -110,8 +110,8 @@ func (s *inputSender) give(c *Client, input state.Ref, elapsed time.Duration) {
 	} else if !c.Config.Lies.Unsteered {
 		s.offset = inputSteering.steer(s.offset, target, elapsed)
 	}
-	due := uint64(max(c.Now+s.offset, 0) / c.timing.tick)
-	if due > s.newest+c.timing.ticks(maxCatchUp) || s.newest == 0 && due > 0 {
+	due := uint64(max(c.Now+s.offset, 0) / c.timing.Tick)
+	if due > s.newest+c.timing.Ticks(maxCatchUp) || s.newest == 0 && due > 0 {
 		s.first, s.newest = due, due-1
 	}
 	for s.newest < due {
@@ -126,8 +126,8 @@ func (s *inputSender) give(c *Client, input state.Ref, elapsed time.Duration) {
 			slot.saw.time = even
 		}
 		if c.Config.Lies.Forge(record); c.Config.Lies.Backdate > 0 {
-			back := c.timing.ticks(c.Config.Lies.Backdate)
-			slot.saw = moment{time: before(c.viewer.moment.time, back*subticks), newest: before(c.viewer.moment.newest, back)}
+			back := c.timing.Ticks(c.Config.Lies.Backdate)
+			slot.saw = moment{time: model.Minus(c.viewer.moment.time, back*subticks), newest: model.Minus(c.viewer.moment.newest, back)}
 		}
 	}
 }
@@ -137,7 +137,7 @@ func (s *inputSender) fraction(c *Client) uint64 {
 	if c.Config.Lies.Unblended {
 		return subticks
 	}
-	return min(before(c.timing.subticks(max(c.Now+s.offset, 0)), s.newest*subticks), subticks)
+	return min(model.Minus(c.timing.subticks(max(c.Now+s.offset, 0)), s.newest*subticks), subticks)
 }
 
 // send sends every input that the host may lack, if it is time to.
@@ -153,7 +153,7 @@ func (s *inputSender) send(c *Client) {
 	if !c.On(sametick.RepeatInputs) {
 		known = s.sent
 	}
-	count := min(s.newest-max(known, s.first-1), c.timing.ticks(inputLife))
+	count := min(s.newest-max(known, s.first-1), c.timing.Ticks(inputLife))
 	// On a link too slow for them all, the oldest are the least use, unless they hold a press.
 	needed := min(s.newest-s.sent, count)
 	for back := needed; back < count; back++ {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/state"
 )
@@ -96,7 +97,7 @@ func (g *guest) moveRows() {
 		due++
 	}
 	// Past this a claim could not make up for the silence anyway, and the row should not hang where it is.
-	if w.Tick > m.heard+g.host.timing.ticks(longestSilence) {
+	if w.Tick > m.heard+g.host.timing.Ticks(longestSilence) {
 		m.claimed = m.claimed[:0]
 	}
 	for i := range m.rows {
@@ -133,7 +134,7 @@ func (g *guest) moveRows() {
 func (g *guest) move(store *state.Store, ref state.Ref, row *ownedRow, to state.Place, tick uint64) bool {
 	h, l, speed := g.host, store.Layout, store.Policy.OwnerSpeed.Float()
 	// Inputs cannot run ahead of the host, so their ticks are a clock that the client cannot hurry.
-	elapsed := min(time.Duration(before(tick, row.tick))*h.timing.tick, inputLife+g.Conn.RTT()+g.asked, longestSilence)
+	elapsed := min(time.Duration(model.Minus(tick, row.tick))*h.timing.Tick, inputLife+g.Conn.RTT()+g.asked, longestSilence)
 	allowed := min(row.credit, speed*moveCredit.Seconds()) + float64(speed*elapsed.Seconds())
 	const all = state.Exact | state.Hosted
 	distance := math.Sqrt(l.Point(to, all).Squared(l.Point(row.place, all)))

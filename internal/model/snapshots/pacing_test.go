@@ -110,7 +110,7 @@ func (s *seat) starved(id sametick.Entity) bool {
 	var p pose
 	tracks, m := s.replica.tables[0].tracks, s.viewer.moment
 	t := tracks[slices.IndexFunc(tracks, func(t *track) bool { return t.id.Key() == id.Key() })]
-	return s.replica.history.pose(&p, t, 0, m) && (p.time < m.time || t.heading(max(p.from-1, 0)).tick+s.timing.ticks(time.Second) < m.newest)
+	return s.replica.history.pose(&p, t, 0, m) && (p.time < m.time || t.heading(max(p.from-1, 0)).tick+s.timing.Ticks(time.Second) < m.newest)
 }
 
 func TestRewindShowsExactlyWhatThePlayerSawHoweverRowsTravel(t *testing.T) {

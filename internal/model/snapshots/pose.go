@@ -3,6 +3,7 @@ package snapshots
 import (
 	"github.com/sametick/sametick/fixed"
 	"github.com/sametick/sametick/internal/codec"
+	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/state"
 )
 
@@ -84,7 +85,7 @@ func (h *history) blend(p *pose, at, last, table int, m moment) {
 	// The row began to move only after the last snapshot that found it at rest.
 	end := t.heading(next).tick
 	start := h.last(end-1, t.heading(at).tick, mask, m.assumed)
-	p.from, p.to, p.share = at, next, shareOf(before(p.time, start*subticks), end-start)
+	p.from, p.to, p.share = at, next, shareOf(model.Minus(p.time, start*subticks), end-start)
 }
 
 // shareOf is so many subticks as a share of so many ticks.
@@ -107,8 +108,8 @@ func (p *pose) follow(s *codec.Shape, at, last int, m moment) {
 	for from >= 0 && s.Stamp(t.words(from)) == stamp && t.joins(from-1, from) {
 		from--
 	}
-	p.meta, p.from, p.time = t.meta(at), at, before(m.time, s.Interval*subticks)
-	if share := shareOf(before(m.time, stamp*subticks), s.Interval); share < fixed.One && from != at {
+	p.meta, p.from, p.time = t.meta(at), at, model.Minus(m.time, s.Interval*subticks)
+	if share := shareOf(model.Minus(m.time, stamp*subticks), s.Interval); share < fixed.One && from != at {
 		p.from, p.to, p.share = from, at, share
 	}
 }
@@ -121,7 +122,7 @@ func (h *history) reckon(p *pose, s *codec.Shape, at int, m moment) {
 	p.reckoned, p.at = true, s.Reckoned(t.sample(at), inTicks(p.time))
 	for i := at; t.joins(i-1, i) && !t.heading(i-1).form.Exact(); i-- {
 		tick := t.heading(i).tick
-		done := float64(before(p.time, tick*subticks)) / float64(h.converge)
+		done := float64(model.Minus(p.time, tick*subticks)) / float64(h.converge)
 		// After an outage the old line leads where the row was never shown.
 		if done >= 1 || tick-h.last(tick-1, t.heading(i-1).tick, 0, m.assumed) > 3*h.converge/subticks {
 			break

@@ -64,9 +64,9 @@ func (p *predictor) advance(c *Client) error {
 			return err
 		}
 	}
-	limit := p.base + c.timing.ticks(maxPrediction)
+	limit := p.base + c.timing.Ticks(maxPrediction)
 	if c.inputs.newest > limit {
-		c.Counts.Stalls += int64(before(c.inputs.newest, max(limit, p.stalled, c.inputs.first-1)))
+		c.Counts.Stalls += int64(model.Minus(c.inputs.newest, max(limit, p.stalled, c.inputs.first-1)))
 		p.stalled = c.inputs.newest
 	}
 	return p.run(c, min(c.inputs.newest, limit))
@@ -128,7 +128,7 @@ func (p *predictor) run(c *Client, last uint64) error {
 		if p.saw = given.saw; given.tick != p.head {
 			input, p.saw = w.Plan.Input.Zero(), c.viewer.moment
 		}
-		if earliest := before(p.head*subticks, c.timing.subticks(c.timing.maxRewind)); p.saw.time < earliest && c.On(sametick.Rewind) {
+		if earliest := model.Minus(p.head*subticks, c.timing.subticks(c.timing.maxRewind)); p.saw.time < earliest && c.On(sametick.Rewind) {
 			p.saw = moment{time: earliest, newest: c.replica.newest} // as the host will
 		}
 		w.Plan.Input.UnpackInput(p.seat.Input, input)

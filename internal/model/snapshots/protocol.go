@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/sametick/sametick/internal/codec"
+	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/state"
 )
@@ -51,8 +52,6 @@ const (
 	maxPrediction = 3 * time.Second
 	// inputLife is how long an input is repeated, and a late press still counts.
 	inputLife = time.Second
-	// inputHold is how long a host stands in the last input for a missing one.
-	inputHold = 500 * time.Millisecond
 	// slackUnit is the grain in which a host reports how early an input came.
 	slackUnit = 500 * time.Microsecond
 	// subticks is the grain of a view time.
@@ -62,31 +61,28 @@ const (
 	maxRows = 1 << indexBits
 )
 
-// timing converts between a match's ticks and time.
+// timing adds subticks, and this model's spans of ticks.
 type timing struct {
+	model.Timing
 	rate      int
-	tick      time.Duration
 	maxRewind time.Duration
 }
 
 func newTiming(rate int, maxRewind time.Duration) timing {
-	return timing{rate, state.TickLength(rate), maxRewind}
+	return timing{model.NewTiming(rate), rate, maxRewind}
 }
-
-// ticks is the nearest whole number of ticks, and at least one.
-func (t timing) ticks(d time.Duration) uint64 { return state.Ticks(d, t.tick) }
 
 // subticks converts a time since tick zero, or a length of time, which is not negative.
 func (t timing) subticks(d time.Duration) uint64 {
-	return uint64(d/t.tick*subticks + d%t.tick*subticks/t.tick)
+	return uint64(d/t.Tick*subticks + d%t.Tick*subticks/t.Tick)
 }
 
 func (t timing) time(subtick uint64) time.Duration {
-	return time.Duration(subtick/subticks)*t.tick + time.Duration(subtick%subticks)*t.tick/subticks
+	return time.Duration(subtick/subticks)*t.Tick + time.Duration(subtick%subticks)*t.Tick/subticks
 }
 
 // ring is a power of two above the number of ticks in d.
-func (t timing) ring(d time.Duration) int { return ringFor(t.ticks(d)) }
+func (t timing) ring(d time.Duration) int { return ringFor(t.Ticks(d)) }
 
 func ringFor(ticks uint64) int { return 1 << bits.Len64(ticks+2) }
 
@@ -96,24 +92,15 @@ func (t timing) inFlight() int { return max(t.ring(2*time.Second), 32) - 4 }
 // lookback is how many ticks before a moment a table's samples may still shape its rows.
 func (t timing) lookback(s *codec.Shape) uint64 {
 	if s.Reckon > 0 {
-		return max(t.ticks(convergence), 1) + 1
+		return max(t.Ticks(convergence), 1) + 1
 	}
 	return 2 * s.Interval
 }
 
-// interval is how many ticks to leave between packets. Sending much more often
-// than a round trip gains a player next to nothing.
-func (t timing) interval(rtt time.Duration, perTrip, longest time.Duration) uint64 {
-	return uint64(max(1, min(rtt/perTrip, longest+time.Millisecond)/t.tick))
-}
-
 func (t timing) snapshotInterval(rtt time.Duration) uint64 {
-	return t.interval(rtt, 7, 50*time.Millisecond)
+	return t.Interval(rtt, 7, 50*time.Millisecond)
 }
 
 func (t timing) inputInterval(rtt time.Duration) uint64 {
-	return t.interval(rtt, 10, 33*time.Millisecond)
+	return t.Interval(rtt, 10, 33*time.Millisecond)
 }
-
-// before is a-b, or zero if b is the greater.
-func before(a, b uint64) uint64 { return a - min(a, b) }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/sametick/sametick"
+	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/state"
 )
 
@@ -65,7 +66,7 @@ func (h *Host) sight(p state.Player, table int) state.Sight {
 	}
 	now, s := h.world.Tick*subticks, &h.tables[table].sight
 	s.guest, s.table, s.moment, s.predicts = g, &g.tables[table], g.inputs.used.saw, g.off&sametick.Predict == 0
-	s.earliest = before(now, h.timing.subticks(g.allowedRewind()))
+	s.earliest = model.Minus(now, h.timing.subticks(g.allowedRewind()))
 	s.moment.newest = min(s.moment.newest, g.sent)
 	if s.moment.time = min(s.moment.time, now); s.moment.time < s.earliest {
 		s.moment = s.clamped()
@@ -77,7 +78,7 @@ func (h *Host) sight(p state.Player, table int) state.Sight {
 func (g *guest) allowedRewind() time.Duration {
 	h := g.host
 	rtt, waited := g.Conn.RTT(), h.Now-g.inputs.used.at
-	interval := time.Duration(h.timing.snapshotInterval(rtt)) * h.timing.tick
+	interval := time.Duration(h.timing.snapshotInterval(rtt)) * h.timing.Tick
 	// What a client's own buffers add: frames, and the waits for packets, some of them lost.
 	buffers := 6*interval + 3*g.gap + 100*time.Millisecond
 	return min(rtt+4*g.Conn.Jitter()+waited+buffers, h.timing.maxRewind)
@@ -146,10 +147,10 @@ func (s *hostSight) trace(index int, m moment) *track {
 // search goes back through the log for the samples of a link that arrived.
 func (s *hostSight) search(index int, m moment) {
 	t, history := s.table, &s.guest.history
-	horizon := before(m.time/subticks, s.guest.host.timing.lookback(t.Shape))
+	horizon := model.Minus(m.time/subticks, s.guest.host.timing.lookback(t.Shape))
 	var held heading // stands in for a sample from before the log
 	s.found = s.found[:0]
-	for tick, behind := m.newest, 0; tick > before(s.guest.host.published, t.horizon); tick-- {
+	for tick, behind := m.newest, 0; tick > model.Minus(s.guest.host.published, t.horizon); tick-- {
 		e := &t.log[tick&uint64(len(t.log)-1)]
 		if e.tick != tick || index >= len(e.links) || e.links[index] == 0 {
 			continue

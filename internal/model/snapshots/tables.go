@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/sametick/sametick/internal/ledger"
+	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/state"
 )
 
@@ -42,9 +43,9 @@ func (h *Host) openTables() {
 		t.outer = t.inner + float32(p.MarginOrDefault().Float())
 		h.sightRange = max(h.sightRange, t.outer)
 		if store.Rewind && h.timing.maxRewind > 0 {
-			t.horizon = h.timing.ticks(h.timing.maxRewind+keepMargin) + h.timing.lookback(shape)
+			t.horizon = h.timing.Ticks(h.timing.maxRewind+keepMargin) + h.timing.lookback(shape)
 		}
-		t.Table = ledger.NewTable(store, shape, ringFor(max(t.horizon, h.timing.ticks(baselineLife))), h.timing.rate)
+		t.Table = ledger.NewTable(store, shape, ringFor(max(t.horizon, h.timing.Ticks(baselineLife))), h.timing.rate)
 		h.tables = append(h.tables, t)
 	}
 }
@@ -57,7 +58,7 @@ func (h *Host) publish(final bool) error {
 	}
 	h.published = tick
 	for _, t := range h.tables {
-		if err := t.Update(tick, before(tick, max(h.reach, t.horizon)), final); err != nil {
+		if err := t.Update(tick, model.Minus(tick, max(h.reach, t.horizon)), final); err != nil {
 			return err
 		}
 		if t.inner > 0 && len(h.players) > 0 {
@@ -66,6 +67,6 @@ func (h *Host) publish(final bool) error {
 		t.marks = append(t.marks, make([]nearness, t.Len()-len(t.marks))...)
 	}
 	// A client that is not served on this tick will want as much on a later one.
-	h.reach = before(h.reach, tick&1)
+	h.reach = model.Minus(h.reach, tick&1)
 	return nil
 }

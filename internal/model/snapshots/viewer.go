@@ -36,7 +36,7 @@ type viewer struct {
 
 // arrived notes a snapshot that came at the time at, after that of the tick previous.
 func (v *viewer) arrived(c *Client, previous uint64, at time.Duration) {
-	transit := at - time.Duration(c.replica.newest)*c.timing.tick
+	transit := at - time.Duration(c.replica.newest)*c.timing.Tick
 	if c.Counts.Snapshots == 0 {
 		previous = 0
 	}
@@ -45,7 +45,7 @@ func (v *viewer) arrived(c *Client, previous uint64, at time.Duration) {
 	}
 	v.transit += (transit - v.transit) / 8
 	if v.heard != c.Now+1 { // a burst after an outage counts once
-		v.wait.Add(at-time.Duration(previous)*c.timing.tick, c.Now)
+		v.wait.Add(at-time.Duration(previous)*c.timing.Tick, c.Now)
 		v.heard = c.Now + 1
 	}
 }
@@ -54,7 +54,7 @@ func (v *viewer) arrived(c *Client, previous uint64, at time.Duration) {
 func (v *viewer) freshest() time.Duration { return -v.transit }
 
 func (v *viewer) target(c *Client) time.Duration {
-	interval := time.Duration(c.timing.snapshotInterval(c.Conn.RTT())) * c.timing.tick
+	interval := time.Duration(c.timing.snapshotInterval(c.Conn.RTT())) * c.timing.Tick
 	switch {
 	case !v.wait.Known():
 		return v.freshest() - 2*interval
@@ -97,13 +97,13 @@ func (v *viewer) show(c *Client, elapsed time.Duration) error {
 // prune forgets the samples that no View after the tick viewed can need.
 func (*viewer) prune(c *Client, viewed uint64) {
 	rep, tables := &c.replica, c.View().Tables
-	rewound := min(viewed, before(rep.newest, c.timing.ticks(c.timing.maxRewind+keepMargin)))
+	rewound := min(viewed, model.Minus(rep.newest, c.timing.Ticks(c.timing.maxRewind+keepMargin)))
 	for i, store := range tables {
 		keep := viewed
 		if store.Rewind {
 			keep = rewound
 		}
-		rep.tables[i].forget(before(keep, c.timing.lookback(rep.tables[i].shape)))
+		rep.tables[i].forget(model.Minus(keep, c.timing.lookback(rep.tables[i].shape)))
 	}
 	rep.tables[len(tables)].keep = rep.newest
 }
