@@ -91,6 +91,15 @@ func newWorld[S, I any](g *sametick.Game[S, I], plan *state.Plan, role state.Rol
 	return w
 }
 
+// NewRecords makes a record for each field.
+func NewRecords(fields []*state.Field) []state.Record {
+	records := make([]state.Record, len(fields))
+	for i, f := range fields {
+		records[i] = f.Layout.NewRecord()
+	}
+	return records
+}
+
 // Hooks are a host's hooks with their types erased. Only Message may be nil, and
 // each leaves the World settled.
 type Hooks struct {
@@ -185,9 +194,6 @@ func Results(results []state.Result) []sametick.Result {
 
 // Timeout is how long a transport's connection, or a join, may be silent.
 const Timeout = 10 * time.Second
-
-// EventWindow is how far apart an event's prediction and confirmation may lie.
-const EventWindow = 100 * time.Millisecond
 
 // WebPath is where a server takes browsers' WebSockets.
 const WebPath = "/sametick"

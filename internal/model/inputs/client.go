@@ -148,7 +148,7 @@ func (c *Client) Rest() {
 func (c *Client) catchUp() {
 	c.inquiry.tend(c)
 	c.Fail(c.timeline.advance(c, c.script.closed, false))
-	c.events.hold(c)
+	c.Fail(c.events.Hold())
 	c.started = false
 }
 
@@ -162,7 +162,7 @@ func (c *Client) Conclude() {
 	}
 	c.inquiry.conclude(c)
 	c.events.conclude()
-	c.events.show(c)
+	c.events.Show(c.Client, state.Exact)
 }
 
 // finish drops the guesses, and runs every tick that is closed.
@@ -171,7 +171,7 @@ func (c *Client) finish() {
 	t.rewind(t.final)
 	// That may be far off, after an outage. advance bounds it.
 	for t.advance(c, c.script.closed, false) == nil && t.final < c.script.closed && !t.head().Ended {
-		c.events.hold(c)
+		c.Fail(c.events.Hold())
 	}
 }
 
@@ -181,7 +181,7 @@ func (c *Client) Yield() (received uint64, final *state.World, last state.Player
 	c.mesh.close()
 	c.finish()
 	c.events.conclude()
-	c.events.show(c)
+	c.events.Show(c.Client, state.Exact)
 	if last = c.script.highest; len(c.script.parts) > 0 {
 		last = max(last, c.script.parts[len(c.script.parts)-1].player)
 	}
@@ -240,7 +240,7 @@ func (c *Client) send() {
 func (c *Client) show(elapsed time.Duration) {
 	t, view := &c.timeline, c.View()
 	if t.head().Tick < c.included {
-		c.events.show(c) // it is catching up after a desync, and the View waits for it
+		c.events.Show(c.Client, state.Exact) // it is catching up after a desync, and the View waits for it
 		return
 	}
 	to := t.head()
@@ -252,5 +252,5 @@ func (c *Client) show(elapsed time.Duration) {
 	c.gliding.Fade(elapsed)
 	c.gliding.ShiftAll(view)
 	c.included = to.Tick
-	c.events.show(c)
+	c.events.Show(c.Client, state.Exact)
 }

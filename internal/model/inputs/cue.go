@@ -67,11 +67,7 @@ type stage struct {
 }
 
 func newStage(rules *model.Rules) stage {
-	s := stage{rules: rules}
-	for _, f := range rules.Plan.Commands {
-		s.commands = append(s.commands, f.Layout.NewRecord())
-	}
-	return s
+	return stage{rules: rules, commands: model.NewRecords(rules.Plan.Commands)}
 }
 
 // run takes a World, which has ended the tick before, through a cue's.

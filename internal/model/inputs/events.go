@@ -4,21 +4,13 @@ import (
 	"slices"
 
 	"github.com/sametick/sametick/internal/model"
+	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/state"
 )
 
-// maxHeldEvents bounds the events that wait to be shown.
-const maxHeldEvents = 1 << 17
-
-// event is one showing of an event. Its value is in its field's store.
-type event struct {
-	state.Entry
-	field, slot int
-}
-
 // prediction is an event of a tick that is not final.
 type prediction struct {
-	event
+	session.Event
 	// claimed says that a frame has it, on its Tick, so that another like it is a new event.
 	claimed bool
 	done    bool // it has been confirmed
@@ -32,17 +24,16 @@ type origin struct {
 
 // eventQueue shows each event once, or once as predicted and once with its fate.
 type eventQueue struct {
-	fields      []*state.Field
-	values      []model.Values
+	session.DueEvents
 	window      uint64 // in ticks
 	predictions []prediction
 	newest      map[origin]int // as prediction.older
-	due         []event
-	serial      uint64
 }
 
 func newEventQueue(p *state.Plan, t timing) eventQueue {
-	return eventQueue{fields: p.Events, values: model.NewValues(p.Events, 64), window: t.Ticks(model.EventWindow), newest: map[origin]int{}}
+	q := eventQueue{window: t.Ticks(model.EventWindow), newest: map[origin]int{}}
+	q.EventStore = session.NewEventStore(p.Events, 64)
+	return q
 }
 
 // reaches reports whether an event is for any of a client's players.
@@ -51,11 +42,9 @@ func (c *Client) reaches(log *state.Log, e state.Entry) bool {
 }
 
 // capture copies event i of a log, as a new one.
-func (q *eventQueue) capture(log *state.Log, i int, tick uint64, status state.Status) event {
-	q.serial++
-	values := &q.values[log.Index]
-	e := event{state.Entry{Source: log.Entries[i].Source, Tick: tick, Serial: q.serial, Status: status, First: true}, log.Index, values.Take()}
-	_ = log.Layout.Pack(values.At(e.slot), log.Value(i), state.Exact, log.Layout.Zero()) // the host decides whether that is a fault
+func (q *eventQueue) capture(log *state.Log, i int, tick uint64, status state.Status) session.Event {
+	e, value := q.New(log.Index, log.Entries[i].Source, tick, status)
+	_ = log.Layout.Pack(value, log.Value(i), state.Exact, log.Layout.Zero()) // the host decides whether that is a fault
 	return e
 }
 
@@ -90,17 +79,14 @@ func (q *eventQueue) predict(c *Client, w *state.World) {
 			}
 			// The prediction keeps a value of its own, to be cancelled with.
 			kept := q.capture(log, i, w.Tick, state.Predicted)
-			shown, values := kept, &q.values[field]
-			shown.slot = values.Take()
-			values.At(shown.slot).Set(values.At(kept.slot))
-			q.add(prediction{event: kept, claimed: true})
-			q.due = append(q.due, shown)
+			q.add(prediction{Event: kept, claimed: true})
+			q.Due = append(q.Due, q.Copy(kept))
 		}
 	}
 }
 
 func (q *eventQueue) add(p prediction) {
-	key := origin{p.field, p.Source}
+	key := origin{p.Field, p.Source}
 	p.older = q.newest[key]
 	q.predictions = append(q.predictions, p)
 	q.newest[key] = len(q.predictions)
@@ -124,10 +110,10 @@ func (q *eventQueue) confirm(c *Client, w *state.World) {
 			e := q.capture(log, i, w.Tick, state.Confirmed)
 			if j := q.nearest(field, entry.Source, w.Tick, true); j >= 0 {
 				e.Serial, e.First = q.predictions[j].Serial, false
-				q.values[field].Free(q.predictions[j].slot)
+				q.Free(q.predictions[j].Event)
 				q.predictions[j].done = true
 			}
-			q.due = append(q.due, e)
+			q.Due = append(q.Due, e)
 		}
 	}
 }
@@ -147,33 +133,10 @@ func (q *eventQueue) settle(final uint64) {
 			q.add(p)
 		default:
 			p.Status, p.First = state.Cancelled, false
-			q.due = append(q.due, p.event)
+			q.Due = append(q.Due, p.Event)
 		}
 	}
 }
 
 // conclude cancels the rest, as the session is over.
 func (q *eventQueue) conclude() { q.settle(state.MaxTick + q.window) }
-
-// hold drops what would only go stale while nothing is shown.
-func (q *eventQueue) hold(c *Client) {
-	q.due = slices.DeleteFunc(q.due, func(e event) bool {
-		stale := e.First && e.Status == state.Confirmed && q.fields[e.field].Unreliable
-		if stale {
-			q.values[e.field].Free(e.slot)
-		}
-		return stale
-	})
-	if len(q.due) > maxHeldEvents {
-		c.Fail(model.Because(model.ErrTooSlow, "over %d events wait for an Update", maxHeldEvents))
-	}
-}
-
-// show puts the events that are due in the View.
-func (q *eventQueue) show(c *Client) {
-	for _, e := range q.due {
-		c.Show(e.field, e.Entry, q.values[e.field].At(e.slot), state.Exact)
-		q.values[e.field].Free(e.slot)
-	}
-	q.due = q.due[:0]
-}

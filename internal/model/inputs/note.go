@@ -94,9 +94,7 @@ func encodeEvent(w *wire.Writer, log *state.Log, i int) (string, error) {
 	e, record := log.Entries[i], log.Layout.NewRecord()
 	err := log.Layout.Pack(record, log.Value(i), state.Exact, record)
 	w.Reset()
-	if w.Bool(e.Source != 0) {
-		e.Source.Write(w)
-	}
+	model.WriteSource(w, e.Source)
 	log.Layout.WriteDelta(w, record, log.Layout.Zero())
 	if w.Bool(e.Private) {
 		for _, p := range log.Recipients(e) {
@@ -114,9 +112,7 @@ func (n note) emit(w *state.World) error {
 		return wire.ErrMalformed
 	}
 	log, r, e := w.Events[n.field], wire.NewReader([]byte(n.data)), state.Entry{Tick: w.Tick, First: true}
-	if r.Bool() {
-		e.Source = state.ReadID(&r)
-	}
+	e.Source = model.ReadSource(&r)
 	record := log.Layout.NewRecord()
 	log.Layout.ReadDelta(&r, record, record, record)
 	err := log.Layout.Unpack(log.Add(e), record, state.Exact)

@@ -41,11 +41,9 @@ type timeline struct {
 }
 
 func newTimeline(s *session.Client) timeline {
-	t := timeline{stage: newStage(s.Config.Rules)}
+	tables := s.Config.Rules.Plan.Tables
+	t := timeline{stage: newStage(s.Config.Rules), before: model.NewRecords(tables), after: model.NewRecords(tables)}
 	t.stage.tamper = s.Config.Tamper
-	for _, table := range s.Config.Rules.Plan.Tables {
-		t.before, t.after = append(t.before, table.Layout.NewRecord()), append(t.after, table.Layout.NewRecord())
-	}
 	return t
 }
 

@@ -48,18 +48,16 @@ type Client struct {
 	inlet              inlet
 	mesh               mesh
 	corrections        glide.Corrections
-	shown              [][2]state.Record // scratch, by table
+	before, after      []state.Record // scratch, by table: a row as shown, on each side of a correction
 }
 
 // NewClient starts on a session's Terms.
 func NewClient(s *session.Client) *Client {
 	plan := s.Config.Rules.Plan
 	c := &Client{
-		Client: s, pad: model.NewPad(plan.Input), input: plan.Input.NewRecord(), orders: newRecords(plan.Commands),
-		events: eventQueue{values: model.NewValues(plan.Events, 16)}, corrections: glide.New(plan),
-	}
-	for _, f := range plan.Tables {
-		c.shown = append(c.shown, [2]state.Record{f.Layout.NewRecord(), f.Layout.NewRecord()})
+		Client: s, pad: model.NewPad(plan.Input), input: plan.Input.NewRecord(), orders: model.NewRecords(plan.Commands),
+		events: newEventQueue(plan), corrections: glide.New(plan),
+		before: model.NewRecords(plan.Tables), after: model.NewRecords(plan.Tables),
 	}
 	s.Unpaused = c.clock.reset
 	return c
@@ -126,7 +124,7 @@ func (c *Client) Play(inputs []state.Ref, elapsed time.Duration) {
 	if c.Err == nil {
 		c.send()
 		c.Fail(c.show(elapsed))
-		c.events.show(c)
+		c.events.Show(c.Client, state.Coarse)
 	}
 }
 
@@ -138,14 +136,14 @@ func (c *Client) Rest() {
 	}
 	c.mesh.poll(c)
 	c.mesh.send(c)
-	c.Fail(cmp.Or(c.inlet.drain(&c.roster, c.hearHost), c.events.hold(c)))
+	c.Fail(cmp.Or(c.inlet.drain(&c.roster, c.hearHost), c.events.Hold()))
 }
 
 // Conclude implements session.Side.
 func (c *Client) Conclude() {
 	c.mesh.close()
 	c.events.cancelAfter(0, 0)
-	c.events.show(c)
+	c.events.Show(c.Client, state.Coarse)
 	if _, orderly := errors.AsType[*model.Goodbye](c.Err); orderly {
 		_ = c.showStill() // the session has its error already
 	}
@@ -156,7 +154,7 @@ func (c *Client) Yield() (received uint64, _ *state.World, _ state.Player) {
 	c.mesh.close()
 	// The next host knows an event by the tick on which it reached the last.
 	c.events.cancelAfter(0, c.timing.Ticks(c.Conn.RTT()/2))
-	c.events.show(c)
+	c.events.Show(c.Client, state.Coarse)
 	return c.received, nil, 0
 }
 

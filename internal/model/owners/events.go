@@ -1,27 +1,18 @@
 package owners
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/sametick/sametick/internal/meter"
 	"github.com/sametick/sametick/internal/model"
+	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/state"
 	"github.com/sametick/sametick/internal/wire"
 )
 
-// maxHeldEvents bounds the events that wait to be shown.
-const maxHeldEvents = 1 << 17
-
-// showing is one of an event. Its value is in its field's store.
-type showing struct {
-	state.Entry
-	field, slot int
-}
-
 // emission is an event of the client's own, whose fate is not yet known.
 type emission struct {
-	showing
+	session.Event
 	predicted bool        // the player is among its recipients
 	number    uint64      // among those sent, or zero while its source is only claimed
 	deed      wire.Writer // without its kind
@@ -29,36 +20,23 @@ type emission struct {
 
 // eventQueue shows each event once, or once as predicted and once with its fate.
 type eventQueue struct {
-	values       []model.Values
-	due          []showing
-	open, spare  []*emission
-	serial, sent uint64
-	order        []eventRef // scratch
+	session.DueEvents
+	open, spare []*emission
+	sent        uint64           // how many have been
+	order       []model.EventRef // scratch
 }
 
-func (q *eventQueue) begin(field int, source state.ID, tick uint64, status state.Status) (showing, state.Record) {
-	q.serial++
-	s := showing{state.Entry{Source: source, Tick: tick, Serial: q.serial, Status: status, First: true}, field, q.values[field].Take()}
-	return s, q.values[field].At(s.slot)
-}
-
-// inOrder appends a World's events to an empty list, as they were emitted.
-func inOrder(list []eventRef, w *state.World) []eventRef {
-	for _, log := range w.Events {
-		for i := range log.Entries {
-			list = append(list, eventRef{log, i})
-		}
-	}
-	slices.SortFunc(list, func(a, b eventRef) int { return cmp.Compare(a.entry().Serial, b.entry().Serial) })
-	return list
+func newEventQueue(p *state.Plan) (q eventQueue) {
+	q.EventStore = session.NewEventStore(p.Events, 16)
+	return q
 }
 
 // capture shows and sends the events of a Step.
 func (q *eventQueue) capture(c *Client) error {
 	w := c.world
-	q.order = inOrder(q.order[:0], w.World)
+	q.order = model.EventsInOrder(q.order, w.World)
 	for _, ref := range q.order {
-		log, entry := ref.log, ref.entry()
+		log, entry := ref.Log, ref.Entry()
 		if entry.Source == 0 {
 			continue // it was emitted during a restart
 		}
@@ -68,17 +46,14 @@ func (q *eventQueue) capture(c *Client) error {
 		e := q.spare[len(q.spare)-1]
 		q.spare, q.open = q.spare[:len(q.spare)-1], append(q.open, e)
 		var record state.Record
-		e.showing, record = q.begin(log.Index, entry.Source, w.Tick, state.Predicted)
+		e.Event, record = q.New(log.Index, entry.Source, w.Tick, state.Predicted)
 		e.number, e.predicted = 0, !entry.Private || slices.Contains(log.Recipients(*entry), c.Player())
-		if err := log.Layout.Pack(record, log.Value(ref.index), state.Coarse, log.Layout.Zero()); err != nil {
+		if err := log.Layout.Pack(record, log.Value(ref.Index), state.Coarse, log.Layout.Zero()); err != nil {
 			return err
 		}
 		e.write(w.Players, log, *entry, record)
 		if e.predicted {
-			shown, values := e.showing, &q.values[e.field]
-			shown.slot = values.Take()
-			values.At(shown.slot).Set(values.At(e.slot))
-			q.due = append(q.due, shown)
+			q.Due = append(q.Due, q.Copy(e.Event))
 		}
 		// The roster has yet to hear of this Step, so a row that it has just claimed is not one that is decided here.
 		if r := c.find(e.Source); r == nil || c.decides(r) {
@@ -91,7 +66,7 @@ func (q *eventQueue) capture(c *Client) error {
 func (e *emission) write(players []state.Player, log *state.Log, entry state.Entry, value state.Record) {
 	w := &e.deed
 	w.Reset()
-	w.Uint(uint64(e.field))
+	w.Uint(uint64(e.Field))
 	e.Source.Write(w)
 	if w.Bool(entry.Private) {
 		for _, p := range players {
@@ -108,8 +83,8 @@ func (e *emission) write(players []state.Player, log *state.Log, entry state.Ent
 func (q *eventQueue) send(c *Client, e *emission) {
 	q.sent++
 	e.number = q.sent
-	c.binding = c.binding || !c.world.Events[e.field].Unreliable
-	c.Conn.Count(meter.Event, e.field, e.deed.Len(), true)
+	c.binding = c.binding || !c.world.Events[e.Field].Unreliable
+	c.Conn.Count(meter.Event, e.Field, e.deed.Len(), true)
 	c.deed(deedEvent).Copy(e.deed.Bytes(), 0, e.deed.Len())
 }
 
@@ -133,9 +108,9 @@ func (q *eventQueue) release(c *Client) {
 // close shows an emission's fate, and returns true.
 func (q *eventQueue) close(e *emission, fate state.Status, tick uint64) bool {
 	if e.Status, e.First, e.Tick = fate, false, tick; e.predicted {
-		q.due = append(q.due, e.showing)
+		q.Due = append(q.Due, e.Event)
 	} else {
-		q.values[e.field].Free(e.slot)
+		q.Free(e.Event)
 	}
 	q.spare = append(q.spare, e)
 	return true
@@ -164,39 +139,16 @@ func (q *eventQueue) cancelAfter(number, later uint64) {
 
 // read takes another peer's event.
 func (q *eventQueue) read(c *Client, r *wire.Reader) {
-	field, source := r.Within(r.Uint(), len(q.values)-1), readSource(r)
-	if len(q.due) >= 2*maxHeldEvents {
+	field, source := r.Within(r.Uint(), len(q.Fields)-1), model.ReadSource(r)
+	if len(q.Due) >= 2*session.MaxHeldEvents {
 		r.Fail()
 	}
 	if !r.OK() {
 		return
 	}
-	s, record := q.begin(field, source, c.newsTick, state.Confirmed)
+	s, record := q.New(field, source, c.newsTick, state.Confirmed)
 	l := c.world.Events[field].Layout
 	if l.ReadDelta(r, record, l.Zero(), record); r.OK() {
-		q.due = append(q.due, s)
+		q.Due = append(q.Due, s)
 	}
-}
-
-// hold drops what would only go stale while nothing is shown.
-func (q *eventQueue) hold(c *Client) error {
-	q.due = slices.DeleteFunc(q.due, func(s showing) bool {
-		stale := s.Status == state.Confirmed && s.First && c.world.Events[s.field].Unreliable
-		if stale {
-			q.values[s.field].Free(s.slot)
-		}
-		return stale
-	})
-	if len(q.due) > maxHeldEvents {
-		return model.Because(model.ErrTooSlow, "over %d events wait for an Update", maxHeldEvents)
-	}
-	return nil
-}
-
-func (q *eventQueue) show(c *Client) {
-	for _, s := range q.due {
-		c.Show(s.field, s.Entry, q.values[s.field].At(s.slot), state.Coarse)
-		q.values[s.field].Free(s.slot)
-	}
-	q.due = q.due[:0]
 }

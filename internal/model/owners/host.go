@@ -22,10 +22,10 @@ type Host struct {
 	values  []state.Record // scratch, by Events field
 	orders  []state.Record // scratch, by Commands field
 	echoes  []echo
-	order   []eventRef     // scratch
-	named   []state.Player // scratch
-	spent   int            // bytes of rows put in the news, to charge whoever caused them
-	pending bool           // a table of posts has to settle
+	order   []model.EventRef // scratch
+	named   []state.Player   // scratch
+	spent   int              // bytes of rows put in the news, to charge whoever caused them
+	pending bool             // a table of posts has to settle
 }
 
 // NewHost sets up a match, and runs its Start hook.
@@ -43,7 +43,7 @@ func NewHost(cfg session.HostConfig) (*Host, error) {
 	}
 	w := h.Live
 	h.open(w, 0, func(p state.Player) bool { return h.present(p) == nil }, cfg.Discarded)
-	h.values, h.orders = newRecords(w.Plan.Events), newRecords(w.Plan.Commands)
+	h.values, h.orders = model.NewRecords(w.Plan.Events), model.NewRecords(w.Plan.Commands)
 	for _, t := range h.stores() {
 		t.reckon = t.Policy.Reckon.Float()
 	}

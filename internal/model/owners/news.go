@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/sametick/sametick/internal/meter"
+	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/state"
 	"github.com/sametick/sametick/internal/wire"
 )
@@ -142,13 +143,6 @@ type echo struct {
 	number uint64 // among the guest's
 }
 
-type eventRef struct {
-	log   *state.Log
-	index int
-}
-
-func (e eventRef) entry() *state.Entry { return &e.log.Entries[e.index] }
-
 // announceEvents passes on the tick's joins, leaves and events.
 func (h *Host) announceEvents() error {
 	w := h.Live
@@ -165,10 +159,10 @@ func (h *Host) announceEvents() error {
 		}
 	}
 	echoes := h.echoes
-	h.order, h.echoes = inOrder(h.order[:0], w.World), h.echoes[:0]
+	h.order, h.echoes = model.EventsInOrder(h.order, w.World), h.echoes[:0]
 	for _, e := range h.order {
 		var origin echo
-		if len(echoes) > 0 && echoes[0].serial == e.entry().Serial {
+		if len(echoes) > 0 && echoes[0].serial == e.Entry().Serial {
 			origin, echoes = echoes[0], echoes[1:]
 		}
 		if err := h.announceEvent(e, origin); err != nil {
@@ -185,9 +179,9 @@ func (h *Host) writeSeat(w *wire.Writer, p state.Player) {
 	}
 }
 
-func (h *Host) announceEvent(ref eventRef, origin echo) error {
-	log, e, record := ref.log, ref.entry(), h.values[ref.log.Index]
-	if err := log.Layout.Pack(record, log.Value(ref.index), state.Coarse, record); err != nil {
+func (h *Host) announceEvent(ref model.EventRef, origin echo) error {
+	log, e, record := ref.Log, ref.Entry(), h.values[ref.Log.Index]
+	if err := log.Layout.Pack(record, log.Value(ref.Index), state.Coarse, record); err != nil {
 		return err
 	}
 	// The events of a table that the host keeps to itself are as secret.
@@ -210,14 +204,14 @@ func (h *Host) announceEvent(ref eventRef, origin echo) error {
 				start := w.Len()
 				g.writeTick(w)
 				w.Uint(uint64(log.Index))
-				writeSource(w, e.Source)
+				model.WriteSource(w, e.Source)
 				log.Layout.WriteDelta(w, record, log.Layout.Zero())
 				g.Conn.Count(meter.Event, log.Index, w.Len()-start, true)
 			}
 		}
 	}
 	if h.Config.Migration.On {
-		h.Chronicle.AddEvent(h.World(), log, ref.index, h.named)
+		h.Chronicle.AddEvent(h.World(), log, ref.Index, h.named)
 	}
 	return nil
 }

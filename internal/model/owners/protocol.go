@@ -113,16 +113,3 @@ func writePlayer(w *wire.Writer, p state.Player) {
 	}
 	w.Wide(uint64(p))
 }
-
-func writeSource(w *wire.Writer, id state.ID) {
-	if w.Bool(id != 0) {
-		id.Write(w)
-	}
-}
-
-func readSource(r *wire.Reader) state.ID {
-	if r.Bool() {
-		return state.ReadID(r)
-	}
-	return 0
-}

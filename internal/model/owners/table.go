@@ -207,11 +207,3 @@ func (t *table) overlay(dst, before, after state.Record) {
 		}
 	}
 }
-
-// newRecords makes one for each field.
-func newRecords(fields []*state.Field) (records []state.Record) {
-	for _, f := range fields {
-		records = append(records, f.Layout.NewRecord())
-	}
-	return records
-}

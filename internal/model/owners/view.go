@@ -68,7 +68,7 @@ func (c *Client) put(rewriter *state.Rewriter, r *row, at moment) (err error) {
 	t, m := r.table, c.meta(r)
 	was, there := rewriter.Peek(r.id)
 	dst, _ := rewriter.Put(m)
-	before, after := c.shown[t.Index][0], c.shown[t.Index][1]
+	before, after := c.before[t.Index], c.after[t.Index]
 	glides := r.broken && there && was.Jumps == m.Jumps && at.smooth
 	if glides {
 		if r.course != (state.Point{}) {

@@ -62,8 +62,8 @@ func (c *Chronicle) AddEvents(w *state.World) {
 }
 
 func (c *Chronicle) addEvent(w *state.World, log *state.Log, i int, d deed, to []state.Player) {
-	for _, other := range w.Events[len(c.records):] {
-		c.records = append(c.records, other.Layout.NewRecord())
+	if c.records == nil {
+		c.records = model.NewRecords(w.Plan.Events)
 	}
 	record := c.records[log.Index]
 	_ = log.Layout.Pack(record, log.Value(i), state.Exact, record) // the host's Check decides whether that is a fault
@@ -149,9 +149,7 @@ func (c *Chronicle) write(w *wire.Writer, after uint64, seats []state.Seat) {
 		w.Bool(true)
 		w.Uint(c.through - d.tick)
 		w.Uint(uint64(d.field - kickDeed))
-		if w.Bool(d.source != 0) {
-			d.source.Write(w)
-		}
+		model.WriteSource(w, d.source)
 		if !w.Bool(d.everyone || seats != nil) {
 			w.Uint(uint64(len(c.playersOf(d))))
 			for _, p := range c.playersOf(d) {
@@ -172,9 +170,7 @@ func (c *Chronicle) read(r *wire.Reader, fields int) {
 	}
 	for earliest := c.through; r.Bool(); {
 		d := deed{tick: through - uint64(r.Within(r.Uint(), int(min(through-earliest, 1<<30)))), field: r.Within(r.Uint(), fields-1-kickDeed) + kickDeed}
-		if r.Bool() {
-			d.source = state.ReadID(r)
-		}
+		d.source = model.ReadSource(r)
 		d.everyone, d.players.from, d.value.from = r.Bool(), len(c.players), len(c.bytes)
 		if !d.everyone {
 			for range r.Within(r.Uint(), min(r.Left(), MaxPlayers)) {

@@ -2,7 +2,6 @@ package session
 
 import (
 	"slices"
-	"time"
 
 	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/state"
@@ -15,7 +14,7 @@ const maxGated = 1 << 19
 // gate stands between a model and the View in a match that can migrate. It
 // holds each confirmed event back until the heirs have its tick.
 type gate struct {
-	values  []model.Values // by field
+	store   EventStore
 	waiting []gated
 	// orphans are predictions that the last host did not settle.
 	orphans []gated
@@ -28,17 +27,15 @@ type gate struct {
 }
 
 type gated struct {
-	state.Entry
-	field, slot int
-	form        state.Form
+	Event
+	form state.Form
 }
 
 // Show gives the View one showing of an event, or will once it is safe to.
-func (c *Client) Show(field int, e state.Entry, value state.Record, form state.Form) {
+func (c *Client) Show(e Event, value state.Record, form state.Form) {
 	g := &c.gate
 	if c.Terms.HostTimeout == 0 && g.base == 0 {
-		log := c.View().Events[field]
-		c.Fail(log.Layout.Unpack(log.Add(e), value, form))
+		c.addToView(e, value, form)
 		return
 	}
 	if len(g.waiting) >= maxGated {
@@ -46,9 +43,14 @@ func (c *Client) Show(field int, e state.Entry, value state.Record, form state.F
 		return
 	}
 	e.Serial += g.base
-	slot := g.values[field].Take()
-	g.values[field].At(slot).Set(value)
-	g.waiting = append(g.waiting, gated{e, field, slot, form})
+	kept := g.store.keep(e.Entry, e.Field)
+	g.store.Value(kept).Set(value)
+	g.waiting = append(g.waiting, gated{kept, form})
+}
+
+func (c *Client) addToView(e Event, value state.Record, form state.Form) {
+	log := c.View().Events[e.Field]
+	c.Fail(log.Layout.Unpack(log.Add(e.Entry), value, form))
 }
 
 // pass puts the events that may show in the View.
@@ -59,9 +61,8 @@ func (g *gate) pass(c *Client) {
 			kept = append(kept, e)
 			continue
 		}
-		log := c.View().Events[e.field]
-		c.Fail(log.Layout.Unpack(log.Add(e.Entry), g.values[e.field].At(e.slot), e.form))
-		g.values[e.field].Free(e.slot)
+		c.addToView(e.Event, g.store.Value(e.Event), e.form)
+		g.store.Free(e.Event)
 	}
 	g.waiting = kept
 }
@@ -77,7 +78,7 @@ func (g *gate) cut(received uint64, cancelled int) {
 			e.Status = state.Cancelled
 			g.orphans = append(g.orphans, e)
 		case unsure:
-			g.values[e.field].Free(e.slot)
+			g.store.Free(e.Event)
 		default:
 			kept = append(kept, e)
 		}
@@ -95,17 +96,17 @@ func (g *gate) makeUp(c *Client, r *wire.Reader) {
 			continue
 		}
 		// The model's own serials will not reach the upper half.
-		e := gated{state.Entry{Source: d.source, Tick: d.tick, Serial: g.base + serialSpan/2 + uint64(i), First: true}, d.field, g.values[d.field].Take(), state.Exact}
+		e := gated{g.store.keep(state.Entry{Source: d.source, Tick: d.tick, Serial: g.base + serialSpan/2 + uint64(i), First: true}, d.field), state.Exact}
 		value, l := wire.NewReader(missed.valueOf(d)), fields[d.field].Layout
-		if l.ReadDelta(&value, g.values[d.field].At(e.slot), l.Zero(), l.Zero()); !value.OK() {
+		if l.ReadDelta(&value, g.store.Value(e.Event), l.Zero(), l.Zero()); !value.OK() {
 			r.Fail()
 			return
 		}
 		if j := slices.IndexFunc(g.orphans, func(o gated) bool {
-			return o.field == e.field && o.Source == e.Source && max(o.Tick, e.Tick)-min(o.Tick, e.Tick) <= window
+			return o.Field == e.Field && o.Source == e.Source && max(o.Tick, e.Tick)-min(o.Tick, e.Tick) <= window
 		}); j >= 0 {
 			e.Serial, e.First = g.orphans[j].Serial, false
-			g.values[e.field].Free(g.orphans[j].slot)
+			g.store.Free(g.orphans[j].Event)
 			g.orphans = slices.Delete(g.orphans, j, j+1)
 		}
 		g.waiting = append(g.waiting, e)
@@ -118,11 +119,3 @@ func (g *gate) abandonOrphans() { g.waiting, g.orphans = append(g.waiting, g.orp
 
 // serialSpan is how many serials each host's events may take.
 const serialSpan = 1 << 44
-
-// hostTimeout is a Migration's as Terms have it.
-func (m Migration) hostTimeout() time.Duration {
-	if m.On {
-		return m.Timeout
-	}
-	return 0
-}

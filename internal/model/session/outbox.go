@@ -13,8 +13,8 @@ import (
 // outbox holds a session's own commands until a View has shown their fate.
 type outbox struct {
 	list    []sentCommand
-	values  []model.Values // by field
-	rates   []Rates        // by player
+	values  []values // by field
+	rates   []Rates  // by player
 	serial  uint64
 	pending int
 	bytes   int // of the pending
@@ -35,7 +35,7 @@ const (
 )
 
 func newOutbox(fields []*state.Field, players int) outbox {
-	o := outbox{values: model.NewValues(fields, 1)}
+	o := outbox{values: newValues(fields, 1)}
 	for range players {
 		o.rates = append(o.rates, NewRates(fields))
 	}
@@ -57,14 +57,14 @@ func (c *Client) sendCommand(sender state.Player, field *state.Field, value stat
 		return fmt.Errorf("%s: player %d does not play on this session", field.Name, sender)
 	}
 	o := &c.outbox
-	values := &o.values[field.Index]
-	slot := values.Take()
+	store := &o.values[field.Index]
+	slot := store.take()
 	defer func() {
 		if err != nil {
-			values.Free(slot)
+			store.release(slot)
 		}
 	}()
-	data, err := encodeCommand(&o.encoded, field, values.At(slot), value)
+	data, err := encodeCommand(&o.encoded, field, store.at(slot), value)
 	switch {
 	case err != nil:
 		return err
@@ -146,7 +146,7 @@ func (c *Client) sendRecalled() {
 		if s := &o.list[i]; !s.sent {
 			l := c.View().Commands[s.field].Layout
 			o.encoded.Reset()
-			l.WriteDelta(&o.encoded, o.values[s.field].At(s.slot), l.Zero())
+			l.WriteDelta(&o.encoded, o.values[s.field].at(s.slot), l.Zero())
 			c.Fail(c.side.Command(slices.Index(c.Terms.Players, s.Player), s.field, o.encoded.Bytes()))
 			s.sent = true
 		}
@@ -162,11 +162,11 @@ func (c *Client) showCommands() {
 			s.Status = dropped
 		}
 		log := c.View().Commands[s.field]
-		c.Fail(log.Layout.Unpack(log.Add(s.Entry), o.values[s.field].At(s.slot), state.Coarse))
+		c.Fail(log.Layout.Unpack(log.Add(s.Entry), o.values[s.field].at(s.slot), state.Coarse))
 		if s.First = false; s.Status == pending {
 			kept = append(kept, s)
 		} else {
-			o.values[s.field].Free(s.slot)
+			o.values[s.field].release(s.slot)
 		}
 	}
 	o.list = kept

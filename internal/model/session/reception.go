@@ -64,7 +64,7 @@ func (c *Client) accept(r *wire.Reader) error {
 		c.view.TickRate, c.outbox, c.joinConfirmed = terms.TickRate, newOutbox(plan.Commands, len(terms.Players)), false
 		c.gate.seen = terms.since
 		if terms.HostTimeout != 0 || c.gate.base != 0 {
-			c.gate.values = model.NewValues(plan.Events, 16)
+			c.gate.store = NewEventStore(plan.Events, 16)
 		}
 		c.Terms = terms
 	} else if terms.Model != c.Model() || terms.TickRate != c.TickRate() || !slices.Equal(terms.Players, c.Players()) {

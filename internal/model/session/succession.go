@@ -40,6 +40,14 @@ func (m *Migration) Complete(window time.Duration) error {
 	return nil
 }
 
+// hostTimeout is a Migration's as Terms have it.
+func (m Migration) hostTimeout() time.Duration {
+	if m.On {
+		return m.Timeout
+	}
+	return 0
+}
+
 // succession is a host's choice of heirs, and how far they have let it confirm.
 //
 // A tick is confirmed once it is held by every heir, and by everyone whom the

@@ -55,14 +55,9 @@ func (h *Host) newUnderstudy(p state.Player) *Understudy {
 	u := &Understudy{
 		Input: plan.Input.NewRecord(), view: h.Config.Rules.NewWorld(state.Viewing), since: h.Live.Tick,
 		rates: NewRates(plan.Commands), pad: model.NewPad(plan.Input),
+		commands: model.NewRecords(plan.Commands), rows: append(model.NewRecords(plan.Tables), plan.Globals.NewRecord()),
 	}
-	for _, f := range plan.Commands {
-		u.commands = append(u.commands, f.Layout.NewRecord())
-	}
-	for _, f := range plan.Tables {
-		u.rows = append(u.rows, f.Layout.NewRecord())
-	}
-	u.rows, u.play = append(u.rows, plan.Globals.NewRecord()), u.view.NewBot(p, h.Live.Seed^h.Live.Tick<<16^uint64(p))
+	u.play = u.view.NewBot(p, h.Live.Seed^h.Live.Tick<<16^uint64(p))
 	if h.Shows != nil { // constants have no secrets, and marshalled when the match began
 		constants := plan.Const.NewRecord()
 		_, _ = plan.Const.Pack(constants, h.Live.Root(), state.Exact, constants), plan.Const.Unpack(u.view.Root(), constants, state.Exact)

@@ -3,6 +3,7 @@ package snapshots
 import (
 	"slices"
 
+	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/state"
 )
@@ -25,11 +26,7 @@ type commandQueue struct {
 }
 
 func newCommandQueue(fields []*state.Field) commandQueue {
-	q := commandQueue{Rates: session.NewRates(fields)}
-	for _, f := range fields {
-		q.scratch = append(q.scratch, f.Layout.NewRecord())
-	}
-	return q
+	return commandQueue{Rates: session.NewRates(fields), scratch: model.NewRecords(fields)}
 }
 
 func (q *commandQueue) hasRoom(size int) bool {

@@ -5,22 +5,14 @@ import (
 	"slices"
 
 	"github.com/sametick/sametick/internal/model"
+	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/state"
 	"github.com/sametick/sametick/internal/wire"
 )
 
-// maxHeldEvents bounds the events that wait to be shown.
-const maxHeldEvents = 1 << 18
-
-// event is one event that a client holds. Its value is in its field's store.
-type event struct {
-	state.Entry
-	field, slot int
-}
-
 // prediction is an event that the client has foreseen.
 type prediction struct {
-	event
+	session.Event
 	// claimed says that the present run of Step accounts for it, so that
 	// another like it is a new event.
 	claimed bool
@@ -33,35 +25,24 @@ type prediction struct {
 }
 
 // confirmations are the host's events, in order, waiting for their moment.
-type confirmations []event
+type confirmations []session.Event
 
 // eventQueue shows each event once, on its source's timeline, and pairs
 // predictions with their confirmations.
 type eventQueue struct {
-	fields               []*state.Field
-	values               []model.Values
+	session.EventStore
 	window               uint64 // in ticks
 	predictions          []prediction
 	reliable, unreliable confirmations
 	complete             uint64 // every reliable event up to this tick has arrived
-	serial               uint64
 }
 
 func newEventQueue(p *state.Plan, t timing) eventQueue {
 	const room = 64
-	q := eventQueue{fields: p.Events, window: t.Ticks(model.EventWindow)}
-	q.values = model.NewValues(p.Events, room)
+	q := eventQueue{EventStore: session.NewEventStore(p.Events, room), window: t.Ticks(model.EventWindow)}
 	q.predictions, q.reliable, q.unreliable = make([]prediction, 0, room), make(confirmations, 0, room), make(confirmations, 0, room)
 	return q
 }
-
-func (q *eventQueue) newEvent(field int, source state.ID, tick uint64, status state.Status) (event, state.Record) {
-	q.serial++
-	e := event{state.Entry{Source: source, Tick: tick, Serial: q.serial, Status: status, First: true}, field, q.values[field].Take()}
-	return e, q.values[field].At(e.slot)
-}
-
-func (q *eventQueue) free(e event) { q.values[e.field].Free(e.slot) }
 
 // nearest finds the prediction closest to tick, within the window, among those
 // of a field and a source for which open is true.
@@ -72,7 +53,7 @@ func (q *eventQueue) nearest(field int, source state.ID, tick uint64, open func(
 		p := &q.predictions[i]
 		distance := max(p.Tick, tick) - min(p.Tick, tick)
 		near := distance <= q.window || p.commands != 0 && tick > p.Tick
-		if p.field == field && p.Source == source && near && distance < limit && open(p) {
+		if p.Field == field && p.Source == source && near && distance < limit && open(p) {
 			best, limit = p, distance
 		}
 	}
@@ -80,9 +61,7 @@ func (q *eventQueue) nearest(field int, source state.ID, tick uint64, open func(
 }
 
 // show adds an event to the View.
-func (q *eventQueue) show(c *Client, e event) {
-	c.Show(e.field, e.Entry, q.values[e.field].At(e.slot), state.Coarse)
-}
+func (q *eventQueue) show(c *Client, e session.Event) { c.Show(e, q.Value(e), state.Coarse) }
 
 // rerun notes that Step is about to run again from the tick after base. What it
 // foresaw after base may come again, and so may what the host is known not to
@@ -125,12 +104,12 @@ func (q *eventQueue) predict(c *Client, w *state.World, commands uint64) {
 				p.claimed, p.Tick = true, w.Tick
 				continue
 			}
-			e, record := q.newEvent(field, entry.Source, w.Tick, state.Predicted)
+			e, record := q.New(field, entry.Source, w.Tick, state.Predicted)
 			if log.Layout.Pack(record, log.Value(i), state.Coarse, log.Layout.Zero()) != nil {
-				q.free(e) // the host decides whether that is a fault
+				q.Free(e) // the host decides whether that is a fault
 				continue
 			}
-			q.predictions = append(q.predictions, prediction{event: e, claimed: true, commands: commands})
+			q.predictions = append(q.predictions, prediction{Event: e, claimed: true, commands: commands})
 			q.show(c, e)
 		}
 	}
@@ -138,15 +117,12 @@ func (q *eventQueue) predict(c *Client, w *state.World, commands uint64) {
 
 // read takes one of the host's events.
 func (q *eventQueue) read(r *wire.Reader, field int, tick uint64, into *confirmations) {
-	var source state.ID
-	if r.Bool() {
-		source = state.ReadID(r)
-	}
-	if len(*into) >= maxHeldEvents {
+	source := model.ReadSource(r)
+	if len(*into) >= 2*session.MaxHeldEvents {
 		r.Fail()
 	}
-	e, record := q.newEvent(field, source, tick, state.Confirmed)
-	l := q.fields[field].Layout
+	e, record := q.New(field, source, tick, state.Confirmed)
+	l := q.Fields[field].Layout
 	if l.ReadDelta(r, record, l.Zero(), record); !r.OK() {
 		return
 	}
@@ -155,9 +131,7 @@ func (q *eventQueue) read(r *wire.Reader, field int, tick uint64, into *confirma
 		e.Serial, e.First, e.Foreseen = p.Serial, false, true
 	} else if source != 0 {
 		// Should Step come to foresee this event yet, it is not a new one.
-		marker := prediction{event: e, confirmedAt: max(tick, 1)}
-		marker.slot = q.values[field].Take()
-		q.predictions = append(q.predictions, marker)
+		q.predictions = append(q.predictions, prediction{Event: q.Copy(e), confirmedAt: max(tick, 1)})
 	}
 	*into = append(*into, e)
 }
@@ -165,7 +139,7 @@ func (q *eventQueue) read(r *wire.Reader, field int, tick uint64, into *confirma
 // release shows the events whose moment has come, given the tick of the newest
 // snapshot that interpolated rows have reached.
 func (q *eventQueue) release(c *Client, reached uint64) {
-	due := func(e event) bool {
+	due := func(e session.Event) bool {
 		if e.Tick <= reached {
 			return true
 		}
@@ -185,29 +159,26 @@ func (q *eventQueue) release(c *Client, reached uint64) {
 // hold drops what would only go stale while nothing is shown.
 func (q *eventQueue) hold(newest uint64) error {
 	for _, e := range q.unreliable {
-		q.free(e)
+		q.Free(e)
 	}
 	q.unreliable = q.unreliable[:0]
 	// Only unconfirmed predictions are shown when they are settled.
 	q.settle(nil, func(p *prediction) bool { return p.confirmedAt != 0 && p.confirmedAt <= newest })
-	if len(q.reliable) > maxHeldEvents/2 {
-		return model.Because(model.ErrTooSlow, "over %d events wait for an Update", maxHeldEvents/2)
-	}
-	return nil
+	return session.CheckHeldEvents(len(q.reliable))
 }
 
 // conclude shows every event that is left, as the session is over.
 func (q *eventQueue) conclude(c *Client) {
-	q.showWhile(c, &q.reliable, func(event) bool { return true })
-	q.showWhile(c, &q.unreliable, func(event) bool { return true })
+	q.showWhile(c, &q.reliable, func(session.Event) bool { return true })
+	q.showWhile(c, &q.unreliable, func(session.Event) bool { return true })
 	q.settle(c, func(*prediction) bool { return true })
 }
 
-func (q *eventQueue) showWhile(c *Client, list *confirmations, due func(event) bool) {
+func (q *eventQueue) showWhile(c *Client, list *confirmations, due func(session.Event) bool) {
 	n := 0
 	for ; n < len(*list) && due((*list)[n]); n++ {
 		q.show(c, (*list)[n])
-		q.free((*list)[n])
+		q.Free((*list)[n])
 	}
 	*list = slices.Delete(*list, 0, n)
 }
@@ -223,9 +194,9 @@ func (q *eventQueue) settle(c *Client, over func(*prediction) bool) {
 		}
 		if p.confirmedAt == 0 {
 			p.Status, p.First = state.Cancelled, false
-			q.show(c, p.event)
+			q.show(c, p.Event)
 		}
-		q.free(p.event)
+		q.Free(p.Event)
 	}
 	q.predictions = kept
 }

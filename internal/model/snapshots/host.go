@@ -27,14 +27,14 @@ type Host struct {
 	departed map[state.Player]*guest
 
 	format     *format
-	tables     []*hostTable   // and last, the global fields
-	published  uint64         // the newest tick in them
-	reach      uint64         // how many ticks back clients' baselines have lain of late
-	constants  wire.Writer    // as clients get them
-	events     []state.Record // scratch, by field
-	order      []eventRef     // scratch
-	reached    []state.Player // scratch
-	sightRange float32        // the longest radius, with its margin
+	tables     []*hostTable     // and last, the global fields
+	published  uint64           // the newest tick in them
+	reach      uint64           // how many ticks back clients' baselines have lain of late
+	constants  wire.Writer      // as clients get them
+	events     []state.Record   // scratch, by field
+	order      []model.EventRef // scratch
+	reached    []state.Player   // scratch
+	sightRange float32          // the longest radius, with its margin
 	viewers    viewers
 	places     []uint64 // by player: its order along a curve, above its index
 	round      []*guest // scratch
@@ -56,9 +56,7 @@ func NewHost(cfg session.HostConfig) (*Host, error) {
 	}
 	plan, w := cfg.Rules.Plan, h.Live
 	h.timing, h.world, h.Ahead = newTiming(w.TickRate, cfg.MaxRewind), w, h.prefetchEvents
-	for _, field := range plan.Events {
-		h.events = append(h.events, field.Layout.NewRecord())
-	}
+	h.events = model.NewRecords(plan.Events)
 	w.Sight, w.Lateness, h.Host.Shows = h.sight, h.lateness, h.Shows
 	w.Sees = func(p state.Player, store *state.Store, index int) bool {
 		_, sees := h.Shows(p, store, index)

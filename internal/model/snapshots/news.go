@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/sametick/sametick/internal/meter"
+	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/state"
 	"github.com/sametick/sametick/internal/wire"
 )
@@ -47,13 +48,7 @@ func (h *Host) announce() error {
 	for _, d := range w.Left {
 		h.announcePlayer(newsLeft, d.Player)
 	}
-	for _, log := range w.Events {
-		for i := range log.Entries {
-			h.order = append(h.order, eventRef{log, i})
-		}
-	}
-	slices.SortFunc(h.order, func(a, b eventRef) int { return cmp.Compare(a.entry().Serial, b.entry().Serial) })
-	defer func() { h.order = h.order[:0] }()
+	h.order = model.EventsInOrder(h.order, w.World)
 	for _, e := range h.order {
 		if err := h.announceEvent(e); err != nil {
 			return err
@@ -67,13 +62,6 @@ func (h *Host) announce() error {
 	return nil
 }
 
-type eventRef struct {
-	log   *state.Log
-	index int
-}
-
-func (e eventRef) entry() *state.Entry { return &e.log.Entries[e.index] }
-
 func (h *Host) announcePlayer(kind uint64, p state.Player) {
 	h.Out.Reset()
 	h.Out.Uint(kind)
@@ -85,17 +73,15 @@ func (h *Host) announcePlayer(kind uint64, p state.Player) {
 	}
 }
 
-func (h *Host) announceEvent(ref eventRef) error {
-	log, e, item := ref.log, ref.entry(), &h.Out
+func (h *Host) announceEvent(ref model.EventRef) error {
+	log, e, item := ref.Log, ref.Entry(), &h.Out
 	record := h.events[log.Index]
-	if err := log.Layout.Pack(record, log.Value(ref.index), state.Coarse, record); err != nil {
+	if err := log.Layout.Pack(record, log.Value(ref.Index), state.Coarse, record); err != nil {
 		return err
 	}
 	item.Reset()
 	item.Uint(newsEvent + uint64(log.Index))
-	if item.Bool(e.Source != 0) {
-		e.Source.Write(item)
-	}
+	model.WriteSource(item, e.Source)
 	log.Layout.WriteDelta(item, record, log.Layout.Zero())
 	var source sighting
 	if store, i := h.world.Find(e.Source); store != nil {
@@ -121,7 +107,7 @@ func (h *Host) announceEvent(ref eventRef) error {
 		}
 	}
 	if h.Config.Migration.On && len(h.reached) > 0 {
-		h.Chronicle.AddEvent(h.World(), log, ref.index, h.reached)
+		h.Chronicle.AddEvent(h.World(), log, ref.Index, h.reached)
 	}
 	return nil
 }

@@ -117,7 +117,7 @@ func (c *Client) readNews(r *wire.Reader, tick uint64, into *confirmations) uint
 	players := &c.predictor.world.Players
 	for r.Bool() {
 		tick += r.Uint()
-		kind := r.Within(r.Uint(), newsEvent+len(c.events.fields)-1)
+		kind := r.Within(r.Uint(), newsEvent+len(c.events.Fields)-1)
 		if kind >= newsEvent {
 			c.events.read(r, kind-newsEvent, tick, into)
 			continue

@@ -164,8 +164,8 @@ func (h *haul) search(t *testing.T) {
 	}
 	q := &h.spy.events
 	for _, e := range slices.Concat(q.reliable, q.unreliable) {
-		h.events[label(q.values[e.field].At(e.slot).Words[0])] = true
-		q.free(e)
+		h.events[label(q.Value(e).Words[0])] = true
+		q.Free(e)
 	}
 	q.reliable, q.unreliable = nil, nil
 	delete(h.fields, 0)

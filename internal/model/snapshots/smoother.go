@@ -1,6 +1,7 @@
 package snapshots
 
 import (
+	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/model/glide"
 	"github.com/sametick/sametick/internal/state"
 )
@@ -15,11 +16,7 @@ type smoother struct {
 }
 
 func newSmoother(p *state.Plan) smoother {
-	s := smoother{plan: p, corrections: glide.New(p)}
-	for _, table := range p.Tables {
-		s.before, s.after = append(s.before, table.Layout.NewRecord()), append(s.after, table.Layout.NewRecord())
-	}
-	return s
+	return smoother{plan: p, corrections: glide.New(p), before: model.NewRecords(p.Tables), after: model.NewRecords(p.Tables)}
 }
 
 // absorb keeps the predicted rows where they were shown, as their prediction
