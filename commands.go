@@ -60,6 +60,9 @@ const (
 	CommandDropped CommandStatus = 2 // the session ended before it was known to have run
 )
 
+// String gives the status in a word.
+func (s CommandStatus) String() string { return nameOf(s, "status", "ran", "pending", "dropped") }
+
 // Sent yields, in a View, the session's own commands: after each Update all
 // that are pending, and once those that have run or been dropped since. A game
 // can mask the wait with them. Anywhere else it yields nothing.

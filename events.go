@@ -38,6 +38,11 @@ const (
 	Cancelled EventStatus = 2
 )
 
+// String gives the status's name in lower case.
+func (s EventStatus) String() string {
+	return nameOf(s, "status", "confirmed", "predicted", "cancelled")
+}
+
 // Emit sends an event to the players who see the source row. With a zero
 // source it goes to everyone, and is never predicted.
 func (e *Events[T]) Emit(source Entity, value T) { e.header.Emit(source.id, value) }

@@ -1,7 +1,5 @@
 package sametick
 
-import "strconv"
-
 // Message is bytes that travel outside Step, such as voice or a file. Messages
 // work only on a host that has a Message hook.
 type Message struct {
@@ -49,9 +47,4 @@ const (
 )
 
 // String gives the delivery's name in lower case.
-func (d Delivery) String() string {
-	if d > Newest {
-		return "delivery " + strconv.Itoa(int(d))
-	}
-	return [...]string{"reliable", "unreliable", "newest"}[d]
-}
+func (d Delivery) String() string { return nameOf(d, "delivery", "reliable", "unreliable", "newest") }

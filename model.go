@@ -1,12 +1,5 @@
 package sametick
 
-import (
-	"fmt"
-	"slices"
-	"strconv"
-	"strings"
-)
-
 // Model is a way of keeping players in step. A host picks one for each match,
 // and clients learn it when they join. The zero Model stands for the first of
 // Game.Models, or else Snapshots. docs/models.md helps to choose.
@@ -39,22 +32,12 @@ var modelNames = [...]string{
 func (m Model) known() bool { return m != 0 && int(m) < len(modelNames) }
 
 // String gives the model's name in lower case, and nothing for the zero Model.
-func (m Model) String() string {
-	if int(m) >= len(modelNames) {
-		return "model " + strconv.Itoa(int(m))
-	}
-	return modelNames[m]
-}
+func (m Model) String() string { return nameOf(m, "model", modelNames[:]...) }
 
 // MarshalText gives the model's name.
 func (m Model) MarshalText() ([]byte, error) { return []byte(m.String()), nil }
 
 // UnmarshalText reads a model's name.
 func (m *Model) UnmarshalText(text []byte) error {
-	i := slices.Index(modelNames[:], strings.ToLower(strings.TrimSpace(string(text))))
-	if i < 0 {
-		return fmt.Errorf("unknown model %q; use one of %s", text, strings.Join(modelNames[1:], ", "))
-	}
-	*m = Model(i)
-	return nil
+	return parseName(m, text, "model", modelNames[:]...)
 }

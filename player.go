@@ -1,7 +1,5 @@
 package sametick
 
-import "strconv"
-
 // Player is a seat in a match. It is never reused, and zero is nobody.
 type Player uint32
 
@@ -40,17 +38,12 @@ const (
 )
 
 var leaveReasons = [...]string{
-	Quit: "quit", TimedOut: "timed out", Kicked: "kicked", Replaced: "replaced",
+	0: "reason 0", Quit: "quit", TimedOut: "timed out", Kicked: "kicked", Replaced: "replaced",
 	Misbehaved: "misbehaved", TooSlow: "too slow", MatchEnded: "match ended", Desynced: "desynced", Suspended: "suspended",
 }
 
 // String gives the reason in a word or two.
-func (r LeaveReason) String() string {
-	if r == 0 || int(r) >= len(leaveReasons) {
-		return "reason " + strconv.Itoa(int(r))
-	}
-	return leaveReasons[r]
-}
+func (r LeaveReason) String() string { return nameOf(r, "reason", leaveReasons[:]...) }
 
 // Result is how a match ended for one player.
 type Result struct {

@@ -3,9 +3,6 @@ package sametick
 import (
 	"errors"
 	"fmt"
-	"slices"
-	"strconv"
-	"strings"
 	"time"
 )
 
@@ -36,24 +33,14 @@ const (
 var suspendPolicies = [...]string{SuspendIdle: "idle", SuspendDrop: "drop", SuspendPause: "pause", SuspendBot: "bot"}
 
 // String gives the policy in a word.
-func (p SuspendPolicy) String() string {
-	if int(p) >= len(suspendPolicies) {
-		return "policy " + strconv.Itoa(int(p))
-	}
-	return suspendPolicies[p]
-}
+func (p SuspendPolicy) String() string { return nameOf(p, "policy", suspendPolicies[:]...) }
 
 // MarshalText gives the policy's word.
 func (p SuspendPolicy) MarshalText() ([]byte, error) { return []byte(p.String()), nil }
 
 // UnmarshalText reads a policy's word.
 func (p *SuspendPolicy) UnmarshalText(text []byte) error {
-	i := slices.Index(suspendPolicies[:], strings.ToLower(strings.TrimSpace(string(text))))
-	if i < 0 {
-		return fmt.Errorf("unknown policy %q; use one of %s", text, strings.Join(suspendPolicies[:], ", "))
-	}
-	*p = SuspendPolicy(i)
-	return nil
+	return parseName(p, text, "policy", suspendPolicies[:]...)
 }
 
 func (s Suspension) check(hasBot bool) error {

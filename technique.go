@@ -41,6 +41,9 @@ func (t Techniques) String() string {
 	return strings.Join(names, ",")
 }
 
+// MarshalText gives the text of String.
+func (t Techniques) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
+
 // UnmarshalText reads names with commas between. The name "all" stands for every technique.
 func (t *Techniques) UnmarshalText(text []byte) error {
 	var set Techniques

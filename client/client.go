@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/sametick/sametick/internal/transport"
+
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/model/engine"
@@ -88,7 +90,7 @@ type Session[S, I any] struct {
 // encrypted but does not prove who answers. docs/browsers.md says how a browser connects.
 func Join[S, I any](ctx context.Context, game *sametick.Game[S, I], invite string, opts Options) (*Session[S, I], error) {
 	s, cfg, err := newSession(ctx, game, opts)
-	to, inviteErr := parseInvite(invite)
+	to, inviteErr := transport.ParseInvite(invite)
 	if err := cmp.Or(err, inviteErr); err != nil {
 		return nil, err
 	}
@@ -98,7 +100,7 @@ func Join[S, I any](ctx context.Context, game *sametick.Game[S, I], invite strin
 		return nil, err
 	}
 	if err := s.join(ctx, live, opts.Progress); err != nil {
-		return nil, fmt.Errorf("joining %s: %w", to.address, err)
+		return nil, fmt.Errorf("joining %s: %w", to.Address, err)
 	}
 	return s, nil
 }

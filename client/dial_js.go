@@ -11,9 +11,9 @@ import (
 // dialer connects over WebTransport, or over WebSocket where that fails.
 type dialer struct{ web web.Dialer }
 
-func newDialer(to invite, opts Options, _ time.Time, wake chan<- struct{}) *dialer {
+func newDialer(to transport.Invite, opts Options, _ time.Time, wake chan<- struct{}) *dialer {
 	return &dialer{web.Dialer{
-		Address: to.address, Path: model.WebPath, Secure: to.secure, Match: to.match,
+		Address: to.Address, Path: model.WebPath, Secure: to.Secure, Match: to.Match,
 		NoWebTransport: opts.NoWebTransport, Wake: wake,
 	}}
 }

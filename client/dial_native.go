@@ -23,10 +23,10 @@ type dialer struct {
 	dscp uint8
 
 	mu sync.Mutex
-	to invite
+	to transport.Invite
 }
 
-func newDialer(to invite, opts Options, _ time.Time, _ chan<- struct{}) *dialer {
+func newDialer(to transport.Invite, opts Options, _ time.Time, _ chan<- struct{}) *dialer {
 	return &dialer{to: to, dscp: opts.DSCP}
 }
 
@@ -52,7 +52,7 @@ func (d *dialer) fetch(ctx context.Context) (mint.Grant, error) {
 	d.mu.Unlock()
 	// Players behind one address share its rate limit, so a busy server is asked again.
 	for wait := 250 * time.Millisecond; ; wait *= 2 {
-		grant, err := mint.Fetch(ctx, to.address, to.match, to.fingerprint)
+		grant, err := mint.Fetch(ctx, to.Address, to.Match, to.Fingerprint)
 		if err == nil {
 			return grant, d.pin(grant)
 		}
@@ -71,12 +71,12 @@ func (d *dialer) fetch(ctx context.Context) (mint.Grant, error) {
 func (d *dialer) pin(grant mint.Grant) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.to.fingerprint, d.to.match = cmp.Or(d.to.fingerprint, grant.Fingerprint), cmp.Or(d.to.match, grant.Match)
+	d.to.Fingerprint, d.to.Match = cmp.Or(d.to.Fingerprint, grant.Fingerprint), cmp.Or(d.to.Match, grant.Match)
 	switch {
-	case !strings.EqualFold(d.to.fingerprint, grant.Fingerprint):
+	case !strings.EqualFold(d.to.Fingerprint, grant.Fingerprint):
 		return fmt.Errorf("%w: another server answered before", transport.ErrFingerprint)
-	case d.to.match != grant.Match:
-		return fmt.Errorf("%w: %q has ended", transport.ErrNoMatch, d.to.match)
+	case d.to.Match != grant.Match:
+		return fmt.Errorf("%w: %q has ended", transport.ErrNoMatch, d.to.Match)
 	}
 	return nil
 }

@@ -44,7 +44,7 @@ func TestLaterDialsGoOnlyWhereTheFirstDid(t *testing.T) {
 		return s, matches[0]
 	}
 	s, oldest := serveAt("127.0.0.1:0")
-	d := newDialer(invite{address: s.Addr()}, Options{}, time.Now(), nil)
+	d := newDialer(transport.Invite{Address: s.Addr()}, Options{}, time.Now(), nil)
 	want := func(when string, want error) {
 		t.Helper()
 		if err := dialOutcome(d); !errors.Is(err, want) {
@@ -70,7 +70,7 @@ func TestClosingALinkAbandonsItsDial(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer silent.Close()
-	link := newDialer(invite{address: silent.Addr().String()}, Options{}, time.Now(), nil).dial()
+	link := newDialer(transport.Invite{Address: silent.Addr().String()}, Options{}, time.Now(), nil).dial()
 	conn, err := silent.Accept()
 	if err != nil {
 		t.Fatal(err)

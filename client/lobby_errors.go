@@ -41,6 +41,7 @@ type LobbyError struct {
 	kind error
 }
 
+// Error returns the Message.
 func (e *LobbyError) Error() string { return e.Message }
 
 // Unwrap returns the kind, which is nil if the lobby is newer and has more of them.

@@ -5,11 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"net/url"
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"github.com/sametick/sametick/internal/backoff"
 
 	"github.com/sametick/sametick/internal/lobby/api"
 )
@@ -19,12 +20,12 @@ const (
 	rounds         = 4
 	attemptTimeout = 5 * time.Second
 	callTimeout    = 20 * time.Second
-	// The pause after a round doubles from firstPause to lastPause.
-	firstPause = 200 * time.Millisecond
-	lastPause  = 10 * time.Second
 	// maxAnswer is the most bytes in an answer or a push.
 	maxAnswer = 4 << 20
 )
+
+// retry is the pause after each round of the replicas.
+var retry = backoff.Policy{First: 200 * time.Millisecond, Longest: 10 * time.Second}
 
 var errLongAnswer = errors.New("the answer is longer than 4 MiB")
 
@@ -111,7 +112,7 @@ func (r *replicas) sendFor(caller context.Context, route, span string, body []by
 	ctx, done := r.bound(caller, callTimeout)
 	defer done()
 	for tried := 0; tried < rounds*len(r.urls) && ctx.Err() == nil && r.open.Err() == nil; tried++ {
-		if tried > 0 && tried%len(r.urls) == 0 && !pause(ctx, tried/len(r.urls)) {
+		if tried > 0 && tried%len(r.urls) == 0 && !retry.Pause(ctx, tried/len(r.urls)) {
 			break
 		}
 		at := r.current.Load()
@@ -155,18 +156,6 @@ func (r *replicas) attempt(ctx context.Context, at int64, limit time.Duration, r
 // unavailable keeps only the cause's text, lest an attempt's deadline pass for the caller's.
 func unavailable(url string, cause error) error {
 	return fmt.Errorf("%w: %s: %s", ErrUnavailable, url, cause.Error())
-}
-
-// pause backs off after the given number of failures, and reports whether ctx
-// still lives. Chance keeps a restarted lobby's players from all coming back at once.
-func pause(ctx context.Context, failures int) bool {
-	most := min(firstPause<<min(max(failures-1, 0), 16), lastPause)
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(most/2 + rand.N(most/2)):
-		return true
-	}
 }
 
 // ask sends a request whose answer is a T.

@@ -26,8 +26,8 @@ type Verdict string
 
 // The verdicts.
 const (
-	Guilty   Verdict = api.Guilty
-	Innocent Verdict = api.Innocent
+	Guilty   Verdict = "guilty"
+	Innocent Verdict = "innocent"
 )
 
 // Case is one suspect in one flagged match. Its texts are others' words: show them as plain text.
@@ -55,12 +55,17 @@ type Case struct {
 	Verdict Verdict
 }
 
-// Cases lists the oldest 1,000 of the game's open cases on which the player has not
-// voted, or with all, of every case. Like the other calls for reviewers, it returns
-// ErrForbidden unless an operator has made the player one. docs/review.md is the guide.
-func (l *Lobby[S, I]) Cases(ctx context.Context, all bool) ([]Case, error) {
+// CaseFilter narrows Lobby.Cases. The zero value is the open cases on which the player has not voted.
+type CaseFilter struct {
+	// All adds those that are closed, or that have the player's vote.
+	All bool
+}
+
+// Cases lists the oldest 1,000 of the game's cases. Like the other calls for reviewers, it
+// returns ErrForbidden unless an operator has made the player one. docs/review.md is the guide.
+func (l *Lobby[S, I]) Cases(ctx context.Context, f CaseFilter) ([]Case, error) {
 	query := url.Values{"game": {l.build.Game}}
-	if all {
+	if f.All {
 		query.Set("all", "true")
 	}
 	var cases []Case
@@ -136,7 +141,7 @@ func (r *replicas) patiently(ctx context.Context, route, span string) ([]byte, e
 		if !errors.Is(err, ErrRateLimited) || tried == tries {
 			return piece, err
 		}
-		if !pause(ctx, tried) {
+		if !retry.Pause(ctx, tried) {
 			return nil, context.Cause(ctx)
 		}
 	}

@@ -57,7 +57,7 @@ func TestCasesFollowsPagesUpToItsLimit(t *testing.T) {
 		return ok(api.Cases{Cases: make([]api.Case, 300), Next: fmt.Sprint(len(route))})
 	}}
 	withFake(t, f, func(t *testing.T, l *arenaLobby) {
-		if cases, err := l.Cases(t.Context(), true); err != nil || len(cases) != maxCases || f.count("after=") != 3 {
+		if cases, err := l.Cases(t.Context(), CaseFilter{All: true}); err != nil || len(cases) != maxCases || f.count("after=") != 3 {
 			t.Errorf("got %d cases and %v from %q", len(cases), err, f.seen)
 		}
 	})

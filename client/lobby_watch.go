@@ -45,7 +45,7 @@ func (w *watch) run() {
 			return
 		}
 		// A replica that greets and then hangs up must not reset the backoff.
-		if err == nil || heard && time.Since(began) > lastPause {
+		if err == nil || heard && time.Since(began) > retry.Longest {
 			failures = 0
 		}
 		if err != nil {
@@ -55,7 +55,7 @@ func (w *watch) run() {
 			w.setOutage(err)
 			r.passOver(at)
 		}
-		if !pause(r.open, (failures+len(r.urls)-1)/len(r.urls)) {
+		if !retry.Pause(r.open, (failures+len(r.urls)-1)/len(r.urls)) {
 			return
 		}
 	}

@@ -53,7 +53,7 @@ func TestWatchBacksOffThroughAnOutageAndCatchesUp(t *testing.T) {
 			t.Errorf("%d attempts in ten minutes", n)
 		}
 		up.Store(true)
-		time.Sleep(2 * lastPause)
+		time.Sleep(2 * retry.Longest)
 		if l.Err() != nil || l.Status().Revision != 9 {
 			t.Error(l.Err(), l.Status())
 		}

@@ -15,8 +15,8 @@ import (
 // maxKept is where a recording for Options.KeepFlagged is cut off, so that a match with no end cannot fill the disk.
 const maxKept = 1 << 30
 
-// tape is a recording that is wanted only if its match is flagged.
-type tape struct {
+// spool is a recording that is wanted only if its match is flagged.
+type spool struct {
 	file *os.File
 	// keep says that a flagged one stays in its directory. If not, it lasts until release.
 	keep    bool
@@ -26,7 +26,7 @@ type tape struct {
 	flagged bool // the match's goroutine sets it
 }
 
-func newTape(dir, match string, keep bool, limit int64) (*tape, error) {
+func newSpool(dir, match string, keep bool, limit int64) (*spool, error) {
 	if keep {
 		if err := os.MkdirAll(dir, 0o700); err != nil {
 			return nil, err
@@ -39,22 +39,22 @@ func newTape(dir, match string, keep bool, limit int64) (*tape, error) {
 	if !keep {
 		_ = os.Remove(file.Name()) // where an open file can be, not even a crash leaves it behind
 	}
-	return &tape{file: file, keep: keep, limit: limit}, nil
+	return &spool{file: file, keep: keep, limit: limit}, nil
 }
 
-// errTapeFull is no failure: the replay plays up to the cut.
-var errTapeFull = errors.New("the replay has reached its limit")
+// errSpoolFull is no failure: the replay plays up to the cut.
+var errSpoolFull = errors.New("the replay has reached its limit")
 
-func (t *tape) Write(b []byte) (int, error) {
+func (t *spool) Write(b []byte) (int, error) {
 	n, err := t.file.Write(b[:min(int64(len(b)), t.limit-t.size.Load())])
 	if t.size.Add(int64(n)); err == nil && n < len(b) {
-		err = fmt.Errorf("%w of %d bytes", errTapeFull, t.limit)
+		err = fmt.Errorf("%w of %d bytes", errSpoolFull, t.limit)
 	}
 	return n, err
 }
 
 // finish deletes a recording that was not flagged.
-func (t *tape) finish() error {
+func (t *spool) finish() error {
 	if !t.flagged {
 		t.release()
 	}
@@ -66,7 +66,7 @@ func (t *tape) finish() error {
 }
 
 // read gives a flagged recording after finish, with what frees it.
-func (t *tape) read() (_ io.ReaderAt, free func(), err error) {
+func (t *spool) read() (_ io.ReaderAt, free func(), err error) {
 	if !t.keep {
 		return t.file, t.release, nil
 	}
@@ -74,4 +74,4 @@ func (t *tape) read() (_ io.ReaderAt, free func(), err error) {
 	return file, func() { _ = file.Close() }, err
 }
 
-func (t *tape) release() { _, _ = t.file.Close(), os.Remove(t.file.Name()) }
+func (t *spool) release() { _, _ = t.file.Close(), os.Remove(t.file.Name()) }

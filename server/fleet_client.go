@@ -9,12 +9,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"net/http"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"github.com/sametick/sametick/internal/backoff"
 
 	"github.com/sametick/sametick/internal/lobby/api"
 )
@@ -22,10 +23,10 @@ import (
 const (
 	// callTimeout is how long a replica has to answer, beyond a long poll's wait.
 	callTimeout = 3 * time.Second
-	// firstRetry doubles with each failure, up to slowestRetry.
-	firstRetry, slowestRetry = 50 * time.Millisecond, 2 * time.Second
-	maxAnswer                = 64 << 20
+	maxAnswer   = 64 << 20
 )
+
+var retry = backoff.Policy{First: 50 * time.Millisecond, Longest: 2 * time.Second}
 
 // lobbyClient keeps to one of a lobby's replicas until that fails.
 type lobbyClient struct {
@@ -87,17 +88,4 @@ func (c *lobbyClient) exchange(ctx context.Context, base, route string, body []b
 func refusedAs(err error, codes ...string) bool {
 	refusal, ok := errors.AsType[*api.Error](err)
 	return ok && slices.Contains(codes, refusal.Code)
-}
-
-// backOff waits after so many failures, for a time that is random so that a fleet does not come back as one.
-func backOff(ctx context.Context, failures int) {
-	longest := min(firstRetry<<min(failures-1, 8), slowestRetry)
-	pause(ctx, longest/2+rand.N(longest/2))
-}
-
-func pause(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
 }

@@ -17,7 +17,7 @@ const maxPrelude = 20
 // docket is what the lobby is to hear of one match's violations.
 type docket struct {
 	maxReplay int64  // as in api.Order
-	dir       string // for the tape
+	dir       string // for the spool
 	news      chan struct{}
 
 	mu       sync.Mutex

@@ -154,7 +154,7 @@ func (e *enlistment) deliver(ctx context.Context, d *duty, result api.Result) {
 		case failures == 1:
 			log.Warn("the result waits for the lobby", "error", err)
 		}
-		backOff(ctx, failures)
+		retry.Pause(ctx, failures)
 	}
 	log.Warn("the lobby no longer lists the match, and is owed no result")
 }

@@ -28,7 +28,7 @@ func insist[Request any](ctx context.Context, c *lobbyClient, route string, requ
 		if err == nil || ctx.Err() != nil || refusedAs(err, api.Malformed, api.Forbidden, api.NotFound, api.TooLarge, api.Full) {
 			return err
 		}
-		backOff(ctx, failures)
+		retry.Pause(ctx, failures)
 	}
 }
 
@@ -64,7 +64,7 @@ func (e *enlistment) press(ctx context.Context, m *Match) {
 
 // upload gives the lobby the replay of a match that is over, if it was flagged, or says why there is none.
 func (e *enlistment) upload(ctx context.Context, m *Match) {
-	d, t := m.places.docket, m.recording.tape
+	d, t := m.places.docket, m.recording.spool
 	if !d.flagged || d.maxReplay <= 0 {
 		return
 	}

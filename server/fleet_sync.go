@@ -13,6 +13,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/sametick/sametick/internal/backoff"
+
 	"github.com/sametick/sametick/internal/lobby/api"
 )
 
@@ -76,7 +78,7 @@ func (e *enlistment) run(ctx context.Context) error {
 			case <-stop.Done():
 			}
 		}
-		pause(talk, partingTime)
+		backoff.Sleep(talk, partingTime)
 	})
 	err := e.follow(talk, stop)
 	stopNow()
@@ -112,7 +114,7 @@ func (e *enlistment) follow(talk, stop context.Context) error {
 			if fresh := e.obey(talk, stop, orders.Matches); parting && !fresh {
 				return nil
 			}
-			pause(talk, syncGap-time.Since(began))
+			backoff.Sleep(talk, syncGap-time.Since(began))
 		case errors.Is(err, context.Canceled):
 			e.report.Known = ""
 		case !accepted && refusedAs(err, api.Unauthorized, api.Forbidden, api.Malformed, api.NotFound):
@@ -125,7 +127,7 @@ func (e *enlistment) follow(talk, stop context.Context) error {
 				return nil
 			}
 			e.report.Known = ""
-			backOff(talk, failures)
+			retry.Pause(talk, failures)
 		}
 	}
 	return nil

@@ -19,24 +19,24 @@ import (
 // went on, and the replay is cut off there.
 var ErrRecording = errors.New("the match was not fully recorded")
 
-// recording is one replay, written to Options.Record, to a tape, or to both.
+// recording is one replay, written to Options.Record, to a spool, or to both.
 type recording struct {
 	recorder *replay.Recorder // or nil
 	out      io.Writer        // or nil
-	tape     *tape            // or nil
+	spool    *spool           // or nil
 	failed   func(error)
-	cut      error // why the tape is short or missing, once the match is over
+	cut      error // why the spool is short or missing, once the match is over
 
-	mu              sync.Mutex
-	outErr, tapeErr error
+	mu               sync.Mutex
+	outErr, spoolErr error
 }
 
-// record has the host record, if anyone wants that. Without a lobby, a tape that
+// record has the host record, if anyone wants that. Without a lobby, a spool that
 // cannot be made is an error. With one, the match is better unrecorded than unplayed.
 func (m *Match) record(cfg *session.HostConfig, out io.Writer, keepFlagged string) error {
 	r := &m.recording
 	r.out, r.failed = out, func(err error) {
-		if errors.Is(err, errTapeFull) {
+		if errors.Is(err, errSpoolFull) {
 			m.log.Info("the rest of the match is not recorded for review", "reason", err)
 		} else {
 			m.log.Error("the recording failed, and the match goes on", "error", err)
@@ -52,15 +52,15 @@ func (m *Match) record(cfg *session.HostConfig, out io.Writer, keepFlagged strin
 		limit = max(limit, maxKept)
 	}
 	if limit > 0 {
-		if r.tape, r.tapeErr = newTape(dir, m.name, keepFlagged != "", limit); r.tapeErr != nil && m.places == nil {
-			return fmt.Errorf("the directory for flagged matches: %w", r.tapeErr)
-		} else if r.tapeErr != nil {
-			m.log.Error("the match will have no replay if it is flagged", "error", r.tapeErr)
+		if r.spool, r.spoolErr = newSpool(dir, m.name, keepFlagged != "", limit); r.spoolErr != nil && m.places == nil {
+			return fmt.Errorf("the directory for flagged matches: %w", r.spoolErr)
+		} else if r.spoolErr != nil {
+			m.log.Error("the match will have no replay if it is flagged", "error", r.spoolErr)
 		}
 	}
 	if file, ok := out.(syncer); ok {
 		r.recorder = replay.NewRecorder(cfg.Rules, syncedRecording{r, file})
-	} else if out != nil || r.tape != nil {
+	} else if out != nil || r.spool != nil {
 		r.recorder = replay.NewRecorder(cfg.Rules, r)
 	}
 	if r.recorder != nil {
@@ -80,8 +80,8 @@ func (m *Match) sanctioned(v sametick.Violation) {
 	if r.recorder != nil {
 		r.recorder.Violation(v)
 	}
-	if r.tape != nil && v.Sanction.Review {
-		r.tape.flagged = true
+	if r.spool != nil && v.Sanction.Review {
+		r.spool.flagged = true
 	}
 	if m.places != nil {
 		m.places.docket.add(v)
@@ -96,8 +96,8 @@ func (r *recording) Write(b []byte) (int, error) {
 	write := func(w io.Writer) func() error {
 		return func() error { _, err := w.Write(b); return err }
 	}
-	taped := r.tape != nil && r.try(&r.tapeErr, write(r.tape))
-	if written := r.out != nil && r.try(&r.outErr, write(r.out)); !written && !taped {
+	spooled := r.spool != nil && r.try(&r.spoolErr, write(r.spool))
+	if written := r.out != nil && r.try(&r.outErr, write(r.out)); !written && !spooled {
 		return 0, errNowhere
 	}
 	return len(b), nil
@@ -123,7 +123,7 @@ type syncer interface {
 	Stat() (fs.FileInfo, error)
 }
 
-// syncedRecording is one whose Options.Record is a file. The tape is synced only if it is kept.
+// syncedRecording is one whose Options.Record is a file. The spool is synced only if it is kept.
 type syncedRecording struct {
 	*recording
 	syncer
@@ -149,17 +149,17 @@ func (m *Match) closeRecording() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	var failure error
-	if r.cut = cmp.Or(r.tapeErr, err); r.out != nil {
+	if r.cut = cmp.Or(r.spoolErr, err); r.out != nil {
 		failure = cmp.Or(r.outErr, err)
 	}
-	if t := r.tape; t != nil {
+	if t := r.spool; t != nil {
 		if err := t.finish(); err != nil {
 			r.cut = err
 		} else if t.kept != "" {
 			m.log.Warn("kept the replay of a flagged match", "file", t.kept)
 			m.server.metrics.flagged.WithLabelValues("kept").Inc()
 		}
-		if t.kept != "" && !errors.Is(r.cut, errTapeFull) {
+		if t.kept != "" && !errors.Is(r.cut, errSpoolFull) {
 			failure = cmp.Or(failure, r.cut)
 		}
 	}

@@ -1,3 +1,5 @@
+//go:build !js
+
 package hosting_test
 
 import (
@@ -11,32 +13,43 @@ import (
 	"github.com/sametick/sametick/examples/duel"
 )
 
-// One friend runs this, and the other calls JoinRoom with the code in place of CreateRoom.
+// Two friends meet in a room by its code, and one of them hosts the match.
 func Example() {
+	url, stop := startLobby() // as `sametick lobby` does
+	defer stop()
 	ctx := context.Background()
-	lobby, err := hosting.OpenLobby(ctx, &duel.Game, client.LobbyOptions{URLs: []string{"http://127.0.0.1:7700"}, Name: "Ace"}, hosting.Options[duel.State]{})
+	open := func(name string) *client.Lobby[duel.State, duel.Input] {
+		lobby, err := hosting.OpenLobby(ctx, &duel.Game, client.LobbyOptions{URLs: []string{url}, Name: name}, hosting.Options[duel.State]{Logger: quiet})
+		check(err)
+		return lobby
+	}
+	ace, bo := open("Ace"), open("Bo")
+	check(ace.CreateRoom(ctx, client.RoomRules{Hosted: true, OwnerHosts: true}))
+	check(bo.JoinRoom(ctx, ace.Status().Room.Code))
+
+	sessions := make(chan *client.Session[duel.State, duel.Input])
+	for _, lobby := range []*client.Lobby[duel.State, duel.Input]{ace, bo} {
+		defer lobby.Close()
+		go func() {
+			check(lobby.SetReady(ctx, true))
+			session, err := lobby.Join(ctx, client.Options{})
+			check(err)
+			sessions <- session
+		}()
+	}
+	for range 2 {
+		session := <-sessions
+		defer session.Close()
+		check(session.Update(time.Now(), duel.Input{}))
+		fmt.Println(session.Model(), "hosted by Ace:", session.Stats().Host == ace.Status().Account)
+	}
+	// Output:
+	// rollback hosted by Ace: true
+	// rollback hosted by Ace: true
+}
+
+func check(err error) {
 	if err != nil {
-		log.Print(err)
-		return
-	}
-	defer lobby.Close()
-	if err = lobby.CreateRoom(ctx, client.RoomRules{Hosted: true}); err == nil {
-		fmt.Println("the code is", lobby.Status().Room.Code)
-		err = lobby.SetReady(ctx, true)
-	}
-	var session *client.Session[duel.State, duel.Input]
-	if err == nil {
-		session, err = lobby.Join(ctx, client.Options{})
-	}
-	if err != nil {
-		log.Print(err)
-		return
-	}
-	defer session.Close()
-	for now := range time.Tick(time.Second / 60) {
-		if session.Update(now, duel.Input{}) != nil {
-			return
-		}
-		fmt.Println(session.View().Bout, "hosted by", session.Stats().Host)
+		log.Fatal(err)
 	}
 }

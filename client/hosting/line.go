@@ -6,9 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math/rand/v2"
 	"sync"
 	"time"
+
+	"github.com/sametick/sametick/internal/backoff"
 
 	"github.com/sametick/sametick/client"
 	"github.com/sametick/sametick/client/internal/seam"
@@ -19,9 +20,10 @@ const (
 	askTimeout = 4 * time.Second
 	// maxSilence is how long the lobby may say nothing before it counts as gone.
 	maxSilence = (api.PollSeconds + 10) * time.Second
-	// The pause after a failure doubles between these. It stays short, as a migration may be waiting.
-	firstPause, lastPause = 100 * time.Millisecond, 2 * time.Second
 )
+
+// retry stays short, as a migration may be waiting.
+var retry = backoff.Policy{First: 100 * time.Millisecond, Longest: 2 * time.Second}
 
 // line is a session's connection to the lobby, for one match. It is safe for concurrent use.
 type line struct {
@@ -90,20 +92,9 @@ func passing(err error) bool {
 // insist tries until the lobby has answered, or ctx ends.
 func insist(ctx context.Context, try func() error) error {
 	for failures := 1; ; failures++ {
-		if err := try(); !passing(err) || !pause(ctx, failures) {
+		if err := try(); !passing(err) || !retry.Pause(ctx, failures) {
 			return err
 		}
-	}
-}
-
-// pause backs off, and reports whether ctx still lives.
-func pause(ctx context.Context, failures int) bool {
-	most := min(firstPause<<min(failures-1, 8), lastPause)
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(most/2 + rand.N(most/2)):
-		return true
 	}
 }
 
@@ -116,10 +107,10 @@ func (l *line) follow(ctx context.Context, signalled func(from, data string)) {
 				return
 			}
 		}
-		if time.Since(began) > lastPause {
+		if time.Since(began) > retry.Longest {
 			failures = 1
 		}
-		if !pause(ctx, failures) {
+		if !retry.Pause(ctx, failures) {
 			return
 		}
 	}

@@ -9,6 +9,8 @@ import (
 	"maps"
 	"net"
 	"net/http"
+	"net/http/httptest"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -216,4 +218,19 @@ func pushes(s *state, p sametick.Player) int {
 		}
 	}
 	return -1
+}
+
+// startLobby is for the example.
+func startLobby() (url string, stop func()) {
+	dir, err := os.MkdirTemp("", "lobby")
+	check(err)
+	l, err := lobby.New(context.Background(), lobby.Config{DB: filepath.Join(dir, "lobby.db"), Log: quiet, Relay: relay.Config{Addr: "127.0.0.1:0"}})
+	check(err)
+	server := httptest.NewServer(l)
+	return server.URL, func() {
+		l.Close()
+		server.CloseClientConnections()
+		server.Close()
+		check(os.RemoveAll(dir))
+	}
 }

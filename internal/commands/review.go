@@ -107,7 +107,7 @@ func secretFrom(flag, file, variable string) (string, error) {
 }
 
 func (f *reviewFlags) list(ctx context.Context, lobby *reviewer, _ []string, out io.Writer) error {
-	cases, err := lobby.Cases(ctx, f.all)
+	cases, err := lobby.Cases(ctx, client.CaseFilter{All: f.all})
 	if err != nil {
 		return err
 	}

@@ -170,7 +170,7 @@ func TestFlaggedMatchIsWatchedJudgedAndItsBanLifted(t *testing.T) {
 	var cases []client.Case
 	for deadline := time.Now().Add(patience); len(cases) == 0 || cases[0].ReplayBytes == 0; time.Sleep(100 * time.Millisecond) {
 		var err error
-		if cases, err = first.Cases(t.Context(), false); err != nil || t.Failed() || time.Now().After(deadline) {
+		if cases, err = first.Cases(t.Context(), client.CaseFilter{}); err != nil || t.Failed() || time.Now().After(deadline) {
 			t.Fatalf("no case came: %+v, %v", cases, err)
 		}
 	}
@@ -208,7 +208,7 @@ func TestFlaggedMatchIsWatchedJudgedAndItsBanLifted(t *testing.T) {
 	r.says("either --for", "review", "ban", status.Account, "--reason", "why")
 	r.says("never", "review", "ban", status.Account, "--forever", "--every-game", "--reason", "why")
 	r.says("Rob", "review", "revoke", first.Status().Account)
-	if _, err := first.Cases(t.Context(), true); !errors.Is(err, client.ErrForbidden) {
+	if _, err := first.Cases(t.Context(), client.CaseFilter{All: true}); !errors.Is(err, client.ErrForbidden) {
 		t.Errorf("a former reviewer got %v", err)
 	}
 }

@@ -21,7 +21,7 @@ import (
 
 // court is a client.Lobby of any game, as a reviewer uses it.
 type court interface {
-	Cases(ctx context.Context, all bool) ([]client.Case, error)
+	Cases(ctx context.Context, f client.CaseFilter) ([]client.Case, error)
 	Case(ctx context.Context, id string) (client.Case, error)
 	FetchReplay(ctx context.Context, id string, out io.Writer) error
 	Vote(ctx context.Context, id string, vote client.Verdict) (client.Case, error)

@@ -105,7 +105,7 @@ func (r *review) logIn(ctx context.Context, event js.Value) error {
 }
 
 func (r *review) list(ctx context.Context, _ js.Value) error {
-	cases, err := r.court.Cases(ctx, byID("all").Get("checked").Bool())
+	cases, err := r.court.Cases(ctx, client.CaseFilter{All: byID("all").Get("checked").Bool()})
 	if err == nil {
 		r.cases = cases
 		r.showCases()
