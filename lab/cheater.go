@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sametick/sametick"
+
 	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/state"
@@ -130,7 +132,8 @@ func (c *cheater) frame() {
 	if p.bot == nil {
 		var joined bool
 		if joined, p.err = p.client.Join(m.now + c.skew); joined {
-			p.bot, p.joined, c.played = p.newBot(), m.now, c.played || m.playing
+			p.bot, p.joined, c.played = p.newBot(0), m.now, c.played || m.playing
+			p.seats = append(p.seats, sametick.Player(p.client.Player()))
 		}
 		return
 	}

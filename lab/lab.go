@@ -4,6 +4,8 @@
 // It runs the same host and client code as the server and client packages,
 // encryption included, and a seed reproduces a run exactly, but for what
 // a video encoder does.
+//
+// A run calls the game and its hooks on the caller's goroutine. Runs may go on at the same time.
 package lab
 
 import (
@@ -25,8 +27,10 @@ import (
 
 // Options describe a run. The zero value is four players on perfect links for a minute.
 type Options[S any] struct {
-	// Players is the number of bots, up to 4,096. Zero means 4.
+	// Players is the number of clients, each played by a bot, up to 4,096. Zero means 4.
 	Players int
+	// Clients says more of some of them, counted from 1, such as their teams.
+	Clients map[int]Client
 	// Topology says who talks to whom.
 	Topology Topology
 	// Link is the path between any two parties that talk, such as "wifi,loss=10%". See docs/links.md.
@@ -71,6 +75,9 @@ type Options[S any] struct {
 	// Video is needed if Sync is sametick.Video, and otherwise not used.
 	Video Video[S]
 
+	// Watch, if set, is given the View of client n, whose first player is me, after each of
+	// its Updates until the run has settled. It must not change or keep the View.
+	Watch func(n int, me sametick.Player, view *S)
 	// Itemise fills in Report.Bytes, which slows a large run.
 	Itemise bool
 	// Progress, if set, hears after each virtual second what share of the run has been played.

@@ -18,6 +18,8 @@ import (
 // tcpRetry is the least that a lost segment costs, beside its round trip.
 const tcpRetry = 200 * time.Millisecond
 
+var errNoPlace = errors.New("the match has no such player")
+
 // lobby issues the epochs of a match that players host. Its traffic is not simulated
 // packet by packet: a message takes its player's delay, and longer each time that it is lost.
 type lobby struct {
@@ -36,7 +38,7 @@ type place struct {
 }
 
 func (p *place) Identity() sametick.Identity {
-	return sametick.Identity{Account: p.player.account, Name: p.player.name}
+	return sametick.Identity{Account: p.player.account, Name: p.player.who.Name, Team: p.player.who.Team}
 }
 func (*place) Held() bool        { return true }
 func (*place) Take(state.Player) {}
@@ -71,7 +73,7 @@ func (l *lobby) usher(account string) (session.Place, error) {
 	if p := l.places[account]; p != nil {
 		return p, nil
 	}
-	return nil, errors.New("the match has no such player")
+	return nil, errNoPlace
 }
 
 type doorKey struct {

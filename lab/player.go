@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strconv"
@@ -28,12 +29,22 @@ type player struct {
 	migrations int
 	number     int
 	account    string
-	name       string
-	newBot     func() bot
-	bot        bot // nil until the player has joined
+	who        Client
+	newBot     func(seat int) bot // of the client's seats, from zero
+	bot        bot                // nil until the player has joined
 	joined     time.Duration
 	err        error
 	onStep     func(w *state.World) // if set, follows each of the client's under an input model
+
+	companions []bot
+	inputs     []state.Ref       // scratch
+	seats      []sametick.Player // of all its visits
+	watch      func()            // or nil
+	// These are for a client with Visits.
+	away            bool
+	leftAt, absence time.Duration // when it last left, and how long it had been away before
+	desyncs         int64         // in its past visits
+	lapse           error         // what ended a visit early
 
 	// These are for video, where there is a stream in place of bot.
 	newStream func() (stream, error)
@@ -58,10 +69,13 @@ type handedInput struct {
 	asked, tick uint64
 }
 
-func bindBot[S, I any](game *sametick.Game[S, I], p *player, seed uint64) func() bot {
-	return func() bot {
-		c := p.client
-		play, view, input := game.Bot(sametick.Player(c.Player()), seed), state.As[S](c.View().Root()), new(I)
+func bindBot[S, I any](game *sametick.Game[S, I], p *player, seed uint64) func(int) bot {
+	return func(seat int) bot {
+		c, input := p.client, new(I)
+		if p.who.Spectator {
+			return func(time.Duration, bool) state.Ref { return state.RefTo(input) }
+		}
+		play, view := game.Bot(sametick.Player(c.Players()[seat]), seed+uint64(seat)), state.As[S](c.View().Root())
 		return func(elapsed time.Duration, playing bool) state.Ref {
 			if *input = *new(I); playing {
 				*input = play(view, elapsed)
@@ -71,11 +85,15 @@ func bindBot[S, I any](game *sametick.Game[S, I], p *player, seed uint64) func()
 	}
 }
 
-func (m *match) newPlayer(number int, cfg session.ClientConfig, host session.HostConfig) *player {
-	p := &player{match: m, number: number, name: "Bot " + strconv.Itoa(number), predictions: make([]int64, len(m.events))}
-	cfg.Rules, cfg.Hello, cfg.Shown, cfg.Tamper = m.rules, model.Hello{Name: p.name, Key: p.name}, p.shown, p.tamper
-	cfg.Discarded = m.discard
-	p.account = cfg.Hello.People()[0].Account
+func (m *match) newPlayer(number int, who Client, cfg session.ClientConfig, host session.HostConfig) *player {
+	key := "Bot " + strconv.Itoa(number)
+	who.Name = cmp.Or(who.Name, key)
+	p := &player{match: m, number: number, who: who, away: len(who.Visits) > 0, predictions: make([]int64, len(m.events))}
+	cfg.Hello = model.Hello{Name: who.Name, Key: key, Credential: who.Credential, Companions: who.Companions, Spectator: who.Spectator}
+	cfg.Rules, cfg.Shown, cfg.Tamper, cfg.Discarded = m.rules, p.shown, p.tamper, m.discard
+	if p.account = cmp.Or(who.Account, cfg.Hello.People()[0].Account); host.Usher != nil {
+		cfg.Hello.Pass = p.account
+	}
 	p.config = peer.Config{Account: p.account, Network: &p.line, Usher: m.lobby.usher, Client: cfg, Host: host}
 	return p
 }
@@ -111,7 +129,7 @@ func (p *player) frame() {
 		m.cheater.frame()
 		return
 	}
-	if p.err != nil || p.frozen {
+	if p.err != nil || p.frozen || p.away {
 		return
 	}
 	if p.node != nil && p.node.Host() == nil {
@@ -127,11 +145,17 @@ func (p *player) frame() {
 	}
 	if stats := p.client.Stats(); stats.Migrations != p.migrations || stats.Migrations > 0 && stats.Given == 0 || p.client.Resting() {
 		p.migrations, p.handed, p.told = stats.Migrations, p.handed[:0], 0 // those inputs are never played
-	} else if m.playing {
+	} else if m.playing && !p.who.Spectator {
 		asked := stats.Given + 1
 		p.handed = append(p.handed, handedInput{givenAt, asked, max(asked, p.told+1)})
 	}
-	p.err = p.client.Update(m.now, input)
+	p.inputs = append(p.inputs[:0], input)
+	for _, companion := range p.companions {
+		p.inputs = append(p.inputs, companion(m.now-p.joined, m.playing))
+	}
+	if p.err = p.client.Update(m.now, p.inputs...); p.watch != nil {
+		p.watch()
+	}
 	stats, shown := p.client.Stats(), 0
 	for i := 0; m.sync == sametick.Snapshots && i < len(p.handed); i++ { // a client may take back ticks, after the host stalls
 		p.handed[i].tick = min(p.handed[i].tick, stats.Given+1)
@@ -168,8 +192,12 @@ func (p *player) join() {
 	if p.joined = m.now; m.streamed() {
 		p.stream, m.err = p.newStream()
 	} else {
-		p.bot = p.newBot()
+		p.bot, p.companions = p.newBot(0), nil
 	}
+	for i := range p.who.Companions {
+		p.companions = append(p.companions, p.newBot(i+1))
+	}
+	p.seats = append(p.seats, state.Retype[sametick.Player](p.client.Players())...)
 	m.audit.admit(p)
 }
 
@@ -232,35 +260,50 @@ func (p *player) countEvents() {
 	}
 }
 
-// vanish takes the player out of the run, with the predictions whose fate they will never learn.
+// vanish takes the player out of the run.
 func (p *player) vanish() {
 	p.goneAt = p.match.now
+	p.dropPredictions()
+}
+
+// dropPredictions uncounts those whose fate the player will never learn.
+func (p *player) dropPredictions() {
 	for i, open := range p.predictions {
 		p.match.events[i].Predicted -= open
+	}
+	clear(p.predictions)
+}
+
+// countSession adds in the client's own counts, once it has stopped playing.
+func (p *player) countSession() {
+	stats, o := p.client.Stats(), &p.observed
+	o.merge(&observations{resumes: int64(stats.Resumes), corrections: stats.Corrections, rollbacks: stats.Rollbacks, rerun: stats.RerunTicks})
+	if p.stream == nil {
+		o.merge(&observations{ticks: stats.Ticks, stalls: stats.Stalls, snapshots: stats.Snapshots})
 	}
 }
 
 func (p *player) stopPlaying() {
-	stats, o := p.client.Stats(), &p.observed
-	o.resumes = int64(stats.Resumes)
-	if o.corrections = stats.Corrections; p.stream != nil {
-		p.stream.stopPlaying()
-	} else {
-		o.ticks, o.stalls, o.snapshots = stats.Ticks, stats.Stalls, stats.Snapshots
+	if !p.away {
+		p.countSession()
 	}
-	o.rollbacks, o.rerun = stats.Rollbacks, stats.RerunTicks
-	o.up, o.down = p.match.traffic(p.number)
+	if p.stream != nil {
+		p.stream.stopPlaying()
+	}
+	p.observed.up, p.observed.down = p.match.traffic(p.number)
 }
 
 // excused reports that the player has left as the game or the fault meant them to.
 func (p *player) excused() bool {
-	return p.goneAt != 0 || p.cheats() || errors.Is(p.err, model.ErrKicked) || errors.Is(p.err, model.ErrBanned) || errors.Is(p.err, model.ErrSuspended)
+	return p.goneAt != 0 || p.away || p.cheats() || errors.Is(p.err, model.ErrKicked) || errors.Is(p.err, model.ErrBanned) || errors.Is(p.err, model.ErrSuspended)
 }
 
 // failure is why the player is not in the match, unless the match is over.
 func (p *player) failure() error {
 	switch {
-	case p.goneAt != 0 || errors.Is(p.err, model.ErrEnded):
+	case p.lapse != nil:
+		return p.lapse
+	case p.goneAt != 0 || p.away || errors.Is(p.err, model.ErrEnded):
 		return nil
 	case p.err == nil && !p.seated():
 		return errors.New("the player never finished joining")

@@ -1,9 +1,10 @@
 package lab
 
 import (
-	"cmp"
 	"fmt"
 	"time"
+
+	"github.com/sametick/sametick/internal/model"
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/internal/tally"
@@ -32,6 +33,8 @@ type Report struct {
 	// Score is the points of all the bots, by Game.Score or else from the results
 	// given to Tick.End. It is nil if there are neither.
 	Score *int64 `json:"-"`
+	// Results are those that Step gave to Tick.End, if it did.
+	Results []sametick.Result `json:"-"`
 	// BytesPerEntityTick is all bytes of snapshots, over the rows that they left up to date.
 	BytesPerEntityTick float64 `json:"bytes_per_entity_tick"`
 	// RowUpdates counts the rows in all snapshots, repeats and removals included,
@@ -107,6 +110,8 @@ type Experience struct {
 // PlayerReport is one player's part of a Report.
 type PlayerReport struct {
 	Experience
+	// Seats are the players that the client was to Step: one for each companion and visit, in order.
+	Seats []sametick.Player `json:"-"`
 	// Error is why the player disconnected, or empty.
 	Error string `json:"error,omitempty"`
 }
@@ -184,20 +189,26 @@ func (m *match) report(converged bool) *Report {
 		r.BytesPerEntityTick, r.RowUpdates, r.RowsPostponed = 0, 0, 0 // no row crosses a link
 	}
 	m.reportFairness(r)
+	r.Results = model.Results(m.host.World().Results)
 	r.Happened, r.Score = m.outcome.report(m.rules.Plan)
 	var all observations
 	var played time.Duration
 	for _, p := range m.players {
-		own := cmp.Or(p.goneAt, m.played)
-		player := PlayerReport{Experience: p.observed.experience(own)}
+		own := p.presence(m.played)
+		player := PlayerReport{Experience: p.observed.experience(own), Seats: p.seats}
 		if err := p.failure(); err != nil {
 			player.Error = err.Error()
 		}
 		if r.Players = append(r.Players, player); p.cheats() {
 			continue
 		}
-		all.merge(&p.observed)
-		played, r.Desyncs = played+own, r.Desyncs+int(p.client.Stats().Desyncs)
+		if !p.who.Spectator {
+			all.merge(&p.observed)
+			played += own
+		}
+		if r.Desyncs += int(p.desyncs); !p.away {
+			r.Desyncs += int(p.client.Stats().Desyncs)
+		}
 		if player.Error != "" {
 			r.Disconnects++
 		}
