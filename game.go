@@ -78,7 +78,8 @@ type Relevance struct {
 // present instead of a little in the past.
 type Prediction uint8
 
-// PredictAlways suits a shared ball, and PredictNever a row that its owner does not steer.
+// PredictOwned has a row's owner predict it, unless its table is tagged unpredicted.
+// PredictAlways suits a shared ball, and PredictNever a row that its owner does not steer just now.
 const (
 	PredictOwned  Prediction = 0
 	PredictAlways Prediction = 1

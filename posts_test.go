@@ -68,7 +68,7 @@ func TestPostsWaitInTheStateUntilTakenOnce(t *testing.T) {
 	}
 	step(func(s *yard) { expect(s.take(), 2, 4) })
 	step(func(s *yard) { expect(s.take()) })
-	sim.Restore(clone)
+	*sim.State() = *clone
 	step(func(s *yard) { expect(s.take(), 2, 4) })
 	if err := game.Load(sim.State(), saved); err != nil {
 		t.Fatal(err)

@@ -115,7 +115,7 @@ func TestClonesOfClonesNeverRepeatAnId(t *testing.T) {
 	}
 }
 
-func TestRestoreBringsBackRowsUnderTheirIds(t *testing.T) {
+func TestAssigningACloneBringsBackRowsUnderTheirIds(t *testing.T) {
 	sc := newScript(t, 1)
 	s := sc.State()
 	sc.run(func(s *world, _ *tick) { s.Leader = s.Units.Spawn(0, unit{Health: 5}) })
@@ -126,7 +126,8 @@ func TestRestoreBringsBackRowsUnderTheirIds(t *testing.T) {
 			s.Units.Remove(leader)
 			later[s.Units.Spawn(0, unit{})] = true
 		})
-		if sc.Restore(saved); s.Units.Len() != 1 || s.Leader != leader || s.Units.Get(leader).Health != 5 {
+		*s = *gameOf[world]().Clone(saved)
+		if s.Units.Len() != 1 || s.Leader != leader || s.Units.Get(leader).Health != 5 {
 			t.Fatalf("got %d rows, and %+v", s.Units.Len(), s.Units.Get(leader))
 		}
 	}
@@ -135,7 +136,7 @@ func TestRestoreBringsBackRowsUnderTheirIds(t *testing.T) {
 	}
 }
 
-func TestRestoreIntoAYoungerMatchKeepsReferencesTrue(t *testing.T) {
+func TestAssigningACloneToAYoungerMatchKeepsReferencesTrue(t *testing.T) {
 	older, younger := newScript(t, 1), newScript(t, 2)
 	older.run(func(s *world, _ *tick) {
 		gone := s.Units.Spawn(0, unit{})
@@ -143,11 +144,10 @@ func TestRestoreIntoAYoungerMatchKeepsReferencesTrue(t *testing.T) {
 		s.Leader = s.Units.Spawn(0, unit{Friend: gone})
 	})
 	saved := gameOf[world]().Clone(older.State())
-	saved.Hard = false
-	younger.Restore(saved)
+	*younger.State() = *saved
 	younger.run(func(s *world, _ *tick) { s.Units.Spawn(0, unit{}) })
 	s := younger.State()
-	if leader := s.Units.Get(s.Leader); leader == nil || s.Units.Get(leader.Friend) != nil || s.Units.Len() != 2 || s.Hard {
+	if leader := s.Units.Get(s.Leader); leader == nil || s.Units.Get(leader.Friend) != nil || s.Units.Len() != 2 {
 		t.Fatalf("got %+v with the leader %+v", s, leader)
 	}
 }

@@ -15,6 +15,8 @@ import (
 type SimOptions struct {
 	// Seed fixes every random number of the match, Tick.Secret's too.
 	Seed uint64
+	// TickRate replaces the Game's, unless it is zero.
+	TickRate int
 	// Settings go to Game.Setup.
 	Settings map[string]string
 }
@@ -53,12 +55,12 @@ type simCommand struct {
 // NewSim sets up a match with no players.
 func NewSim[S, I any](game *Game[S, I], opts SimOptions) (*Sim[S, I], error) {
 	plan, err := game.compile()
-	if err != nil {
+	rate := cmp.Or(opts.TickRate, game.tickRate())
+	if err := cmp.Or(err, state.CheckTickRate(rate)); err != nil {
 		return nil, err
 	}
-	sim := &Sim[S, I]{game: game, given: new(I), pending: plan.Input.NewRecord()}
-	sim.world, sim.state = state.NewWorld[S](plan, state.Deciding)
-	sim.world.TickRate, sim.tick = game.tickRate(), state.Handle[Tick[I]](sim.world)
+	sim := newSim(game, plan)
+	sim.world.TickRate = rate
 	var seed [32]byte
 	binary.LittleEndian.PutUint64(seed[:], opts.Seed)
 	err = sim.world.Start(rand.NewChaCha8(seed), opts.Settings, func() error {
@@ -76,20 +78,33 @@ func NewSim[S, I any](game *Game[S, I], opts SimOptions) (*Sim[S, I], error) {
 	return sim, nil
 }
 
+func newSim[S, I any](game *Game[S, I], plan *state.Plan) *Sim[S, I] {
+	sim := &Sim[S, I]{game: game, given: new(I), pending: plan.Input.NewRecord()}
+	sim.world, sim.state = state.NewWorld[S](plan, state.Deciding)
+	sim.tick = state.Handle[Tick[I]](sim.world)
+	return sim
+}
+
+// Tick is the number of Steps so far.
+func (sim *Sim[S, I]) Tick() uint64 { return sim.world.Tick }
+
 // State returns the live State, with the events of the last Step. It may be
 // changed between Steps. Pointers to its rows last until the next call of Step,
-// Join, As or Restore.
+// Join, As or Clone.
 func (sim *Sim[S, I]) State() *S { return sim.state }
 
 // Join adds a player, who joins on the next Step.
 func (sim *Sim[S, I]) Join(who Identity) Player {
 	sim.world.Settle()
 	sim.last = max(sim.last, Player(sim.world.HighestPlayer())) + 1
-	sim.seats = append(sim.seats, &simSeat[I]{
-		Seat: state.Seat{Player: state.Player(sim.last), Account: who.Account, Name: who.Name, Team: who.Team},
-		next: sim.world.Plan.Input.NewRecord(), down: sim.world.Plan.Input.NewRecord(),
-	})
+	sim.newSeat(state.Seat{Player: state.Player(sim.last), Account: who.Account, Name: who.Name, Team: who.Team})
 	return sim.last
+}
+
+func (sim *Sim[S, I]) newSeat(seat state.Seat) *simSeat[I] {
+	s := &simSeat[I]{Seat: seat, next: sim.world.Plan.Input.NewRecord(), down: sim.world.Plan.Input.NewRecord()}
+	sim.seats = append(sim.seats, s)
+	return s
 }
 
 func (sim *Sim[S, I]) seat(p Player) *simSeat[I] {
@@ -142,12 +157,27 @@ func (sim *Sim[S, I]) As(p Player) *S {
 	return sim.state
 }
 
-// Restore makes the State a copy of saved, which came from Game.Clone. The
-// players stay and the tick runs on.
-func (sim *Sim[S, I]) Restore(saved *S) {
-	*sim.state = *state.Clone(sim.world.Plan, saved)
-	_ = sim.world.Freeze() // keeps saved's const fields; Step reports a fault in them
+// Clone returns a match that goes on from here just as this one would, and shares nothing
+// with it. That is a training mode's save, and a Clone of the save restores it. It has
+// the tick, the players, their inputs and waiting commands, but not the last Step's events.
+// The error is one that Step would report.
+func (sim *Sim[S, I]) Clone() (*Sim[S, I], error) {
 	sim.world.Settle()
+	twin := newSim(sim.game, sim.world.Plan)
+	if err := cmp.Or(sim.world.Freeze(), twin.world.CopyFrom(sim.world)); err != nil {
+		return nil, err
+	}
+	twin.last, twin.commands = sim.last, slices.Clone(sim.commands) // their records never change
+	for _, s := range sim.seats {
+		own := twin.newSeat(s.Seat)
+		own.next.Set(s.next)
+		own.down.Set(s.down)
+		if own.seated, own.leaving = s.seated, s.leaving; own.seated {
+			own.Input = state.RefTo(&own.input)
+			twin.world.ReplaceSeat(&own.Seat)
+		}
+	}
+	return twin, nil
 }
 
 // Step runs one tick. It reports what would stop a host, such as a string past

@@ -25,7 +25,8 @@ func (e Entity) String() string { return "#" + strconv.FormatUint(e.id.Key(), 36
 // is empty and ready. Rows come in the same order on every peer, and pointers
 // to them last until Step returns, or in a View until the next Update.
 //
-// Tag the field `net:"rewind"` for SeenBy, and `net:"to=owner"` or
+// Tag the field `net:"rewind"` for SeenBy, `net:"unpredicted"` if owners do not steer their rows, as in a
+// scoreboard, and `net:"to=owner"` or
 // `net:"to=host"` to keep whole rows from everyone else. Under Owners,
 // `net:"by=host"` has the host decide the rows, whoever owns them.
 type Table[T any] struct{ header state.Table[T] }

@@ -188,6 +188,10 @@ func (s *Session[S, I]) SetInputDelay(d time.Duration) error {
 	return s.core.SetInputDelay(d)
 }
 
+// Tick is the View's, as Tick.Number counts, so that a game can draw the time left until a
+// deadline. The View's global fields are of that tick, or under Owners a little older.
+func (s *Session[S, I]) Tick() uint64 { return s.core.View().Tick }
+
 // TickRate is the match's ticks in a second.
 func (s *Session[S, I]) TickRate() int { return s.core.TickRate() }
 

@@ -14,7 +14,7 @@ import (
 var Game = sametick.Game[State, Input]{
 	Name: "duel", Version: "1", TickRate: FrameRate,
 	Models: []sametick.Model{sametick.Rollback, sametick.Lockstep, sametick.Bucket, sametick.Snapshots},
-	Step:   step, Relevance: relevance, Bot: newBot,
+	Step:   step, Bot: newBot,
 }
 
 // Input is a stick and two buttons. Holding away from the opponent blocks.
@@ -29,7 +29,7 @@ type Input struct {
 type State struct {
 	Bout     Bout
 	Fighters sametick.Table[Fighter] `net:"rewind"`
-	Entrants sametick.Table[Entrant]
+	Entrants sametick.Table[Entrant] `net:"unpredicted"`
 
 	Hits sametick.Events[Hit]
 }
@@ -128,14 +128,6 @@ type Hit struct {
 	At      fixed.Vec2 `net:"precision=0.05"`
 	Heavy   bool
 	Blocked bool
-}
-
-// relevance keeps a client of the snapshots model from predicting the line.
-func relevance(s *State, _ sametick.Player, id sametick.Entity) sametick.Relevance {
-	if s.Fighters.Get(id) == nil {
-		return sametick.Relevance{Priority: 1, Predict: sametick.PredictNever}
-	}
-	return sametick.Relevance{Priority: 1}
 }
 
 type tick = sametick.Tick[Input]

@@ -58,7 +58,7 @@ func (s *scope) sees(store *state.Store, index int) (form state.Form, sees bool)
 		return 0, false
 	}
 	r := s.relevance(m.ID)
-	if r.Predict == sametick.PredictAlways || r.Predict == sametick.PredictOwned && owns {
+	if r.Predict == sametick.PredictAlways || r.Predict == sametick.PredictOwned && owns && !store.Unpredicted {
 		form |= state.Exact
 	}
 	return form, r.Priority > 0

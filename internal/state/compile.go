@@ -273,7 +273,7 @@ func (n *node) compileHeader(h header, sc scope) (*node, option, error) {
 	case n.tags.has(optTo) && k != kindTable:
 		return nil, 0, fmt.Errorf("%s: the net option to is for rows and global fields; to keep an event private, use EmitTo", n.path)
 	}
-	inner, used := scope{place: inRow, input: sc.input}, optRewind|optBy
+	inner, used := scope{place: inRow, input: sc.input}, optRewind|optBy|optUnpredicted
 	path := typePath(elem, n.path+"[]")
 	if posts, ok := h.(postsHeader); ok {
 		// The value alone first, so that an error names it as the game does.

@@ -25,6 +25,7 @@ type Field struct {
 	Posts         bool     // the table is a Posts field
 	ByHost        bool     // the host decides its rows, whoever owns them
 	Rewind        bool
+	Unpredicted   bool // to own a row is not to predict it
 	Unreliable    bool
 	Rate          float64 // commands a second from each player
 
@@ -123,7 +124,7 @@ func (p *Plan) findFields(n *node, name string, offset uintptr) {
 	}
 	f := &Field{
 		Name: name, Index: len(*list), Layout: newLayout(n.elem, false, ToOwner), To: n.tags.to,
-		Rewind: n.tags.has(optRewind), Unreliable: n.tags.has(optUnreliable), Rate: n.rate(),
+		Rewind: n.tags.has(optRewind), Unpredicted: n.tags.has(optUnpredicted), Unreliable: n.tags.has(optUnreliable), Rate: n.rate(),
 		Posts: n.posts, ByHost: n.tags.has(optBy) || n.tags.to == ToHost && !n.posts,
 		offset: offset, node: n, parts: n.elem.parts(nil, 0, false),
 	}
@@ -150,6 +151,9 @@ func (n *node) describe(b *strings.Builder) {
 		fmt.Fprint(b, n.constant, t.to)
 	case kindTable:
 		fmt.Fprint(b, t.has(optRewind), t.to)
+		if t.has(optUnpredicted) {
+			b.WriteString(" unpredicted")
+		}
 		if n.posts || t.has(optBy) {
 			fmt.Fprint(b, " ", n.posts, t.has(optBy))
 		}

@@ -85,7 +85,7 @@ func appliesTo(idle option) string {
 		return "it bounds numbers, and max also bounds the length of a string or a slice"
 	case optPress, optHeld:
 		return "it applies to a bool"
-	case optRewind, optBy:
+	case optRewind, optBy, optUnpredicted:
 		return "it applies to a Table"
 	case optUnreliable:
 		return "it applies to Events"

@@ -103,7 +103,7 @@ func (t *Table[T]) Spawn(owner Player, foreseen bool, key uint8, row T) ID {
 		return t.insert(r.sharedSpawn(owner, foreseen), row)
 	}
 	m := Meta{Owner: owner}
-	if foreseen {
+	if foreseen && (r.world == nil || !r.Unpredicted) {
 		m.ID = r.foreseeableID(owner, key)
 		m.Predicted = m.ID != 0 && r.predicting() && r.world.PredictSpawns
 	}

@@ -37,6 +37,7 @@ const (
 	optRotation
 	optHeld
 	optBy
+	optUnpredicted
 
 	optValued = optPrecision | optMin | optMax | optTo | optRate | optBy
 	// optPerNumber treats each number alone, which a rotation cannot.
@@ -46,7 +47,7 @@ const (
 // optionNames is in the order of the option bits.
 var optionNames = [...]string{
 	"precision", "min", "max", "angle", "position", "discrete", "press", "to", "const", "rewind", "unreliable", "rate",
-	"rotation", "held", "by",
+	"rotation", "held", "by", "unpredicted",
 }
 
 // String names the lowest option in the set.

@@ -109,7 +109,7 @@ func (g *guest) judge(t *feedTable, slot ledger.Slot) (float32, state.Form) {
 		return 1, state.Exact
 	}
 	m := t.Meta(slot)
-	priority, form := g.host.relevance(g.seat.Player, m.Owner, m.ID)
+	priority, form := g.host.relevance(g.seat.Player, m.Owner, t.Store, m.ID)
 	if visible := priority > 0; !visible { // NaN hides too
 		return 0, form
 	}

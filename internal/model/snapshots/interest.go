@@ -153,7 +153,7 @@ type viewers struct {
 }
 
 // relevance gives the priority of a row that survey would list, and the form in which it travels.
-func (h *Host) relevance(viewer, owner state.Player, id state.ID) (float64, state.Form) {
+func (h *Host) relevance(viewer, owner state.Player, table *state.Store, id state.ID) (float64, state.Form) {
 	r := sametick.Relevance{Priority: 1}
 	if ask := h.world.Relevance; ask != nil {
 		r = ask(viewer, id)
@@ -162,7 +162,7 @@ func (h *Host) relevance(viewer, owner state.Player, id state.ID) (float64, stat
 	if owner == viewer {
 		form |= state.Owned
 	}
-	if r.Predict == sametick.PredictAlways || r.Predict == sametick.PredictOwned && owner == viewer {
+	if r.Predict == sametick.PredictAlways || r.Predict == sametick.PredictOwned && owner == viewer && !table.Unpredicted {
 		form |= state.Exact
 	}
 	return r.Priority, form
@@ -200,7 +200,7 @@ func (g *guest) sees(s *sighting) (state.Form, bool) {
 			}
 		}
 	}
-	priority, form := g.host.relevance(g.seat.Player, s.meta.Owner, s.meta.ID)
+	priority, form := g.host.relevance(g.seat.Player, s.meta.Owner, s.table.Store, s.meta.ID)
 	return form, priority > 0
 }
 

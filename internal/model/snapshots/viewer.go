@@ -86,6 +86,7 @@ func (v *viewer) show(c *Client, elapsed time.Duration) error {
 	var err error
 	if c.Now >= v.nextBuild {
 		v.nextBuild, err = c.Now+c.Config.Thrift.ViewGap, v.build(c, c.predictor.head != 0)
+		c.View().Tick = rep.newest // that of the global fields
 	}
 	reached := rep.history.last(min(v.moment.time/subticks, rep.newest), 0, 0, false)
 	c.events.release(c, reached)
