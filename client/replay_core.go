@@ -13,7 +13,7 @@ import (
 
 // playback is the core of a Replay's Session. Settings of a link mean nothing to it.
 type playback struct {
-	*replay.Player
+	*replay.Playback
 	file    *replay.File
 	players []state.Player
 	closed  bool
@@ -25,7 +25,7 @@ func openPlayback(rules *model.Rules, in io.ReaderAt, size int64, viewer state.P
 		p.players = []state.Player{viewer}
 	}
 	if p.file, err = replay.Open(in, size); err == nil {
-		p.Player, err = replay.NewPlayer(p.file, rules, viewer)
+		p.Playback, err = replay.NewPlayback(p.file, rules, viewer)
 	}
 	return p, err
 }
@@ -34,7 +34,7 @@ func (p *playback) Update(now time.Duration, _ ...state.Ref) error {
 	if p.closed {
 		return ErrClosed
 	}
-	return p.Player.Update(now)
+	return p.Playback.Update(now)
 }
 
 // Model is zero for one that this build lacks.

@@ -17,7 +17,8 @@ import (
 	"github.com/sametick/sametick/internal/wire"
 )
 
-// Config describes a check. Its numbers are valid, and none but For is zero for a default.
+// Config describes a check. The caller has checked its numbers and filled in their
+// defaults, except that a zero For plays a minute, or all of a shorter match.
 type Config struct {
 	Rules *model.Rules
 	Hooks model.Hooks

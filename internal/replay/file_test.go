@@ -201,7 +201,7 @@ func exercise(t *testing.T, data []byte, games ...*model.Rules) {
 		if f.Verify(rules) == nil && summaryErr != nil && !errors.Is(summaryErr, errMalformed) {
 			t.Errorf("it verifies, and yet: %v", summaryErr)
 		}
-		p, err := NewPlayer(f, rules, 1)
+		p, err := NewPlayback(f, rules, 1)
 		for now := time.Duration(0); err == nil && now < 3*time.Second; now += 130 * time.Millisecond {
 			err = cmp.Or(p.Update(now), p.SetSpeed(2))
 		}

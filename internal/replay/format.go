@@ -1,5 +1,3 @@
-// Package replay records a match to a file, and plays, describes and verifies
-// such files. docs/replays.md gives the format, which must not change.
 package replay
 
 import (

@@ -280,9 +280,9 @@ func open(t testing.TB, data []byte) *File {
 	return f
 }
 
-func play[S, I any](t testing.TB, data []byte, game *sametick.Game[S, I], viewer state.Player) (*Player, *S) {
+func play[S, I any](t testing.TB, data []byte, game *sametick.Game[S, I], viewer state.Player) (*Playback, *S) {
 	t.Helper()
-	p, err := NewPlayer(open(t, data), bind(t, game), viewer)
+	p, err := NewPlayback(open(t, data), bind(t, game), viewer)
 	must(t, err)
 	return p, state.As[S](p.View().Root())
 }

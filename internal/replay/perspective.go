@@ -8,7 +8,7 @@ import (
 
 // SeeAs has the View show what a player was shown, or with zero the whole State
 // again. Like Seek, it goes back to the start of the tick, and clears any error.
-func (p *Player) SeeAs(viewer state.Player) (err error) {
+func (p *Playback) SeeAs(viewer state.Player) (err error) {
 	var l *lens
 	if viewer != 0 && hasLens(p.file.Model) {
 		if l, err = newLens(p.file, p.rules, p.to.types, viewer); err != nil {
@@ -23,7 +23,7 @@ func (p *Player) SeeAs(viewer state.Player) (err error) {
 }
 
 // shown is the World that the View makes its way to.
-func (p *Player) shown() *state.World {
+func (p *Playback) shown() *state.World {
 	if p.lens != nil {
 		return p.lens.World.World
 	}
@@ -32,7 +32,7 @@ func (p *Player) shown() *state.World {
 
 // sortEvents takes those of the reel's tick that the player got. They are due now
 // if the player predicted their source, and otherwise are held until its moment.
-func (p *Player) sortEvents() error {
+func (p *Playback) sortEvents() error {
 	if err := p.catchUp(); err != nil {
 		return err
 	}
@@ -59,7 +59,7 @@ func (p *Player) sortEvents() error {
 }
 
 // release makes due the held events whose moment has come, or all that there is no more time or room for.
-func (p *Player) release() {
+func (p *Playback) release() {
 	if p.lens == nil {
 		return
 	}

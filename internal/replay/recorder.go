@@ -48,7 +48,7 @@ type Recorder struct {
 	value, recipients               []byte // scratch
 
 	violations int
-	charges    []byte // the violations that wait for a block
+	unwritten  []byte // the violations that wait for a block
 
 	body              []byte
 	recorded, flushed uint64 // ticks

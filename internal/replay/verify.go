@@ -30,8 +30,8 @@ func Unverifiable(format string, args ...any) error {
 	return fmt.Errorf("%w: %w", ErrUnverifiable, fmt.Errorf(format, args...))
 }
 
-// CheckGame reports a game that is not the replay's.
-func (f *File) CheckGame(rules *model.Rules) error {
+// checkGame reports a game that is not the replay's.
+func (f *File) checkGame(rules *model.Rules) error {
 	if f.Game != rules.Name {
 		return fmt.Errorf("%w: the replay is of %q, not %q", model.ErrWrongGame, f.Game, rules.Name)
 	}
@@ -41,7 +41,7 @@ func (f *File) CheckGame(rules *model.Rules) error {
 // rerunnable says why a game cannot rerun the replay.
 func (f *File) rerunnable(rules *model.Rules) error {
 	oneStep := func(m sametick.Model) bool { return m.String() == f.Model }
-	switch err := f.CheckGame(rules); {
+	switch err := f.checkGame(rules); {
 	case err != nil:
 		return Unverifiable("%w", err)
 	case !slices.ContainsFunc([]sametick.Model{sametick.Snapshots, sametick.Lockstep, sametick.Bucket, sametick.Rollback}, oneStep):

@@ -23,15 +23,15 @@ func (r *Recorder) Violation(v sametick.Violation) {
 	}
 	r.violations++
 	s := v.Sanction
-	r.charges = appendNumbers(r.charges, uint64(v.Player), v.Tick, uint64(v.Count), bit(s.Review), bit(s.Kick), uint64(max(s.Ban, 0)))
+	r.unwritten = appendNumbers(r.unwritten, uint64(v.Player), v.Tick, uint64(v.Count), bit(s.Review), bit(s.Kick), uint64(max(s.Ban, 0)))
 	for _, text := range [...]string{v.Who.Account, v.Who.Name, v.Kind, v.Evidence} {
-		r.charges = appendBytes(r.charges, text[:min(len(text), maxName)])
+		r.unwritten = appendBytes(r.unwritten, text[:min(len(text), maxName)])
 	}
 }
 
 func (r *Recorder) flushViolations() {
-	if len(r.charges) > 0 && r.err == nil {
-		r.body, r.charges = append(r.body, r.charges...), r.charges[:0]
+	if len(r.unwritten) > 0 && r.err == nil {
+		r.body, r.unwritten = append(r.body, r.unwritten...), r.unwritten[:0]
 		r.put(violationsBlock)
 	}
 }

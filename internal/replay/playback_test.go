@@ -43,7 +43,7 @@ func (r *countingReader) ReadAt(b []byte, at int64) (int, error) {
 func TestSeekReadsOnlyFromTheLastKey(t *testing.T) {
 	h := playFair(t, "snapshots")
 	f := open(t, h.file.Bytes())
-	p, err := NewPlayer(f, bind(t, fairGame()), 0)
+	p, err := NewPlayback(f, bind(t, fairGame()), 0)
 	must(t, err)
 	counter := &countingReader{ReaderAt: f.in}
 	f.in = counter
@@ -65,7 +65,7 @@ func TestViewBlendsBetweenTicksAndNotAcrossJumps(t *testing.T) {
 }
 
 // watch plays to the end, and returns every event.
-func watch(t *testing.T, p *Player, view *fair, frame time.Duration) (events []sametick.Event[pop]) {
+func watch(t *testing.T, p *Playback, view *fair, frame time.Duration) (events []sametick.Event[pop]) {
 	for now := time.Duration(0); ; now += frame {
 		err := p.Update(now)
 		for e := range view.Pops.All() {
@@ -195,7 +195,7 @@ func TestReplayOutlivesChangesToTheGame(t *testing.T) {
 }
 
 func playAll[S any](t *testing.T, file []byte, name string) error {
-	p, err := NewPlayer(open(t, file), bind(t, idle[S](name)), 0)
+	p, err := NewPlayback(open(t, file), bind(t, idle[S](name)), 0)
 	for now := time.Duration(0); err == nil; now += fairTick {
 		err = p.Update(now)
 	}

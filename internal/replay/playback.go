@@ -19,25 +19,25 @@ const (
 	maxDue        = 8 << 20
 )
 
-// MaxSpeed is the fastest that a replay plays.
-const MaxSpeed = 1000
+// maxSpeed is the fastest that a replay plays.
+const maxSpeed = 1000
 
 // ErrReadOnly answers whatever is sent into a replay.
 var ErrReadOnly = errors.New("a replay takes no commands or messages")
 
-// Player shows a replay in a View. It has no clock: Update is handed the time.
-type Player struct {
+// Playback shows a replay in a View. It has no clock: Update is handed the time.
+type Playback struct {
 	Paused bool
 
 	file       *File
 	reel       *reel
 	to         *stage       // the first tick at or after the position
 	from, view *model.World // from is the tick before
-	viewer     state.Player
+	viewer     state.Player // who gets private events, unless there is a seer
 	rules      *model.Rules
 
 	// These serve SeeAs. The lens is nil under a model that hides nothing.
-	seer          state.Player
+	seer          state.Player // whose eyes the View looks through, or zero
 	lens          *lens
 	held, scratch []byte // held is like due, for the events that come late
 
@@ -52,17 +52,17 @@ type Player struct {
 	serial  uint64
 }
 
-// NewPlayer shows tick zero. A viewer who is not zero gets no events that were private to others.
-func NewPlayer(f *File, rules *model.Rules, viewer state.Player) (*Player, error) {
+// NewPlayback shows tick zero. A viewer who is not zero gets no events that were private to others.
+func NewPlayback(f *File, rules *model.Rules, viewer state.Player) (*Playback, error) {
 	types := f.outline.For(rules.Plan)
-	err := f.CheckGame(rules)
+	err := f.checkGame(rules)
 	for _, t := range slices.Concat([]*state.Transcoder{types.Constants, types.Globals}, types.Tables, types.Events) {
 		err = cmp.Or(err, t.Err)
 	}
 	if err != nil {
 		return nil, err
 	}
-	p := &Player{
+	p := &Playback{
 		rules: rules, file: f, reel: newReel(f), from: rules.NewWorld(state.Viewing), view: rules.NewWorld(state.Viewing), viewer: viewer, speed: 1,
 	}
 	p.view.Send = func(state.Player, *state.Field, state.Ref) error { return ErrReadOnly }
@@ -75,23 +75,23 @@ func NewPlayer(f *File, rules *model.Rules, viewer state.Player) (*Player, error
 	return p, nil
 }
 
-// View is the same World for as long as the Player lasts.
-func (p *Player) View() *state.World { return p.view.World }
+// View is the same World for as long as the Playback lasts.
+func (p *Playback) View() *state.World { return p.view.World }
 
 // Tick is the last that the position has reached.
-func (p *Player) Tick() uint64 { return uint64(p.position) }
+func (p *Playback) Tick() uint64 { return uint64(p.position) }
 
 // SetSpeed sets the seconds of the match that play in a second.
-func (p *Player) SetSpeed(speed float64) error {
-	if inRange := speed > 0 && speed <= MaxSpeed; !inRange {
-		return fmt.Errorf("a speed of %v is out of range; use above 0 and up to %d", speed, MaxSpeed)
+func (p *Playback) SetSpeed(speed float64) error {
+	if inRange := speed > 0 && speed <= maxSpeed; !inRange {
+		return fmt.Errorf("a speed of %v is out of range; use above 0 and up to %d", speed, maxSpeed)
 	}
 	p.speed = speed
 	return nil
 }
 
 // Seek shows the end of a tick, or of the last, without the events on the way.
-func (p *Player) Seek(tick uint64) error {
+func (p *Playback) Seek(tick uint64) error {
 	tick = min(tick, p.file.Ticks)
 	p.position, p.pending, p.running, p.due = float64(tick), false, false, p.due[:0]
 	if p.held = p.held[:0]; p.err != nil {
@@ -108,7 +108,7 @@ func (p *Player) Seek(tick uint64) error {
 
 // Update moves on by the time since the last call. At the end it returns
 // model.ErrEnded or ErrTruncated. Any error lasts until the next Seek.
-func (p *Player) Update(now time.Duration) error {
+func (p *Playback) Update(now time.Duration) error {
 	if p.view.EndTick(); p.err != nil {
 		return p.err
 	}
@@ -132,7 +132,7 @@ func (p *Player) Update(now time.Duration) error {
 }
 
 // advance brings the reel and the two Worlds to the position.
-func (p *Player) advance() error {
+func (p *Playback) advance() error {
 	r, target := p.reel, uint64(math.Ceil(p.position))
 	for p.due = p.due[:0]; r.tick.number < target; p.pending = true {
 		if err := p.collect(); err != nil {
@@ -161,21 +161,21 @@ func (p *Player) advance() error {
 	return p.catchUp()
 }
 
-func (p *Player) catchUp() error {
+func (p *Playback) catchUp() error {
 	if p.to.Tick == p.reel.tick.number {
 		return nil
 	}
 	return p.load()
 }
 
-func (p *Player) load() error {
+func (p *Playback) load() error {
 	if err := p.to.load(p.reel); err != nil || p.lens == nil {
 		return err
 	}
 	return p.lens.focus(p.reel, p.to)
 }
 
-func (p *Player) collect() (err error) {
+func (p *Playback) collect() (err error) {
 	switch t := &p.reel.tick; {
 	case !p.pending || len(t.sections[eventsSection]) == 0:
 	case p.lens != nil:
@@ -188,7 +188,7 @@ func (p *Player) collect() (err error) {
 }
 
 // show builds the View, with the events that are due.
-func (p *Player) show() error {
+func (p *Playback) show() error {
 	err := p.view.ShowBetween(p.from.World, p.shown(), 1-(float64(p.to.Tick)-p.position))
 	room := worldRoom
 	for c := (cursor{in: p.due}); c.more() && err == nil; {
@@ -204,7 +204,7 @@ func (p *Player) show() error {
 	return valueError(p.to.Tick, err)
 }
 
-func (p *Player) emit(e event, tick uint64, room *state.Room) error {
+func (p *Playback) emit(e event, tick uint64, room *state.Room) error {
 	t := p.to.types.Events[e.field]
 	if viewer := cmp.Or(p.seer, p.viewer); t.Field == nil || viewer != 0 && !e.reaches(viewer) {
 		return nil
