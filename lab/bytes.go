@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/sametick/sametick"
-	"github.com/sametick/sametick/internal/conn"
 	"github.com/sametick/sametick/internal/meter"
 	"github.com/sametick/sametick/internal/state"
+	"github.com/sametick/sametick/internal/transport"
 )
 
 // Cost is what one thing adds to the mean player's traffic, in bytes a second.
@@ -76,7 +76,7 @@ type costName struct{ kind, name string }
 // itemise gives the bytes of each thing. rest names what the updates hold beside rows and events.
 func (t *till) itemise(plan *state.Plan, rest costName, into map[costName]float64) {
 	into[costName{"header", "(IP and UDP)"}] += float64(t.packets * udpHeaders)
-	into[costName{"header", "(encryption)"}] += float64(t.packets * (conn.Overhead - udpHeaders))
+	into[costName{"header", "(encryption)"}] += float64(t.packets * (transport.Overhead - udpHeaders))
 	into[costName{"header", "(acknowledgements and framing)"}] += float64(t.size - t.update - t.fresh - t.repeated)
 	into[costName{"other", "(reliable data, sent again)"}] += float64(t.repeated)
 	updates, reliable := map[costName]float64{}, map[costName]float64{}

@@ -170,28 +170,46 @@ func readAcks(r *wire.Reader, newestSent uint64) acks {
 	return a
 }
 
-// roundTrip smooths samples of the round trip as TCP does.
-type roundTrip struct {
-	smoothed, deviation time.Duration
-	known               bool
-}
-
-func (r *roundTrip) add(sample time.Duration) {
-	if !r.known {
-		r.smoothed, r.deviation, r.known = sample, sample/8, true
+// acknowledge acts on the packets that a newly reports, oldest first.
+func (c *Conn) acknowledge(a acks, at time.Duration) {
+	if a.newest <= c.sent.acked {
 		return
 	}
-	r.deviation += ((sample - r.smoothed).Abs() - r.deviation) / 4
-	r.smoothed += (sample - r.smoothed) / 8
-}
-
-// resendAfter is how long reliable data waits for any word of its packet.
-func (r *roundTrip) resendAfter() time.Duration {
-	if !r.known {
-		return 250 * time.Millisecond
+	lost := int64(a.newest - c.sent.acked)
+	if lost > ackSpan+1 || c.sent.newest-c.sent.acked >= logSize-2*maxParts {
+		c.blind++
 	}
-	return min(r.smoothed+4*r.deviation+heartbeat, 2*time.Second)
+	for back := min(a.newest-c.sent.acked-1, ackSpan); back <= ackSpan; back-- {
+		p := c.sent.find(a.newest - back)
+		if p == nil || back > 0 && a.earlier&(1<<(back-1)) == 0 {
+			continue
+		}
+		lost--
+		for _, r := range p.runs[:p.nRuns] {
+			if freed := c.stream(r.stream).out.acknowledge(r); r.stream > 0 {
+				c.channels.queued -= freed
+			}
+		}
+		c.pace.acknowledge(p)
+		p.size = 0
+		if p.parts > 0 && c.sent.allAcked(p.number, int(p.parts)) {
+			c.handler.Delivered(p.tag)
+		}
+	}
+	c.stats.PacketsLost += lost
+	c.pace.count(int(a.newest-c.sent.acked), int(lost))
+	c.sent.acked, c.sent.lastProgress, c.lastAnswer = a.newest, at, max(c.lastAnswer, at)
+	if p := c.sent.find(a.newest); p != nil {
+		if c.sent.answered = p.through; a.timed {
+			trip := max(at-p.at-a.held, 0)
+			c.rtt.add(trip)
+			if c.pace.observe(p, a.arrived, trip, at); c.Timed != nil {
+				c.Timed(Timing{Sent: p.at, Trip: trip, Arrived: time.Duration(a.arrived) * time.Millisecond})
+			}
+		}
+	}
+	if c.large.end != 0 && c.main.out.acked >= c.large.end {
+		c.large.end = 0
+		c.handler.Delivered(c.large.tag)
+	}
 }
-
-// patience is how long a silence must last to be taken for an outage.
-func (r *roundTrip) patience() time.Duration { return r.resendAfter() + 300*time.Millisecond }

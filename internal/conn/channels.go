@@ -13,8 +13,8 @@ const (
 	// Channels is how many reliable streams a connection has beside its main one.
 	// A loss or a large message on one holds up no other.
 	Channels = 8
-	// MaxDatagram is the largest unreliable message.
-	MaxDatagram = 1100
+	// maxDatagram is the largest unreliable message.
+	maxDatagram = 1100
 
 	// Unreliable messages wait this long for the link, up to so many bytes.
 	datagramLife  = 200 * time.Millisecond
@@ -51,26 +51,26 @@ type datagram struct {
 // OpenChannels lets the connection use its channels. The limits on waiting
 // data count for all of them together.
 func (c *Conn) OpenChannels(h ChannelHandler, out, in Limits) {
-	c.side = &channels{handler: h}
-	for i := range c.side.streams {
-		c.side.streams[i] = stream{sender{limits: out}, receiver{limits: in}}
+	c.channels = &channels{handler: h}
+	for i := range c.channels.streams {
+		c.channels.streams[i] = stream{sender{limits: out}, receiver{limits: in}}
 	}
 }
 
-func (c *Conn) channelsOpen() bool { return c.side != nil && c.Reached(c.ChannelsAfter) }
+func (c *Conn) channelsOpen() bool { return c.channels != nil && c.Reached(c.ChannelsAfter) }
 
 // SendOn queues a message that is reliable, and ordered within its channel.
 func (c *Conn) SendOn(channel int, f *Frame) error {
-	out := &c.side.streams[channel].out
+	out := &c.channels.streams[channel].out
 	before := out.waiting()
-	err := out.queue(f, c.side.queued-before)
-	c.side.queued += out.waiting() - before
+	err := out.queue(f, c.channels.queued-before)
+	c.channels.queued += out.waiting() - before
 	return err
 }
 
 // Progress gives a channel's mark after its last message, and the one that the peer has reached.
 func (c *Conn) Progress(channel int) (sent, reached uint64) {
-	out := &c.side.streams[channel].out
+	out := &c.channels.streams[channel].out
 	return out.end(), out.acked
 }
 
@@ -78,10 +78,10 @@ func (c *Conn) Progress(channel int) (sent, reached uint64) {
 // overtaken by another from its source. Sources share a slow link evenly. A
 // message with a key above zero replaces any that waits with that key.
 func (c *Conn) SendUnreliably(now time.Duration, source uint32, key uint64, message []byte) error {
-	if len(message) > MaxDatagram {
-		return fmt.Errorf("%w: %d bytes, and the limit is %d", ErrTooLarge, len(message), MaxDatagram)
+	if len(message) > maxDatagram {
+		return fmt.Errorf("%w: %d bytes, and the limit is %d", ErrTooLarge, len(message), maxDatagram)
 	}
-	ch := c.side
+	ch := c.channels
 	if i := slices.IndexFunc(ch.datagrams, func(d datagram) bool { return key != 0 && d.key == key }); i >= 0 {
 		ch.drop(i)
 	}

@@ -76,7 +76,7 @@ func TestOnlyTheNewestOfAKeyLeavesAndNothingStale(t *testing.T) {
 	}{{1, "old"}, {0, "a"}, {0, "b"}, {1, "new"}} {
 		p.must(p.a.SendUnreliably(0, 0, m.key, []byte(m.text)))
 	}
-	if err := p.a.SendUnreliably(0, 0, 0, make([]byte, MaxDatagram+1)); !errors.Is(err, ErrTooLarge) {
+	if err := p.a.SendUnreliably(0, 0, 0, make([]byte, maxDatagram+1)); !errors.Is(err, ErrTooLarge) {
 		t.Errorf("an oversized datagram gave %v", err)
 	}
 	if p.run(time.Second, nil); string(bytes.Join(p.b.datagrams, []byte(" "))) != "a b new" {
@@ -122,7 +122,7 @@ func TestSixteenMebibytesHoldUpNothingElse(t *testing.T) {
 	if sent := p.a.Stats().BytesSent; sent > int64(len(file))*5/4 {
 		t.Errorf("it took %d bytes", sent)
 	}
-	if p.run(time.Second, nil); cap(p.a.side.streams[0].out.buf)+cap(p.b.side.streams[0].in.buf) > 2*keptBuffer {
+	if p.run(time.Second, nil); cap(p.a.Conn.channels.streams[0].out.buf)+cap(p.b.Conn.channels.streams[0].in.buf) > 2*keptBuffer {
 		t.Error("the streams still hold the file's memory")
 	}
 }
@@ -205,7 +205,7 @@ func TestAReceiverBoundsTheUnfinishedMessagesOfAllChannels(t *testing.T) {
 	p.b.OpenChannels(p.b, small, small)
 	var err error
 	for i := range Channels {
-		if err = p.b.side.checkHeld(); err == nil && !p.b.side.streams[i].in.take(1<<20-1, []byte{1}) {
+		if err = p.b.Conn.channels.checkHeld(); err == nil && !p.b.Conn.channels.streams[i].in.take(1<<20-1, []byte{1}) {
 			t.Fatal("a range within the window was refused")
 		}
 	}

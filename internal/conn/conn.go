@@ -23,8 +23,6 @@ var (
 )
 
 const (
-	// Overhead is what IPv4, UDP and the secure transport add to a packet.
-	Overhead = 47
 	// UpdateRoom is the largest update that fits one packet.
 	UpdateRoom = transport.MaxPayload - 24
 
@@ -56,7 +54,7 @@ type Handler interface {
 	Delivered(tag uint64)
 }
 
-// Stats are a connection's counts so far, with Overhead counted for each packet.
+// Stats are a connection's counts so far, with transport.Overhead counted for each packet.
 type Stats struct {
 	BytesSent, BytesReceived                  int64
 	PacketsSent, PacketsReceived, PacketsLost int64
@@ -100,10 +98,10 @@ type Conn struct {
 	squeezed                         bool // updates have been leaving reliable data behind
 	squeezedAt                       time.Duration
 	large                            largeUpdate
-	blind                            uint64
-	nextPart                         int
+	blind                            uint64 // see Blind
+	nextPart                         int    // of the update being put together
 	scratch                          *Scratch
-	side                             *channels // nil until OpenChannels
+	channels                         *channels // nil until OpenChannels
 
 	received receivedLog
 	rtt      roundTrip
@@ -179,10 +177,10 @@ func (c *Conn) stream(id uint8) *stream {
 	switch {
 	case id == 0:
 		return &c.main
-	case c.side == nil || id > Channels:
+	case c.channels == nil || id > Channels:
 		return nil
 	}
-	return &c.side.streams[id-1]
+	return &c.channels.streams[id-1]
 }
 
 // Count tells the Meter, if there is one, of the bits of an event or a command.
@@ -236,10 +234,10 @@ func (c *Conn) Rate() int { return c.pace.rate }
 func (c *Conn) Limit(bytes int) { c.pace.setLimit(bytes) }
 
 // Queued is how many reliable bytes the peer has not acknowledged.
-func (c *Conn) Queued() int { return c.main.out.waiting() + c.side.waiting() }
+func (c *Conn) Queued() int { return c.main.out.waiting() + c.channels.waiting() }
 
 // QueuedOnChannels is the part of Queued that SendOn added.
-func (c *Conn) QueuedOnChannels() int { return c.side.waiting() }
+func (c *Conn) QueuedOnChannels() int { return c.channels.waiting() }
 
 // Silence is how long it is since the peer acknowledged anything, on any path.
 // A live peer does so several times a second.

@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// Rates are in bytes a second, with Overhead counted.
+// Rates are in bytes a second, with transport.Overhead counted.
 const (
 	startRate = 16_000
 	// MinRate is the least that a connection slows to.
@@ -117,7 +117,8 @@ func (p *pace) count(sent, lost int) {
 	}
 }
 
-// lossy judges the loss, once there is enough to judge, and reports congestion.
+// lossy judges the loss, once there is enough to judge. It reports congestion, or
+// that the last cut did not shrink the loss, of which our rate is then innocent.
 func (l *losses) lossy(limited bool) (congested, innocent bool) {
 	if l.sent < lossSamples {
 		return false, false

@@ -43,13 +43,16 @@ func (c *Conn) write(now time.Duration, part updatePart, spare int) (moved int) 
 	w.Bits(p.number<<1, 1+numberBits)
 	c.received.write(w, now, c.Terse, &c.sent)
 	var b builder
-	if !part.bare && (c.side != nil || c.main.out.waiting() > 0) {
-		b = builder{w, p, &c.sent, c.rtt.resendAfter(), transport.MaxPayload - len(part.data) - (w.Len()+7)/8 - 2, max(c.pace.repeatBytes(), c.Repeats), 0, 0}
+	if !part.bare && (c.channels != nil || c.main.out.waiting() > 0) {
+		b = builder{
+			bits: w, packet: p, log: &c.sent, timeout: c.rtt.resendAfter(),
+			room: transport.MaxPayload - len(part.data) - (w.Len()+7)/8 - 2, repeats: max(c.pace.repeatBytes(), c.Repeats),
+		}
 		c.main.out.write(&b, 0, c.share())
 		if c.channelsOpen() {
 			before := b.room
-			c.side.writeDatagrams(&b, max(spare, c.pace.rate/30))
-			moved = c.side.writeStreams(&b, spare-(before-b.room))
+			c.channels.writeDatagrams(&b, max(spare, c.pace.rate/30))
+			moved = c.channels.writeStreams(&b, spare-(before-b.room))
 		}
 	}
 	w.Bool(false)
@@ -69,7 +72,7 @@ func (c *Conn) write(now time.Duration, part updatePart, spare int) (moved int) 
 	if c.Meter != nil {
 		c.Meter.Packet(len(packet), len(part.data), b.fresh, b.again)
 	}
-	c.sent.weigh(p, len(packet)+Overhead)
+	c.sent.weigh(p, len(packet)+transport.Overhead)
 	c.pace.spend(now, int(p.size))
 	c.lastSent = now
 	c.stats.PacketsSent++
@@ -88,7 +91,7 @@ func (c *Conn) Receive(packet []byte, at time.Duration) error {
 }
 
 func (c *Conn) receive(packet []byte, at time.Duration) error {
-	c.stats.BytesReceived += int64(len(packet) + Overhead)
+	c.stats.BytesReceived += int64(len(packet) + transport.Overhead)
 	c.stats.PacketsReceived++
 	r := wire.NewReader(packet)
 	if r.Bool() {
@@ -137,10 +140,10 @@ func (c *Conn) readItems(r *wire.Reader, at time.Duration) error {
 		s := c.stream(id)
 		var err error
 		switch {
-		case !r.OK() || s == nil || item == itemDatagram && c.side == nil:
+		case !r.OK() || s == nil || item == itemDatagram && c.channels == nil:
 			return wire.ErrMalformed
 		case item == itemDatagram:
-			err = c.side.handler.Unreliable(data)
+			err = c.channels.handler.Unreliable(data)
 		case s.in.has(offset, len(data)): // a repeat, which is no reason to hurry an acknowledgement
 		case !s.in.take(offset, data):
 			return wire.ErrMalformed
@@ -161,11 +164,11 @@ func (c *Conn) deliverMessages(id uint8, in *receiver, at time.Duration) error {
 		switch {
 		case err != nil:
 		case data == nil && id > 0:
-			return c.side.checkHeld()
+			return c.channels.checkHeld()
 		case data == nil:
 			return nil
 		case id > 0:
-			err = c.side.handler.Reliable(int(id-1), data)
+			err = c.channels.handler.Reliable(int(id-1), data)
 		case isUpdate:
 			err = c.handler.Update(data, at)
 		default:
@@ -194,50 +197,6 @@ func (c *Conn) deliverPart(part updatePart, at time.Duration) error {
 	}
 	c.nextPart = part.index + 1
 	return nil
-}
-
-// acknowledge acts on the packets that a newly reports, oldest first.
-func (c *Conn) acknowledge(a acks, at time.Duration) {
-	if a.newest <= c.sent.acked {
-		return
-	}
-	lost := int64(a.newest - c.sent.acked)
-	if lost > ackSpan+1 || c.sent.newest-c.sent.acked >= logSize-2*maxParts {
-		c.blind++
-	}
-	for back := min(a.newest-c.sent.acked-1, ackSpan); back <= ackSpan; back-- {
-		p := c.sent.find(a.newest - back)
-		if p == nil || back > 0 && a.earlier&(1<<(back-1)) == 0 {
-			continue
-		}
-		lost--
-		for _, r := range p.runs[:p.nRuns] {
-			if freed := c.stream(r.stream).out.acknowledge(r); r.stream > 0 {
-				c.side.queued -= freed
-			}
-		}
-		c.pace.acknowledge(p)
-		p.size = 0
-		if p.parts > 0 && c.sent.allAcked(p.number, int(p.parts)) {
-			c.handler.Delivered(p.tag)
-		}
-	}
-	c.stats.PacketsLost += lost
-	c.pace.count(int(a.newest-c.sent.acked), int(lost))
-	c.sent.acked, c.sent.lastProgress, c.lastAnswer = a.newest, at, max(c.lastAnswer, at)
-	if p := c.sent.find(a.newest); p != nil {
-		if c.sent.answered = p.through; a.timed {
-			trip := max(at-p.at-a.held, 0)
-			c.rtt.add(trip)
-			if c.pace.observe(p, a.arrived, trip, at); c.Timed != nil {
-				c.Timed(Timing{Sent: p.at, Trip: trip, Arrived: time.Duration(a.arrived) * time.Millisecond})
-			}
-		}
-	}
-	if c.large.end != 0 && c.main.out.acked >= c.large.end {
-		c.large.end = 0
-		c.handler.Delivered(c.large.tag)
-	}
 }
 
 // Expand returns the number nearest to near whose low bits are low.

@@ -1,6 +1,10 @@
 package conn
 
-import "time"
+import (
+	"time"
+
+	"github.com/sametick/sametick/internal/transport"
+)
 
 // Ready reports whether the link has room for an update.
 func (c *Conn) Ready(now time.Duration) bool { return !c.streamFirst(now) && c.open(now) }
@@ -34,7 +38,7 @@ func (c *Conn) crowded() bool {
 func (c *Conn) Budget() int {
 	budget := UpdateRoom
 	if !c.Unpaced {
-		budget = min(budget, c.pace.rate/10-Overhead)
+		budget = min(budget, c.pace.rate/10-transport.Overhead)
 	}
 	return budget - min(c.main.out.unsent(), budget/2)
 }
@@ -44,7 +48,7 @@ func (c *Conn) Budget() int {
 func (c *Conn) Room(gap time.Duration) int {
 	room := c.usefulParts() * UpdateRoom
 	if !c.Unpaced {
-		room = min(room, int(gap*time.Duration(c.pace.rate)/time.Second)-c.usefulParts()*Overhead)
+		room = min(room, int(gap*time.Duration(c.pace.rate)/time.Second)-c.usefulParts()*transport.Overhead)
 	}
 	return max(c.Budget(), room-c.main.out.unsent())
 }
@@ -57,7 +61,7 @@ func (c *Conn) usefulParts() int {
 // WantMore says that an update would have used more than Room gave, so that the
 // pace finds out whether the link can carry it.
 func (c *Conn) WantMore(gap time.Duration) {
-	if int(gap*time.Duration(c.pace.rate)/time.Second) < c.usefulParts()*(UpdateRoom+Overhead)*5/4 {
+	if int(gap*time.Duration(c.pace.rate)/time.Second) < c.usefulParts()*(UpdateRoom+transport.Overhead)*5/4 {
 		c.pace.round.limited = true
 	}
 }
@@ -78,8 +82,8 @@ func (c *Conn) Update(now time.Duration, tag uint64, data []byte) error {
 		piece := data[part*UpdateRoom : min(len(data), (part+1)*UpdateRoom)]
 		moved += c.write(now, updatePart{data: piece, tag: tag, index: part, last: part == parts-1}, c.spare(now, len(piece)))
 	}
-	main, side := c.due(now)
-	if waiting := main > 0 || side > 0 && moved < minStreamRoom/4; !waiting || !c.squeezed {
+	main, others := c.due(now)
+	if waiting := main > 0 || others > 0 && moved < minStreamRoom/4; !waiting || !c.squeezed {
 		c.squeezed, c.squeezedAt = waiting, now
 	}
 	return nil
@@ -100,16 +104,16 @@ func (c *Conn) UpdateReliably(tag uint64, data []byte) error {
 }
 
 // due is how many reliable bytes should go now, on the main stream and on the channels.
-func (c *Conn) due(now time.Duration) (main, side int) {
+func (c *Conn) due(now time.Duration) (main, others int) {
 	if c.main.out.waiting() > 0 {
 		main = c.main.out.due(now, &c.sent, c.rtt.resendAfter())
 	}
-	if c.side.waiting() > 0 && c.channelsOpen() {
-		for i := range c.side.streams {
-			side += c.side.streams[i].out.due(now, &c.sent, c.rtt.resendAfter())
+	if c.channels.waiting() > 0 && c.channelsOpen() {
+		for i := range c.channels.streams {
+			others += c.channels.streams[i].out.due(now, &c.sent, c.rtt.resendAfter())
 		}
 	}
-	return main, side
+	return main, others
 }
 
 // share is how many bytes one packet may take on with no regard for the updates.
@@ -118,16 +122,16 @@ func (c *Conn) share() int { return max(c.pace.rate/20, minStreamRoom) }
 // spare is how many bytes the channels may add to a packet without holding up
 // the next update. A few small messages always fit.
 func (c *Conn) spare(now time.Duration, used int) int {
-	if c.side == nil {
+	if c.channels == nil {
 		return 0
 	}
-	if c.side.waiting() <= minStreamRoom {
+	if c.channels.waiting() <= minStreamRoom {
 		return minStreamRoom + rangeHeader
 	}
 	if c.crowded() {
 		return 0
 	}
-	return c.pace.credit(now) - used - Overhead
+	return c.pace.credit(now) - used - transport.Overhead
 }
 
 // Flush sends what no update is going to carry in time. Call it once a tick or
@@ -138,21 +142,21 @@ func (c *Conn) Flush(now time.Duration) {
 	}
 	updating := !c.streamFirst(now) && now-c.lastUpdate < 3*heartbeat/2
 	for range maxBurst {
-		main, side := c.due(now)
+		main, others := c.due(now)
 		room := c.share()
 		if updating {
 			room = c.spare(now, 0)
 		}
 		// The main stream waits for the next update, and the channels for the next tick.
-		wanted := main >= UpdateRoom/2 || !updating && main+side > 0 ||
-			side > 0 && room >= min(side, UpdateRoom/2) && (c.lastSent < now || side >= UpdateRoom/2) ||
-			c.channelsOpen() && c.side.hasDatagrams(now) || !updating && c.repeatsDue(now)
+		wanted := main >= UpdateRoom/2 || !updating && main+others > 0 ||
+			others > 0 && room >= min(others, UpdateRoom/2) && (c.lastSent < now || others >= UpdateRoom/2) ||
+			c.channelsOpen() && c.channels.hasDatagrams(now) || !updating && c.repeatsDue(now)
 		crowded := c.crowded()
-		if main+side == 0 || crowded {
+		if main+others == 0 || crowded {
 			c.squeezed = false
 		}
-		c.pace.round.limited = c.pace.round.limited || side >= UpdateRoom
-		if !wanted || crowded && main+side > minStreamRoom || !c.open(now) {
+		c.pace.round.limited = c.pace.round.limited || others >= UpdateRoom
+		if !wanted || crowded && main+others > minStreamRoom || !c.open(now) {
 			break
 		}
 		c.write(now, updatePart{}, room)

@@ -47,6 +47,12 @@ type run struct {
 	stream uint8
 }
 
+// endsBefore reports whether a segment would extend the packet's last run. The
+// runs before firstRun are other streams'.
+func (p *sentPacket) endsBefore(firstRun uint8, segment uint32) bool {
+	return p.nRuns > firstRun && p.runs[p.nRuns-1].first+uint32(p.runs[p.nRuns-1].count) == segment
+}
+
 // sender is the outgoing half of a reliable stream.
 type sender struct {
 	limits   Limits
@@ -153,7 +159,7 @@ func (s *sender) write(b *builder, id uint8, allowed int) {
 	add := func(i int) {
 		g, number := &s.segments[i], s.dropped+uint32(i)
 		cost := g.size
-		extends := p.nRuns > firstRun && p.runs[p.nRuns-1].first+uint32(p.runs[p.nRuns-1].count) == number
+		extends := p.endsBefore(firstRun, number)
 		if !extends {
 			cost += rangeHeader
 		}
@@ -193,21 +199,26 @@ func (s *sender) write(b *builder, id uint8, allowed int) {
 		}
 	}
 	s.refill()
-	extends := p.nRuns > firstRun && p.runs[p.nRuns-1].first+uint32(p.runs[p.nRuns-1].count) == s.dropped+uint32(len(s.segments))
+	extends := p.endsBefore(firstRun, s.dropped+uint32(len(s.segments)))
 	if size := min(s.fresh(), min(b.room, allowed, maxSegment)-rangeHeader); size > 0 && (extends || p.nRuns < maxRuns) {
 		s.segments = append(s.segments, segment{start: s.cut, size: size})
 		s.cut += uint64(size)
 		add(len(s.segments) - 1)
 	}
-	for _, r := range p.runs[firstRun:p.nRuns] {
+	s.writeRuns(b.bits, p.runs[firstRun:p.nRuns])
+}
+
+// writeRuns writes each run as one range of the stream.
+func (s *sender) writeRuns(w *wire.Writer, runs []run) {
+	for _, r := range runs {
 		first, last := s.segments[r.first-s.dropped], s.segments[r.first+uint32(r.count)-1-s.dropped]
 		from, size := s.start+int(first.start-s.acked), int(last.start-first.start)+last.size
-		b.bits.Bool(true)
-		b.bits.Bits(itemRange, 1)
-		b.bits.Uint(uint64(id))
-		b.bits.Bits(first.start, offsetBits)
-		b.bits.Wide(uint64(size))
-		wire.Raw(b.bits, s.buf[from:from+size])
+		w.Bool(true)
+		w.Bits(itemRange, 1)
+		w.Uint(uint64(r.stream))
+		w.Bits(first.start, offsetBits)
+		w.Wide(uint64(size))
+		wire.Raw(w, s.buf[from:from+size])
 	}
 }
 

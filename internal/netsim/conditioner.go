@@ -6,10 +6,6 @@ import (
 	"github.com/sametick/sametick/internal/transport"
 )
 
-// endpointOverhead stands for the IP, UDP and encryption bytes that a real
-// transport adds to a payload.
-const endpointOverhead = 47
-
 // Conditioner puts a simulated link in front of a client's real endpoint, which
 // has one peer at a time. Packets move only during Poll and Flush, so one that is
 // on its way up leaves at the first of those calls after it is due.
@@ -68,7 +64,7 @@ func (c *Conditioner) Poll(now time.Duration) []transport.Event {
 
 // Send queues a copy of payload for the next Flush.
 func (c *Conditioner) Send(peer transport.Peer, payload []byte) {
-	p := c.pool.get(payload, endpointOverhead)
+	p := c.pool.get(payload, transport.Overhead)
 	p.peer = peer
 	c.written.push(p)
 }
@@ -114,7 +110,7 @@ func (c *Conditioner) admit(e transport.Event) {
 	case transport.Opened:
 		c.events = append(c.events, e)
 	case transport.Packet:
-		p := c.pool.get(e.Data, endpointOverhead)
+		p := c.pool.get(e.Data, transport.Overhead)
 		p.peer = e.Peer
 		c.down.send(e.At, p)
 	case transport.Closed:

@@ -9,6 +9,8 @@ package netsim
 import (
 	"net/netip"
 	"time"
+
+	"github.com/sametick/sametick/internal/transport"
 )
 
 // Network is a set of sockets and the links between them. One goroutine uses it
@@ -30,7 +32,7 @@ func NewNetwork(seed uint64) *Network {
 
 // Socket returns the socket at addr, which the first call creates.
 func (n *Network) Socket(addr netip.AddrPort) *Socket {
-	addr = unmap(addr)
+	addr = transport.Unmap(addr)
 	s := n.sockets[addr]
 	if s == nil {
 		s = &Socket{network: n, addr: addr, routes: map[netip.AddrPort]*route{}}
@@ -85,8 +87,4 @@ func (l *Link) Sent() (up, down int64) {
 // Oversize returns how many packets were dropped for being over the MTU, either way, and the size of the largest.
 func (l *Link) Oversize() (dropped int64, largest int) {
 	return l.up.pipe.refused + l.down.pipe.refused, max(l.up.pipe.largest, l.down.pipe.largest)
-}
-
-func unmap(addr netip.AddrPort) netip.AddrPort {
-	return netip.AddrPortFrom(addr.Addr().Unmap(), addr.Port())
 }

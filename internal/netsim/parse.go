@@ -86,11 +86,11 @@ func (s setting) blame(err error) error {
 }
 
 type parser struct {
-	spec  Spec
-	way   span
-	down  bool // the direction, once the two are apart
-	given []setting
-	files files
+	spec   Spec
+	length span
+	down   bool // the direction, once the two are apart
+	given  []setting
+	files  files
 }
 
 func (p *parser) gave(name string) bool {

@@ -39,10 +39,7 @@ func (r *Recording) Len() int { return len(r.up) }
 // Interval is the time between two pings.
 func (r *Recording) Interval() time.Duration { return r.interval }
 
-// Notes say where the file was ambiguous, and how it was read.
-func (r *Recording) Notes() []string { return r.notes }
-
-// Notes are those of the spec's ping files, each once.
+// Notes say where the spec's ping files were ambiguous, and how they were read.
 func (s Spec) Notes() []string {
 	var notes []string
 	for _, r := range [...]*Recording{s.Ping, s.way(true).Ping} {
@@ -114,9 +111,9 @@ func newRecording(path string, log *pinglog.Log) *Recording {
 	return r
 }
 
-// replay plays one direction of a Recording. The first packet in a window stands
+// playback plays one direction of a Recording. The first packet in a window stands
 // for the ping, and the others share its delay.
-type replay struct {
+type playback struct {
 	random    stream
 	recording *Recording
 	windows   []window
@@ -125,11 +122,11 @@ type replay struct {
 	wasFirst bool          // that packet was the first in it
 }
 
-func (r *replay) set(recording *Recording, down bool) {
+func (r *playback) set(recording *Recording, down bool) {
 	if recording == r.recording {
 		return
 	}
-	*r = replay{random: r.random, recording: recording}
+	*r = playback{random: r.random, recording: recording}
 	if recording != nil {
 		if r.windows = recording.up; down {
 			r.windows = recording.down
@@ -137,7 +134,7 @@ func (r *replay) set(recording *Recording, down bool) {
 	}
 }
 
-func (r *replay) meet(now time.Duration, f *fate) {
+func (r *playback) meet(now time.Duration, f *fate) {
 	n, period := len(r.windows), r.recording.period()
 	phase := now % period
 	next := sort.Search(n, func(i int) bool { return r.windows[i].start > phase })

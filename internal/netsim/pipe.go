@@ -43,8 +43,8 @@ type pipe struct {
 	fillers               int   // in the queues
 	spare                 queue // fillers that are not
 
-	replay  replay
-	journey journey
+	playback playback
+	journey  journey
 
 	reorder, dup           fixed.Num
 	reorderDraws, dupDraws stream
@@ -64,7 +64,7 @@ func newPipe(pool *pool, seed uint64) *pipe {
 		delay:        delayModel{random: newStream(derive(seed, 2))},
 		reorderDraws: newStream(derive(seed, 3)),
 		dupDraws:     newStream(derive(seed, 4)),
-		replay:       replay{random: newStream(derive(seed, 5))},
+		playback:     playback{random: newStream(derive(seed, 5))},
 		cross:        crossTraffic{random: newStream(derive(seed, 6))},
 	}
 }
@@ -95,7 +95,7 @@ func (p *pipe) setFull(spec Spec, down, queues bool) {
 		spec.Cross = 0
 	}
 	p.cross.set(p.now, spec.Cross, min(frameRoom, cmp.Or(spec.MTU, frameRoom)))
-	p.replay.set(spec.Ping, down)
+	p.playback.set(spec.Ping, down)
 	p.journey = journey{spec.Routers, hostNode, cmp.Or(spec.TTL, defaultTTL), cmp.Or(spec.Reroute, defaultReroute)}
 	if down {
 		p.journey.goal = clientNode
@@ -258,8 +258,8 @@ func (p *pipe) depart(pkt *packet) {
 	now := pkt.at
 	p.expireHeld(now)
 	pkt.fate = fate{lost: p.loss.loses()}
-	if full && p.replay.recording != nil {
-		p.replay.meet(now, &pkt.fate)
+	if full && p.playback.recording != nil {
+		p.playback.meet(now, &pkt.fate)
 	}
 	if full && p.journey.routers != nil {
 		p.journey.meet(now+pkt.fate.delay, &pkt.fate)

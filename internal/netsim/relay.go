@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// Never is the deadline of a Lane that holds nothing.
+// Never is later than any time, such as the deadline of a Lane that holds nothing.
 const Never = time.Duration(math.MaxInt64)
 
 // Relay makes links for datagrams that come from real sockets and go back to

@@ -100,7 +100,7 @@ func (f *routerFile) node(name string) int {
 
 func parseWire(words []string) (wire, error) {
 	w := wire{fail: Never, repair: Never}
-	var way span
+	var length span
 	var given []string
 	for len(words) > 0 {
 		if len(words) < 3 || words[1] != "=" {
@@ -116,7 +116,7 @@ func parseWire(words []string) (wire, error) {
 		if slices.Contains(given, name) {
 			return w, fmt.Errorf("%s is given twice; keep one, and put another link on another line", name)
 		}
-		if err := w.set(name, value, &way); err != nil {
+		if err := w.set(name, value, &length); err != nil {
 			return w, fmt.Errorf("%.40q: %w", name+"="+value, err)
 		}
 		given = append(given, name)
@@ -127,18 +127,18 @@ func parseWire(words []string) (wire, error) {
 	if slices.Contains(given, "medium") && !slices.Contains(given, "distance") {
 		return w, errors.New("the link has a medium but no length; add distance=, such as distance=640km")
 	}
-	w.delay += way.delay()
+	w.delay += length.delay()
 	return w, nil
 }
 
-func (w *wire) set(name, value string, way *span) (err error) {
+func (w *wire) set(name, value string, length *span) (err error) {
 	switch name {
 	case "delay":
 		w.delay, err = parseDuration(value)
 	case "distance":
-		way.metres, err = parseDistance(value)
+		length.metres, err = parseDistance(value)
 	case "medium":
-		way.speed, err = parseMedium(value)
+		length.speed, err = parseMedium(value)
 	case "fail":
 		w.fail, err = parseDurationUpTo(value, maxFailTime)
 	case "repair":

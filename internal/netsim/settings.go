@@ -15,9 +15,9 @@ var prefixes = [2]string{"up.", "down."}
 func (p *parser) setFull(name, value string) (err error) {
 	switch s := &p.spec; name {
 	case "distance":
-		p.way.metres, err = parseDistance(value)
+		p.length.metres, err = parseDistance(value)
 	case "medium":
-		p.way.speed, err = parseMedium(value)
+		p.length.speed, err = parseMedium(value)
 	case "aqm":
 		s.CoDel, err = parseChoice(value, "none", "codel")
 	case "cross":
@@ -138,7 +138,7 @@ func (p *parser) finishFull() (Spec, error) {
 	}
 	for i := range sides {
 		s := &sides[i].spec
-		if s.Delay += sides[i].way.delay(); s.Delay > maxDelay {
+		if s.Delay += sides[i].length.delay(); s.Delay > maxDelay {
 			return Spec{}, fmt.Errorf("link setting `distance`: with the delay it takes %v; keep the two to %.0fs", s.Delay, maxDelay.Seconds())
 		}
 		if s.Cross == 0 {

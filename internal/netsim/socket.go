@@ -43,7 +43,7 @@ func (s *Socket) Write(to netip.AddrPort, data []byte) {
 	if len(data) > maxDatagram {
 		return
 	}
-	to = unmap(to)
+	to = transport.Unmap(to)
 	headers := headersIPv6
 	if s.addr.Addr().Is4() && to.Addr().Is4() {
 		headers = headersIPv4

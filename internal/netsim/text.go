@@ -3,10 +3,26 @@ package netsim
 import (
 	"bytes"
 	"encoding/binary"
+	"fmt"
+	"io"
+	"os"
 	"strings"
 	"unicode"
 	"unicode/utf16"
 )
+
+// readStart returns a file's first bytes, up to limit.
+func readStart(path string, limit int64) ([]byte, error) {
+	if !full { // which also spares a browser's client the code for files
+		return nil, fmt.Errorf("%s: a browser cannot read a file", path)
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return io.ReadAll(io.LimitReader(f, limit))
+}
 
 // decodeText returns a file with its UTF-16 turned into UTF-8, and \n ending its
 // lines. A file may change between UTF-16 and a code page, since cmd and PowerShell

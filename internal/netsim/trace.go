@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
-	"os"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -54,18 +51,6 @@ func loadTrace(path string) (*Trace, error) {
 		return nil, fmt.Errorf("%s: the file is over %d MiB; keep only its start, since a trace loops", path, maxTraceBytes>>20)
 	}
 	return parseTrace(path, data)
-}
-
-func readStart(path string, limit int64) ([]byte, error) {
-	if runtime.GOOS == "js" { // which also spares a browser's client the code for files
-		return nil, fmt.Errorf("%s: a browser cannot read a file", path)
-	}
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	return io.ReadAll(io.LimitReader(f, limit))
 }
 
 func parseTrace(path string, data []byte) (*Trace, error) {

@@ -1,6 +1,9 @@
 package transport
 
-import "strings"
+import (
+	"net/netip"
+	"strings"
+)
 
 // SplitAddress divides host:port, and leaves an IPv6 host in its brackets, as a URL
 // needs it. It stands in for package net, which a browser's client does not link.
@@ -15,3 +18,6 @@ func SplitAddress(address string) (host, port string, ok bool) {
 	}
 	return host, port, !strings.ContainsAny(host, ":[]")
 }
+
+// Unmap turns an IPv4 address that is mapped into IPv6 back into a plain one.
+func Unmap(a netip.AddrPort) netip.AddrPort { return netip.AddrPortFrom(a.Addr().Unmap(), a.Port()) }

@@ -59,7 +59,7 @@ func (p *Pipe) Dial() Link {
 	p.last++
 	p.link = &pipeLink{pipe: p}
 	p.inbox.add(Event{Kind: Opened, Peer: p.last})
-	p.link.inbox.add(Event{Kind: Opened, Peer: 1})
+	p.link.inbox.add(Event{Kind: Opened, Peer: OnlyPeer})
 	return p.link
 }
 
@@ -69,7 +69,7 @@ func (p *Pipe) Poll(now time.Duration) []Event { return p.inbox.poll(now) }
 // Send implements Endpoint.
 func (p *Pipe) Send(peer Peer, payload []byte) {
 	if peer == p.last && p.link != nil {
-		p.link.inbox.add(Event{Kind: Packet, Peer: 1, Data: payload})
+		p.link.inbox.add(Event{Kind: Packet, Peer: OnlyPeer, Data: payload})
 	}
 }
 
@@ -79,7 +79,7 @@ func (*Pipe) Backlog(Peer) int { return 0 }
 // Disconnect implements Endpoint.
 func (p *Pipe) Disconnect(peer Peer) {
 	if peer == p.last && p.link != nil {
-		p.link.inbox.add(Event{Kind: Closed, Peer: 1, Err: ErrClosed})
+		p.link.inbox.add(Event{Kind: Closed, Peer: OnlyPeer, Err: ErrClosed})
 		p.link = nil
 	}
 }

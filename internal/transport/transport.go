@@ -6,12 +6,23 @@ package transport
 
 import (
 	"errors"
+	"fmt"
 	"net/netip"
 	"time"
 )
 
 // MaxPayload is the most bytes that one packet carries, on every transport.
 const MaxPayload = 1200
+
+// Overhead is what IPv4, UDP and netcode add to a payload, in bytes.
+const Overhead = 47
+
+// CheckPayload panics unless a packet can hold the payload.
+func CheckPayload(payload []byte) {
+	if len(payload) < 1 || len(payload) > MaxPayload {
+		panic(fmt.Sprintf("transport: Send of %d bytes; a packet holds 1 to %d", len(payload), MaxPayload))
+	}
+}
 
 // Reasons for which a connection closes. An Event's Err matches one of them.
 var (
@@ -71,7 +82,10 @@ type Endpoint interface {
 	Flush(now time.Duration)
 }
 
-// Link is one attempt to connect: an Endpoint whose only peer is 1.
+// OnlyPeer is the other end of a Link.
+const OnlyPeer Peer = 1
+
+// Link is one attempt to connect: an Endpoint with the one peer OnlyPeer.
 type Link interface {
 	Endpoint
 	// Close sends what is queued, and frees all that the Link holds.

@@ -55,9 +55,7 @@ func (e *Endpoint) Poll(now time.Duration) []transport.Event {
 
 // Send implements transport.Endpoint.
 func (e *Endpoint) Send(peer transport.Peer, payload []byte) {
-	if len(payload) == 0 || len(payload) > transport.MaxPayload {
-		panic("plain: a payload's size is out of range")
-	}
+	transport.CheckPayload(payload)
 	if e.Tap != nil {
 		e.Tap(payload)
 	}

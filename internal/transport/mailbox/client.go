@@ -6,8 +6,6 @@ import (
 	"github.com/sametick/sametick/internal/transport"
 )
 
-const serverPeer transport.Peer = 1
-
 // Wire is the sending half of a connection. No method blocks.
 type Wire interface {
 	Send(payload []byte)
@@ -17,7 +15,7 @@ type Wire interface {
 	Close()
 }
 
-// Client is an endpoint with one connection, whose peer is 1.
+// Client is a [transport.Link] over an Inbox and a Wire.
 type Client struct {
 	inbox  *Inbox
 	wire   Wire
@@ -26,7 +24,7 @@ type Client struct {
 	closed bool
 }
 
-var _ transport.Endpoint = (*Client)(nil)
+var _ transport.Link = (*Client)(nil)
 
 // NewClient joins the two halves of a connection.
 func NewClient(inbox *Inbox, wire Wire) *Client { return &Client{inbox: inbox, wire: wire} }
@@ -37,19 +35,21 @@ func (c *Client) Poll(now time.Duration) []transport.Event {
 		return nil
 	}
 	c.batch.Start(now)
-	if c.inbox.Drain(&c.batch, serverPeer) {
-		c.Disconnect(serverPeer)
+	if c.inbox.Drain(&c.batch, transport.OnlyPeer) {
+		c.Disconnect(transport.OnlyPeer)
 	}
 	c.opened = c.opened || len(c.batch.Events) > 0
 	return c.batch.Events
 }
 
-func (c *Client) live(peer transport.Peer) bool { return peer == serverPeer && c.opened && !c.closed }
+func (c *Client) live(peer transport.Peer) bool {
+	return peer == transport.OnlyPeer && c.opened && !c.closed
+}
 
 // Send implements [transport.Endpoint]. A payload sent before Opened is lost.
 // It panics if the payload's size is out of range.
 func (c *Client) Send(peer transport.Peer, payload []byte) {
-	CheckPayload(payload)
+	transport.CheckPayload(payload)
 	if c.live(peer) {
 		c.wire.Send(payload)
 	}
@@ -65,15 +65,18 @@ func (c *Client) Backlog(peer transport.Peer) int {
 
 // Disconnect implements [transport.Endpoint], and also abandons a dial.
 func (c *Client) Disconnect(peer transport.Peer) {
-	if peer == serverPeer && !c.closed {
+	if peer == transport.OnlyPeer && !c.closed {
 		c.closed = true
 		c.wire.Close()
 	}
 }
 
+// Close implements [transport.Link]. It does not wait for the last packets.
+func (c *Client) Close() { c.Disconnect(transport.OnlyPeer) }
+
 // Flush implements [transport.Endpoint].
 func (c *Client) Flush(time.Duration) {
-	if c.live(serverPeer) {
+	if c.live(transport.OnlyPeer) {
 		c.wire.Flush()
 	}
 }

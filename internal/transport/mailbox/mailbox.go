@@ -4,10 +4,7 @@
 package mailbox
 
 import (
-	"fmt"
 	"time"
-
-	"github.com/sametick/sametick/internal/transport"
 )
 
 const (
@@ -19,9 +16,10 @@ const (
 	MaxAge = 100 * time.Millisecond
 )
 
-// CheckPayload panics unless a packet can hold the payload.
-func CheckPayload(payload []byte) {
-	if len(payload) < 1 || len(payload) > transport.MaxPayload {
-		panic(fmt.Sprintf("transport: Send of %d bytes; a packet holds 1 to %d", len(payload), transport.MaxPayload))
+// Wake puts a value in c, unless that would block.
+func Wake(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
 	}
 }

@@ -10,8 +10,6 @@ import (
 	"github.com/sametick/sametick/internal/transport"
 )
 
-const serverPeer transport.Peer = 1
-
 // clientReads bounds the datagrams of one Poll.
 const clientReads = 1024
 
@@ -24,8 +22,8 @@ const (
 	closed
 )
 
-// Client is one attempt to connect, and the connection that results. Its only
-// peer is 1.
+// Client is one attempt to connect, and the connection that results. Its peer
+// is transport.OnlyPeer.
 type Client struct {
 	port
 	session *session
@@ -121,7 +119,7 @@ func (c *Client) receive(now time.Duration, d transport.Datagram) {
 	switch {
 	case c.stage == connected && p.kind == kindPayload:
 		c.session.heardAt = now
-		c.reportPayload(serverPeer, d.At, body)
+		c.reportPayload(transport.OnlyPeer, d.At, body)
 	case c.stage == connected && p.kind == kindKeepAlive:
 		c.session.heardAt = now
 	case c.stage == requesting && p.kind == kindChallenge:
@@ -130,7 +128,7 @@ func (c *Client) receive(now time.Duration, d transport.Datagram) {
 	case c.stage == responding && p.kind == kindKeepAlive:
 		copy(c.keepAlive[:], body)
 		c.enter(connected, now)
-		c.report(transport.Event{Kind: transport.Opened, Peer: serverPeer, At: d.At})
+		c.report(transport.Event{Kind: transport.Opened, Peer: transport.OnlyPeer, At: d.At})
 	case c.stage < connected && p.kind == kindDenied:
 		c.giveUp(now, d.At, transport.ErrFull)
 	case (c.stage == responding || c.stage == connected) && p.kind == kindDisconnect:
@@ -151,14 +149,14 @@ func (c *Client) giveUp(now, at time.Duration, why error) {
 
 func (c *Client) close(at time.Duration, why error) {
 	c.stage = closed
-	c.report(transport.Event{Kind: transport.Closed, Peer: serverPeer, At: at, Err: why})
+	c.report(transport.Event{Kind: transport.Closed, Peer: transport.OnlyPeer, At: at, Err: why})
 }
 
 // Send implements [transport.Endpoint]. A payload sent before Opened is lost.
 // It panics if the payload's size is out of range.
 func (c *Client) Send(peer transport.Peer, payload []byte) {
-	checkPayload(payload)
-	if peer == serverPeer && c.stage == connected {
+	transport.CheckPayload(payload)
+	if peer == transport.OnlyPeer && c.stage == connected {
 		c.write(c.session, kindPayload, payload)
 	}
 }
@@ -169,7 +167,7 @@ func (c *Client) Backlog(transport.Peer) int { return 0 }
 // Disconnect implements [transport.Endpoint], and also abandons a handshake.
 // The server is told by the next Flush.
 func (c *Client) Disconnect(peer transport.Peer) {
-	if peer != serverPeer {
+	if peer != transport.OnlyPeer {
 		return
 	}
 	if c.stage == responding || c.stage == connected {

@@ -88,7 +88,7 @@ func TestDropsAreCountedByCause(t *testing.T) {
 func TestForgedSequenceDoesNotMoveTheWindow(t *testing.T) {
 	n := newNetwork(t, ServerConfig{})
 	c, peer := n.connect(n.mint())
-	wrongKey := must(newPacketCipher(&[keySize]byte{}, ProtocolID))
+	wrongKey := must(newPacketCipher(&[keySize]byte{}, protocolID))
 	forged := wrongKey.seal(nil, kindPayload, math.MaxUint64-1, []byte("forged"))
 	n.inject(c.addr, serverAddr, forged)
 	n.inject(serverAddr, c.addr, forged)

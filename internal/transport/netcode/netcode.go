@@ -7,15 +7,15 @@ package netcode
 
 import "time"
 
-// ProtocolID tells Sametick's tokens and packets from those of other netcode
+// protocolID tells Sametick's tokens and packets from those of other netcode
 // applications. On the wire it spells "sametick".
-const ProtocolID uint64 = 0x6b636974656d6173
+const protocolID uint64 = 0x6b636974656d6173
 
 // realmProtocol is the protocol id of one of the servers that share a socket.
-// All of them keep the half of ProtocolID that spells "same".
-func realmProtocol(realm uint32) uint64 { return ProtocolID ^ uint64(realm)<<32 }
+// All of them keep the half of protocolID that spells "same".
+func realmProtocol(realm uint32) uint64 { return protocolID ^ uint64(realm)<<32 }
 
-func isSametick(protocol uint64) bool { return (protocol^ProtocolID)<<32 == 0 }
+func isSametick(protocol uint64) bool { return (protocol^protocolID)<<32 == 0 }
 
 const (
 	version = "NETCODE 1.02\x00"

@@ -115,7 +115,7 @@ func (n *network) mint() []byte { return must(n.server.Mint(n.now, serverAddr)) 
 // backendToken is sealed with the shared key by a clock that is skew seconds ahead.
 func (n *network) backendToken(skew uint64, servers ...netip.AddrPort) []byte {
 	key := must(chacha20poly1305.NewX(backendKey[:]))
-	return must(issue(n.random, key, ProtocolID, n.server.second(n.now)+skew, defaultTimeout, servers...))
+	return must(issue(n.random, key, protocolID, n.server.second(n.now)+skew, defaultTimeout, servers...))
 }
 
 func (n *network) dial(token []byte) *node {

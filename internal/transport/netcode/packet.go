@@ -33,6 +33,8 @@ func keepAliveBody(slot, maxClients int) (body [keepAliveSize]byte) {
 	return body
 }
 
+func isRequest(datagram []byte) bool { return len(datagram) > 0 && datagram[0] == byte(kindRequest) }
+
 // packet is any datagram but a request, framed and not yet authenticated.
 type packet struct {
 	prefix   byte

@@ -75,7 +75,7 @@ func NewServer(sock transport.Socket, cfg ServerConfig) (*Server, error) {
 	}
 	s := &Server{
 		port:          port{sock: sock},
-		protocol:      ProtocolID,
+		protocol:      protocolID,
 		epoch:         cfg.Epoch.Round(0),
 		timeout:       cfg.Timeout,
 		random:        cfg.Random,
@@ -138,7 +138,7 @@ func (s *Server) Poll(now time.Duration) []transport.Event {
 }
 
 func (s *Server) receive(now time.Duration, d transport.Datagram) {
-	if len(d.Data) > 0 && d.Data[0] == byte(kindRequest) {
+	if isRequest(d.Data) {
 		s.receiveRequest(now, d)
 		return
 	}
@@ -171,7 +171,7 @@ func (s *Server) receive(now time.Duration, d transport.Datagram) {
 
 // Send implements [transport.Endpoint]. It panics if the payload's size is out of range.
 func (s *Server) Send(peer transport.Peer, payload []byte) {
-	checkPayload(payload)
+	transport.CheckPayload(payload)
 	c := s.byPeer.Get(peer)
 	if c == nil {
 		return

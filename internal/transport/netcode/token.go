@@ -134,7 +134,7 @@ func (r *request) parse(b []byte) bool {
 
 // requestProtocol checks a request's frame, and reads only its protocol id.
 func requestProtocol(b []byte) (protocol uint64, ok bool) {
-	if len(b) != requestSize || b[0] != byte(kindRequest) || string(b[1:1+len(version)]) != version {
+	if len(b) != requestSize || !isRequest(b) || string(b[1:1+len(version)]) != version {
 		return 0, false
 	}
 	return le.Uint64(b[1+len(version):]), true

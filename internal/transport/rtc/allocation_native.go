@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/pion/turn/v5"
+
+	"github.com/sametick/sametick/internal/transport"
 )
 
 const (
@@ -57,7 +59,7 @@ func (a *allocation) WriteTo(data []byte, to net.Addr) (int, error) {
 func (a *allocation) permitted(data []byte, to *net.UDPAddr) bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	ip := unmapped(to).Addr()
+	ip := to.AddrPort().Addr().Unmap()
 	p := a.permits[ip]
 	switch {
 	case p == nil:
@@ -89,14 +91,10 @@ func (a *allocation) ReadFrom(p []byte) (int, net.Addr, error) {
 	for {
 		n, from, err := a.PacketConn.ReadFrom(p)
 		udp, ok := from.(*net.UDPAddr)
-		if !errors.Is(err, io.ErrShortBuffer) && (!ok || !a.routes.premature(unmapped(udp))) {
+		if !errors.Is(err, io.ErrShortBuffer) && (!ok || !a.routes.premature(transport.Unmap(udp.AddrPort()))) {
 			return n, from, err
 		}
 	}
-}
-
-func unmapped(addr *net.UDPAddr) netip.AddrPort {
-	return netip.AddrPortFrom(addr.AddrPort().Addr().Unmap(), addr.AddrPort().Port())
 }
 
 // Close gives the address back to the server. A stream is left for its reader to

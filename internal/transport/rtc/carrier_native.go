@@ -5,6 +5,8 @@ package rtc
 import (
 	"net"
 	"time"
+
+	"github.com/sametick/sametick/internal/transport/mailbox"
 )
 
 // beatInterval paces repeats of a handshake, and signs of life.
@@ -63,7 +65,7 @@ func (a *agent) Send(payload []byte) { a.queue.Push(payload) }
 // Flush implements [mailbox.Wire].
 func (a *agent) Flush() {
 	if a.queue.Flush(time.Now()) {
-		poke(a.flushed)
+		mailbox.Wake(a.flushed)
 	}
 }
 

@@ -54,12 +54,8 @@ func (x *Exchange) dial(account string, epoch uint64, v verb) transport.Link {
 	if v == verbAnswer {
 		x.takeOffers(account)
 	}
-	return dialled{mailbox.NewClient(&l.inbox, l)}
+	return mailbox.NewClient(&l.inbox, l)
 }
-
-type dialled struct{ *mailbox.Client }
-
-func (d dialled) Close() { d.Disconnect(1) }
 
 // start returns a link, which has already ended if it cannot be had.
 func (x *Exchange) start(account string, epoch uint64, v verb, door *Listener) *link {
@@ -171,11 +167,4 @@ func (x *Exchange) Close() {
 	}
 }
 
-func (x *Exchange) wake() { poke(x.cfg.Wake) }
-
-func poke(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
-}
+func (x *Exchange) wake() { mailbox.Wake(x.cfg.Wake) }

@@ -11,7 +11,7 @@ import (
 )
 
 // link is one attempt, and the connection that results. Its goroutine does the
-// signalling, and its agent, which each platform has its own of, does the rest.
+// signalling, and its agent, which differs by platform, does the rest.
 type link struct {
 	agent
 	x       *Exchange

@@ -84,7 +84,7 @@ func (d *Listener) Account(peer transport.Peer) string {
 
 // Send implements [transport.Endpoint]. It panics if the payload's size is out of range.
 func (d *Listener) Send(peer transport.Peer, payload []byte) {
-	mailbox.CheckPayload(payload)
+	transport.CheckPayload(payload)
 	if i, ok := find(d.guests, peer); ok {
 		d.guests[i].Send(payload)
 	}

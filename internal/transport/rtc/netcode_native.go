@@ -103,13 +103,13 @@ func plainly(why error) error {
 func (s *secured) write(packet []byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.endpoint.Send(1, packet)
+	s.endpoint.Send(transport.OnlyPeer, packet)
 }
 
 func (s *secured) finish() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.endpoint.Disconnect(1)
+	s.endpoint.Disconnect(transport.OnlyPeer)
 }
 
 // pathSocket is a [transport.Socket] that is given one datagram at a time, and

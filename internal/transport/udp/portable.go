@@ -6,6 +6,8 @@ import (
 	"net/netip"
 	"sync"
 	"time"
+
+	"github.com/sametick/sametick/internal/transport"
 )
 
 const (
@@ -46,7 +48,7 @@ func openPortable(addr netip.AddrPort, p profile) (driver, netip.AddrPort, error
 	d.in.limit, d.out.limit = p.queue, p.queue
 	d.reader.Go(d.receive)
 	d.writer.Go(d.send)
-	return d, unmap(conn.LocalAddr().(*net.UDPAddr).AddrPort()), nil
+	return d, transport.Unmap(conn.LocalAddr().(*net.UDPAddr).AddrPort()), nil
 }
 
 func (d *portableDriver) receive() {
@@ -57,7 +59,7 @@ func (d *portableDriver) receive() {
 		case errors.Is(err, net.ErrClosed):
 			return
 		case err == nil || n == len(data): // Windows reports truncation as an error
-			d.in.push(parcel{remote: unmap(from), local: destination(control[:controlSize]), at: time.Now()}, data[:n])
+			d.in.push(parcel{remote: transport.Unmap(from), local: destination(control[:controlSize]), at: time.Now()}, data[:n])
 		default:
 			time.Sleep(readErrorPause)
 		}

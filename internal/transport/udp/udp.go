@@ -171,5 +171,3 @@ func (s *Socket) Close() error {
 	d.flush()
 	return d.close()
 }
-
-func unmap(a netip.AddrPort) netip.AddrPort { return netip.AddrPortFrom(a.Addr().Unmap(), a.Port()) }

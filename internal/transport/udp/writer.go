@@ -3,6 +3,8 @@ package udp
 import (
 	"net/netip"
 	"time"
+
+	"github.com/sametick/sametick/internal/transport"
 )
 
 // Writer sends on a Socket from a goroutine other than the Socket's own, with a
@@ -28,7 +30,7 @@ func write(through sender, sources *sources, to netip.AddrPort, data []byte) {
 	if len(data) > MaxDatagram || !to.IsValid() {
 		return
 	}
-	to = unmap(to)
+	to = transport.Unmap(to)
 	var from netip.Addr
 	if sources != nil {
 		from = sources.answer(to)

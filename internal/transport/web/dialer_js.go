@@ -51,7 +51,7 @@ func (d *Dialer) Dial() transport.Link {
 	} else {
 		r.fetchOffer()
 	}
-	return link{mailbox.NewClient(&r.inbox, r)}
+	return mailbox.NewClient(&r.inbox, r)
 }
 
 // url takes the scheme in its insecure form.
@@ -61,10 +61,6 @@ func (d *Dialer) url(scheme, suffix string) string {
 	}
 	return scheme + "://" + d.Address + d.Path + suffix + "?" + offer.MatchKey + "=" + url.QueryEscape(d.Match)
 }
-
-type link struct{ *mailbox.Client }
-
-func (l link) Close() { l.Disconnect(1) }
 
 // listener hears from a connection until that ends or is closed.
 type listener struct {
@@ -199,12 +195,7 @@ func (r *race) end(why error) {
 	r.wake()
 }
 
-func (r *race) wake() {
-	select {
-	case r.dialer.Wake <- struct{}{}:
-	default:
-	}
-}
+func (r *race) wake() { mailbox.Wake(r.dialer.Wake) }
 
 func (r *race) Close() {
 	r.closed = true

@@ -117,7 +117,7 @@ func (r *Room) Poll(now time.Duration) []transport.Event {
 
 // Send implements [transport.Endpoint]. It panics if the payload's size is out of range.
 func (r *Room) Send(peer transport.Peer, payload []byte) {
-	mailbox.CheckPayload(payload)
+	transport.CheckPayload(payload)
 	if conn := r.byPeer[peer]; conn != nil {
 		conn.Send(payload)
 	}

@@ -93,8 +93,7 @@ func Go(t testing.TB, args ...string) string {
 }
 
 // Open shows a page until the test ends, and logs its console if that failed.
-// The browser offers its real addresses,
-// loopback included, so it sends no mDNS.
+// The browser offers its real addresses, loopback included, so it sends no mDNS.
 func Open(t testing.TB, chromium, url string) {
 	t.Helper()
 	profile, err := os.MkdirTemp("", "chromium") //nolint:usetesting // a child may still write while it is removed

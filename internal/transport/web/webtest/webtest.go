@@ -16,7 +16,7 @@ import (
 	"github.com/sametick/sametick/internal/transport/web/internal/stream"
 )
 
-// Client is a transport.Endpoint whose only peer is 1.
+// Client is a transport.Link.
 type Client struct {
 	*mailbox.Client
 	done chan struct{}
@@ -69,6 +69,6 @@ func run(ctx context.Context, url string, conn *stream.Conn) {
 
 // Close ends the connection after what was sent, and waits for its goroutines.
 func (c *Client) Close() {
-	c.Disconnect(1)
+	c.Client.Close()
 	<-c.done
 }

@@ -20,9 +20,9 @@ import (
 const (
 	// Turn is how long one certificate is served.
 	Turn = 5 * 24 * time.Hour
-	// Slack is how long before and after its turn it is valid, for players whose
+	// slack is how long before and after its turn it is valid, for players whose
 	// clocks are wrong. Browsers refuse a certificate that lasts over 14 days.
-	Slack = 4 * 24 * time.Hour
+	slack = 4 * 24 * time.Hour
 )
 
 // Rotation is a series of self-signed certificates. It is safe for concurrent use.
@@ -82,7 +82,7 @@ func generate(turn time.Time) (*tls.Certificate, error) {
 		return nil, fmt.Errorf("generating a key: %w", err)
 	}
 	template := &x509.Certificate{
-		Subject: pkix.Name{CommonName: "Sametick"}, NotBefore: turn.Add(-Slack), NotAfter: turn.Add(Turn + Slack),
+		Subject: pkix.Name{CommonName: "Sametick"}, NotBefore: turn.Add(-slack), NotAfter: turn.Add(Turn + slack),
 		KeyUsage: x509.KeyUsageDigitalSignature, ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},
 	}
 	der, err := x509.CreateCertificate(rand.Reader, template, template, &key.PublicKey, key)

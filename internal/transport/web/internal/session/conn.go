@@ -69,10 +69,7 @@ func (c *Conn) Send(payload []byte) { c.queue.Push(payload) }
 // Flush releases what was sent.
 func (c *Conn) Flush() {
 	if c.queue.Flush(time.Now()) {
-		select {
-		case c.ready <- struct{}{}:
-		default:
-		}
+		mailbox.Wake(c.ready)
 	}
 }
 

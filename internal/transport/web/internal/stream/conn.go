@@ -24,7 +24,7 @@ const (
 	Linger = 2 * time.Second
 )
 
-// Conn moves packets between a WebSocket and its two queues. It is a [Wire], and
+// Conn moves packets between a WebSocket and its two queues. It is a [mailbox.Wire], and
 // is safe for concurrent use.
 type Conn struct {
 	mailbox.Inbox
@@ -35,7 +35,7 @@ type Conn struct {
 
 // NewConn returns a connection that is not running yet.
 func NewConn() *Conn {
-	c := &Conn{Outbox: NewOutbox()}
+	c := &Conn{Outbox: newOutbox()}
 	c.closing, c.close = context.WithCancel(context.Background())
 	return c
 }

@@ -5,6 +5,8 @@ package stream
 import (
 	"encoding/binary"
 	"sync"
+
+	"github.com/sametick/sametick/internal/transport/mailbox"
 )
 
 // lengthSize is the prefix of a queued packet, and the least that a WebSocket
@@ -21,8 +23,8 @@ type Outbox struct {
 	ready   chan struct{}
 }
 
-// NewOutbox returns an empty queue.
-func NewOutbox() *Outbox { return &Outbox{ready: make(chan struct{}, 1)} }
+// newOutbox returns an empty queue.
+func newOutbox() *Outbox { return &Outbox{ready: make(chan struct{}, 1)} }
 
 // Send queues a copy of payload if there is room.
 func (o *Outbox) Send(payload []byte) {
@@ -41,10 +43,7 @@ func (o *Outbox) Flush() {
 		return
 	}
 	o.flushed = len(o.queued)
-	select {
-	case o.ready <- struct{}{}:
-	default:
-	}
+	mailbox.Wake(o.ready)
 }
 
 // Backlog is how many flushed bytes are unwritten, counting two of framing per packet.

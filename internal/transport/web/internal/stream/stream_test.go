@@ -9,7 +9,7 @@ import (
 
 func TestOutboxBoundsAndReportsWhatIsUnwritten(t *testing.T) {
 	const size, fit = 1022, OutboxBytes / 1024
-	o := NewOutbox()
+	o := newOutbox()
 	payload := make([]byte, size)
 	for i := range 2 * fit {
 		payload[0] = byte(i)
