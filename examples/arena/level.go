@@ -2,7 +2,7 @@ package arena
 
 import "github.com/sametick/sametick/fixed"
 
-// The arena's size, and a ship's.
+// The arena's size, and a ship's, in metres.
 const (
 	Width      = 40 * fixed.One
 	Height     = 24 * fixed.One

@@ -1,6 +1,7 @@
 package arena
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 	"time"
@@ -11,12 +12,18 @@ import (
 
 // The rules that a renderer shows.
 const (
-	FullHealth   = 100
-	BlastRadius  = 3 * fixed.One
-	KillsToWin   = 10
-	GunReload    = 180 * time.Millisecond
+	// FullHealth is a new ship's.
+	FullHealth = 100
+	// BlastRadius is how far a rocket's blast reaches, in metres.
+	BlastRadius = 3 * fixed.One
+	// KillsToWin end a round.
+	KillsToWin = 10
+	// GunReload is the least time between a ship's shots.
+	GunReload = 180 * time.Millisecond
+	// RocketReload is the least time between its rockets.
 	RocketReload = 2500 * time.Millisecond
-	RespawnTime  = 2 * time.Second
+	// RespawnTime is how long a ship stays dead.
+	RespawnTime = 2 * time.Second
 )
 
 const (
@@ -36,10 +43,7 @@ type tick = sametick.Tick[Input]
 
 func step(s *State, t *tick) {
 	for _, p := range t.Joined() {
-		name := t.Identity(p).Name
-		if name == "" {
-			name = "Pilot " + strconv.Itoa(int(p))
-		}
+		name := cmp.Or(t.Identity(p).Name, "Pilot "+strconv.Itoa(int(p)))
 		s.Pilots.Spawn(p, Pilot{Name: name})
 		s.respawn(t, s.Ships.Spawn(p, Ship{}))
 	}

@@ -13,6 +13,7 @@ import (
 
 // The yard and its rules.
 const (
+	// Width is from wall to wall, in metres.
 	Width = 40.0
 	// DockWidth is how far each crew's dock reaches from its wall.
 	DockWidth = 7.0

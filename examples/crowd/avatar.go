@@ -5,13 +5,13 @@ import (
 	"github.com/sametick/sametick/fixed"
 )
 
-// AvatarSpeed is how far an avatar goes in a second, at most.
-const AvatarSpeed = 2 * fixed.One
+// avatarSpeed is how far an avatar goes in a second, at most.
+const avatarSpeed = 2 * fixed.One
 
 // grounds gives the bounds of an avatar's coordinates. They keep its whole view,
 // margin and all, inside the square, unless that would leave it no room.
 func (s *State) grounds() (low, high fixed.Num) {
-	inset := min(Radius+Radius/10, s.Side*9/20)
+	inset := min(sight+sight/10, s.Side*9/20)
 	return inset, s.Side - inset
 }
 
@@ -25,7 +25,7 @@ func (s *State) steerAvatars(t *tick) {
 		id, _ := s.Avatars.OwnedBy(p)
 		s.Avatars.Remove(id)
 	}
-	stride := AvatarSpeed.Mul(t.Seconds())
+	stride := avatarSpeed.Mul(t.Seconds())
 	for id, avatar := range s.Avatars.Simulated() {
 		to := avatar.Pos.Add(t.Input(s.Avatars.Owner(id)).Move.Limit(fixed.One).Scale(stride))
 		avatar.Pos = fixed.Vec2{X: to.X.Clamp(low, high), Y: to.Y.Clamp(low, high)}

@@ -29,7 +29,7 @@ func (b *bot) play(view *State, now time.Duration) Input {
 	move := fixed.Dir(fixed.Num(b.random.Int64N(int64(2 * fixed.Pi)))).Scale(fixed.Ratio(50+b.random.IntN(40), 100))
 	if _, avatar := view.Avatars.OwnedBy(b.me); avatar != nil {
 		low, high := view.grounds()
-		goal := avatar.Pos.Add(move.Scale(AvatarSpeed * fixed.Num(seconds)))
+		goal := avatar.Pos.Add(move.Scale(avatarSpeed * fixed.Num(seconds)))
 		if goal.X < low || goal.X > high {
 			move.X = -move.X
 		}

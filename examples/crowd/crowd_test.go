@@ -94,11 +94,11 @@ func TestAStrollingPlayerHasAboutAHundredInView(t *testing.T) {
 				looks++
 				for id, w := range s.Walkers.All() {
 					gap, pair := w.Pos.Sub(avatar.Pos), [2]sametick.Entity{eye, id}
-					if d := gap.Dot(gap); d <= Radius.Mul(Radius)*121/100 {
-						if d <= Radius.Mul(Radius) || inView[pair] {
+					if d := gap.Dot(gap); d <= sight.Mul(sight)*121/100 {
+						if d <= sight.Mul(sight) || inView[pair] {
 							inView[pair], total = true, total+1
 						}
-					} else if d < 2*Radius.Mul(Radius) {
+					} else if d < 2*sight.Mul(sight) {
 						delete(inView, pair)
 					}
 				}
@@ -117,7 +117,7 @@ func TestAnAvatarStopsShortOfTheEdgeAndLeavesWithItsPlayer(t *testing.T) {
 	m.SetInput(p, Input{Move: fixed.V(-1, 0)})
 	run(t, m, 30*60)
 	id, avatar := s.Avatars.OwnedBy(p)
-	if avatar.Pos.X != Radius+Radius/10 {
+	if avatar.Pos.X != sight+sight/10 {
 		t.Errorf("it stopped at %v", avatar.Pos)
 	}
 	for to, want := range map[fixed.Vec3]bool{{X: s.Side, Y: fixed.One}: true, {X: s.Side + 1}: false, {Y: -1}: false} {

@@ -49,11 +49,11 @@ func setup(s *State, match *sametick.Setup) error {
 	if count < 0 {
 		count = defaultWalkers
 	}
-	avatars := sametick.Replication{Radius: Radius, Viewpoint: true}
+	avatars := sametick.Replication{Radius: sight, Viewpoint: true}
 	if owned {
-		avatars.OwnerSpeed = AvatarSpeed + AvatarSpeed/10
+		avatars.OwnerSpeed = avatarSpeed + avatarSpeed/10
 	}
-	walkers.Radius = Radius
+	walkers.Radius = sight
 	s.Walkers.Replicate(walkers)
 	s.Avatars.Replicate(avatars)
 	s.populate(match.Rand(0), count)

@@ -7,13 +7,13 @@ import (
 	"github.com/sametick/sametick/fixed"
 )
 
-// Radius is how far a player sees.
-const Radius = 20 * fixed.One
+// sight is how far a player sees.
+const sight = 20 * fixed.One
 
 const (
-	// inRadius walkers are within a Radius of any point, on average. Those who
+	// inSight walkers are within sight of any point, on average. Those who
 	// linger in the margin bring a player's view to about 100.
-	inRadius = 91
+	inSight = 91
 
 	slowest      = 8 * fixed.One / 10 // a second
 	fastest      = 18 * fixed.One / 10
@@ -46,7 +46,7 @@ func (c *course) velocity() fixed.Vec2 {
 }
 
 func (s *State) populate(random *sametick.Rand, count int) {
-	s.Side = max(Radius.Mul(fixed.Pi.Mul(fixed.Ratio(count, inRadius)).Sqrt()), Radius)
+	s.Side = max(sight.Mul(fixed.Pi.Mul(fixed.Ratio(count, inSight)).Sqrt()), sight)
 	for range count {
 		w := Walker{Pos: fixed.Vec2{X: random.Between(0, s.Side), Y: random.Between(0, s.Side)}}
 		w.course.setVelocity(fixed.Dir(random.Between(-fixed.Pi, fixed.Pi)).Scale(random.Between(slowest, fastest)))

@@ -75,7 +75,7 @@ func (s *State) swing(attacker, target contender) blow {
 	seen, ok := s.Fighters.SeenBy(attacker.player).Get(target.id)
 	way := fixed.Num(attacker.Facing)
 	ahead, height := (seen.Pos.X-attacker.Pos.X)*way, attacker.Pos.Y+a.Height
-	if !ok || ahead < -HalfWidth || ahead > a.Reach+HalfWidth || height+limbRadius < seen.Pos.Y || height-limbRadius > seen.Pos.Y+seen.height() {
+	if !ok || ahead < -halfWidth || ahead > a.Reach+halfWidth || height+limbRadius < seen.Pos.Y || height-limbRadius > seen.Pos.Y+seen.height() {
 		return blow{}
 	}
 	at := fixed.Vec2{X: attacker.Pos.X + way*min(a.Reach, ahead), Y: height}
@@ -100,7 +100,7 @@ func (s *State) land(t *tick, b blow, attacker, target contender) {
 		freeze = heavyFreeze
 	}
 	attacker.Spent, attacker.Freeze = true, max(attacker.Freeze, freeze)
-	if target.Pos.X*b.way >= Edge && attacker.Stance != Airborne { // the wall pushes back
+	if target.Pos.X*b.way >= edge && attacker.Stance != Airborne { // the wall pushes back
 		attacker.Vel.X = -b.way * b.Push
 	}
 	if t.Decides(target.id) {

@@ -39,7 +39,7 @@ func (b *bot) look(view *State) Input {
 	if view.Bout.Phase != Fighting || foe.Fighter == nil {
 		return Input{Light: view.Bout.Phase == BoutOver && !me.Rematch}
 	}
-	gap, ahead := (foe.Pos.X-me.Pos.X).Abs()-HalfWidth, me.Facing
+	gap, ahead := (foe.Pos.X-me.Pos.X).Abs()-halfWidth, me.Facing
 	jab, kick := attacks[Standing][0].Reach, attacks[Standing][1].Reach
 	var in Input
 	switch {

@@ -1,6 +1,7 @@
 package duel
 
 import (
+	"cmp"
 	"strconv"
 
 	"github.com/sametick/sametick"
@@ -9,9 +10,13 @@ import (
 
 // The rules that a renderer shows.
 const (
-	FrameRate   = 60
-	FullHealth  = 100
+	// FrameRate is the frames in a second, each of which is one tick.
+	FrameRate = 60
+	// FullHealth is a fighter's at the start of a round.
+	FullHealth = 100
+	// RoundsToWin end a bout.
 	RoundsToWin = 2
+	// RoundFrames is the longest that a round lasts.
 	RoundFrames = 60 * FrameRate
 )
 
@@ -27,10 +32,7 @@ const (
 // enrol takes in who came and went. A fighter who leaves forfeits the bout.
 func (s *State) enrol(t *tick) {
 	for _, p := range t.Joined() {
-		name := t.Identity(p).Name
-		if name == "" {
-			name = "Fighter " + strconv.Itoa(int(p))
-		}
+		name := cmp.Or(t.Identity(p).Name, "Fighter "+strconv.Itoa(int(p)))
 		s.Entrants.Spawn(p, Entrant{Name: name, Since: t.Number()})
 	}
 	for p := range t.Left() {

@@ -116,7 +116,7 @@ func TestWhatEachGuardStops(t *testing.T) {
 		"a kick at one who nears": {Input{Heavy: true}, Input{X: -1}, hit},
 	} {
 		r := newRing(t, 0)
-		r.fighter(r.left).Pos.X, r.fighter(r.right).Pos.X = Edge-80*cm, Edge // with no room to back away
+		r.fighter(r.left).Pos.X, r.fighter(r.right).Pos.X = edge-80*cm, edge // with no room to back away
 		r.SetInput(r.right, c.guard)
 		r.tap(r.left, c.attack)
 		r.run(30)
@@ -142,7 +142,7 @@ func TestAJumpInBeatsALowGuard(t *testing.T) {
 }
 
 func TestAnEarlyPressLinksTwoJabs(t *testing.T) {
-	r := newRing(t, 2*HalfWidth)
+	r := newRing(t, 2*halfWidth)
 	r.tap(r.left, Input{Light: true})
 	r.run(15)
 	r.tap(r.left, Input{Light: true}) // during the recovery
@@ -169,7 +169,7 @@ func TestBodiesPushAndAJumpCrossesOver(t *testing.T) {
 	r := newRing(t, fixed.One)
 	r.SetInput(r.left, Input{X: 1})
 	r.run(400)
-	if a, b := r.fighter(r.left).Pos.X, r.fighter(r.right).Pos.X; b != Edge || b-a != 2*HalfWidth {
+	if a, b := r.fighter(r.left).Pos.X, r.fighter(r.right).Pos.X; b != edge || b-a != 2*halfWidth {
 		t.Fatalf("walking on left them at %v and %v", a, b)
 	}
 	r.SetInput(r.left, Input{})

@@ -2,15 +2,12 @@ package duel
 
 import "github.com/sametick/sametick/fixed"
 
-// The sizes that a renderer shows.
 const (
-	// Edge is how far from mid-stage a fighter's middle can get.
-	Edge = 440 * cm
-	// HalfWidth is half the width of a body.
-	HalfWidth = 32 * cm
-)
+	// edge is how far from mid-stage a fighter's middle can get.
+	edge = 440 * cm
+	// halfWidth is half the width of a body.
+	halfWidth = 32 * cm
 
-const (
 	standingHeight, crouchingHeight, airborneHeight = 180 * cm, 120 * cm, 140 * cm
 	// clearance is how far above the other a fighter must be to pass over.
 	clearance = 110 * cm
@@ -95,7 +92,7 @@ func (f *Fighter) steer(in Input) {
 
 func (f *Fighter) move() {
 	f.Pos = f.Pos.Add(f.Vel)
-	f.Pos.X = f.Pos.X.Clamp(-Edge, Edge)
+	f.Pos.X = f.Pos.X.Clamp(-edge, edge)
 	if f.Stance != Airborne {
 		return
 	}
@@ -113,9 +110,9 @@ func jostle(a, b *Fighter) {
 	if a.Pos.X > b.Pos.X || a.Pos.X == b.Pos.X && a.Facing < b.Facing {
 		a, b = b, a
 	}
-	if b.Pos.X-a.Pos.X < 2*HalfWidth && (a.Pos.Y-b.Pos.Y).Abs() < clearance {
-		middle := ((a.Pos.X + b.Pos.X) / 2).Clamp(HalfWidth-Edge, Edge-HalfWidth)
-		a.Pos.X, b.Pos.X = middle-HalfWidth, middle+HalfWidth
+	if b.Pos.X-a.Pos.X < 2*halfWidth && (a.Pos.Y-b.Pos.Y).Abs() < clearance {
+		middle := ((a.Pos.X + b.Pos.X) / 2).Clamp(halfWidth-edge, edge-halfWidth)
+		a.Pos.X, b.Pos.X = middle-halfWidth, middle+halfWidth
 	}
 	a.turn(1)
 	b.turn(-1)

@@ -96,8 +96,8 @@ func (s *State) recruit(p sametick.Player, army *Army, slot uint16) {
 
 func formationRadius(rank int) fixed.Num { return (fixed.Int(rank) + fixed.Half).Sqrt().Mul(spacing) }
 
-// SquadRadius is how far the formation of one of the army's squads reaches.
-func (a *Army) SquadRadius() fixed.Num { return formationRadius(int(a.Size / Squads)) }
+// squadRadius is how far the formation of one of the army's squads reaches.
+func (a *Army) squadRadius() fixed.Num { return formationRadius(int(a.Size / Squads)) }
 
 // within is the nearest point that is a margin inside the field.
 func (s *State) within(p fixed.Vec2, margin fixed.Num) fixed.Vec2 {
@@ -106,7 +106,7 @@ func (s *State) within(p fixed.Vec2, margin fixed.Num) fixed.Vec2 {
 
 // obey gives one squad the order's place, and several a ring around it.
 func (s *State) obey(army *Army, order Order) {
-	count, radius := bits.OnesCount8(order.Squads), army.SquadRadius()
+	count, radius := bits.OnesCount8(order.Squads), army.squadRadius()
 	if count == 0 {
 		return
 	}

@@ -8,12 +8,14 @@ import (
 
 // The rules that a renderer shows.
 const (
-	FullHealth = 4 // each shot takes one
-	Range      = 3 * fixed.One
-	Reload     = 700 * time.Millisecond
+	// FullHealth is a new unit's. Each shot takes one.
+	FullHealth = 4
+	// Reload is the time from one of a unit's shots to the next.
+	Reload = 700 * time.Millisecond
 )
 
 const (
+	gunRange   = 3 * fixed.One
 	marchSpeed = 4 * fixed.One // a second
 	lookEvery  = 300 * time.Millisecond
 	// elbowRoom is how near two units get before they push each other apart.
@@ -48,7 +50,7 @@ func (s *State) battle(t *tick, g *grid, armies *camps) {
 
 // fire shoots the nearest enemy in range, and reports whether there was one.
 func (g *grid) fire(me *spot, army *Army) bool {
-	reach := steps(Range)
+	reach := steps(gunRange)
 	var target *spot
 	least, q := int64(reach)*int64(reach), g.around(me.x, me.y, reach)
 	for row := q.top; row <= q.bottom; row++ {

@@ -17,10 +17,10 @@ var Game = sametick.Game[State, Input]{
 	Setup:  setup, PureSetup: true, Step: step, Bot: newBot,
 }
 
+const defaultUnits, maxUnits = 200, 20_000
+
 // The sizes of a match.
 const (
-	DefaultUnits = 200
-	MaxUnits     = 20_000
 	// MaxArmies is the most players who have an army. Others watch until one leaves.
 	MaxArmies = 32
 	// Squads is the number in each army, however large it is.
@@ -110,9 +110,9 @@ type Fall struct {
 type Victory struct{ Winner sametick.Player }
 
 func setup(s *State, match *sametick.Setup) error {
-	s.Strength = int32(match.Int("units", DefaultUnits, 10, MaxUnits))
+	s.Strength = int32(match.Int("units", defaultUnits, 10, maxUnits))
 	// The same ground for each unit keeps the cost of a Step in line with their number.
-	s.Field = fixed.V(50, 30).Scale(max(fixed.Ratio(int(s.Strength), DefaultUnits).Sqrt(), fixed.One))
+	s.Field = fixed.V(50, 30).Scale(max(fixed.Ratio(int(s.Strength), defaultUnits).Sqrt(), fixed.One))
 	s.plantFlags()
 	return nil
 }

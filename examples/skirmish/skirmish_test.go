@@ -106,7 +106,7 @@ func TestAnOrderMovesItsSquadsAloneAndTheyComeToRest(t *testing.T) {
 	w.step()
 	for id, u := range w.State().Units.All() {
 		ordered := w.State().Units.Owner(id) == w.players[0] && u.Squad() == 2
-		if there := u.Pos.Sub(to).Len() <= w.army(0).SquadRadius(); there != ordered || ordered && before.Units.Get(id).Pos != u.Pos {
+		if there := u.Pos.Sub(to).Len() <= w.army(0).squadRadius(); there != ordered || ordered && before.Units.Get(id).Pos != u.Pos {
 			t.Fatalf("ordered is %t for %+v", ordered, *u)
 		}
 	}
@@ -166,7 +166,7 @@ func TestUnitsAreSharedAnewAsPlayersComeAndGo(t *testing.T) {
 }
 
 func TestTheLargestMatchTakesAnOrderToAnyCorner(t *testing.T) {
-	w := newWar(t, MaxUnits, 1)
+	w := newWar(t, maxUnits, 1)
 	for _, to := range []fixed.Vec2{w.State().Field, {}} {
 		w.order(0, Order{Squads: AllSquads, To: to})
 		before := w.State().Units.Len()
@@ -174,7 +174,7 @@ func TestTheLargestMatchTakesAnOrderToAnyCorner(t *testing.T) {
 		from := u.Pos
 		w.step()
 		w.checkRoster()
-		if moved := w.State().Units.Get(id).Pos.Sub(from).Len(); moved == 0 || moved > marchSpeed/8 || before != MaxUnits {
+		if moved := w.State().Units.Get(id).Pos.Sub(from).Len(); moved == 0 || moved > marchSpeed/8 || before != maxUnits {
 			t.Errorf("one of %d units moved %v", before, moved)
 		}
 	}
@@ -239,7 +239,7 @@ func TestBotsFightInStepUnderEachModel(t *testing.T) {
 }
 
 func BenchmarkStep(b *testing.B) {
-	for _, units := range []int{200, 2000, MaxUnits} {
+	for _, units := range []int{200, 2000, maxUnits} {
 		b.Run(strconv.Itoa(units), func(b *testing.B) {
 			w := newWar(b, units, 8).withBots()
 			w.run(30)
