@@ -24,14 +24,14 @@ const (
 
 const (
 	minSide, maxSide       = 16, 4096
-	maxFrameRate           = 240
+	maxFrameRate           = 120
 	minBitrate, maxBitrate = 20_000, 100_000_000
 )
 
 // Config describes one stream.
 type Config struct {
 	Width, Height int          // even, from 16 to 4096; default 640 by 360
-	FrameRate     int          // pictures offered a second; default 30
+	FrameRate     int          // pictures offered a second, up to 120; default 30
 	Bitrate       int          // bits a second, held between 20 kbit and 100 Mbit; default 1 Mbit
 	Codec         Codec        // empty means what Choose picks
 	FFmpeg        string       // the program's path; empty means look it up
@@ -55,23 +55,31 @@ type Stats struct {
 	Bitrate           int // what the last frame aimed at, in bits a second
 }
 
-// complete checks c and fills in its defaults.
-func (c Config) complete() (Config, error) {
+// Sized checks Width, Height and FrameRate, and fills in their defaults.
+func (c Config) Sized() (Config, error) {
 	c.Width, c.Height, c.FrameRate = cmp.Or(c.Width, 640), cmp.Or(c.Height, 360), cmp.Or(c.FrameRate, 30)
-	c.Log = cmp.Or(c.Log, slog.Default())
 	switch {
 	case min(c.Width, c.Height) < minSide || max(c.Width, c.Height) > maxSide || c.Width%2 != 0 || c.Height%2 != 0:
-		return c, fmt.Errorf("video of %d by %d: each side must be even and from %d to %d", c.Width, c.Height, minSide, maxSide)
+		return c, fmt.Errorf("a picture of %d by %d: each side must be even, and from %d to %d", c.Width, c.Height, minSide, maxSide)
 	case c.FrameRate < 1 || c.FrameRate > maxFrameRate:
-		return c, fmt.Errorf("video at %d frames a second: use 1 to %d", c.FrameRate, maxFrameRate)
-	case c.Bitrate < 0:
+		return c, fmt.Errorf("a frame rate of %d: it must be from 1 to %d", c.FrameRate, maxFrameRate)
+	}
+	return c, nil
+}
+
+// complete checks all of c, and fills in its defaults.
+func (c Config) complete() (Config, error) {
+	c, err := c.Sized()
+	if err != nil {
+		return c, err
+	}
+	if c.Bitrate < 0 {
 		return c, fmt.Errorf("video at %d bits a second: the bitrate cannot be negative", c.Bitrate)
 	}
-	c.Bitrate = clampBitrate(cmp.Or(c.Bitrate, 1_000_000))
+	c.Bitrate, c.Log = clampBitrate(cmp.Or(c.Bitrate, 1_000_000)), cmp.Or(c.Log, slog.Default())
 	if c.Codec != "" {
 		return c, c.Codec.check()
 	}
-	var err error
 	c.Codec, err = Choose("", c.FFmpeg, c.Log)
 	return c, err
 }

@@ -46,7 +46,7 @@ func TestBadConfigIsRefused(t *testing.T) {
 		"641 by 360":      {Width: 641},
 		"640 by -2":       {Height: -2},
 		"8192 by 360":     {Width: 8192},
-		"1000 frames":     {FrameRate: 1000},
+		"rate of 1000":    {FrameRate: 1000},
 		"negative":        {Bitrate: -1},
 		`codec "av1"`:     {Codec: "av1"},
 		"starting ffmpeg": {Codec: VP8, FFmpeg: filepath.Join(t.TempDir(), "absent")},

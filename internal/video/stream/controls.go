@@ -15,15 +15,17 @@ import (
 )
 
 const (
-	maxReport      = 8 << 10
-	maxEvents      = 64 // in a report; the page has the same limit
-	maxHeld        = 16 // the page has the same limit
-	maxSeen        = 16
-	maxQueued      = 256
-	reportsPerSec  = 300
-	keysPerSec     = 200
-	releaseTimeout = time.Second // of silence, after which every key is let go
+	maxReport     = 8 << 10
+	maxEvents     = 64 // in a report; the page has the same limit
+	maxHeld       = 16 // the page has the same limit
+	maxSeen       = 16
+	maxQueued     = 256
+	reportsPerSec = 300
+	keysPerSec    = 200
 )
+
+// ReleaseTimeout is the silence after which every key is let go.
+const ReleaseTimeout = time.Second
 
 var (
 	errTooOften = errors.New("reports come too often")
@@ -163,7 +165,7 @@ func (c *controls) releaseAllBut(kept []string) {
 func (c *controls) drain(now time.Time, events []Event) []Event {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if now.Sub(c.heardAt) > releaseTimeout {
+	if now.Sub(c.heardAt) > ReleaseTimeout {
 		c.releaseAllBut(nil)
 	}
 	events = append(events, c.queue...)

@@ -10,7 +10,7 @@ import (
 
 func TestFeedbackTellsOfArrivalsAndLosses(t *testing.T) {
 	const missing, small, large = rtcp.TypeTCCPacketNotReceived, rtcp.TypeTCCPacketReceivedSmallDelta, rtcp.TypeTCCPacketReceivedLargeDelta
-	l := newLink(MinBitrate)
+	l := newLink(minBitrate)
 	for i := range 12 {
 		l.sent(1 << i)
 	}

@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// MinBitrate is the least that a Pace asks of an encoder, in bits a second.
-const MinBitrate = 100_000
+// minBitrate is the least that a Pace asks of an encoder, in bits a second.
+const minBitrate = 100_000
 
 const (
 	startBitrate = 600_000
@@ -174,5 +174,5 @@ func (p *Pace) rerouted(now time.Duration, delivered int) bool {
 }
 
 func (p *Pace) change(now time.Duration, bitrate int) {
-	p.bitrate, p.changedAt = min(max(bitrate, MinBitrate), p.limit), now
+	p.bitrate, p.changedAt = min(max(bitrate, minBitrate), p.limit), now
 }

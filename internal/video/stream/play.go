@@ -65,7 +65,7 @@ func (p *player) loop(source Source, encoder *encode.Encoder) error {
 		case <-ticker.C:
 		}
 		now := time.Now()
-		if p.controls.silence(now) > silenceTimeout {
+		if p.controls.silence(now) > SilenceTimeout {
 			return errSilent
 		}
 		events = p.controls.drain(now, events[:0])

@@ -15,11 +15,12 @@ import (
 	"github.com/sametick/sametick/internal/video/encode"
 )
 
+// SilenceTimeout is the silence that ends a stream. It allows for a hidden tab, which reports once a second.
+const SilenceTimeout = 5 * time.Second
+
 const (
 	stepRate       = 60
 	connectTimeout = 10 * time.Second
-	// silenceTimeout allows for a hidden tab, which reports once a second.
-	silenceTimeout = 5 * time.Second
 	// noticeTimeout is how long the page has to take the reason for the end.
 	noticeTimeout = time.Second
 	maxNotice     = 1024

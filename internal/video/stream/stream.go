@@ -46,7 +46,7 @@ type Config struct {
 	// the Source. The page shows an error's text. ctx ends when the player leaves.
 	// behind estimates, at any time, how long before a Step the picture was drawn that its events answer.
 	Open func(ctx context.Context, r Request, behind func() time.Duration) (Source, error)
-	// Width, Height and FrameRate default to 640, 360 and 30.
+	// Width, Height and FrameRate are as in encode.Config.
 	Width, Height, FrameRate int
 	// MaxBitrate is each player's, in bits a second. The default is 2 million.
 	MaxBitrate int
@@ -67,21 +67,6 @@ type Config struct {
 	blankTimeout time.Duration // how long the encoder may give nothing that can be sent
 }
 
-const (
-	maxSide      = 4096
-	maxFrameRate = 120
-)
-
-// The lab's simulation of a stream keeps to these.
-const (
-	MaxPayload     = maxPayload
-	PacketOverhead = packetOverhead
-	MaxResends     = maxResends
-	ResendPause    = resendPause
-	ReleaseTimeout = releaseTimeout
-	SilenceTimeout = silenceTimeout
-)
-
 func (c *Config) complete() error {
 	if c.Open == nil {
 		return errors.New("a video gateway needs Open")
@@ -91,17 +76,16 @@ func (c *Config) complete() error {
 }
 
 // Settle fills in the defaults, picks the codec, and checks all but Open.
-func (c *Config) Settle() (err error) {
-	c.Width, c.Height, c.FrameRate = cmp.Or(c.Width, 640), cmp.Or(c.Height, 360), cmp.Or(c.FrameRate, 30)
+func (c *Config) Settle() error {
+	picture, err := encode.Config{Width: c.Width, Height: c.Height, FrameRate: c.FrameRate}.Sized()
+	c.Width, c.Height, c.FrameRate = picture.Width, picture.Height, picture.FrameRate
 	c.MaxBitrate, c.MaxPlayers = cmp.Or(c.MaxBitrate, 2_000_000), cmp.Or(c.MaxPlayers, 16)
 	c.UDPAddr, c.Log = cmp.Or(c.UDPAddr, "127.0.0.1:0"), cmp.Or(c.Log, slog.New(slog.DiscardHandler))
 	switch {
-	case min(c.Width, c.Height) < 16 || max(c.Width, c.Height) > maxSide || c.Width%2 != 0 || c.Height%2 != 0:
-		return fmt.Errorf("a picture of %d by %d: each side must be even, and from 16 to %d", c.Width, c.Height, maxSide)
-	case c.FrameRate < 1 || c.FrameRate > maxFrameRate:
-		return fmt.Errorf("a frame rate of %d: it must be from 1 to %d", c.FrameRate, maxFrameRate)
-	case c.MaxBitrate < MinBitrate:
-		return fmt.Errorf("a bitrate of %d: it must be at least %d bits a second", c.MaxBitrate, MinBitrate)
+	case err != nil:
+		return err
+	case c.MaxBitrate < minBitrate:
+		return fmt.Errorf("a bitrate of %d: it must be at least %d bits a second", c.MaxBitrate, minBitrate)
 	case c.MaxPlayers < 0:
 		return fmt.Errorf("a limit of %d players: it must not be negative", c.MaxPlayers)
 	}

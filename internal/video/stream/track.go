@@ -20,11 +20,18 @@ const (
 	playoutDelayURI = "http://www.webrtc.org/experiments/rtp-hdrext/playout-delay"
 	transportCCURI  = "http://www.ietf.org/id/draft-holmer-rmcat-transport-wide-cc-extensions-01"
 	clockRate       = 90_000
-	maxPayload      = 1150
-	packetOverhead  = 68   // IP, UDP, RTP with its extensions, and SRTP
 	keptPackets     = 1024 // it divides 65,536, where sequence numbers wrap
-	maxResends      = 4
-	resendPause     = 20 * time.Millisecond
+)
+
+// The lab's simulation of a stream keeps to these.
+const (
+	// MaxPayload is the most bytes of a picture in one packet.
+	MaxPayload = 1150
+	// PacketOverhead is the bytes of IP, UDP, RTP with its extensions, and SRTP.
+	PacketOverhead = 68
+	// A lost packet is sent again up to MaxResends times, at least ResendPause apart.
+	MaxResends  = 4
+	ResendPause = 20 * time.Millisecond
 )
 
 func capability(codec encode.Codec) webrtc.RTPCodecCapability {
@@ -100,7 +107,7 @@ func (t *track) send(f encode.Frame) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	timestamp := uint32(f.Taken.Sub(t.link.epoch).Microseconds() * clockRate / 1e6)
-	payloads := t.payloader.Payload(maxPayload, f.Data)
+	payloads := t.payloader.Payload(MaxPayload, f.Data)
 	for i, payload := range payloads {
 		t.sequence++
 		k := &t.kept[t.sequence%keptPackets]
@@ -114,7 +121,7 @@ func (t *track) resend(sequence uint16) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	k, now := &t.kept[sequence%keptPackets], time.Now()
-	if k.payload == nil || k.sequence != sequence || k.resends == maxResends || now.Sub(k.resentAt) < resendPause {
+	if k.payload == nil || k.sequence != sequence || k.resends == MaxResends || now.Sub(k.resentAt) < ResendPause {
 		return
 	}
 	k.resends, k.resentAt = k.resends+1, now
@@ -129,7 +136,7 @@ func (t *track) write(k *keptPacket) {
 		_ = packet.SetExtension(t.playoutID, t.playout[:])
 	}
 	if t.transportID != 0 {
-		binary.BigEndian.PutUint16(t.number[:], t.link.sent(len(packet.Payload)+packetOverhead))
+		binary.BigEndian.PutUint16(t.number[:], t.link.sent(len(packet.Payload)+PacketOverhead))
 		_ = packet.SetExtension(t.transportID, t.number[:])
 	}
 	_ = t.out.WriteRTP(packet)
