@@ -14,8 +14,8 @@ import (
 	"github.com/sametick/sametick/internal/display/arena/scene"
 )
 
-// ghostTimeout is how long a viewer may leave a frame untaken before it is dropped.
-const ghostTimeout = 5 * time.Second
+// writeTimeout is how long a page may leave ghosts or a scoreboard untaken before it is dropped.
+const writeTimeout = 5 * time.Second
 
 // ghosts streams the host's true positions over WebSockets. It keeps one frame,
 // so a slow viewer skips frames and the tick never waits for the network.
@@ -71,7 +71,7 @@ func (g *ghosts) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		g.mu.Lock()
 		frame = append(frame[:0], g.frame...)
 		g.mu.Unlock()
-		writing, cancel := context.WithTimeout(ctx, ghostTimeout)
+		writing, cancel := context.WithTimeout(ctx, writeTimeout)
 		err = conn.Write(writing, websocket.MessageBinary, frame)
 		cancel()
 	}

@@ -95,7 +95,7 @@ func (v *viewer) setLink(spec netsim.Spec) bool {
 // inform sends the scoreboard until that fails, or ctx ends.
 func (v *viewer) inform(ctx context.Context, conn *websocket.Conn, a *audience) {
 	for err := error(nil); err == nil; {
-		writing, cancel := context.WithTimeout(ctx, ghostTimeout)
+		writing, cancel := context.WithTimeout(ctx, writeTimeout)
 		err = wsjson.Write(writing, conn, a.scoreboard(v))
 		cancel()
 		select {

@@ -17,8 +17,8 @@ import (
 	"github.com/sametick/sametick/internal/ration"
 )
 
-// MinSecret is the fewest bytes in a fleet's secret.
-const MinSecret = 16
+// minSecret is the fewest bytes in a fleet's secret.
+const minSecret = 16
 
 // All of loopback shares this, in place of Config.Rate.
 var loopbackRate = ration.Rate{PerSecond: 20_000, Burst: 50_000}
@@ -93,8 +93,8 @@ func (cfg *Config) complete() error {
 	switch {
 	case cfg.DB == "":
 		return errors.New("the lobby needs a database")
-	case cfg.Secret != "" && len(cfg.Secret) < MinSecret:
-		return fmt.Errorf("the fleet's secret has %d bytes; give it at least %d", len(cfg.Secret), MinSecret)
+	case cfg.Secret != "" && len(cfg.Secret) < minSecret:
+		return fmt.Errorf("the fleet's secret has %d bytes; give it at least %d", len(cfg.Secret), minSecret)
 	case !(cfg.Rate >= 1):
 		return fmt.Errorf("a rate of %v requests a second is too low; allow at least 1", cfg.Rate)
 	}

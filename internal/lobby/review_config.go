@@ -51,8 +51,8 @@ func (cfg *Config) completeReview() error {
 		switch secret := cfg.Operators[name]; {
 		case name == "" || checkText("", name, api.MaxName) != nil:
 			return fmt.Errorf("an operator's name has 1 to %d bytes that can be shown", api.MaxName)
-		case len(secret) < MinSecret:
-			return fmt.Errorf("the secret of the operator %q has %d bytes; give it at least %d", name, len(secret), MinSecret)
+		case len(secret) < minSecret:
+			return fmt.Errorf("the secret of the operator %q has %d bytes; give it at least %d", name, len(secret), minSecret)
 		case slices.Contains(taken, secret):
 			return fmt.Errorf("the operator %q has the secret of the fleet or of another operator; give each its own", name)
 		default:

@@ -12,8 +12,8 @@ import (
 	"github.com/sametick/sametick/internal/netsim"
 )
 
-// MaxValues is the most values in a Sweep.
-const MaxValues = 64
+// maxValues is the most values in a Sweep.
+const maxValues = 64
 
 // A Sweep is the links to play on, the mildest first.
 type Sweep struct {
@@ -52,8 +52,8 @@ func ParseSweep(text, link string) (Sweep, error) {
 		return s, fmt.Errorf("%q cannot be swept; use delay, jitter or loss", name)
 	case strings.Contains(list, "="):
 		return s, fmt.Errorf("%q holds more than one setting; sweep one, and give the rest in --link", text)
-	case len(values) > MaxValues:
-		return s, fmt.Errorf("%d values are past the limit of %d", len(values), MaxValues)
+	case len(values) > maxValues:
+		return s, fmt.Errorf("%d values are past the limit of %d", len(values), maxValues)
 	}
 	rest := slices.DeleteFunc(strings.Split(link, ","), func(part string) bool {
 		name, _, _ := strings.Cut(part, "=")

@@ -32,7 +32,7 @@ func TestABadSweepNamesItsCause(t *testing.T) {
 		"delay=0ms,1ms,loss=1%": "more than one setting",
 		"loss=1%,101%":          "101%",
 		"loss=1%,90%":           "burst",
-		"delay=" + strings.Repeat("1ms,", MaxValues): "limit",
+		"delay=" + strings.Repeat("1ms,", maxValues): "limit",
 	} {
 		if _, err := ParseSweep(sweep, "loss=1%,burst=2"); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: the error %v does not mention %s", sweep, err, want)

@@ -130,8 +130,8 @@ func startNATS(program string) (string, error) {
 	return "nats://" + addr, err
 }
 
-// FreePort is one on loopback that was free a moment ago.
-func FreePort() (string, error) {
+// freePort is one on loopback that was free a moment ago.
+func freePort() (string, error) {
 	l, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return "", err
@@ -158,7 +158,7 @@ func startPostgres(bin string) (string, error) {
 	if out, err := command("initdb", "--username=lobby", "--auth=trust", "--encoding=UTF8", "--no-sync").CombinedOutput(); err != nil {
 		return "", fmt.Errorf("initdb: %w\n%s", err, out)
 	}
-	port, err := FreePort()
+	port, err := freePort()
 	if err != nil {
 		return "", err
 	}

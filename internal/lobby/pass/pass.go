@@ -13,8 +13,8 @@ import (
 	"github.com/sametick/sametick/internal/lobby/api"
 )
 
-// ErrInvalid reports a pass that was not signed with the key.
-var ErrInvalid = errors.New("the pass is not one for this match; join through the lobby")
+// errInvalid reports a pass that was not signed with the key.
+var errInvalid = errors.New("the pass is not one for this match; join through the lobby")
 
 var encoding = base64.RawURLEncoding
 
@@ -29,11 +29,11 @@ func Sign(key []byte, place api.Place) string {
 func Check(key []byte, pass string) (place api.Place, err error) {
 	text, signed, _ := strings.Cut(pass, ".")
 	if len(key) == 0 || !hmac.Equal([]byte(signed), []byte(signature(key, text))) {
-		return place, ErrInvalid
+		return place, errInvalid
 	}
 	claims, err := encoding.DecodeString(text)
 	if err != nil || json.Unmarshal(claims, &place) != nil {
-		return api.Place{}, ErrInvalid
+		return api.Place{}, errInvalid
 	}
 	return place, nil
 }

@@ -19,10 +19,10 @@ import (
 const maxRecord = 1 << 20
 
 var (
-	// ErrCutOff means that the file ends within a record.
-	ErrCutOff = errors.New("the capture is cut off")
-	// ErrDamaged means that the next record cannot be found.
-	ErrDamaged = errors.New("the capture is damaged")
+	// errCutOff means that the file ends within a record.
+	errCutOff = errors.New("the capture is cut off")
+	// errDamaged means that the next record cannot be found.
+	errDamaged = errors.New("the capture is damaged")
 
 	errForeign = errors.New("not a pcap or pcapng capture; save it as one from Wireshark or tcpdump -w")
 )
@@ -72,8 +72,8 @@ func NewReader(in io.Reader) (*Reader, error) {
 	default:
 		err = r.openClassic(magic)
 	}
-	if errors.Is(err, ErrCutOff) || errors.Is(err, io.ErrUnexpectedEOF) {
-		err = fmt.Errorf("%w within its header", ErrCutOff)
+	if errors.Is(err, errCutOff) || errors.Is(err, io.ErrUnexpectedEOF) {
+		err = fmt.Errorf("%w within its header", errCutOff)
 	}
 	if err != nil {
 		return nil, err
@@ -122,13 +122,13 @@ func (r *Reader) explain(err error) error {
 	}
 	r.failure = err
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return ErrCutOff
+		return errCutOff
 	}
-	return fmt.Errorf("%w: %w", ErrDamaged, err)
+	return fmt.Errorf("%w: %w", errDamaged, err)
 }
 
 func damaged(what string, n uint32) error {
-	return fmt.Errorf("%w: %s %d", ErrDamaged, what, n)
+	return fmt.Errorf("%w: %s %d", errDamaged, what, n)
 }
 
 // length makes a length from the file safe to add to, where an int has 32 bits too.

@@ -48,7 +48,7 @@ func (s *Scene) observeKills(view *arena.State) {
 func (s *Scene) drawNews() {
 	p := &s.pen
 	for i, k := range s.news.feed {
-		left, arrow := 6*(1-s.progress(k.time, feedLife)), draw.Point{X: Width - 4.6, Y: 0.9 + 0.8*float64(i)}
+		left, arrow := 6*(1-s.progress(k.time, feedLife)), draw.Point{X: draw.Width - 4.6, Y: 0.9 + 0.8*float64(i)}
 		p.Text(arrow.Plus(-0.55, 0), 0.54, draw.Right, k.killer, draw.Faded(s.colour(k.Killer), left))
 		p.Polygon(draw.Faded(draw.Grey, left), arrow.Plus(0.25, 0), arrow.Plus(-0.25, 0.2), arrow.Plus(-0.12, 0), arrow.Plus(-0.25, -0.2))
 		p.Text(arrow.Plus(0.55, 0), 0.54, draw.Left, k.victim, draw.Faded(s.colour(k.Victim), left))

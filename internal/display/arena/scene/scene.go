@@ -1,4 +1,5 @@
 // Package scene draws one player's View of the arena on any Canvas, and reads their controls.
+// The drawing's unit is the arena's metre.
 package scene
 
 import (
@@ -8,12 +9,6 @@ import (
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/examples/arena"
 	"github.com/sametick/sametick/internal/display/draw"
-)
-
-// The size of a drawing, whose unit is the arena's metre.
-const (
-	Width  = draw.Width
-	Height = draw.Height
 )
 
 var (
@@ -58,7 +53,7 @@ func (s *Scene) Observe(view *arena.State, now time.Duration) {
 	s.observeKills(view)
 }
 
-// Draw paints all of the area from zero to Width and Height, as of the last Observe.
+// Draw paints the whole drawing, as of the last Observe.
 func (s *Scene) Draw(c draw.Canvas, view *arena.State) {
 	s.pen.Canvas = c
 	s.drawFloor(view)
@@ -79,10 +74,10 @@ func (s *Scene) progress(since, life time.Duration) float64 {
 }
 
 func (s *Scene) drawFloor(view *arena.State) {
-	s.pen.Box(draw.Floor, draw.Point{}, draw.Point{X: Width, Y: Height})
+	s.pen.Box(draw.Floor, draw.Point{}, draw.Point{X: draw.Width, Y: draw.Height})
 	s.drawShadows(view)
 	s.pen.Grid()
-	s.pen.Ring(draw.Point{X: Width / 2, Y: Height / 2}, 5, 0.08, draw.GridLine)
+	s.pen.Ring(draw.Point{X: draw.Width / 2, Y: draw.Height / 2}, 5, 0.08, draw.GridLine)
 }
 
 // drawWalls paints in layers, so that walls that touch look like one.

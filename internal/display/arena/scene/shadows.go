@@ -36,7 +36,7 @@ func (s *Scene) drawShadows(view *arena.State) {
 		return
 	}
 	from := draw.At(s.eye.pos)
-	beyond := func(p draw.Point) draw.Point { return p.Towards(from.Bearing(p), 10*Width) }
+	beyond := func(p draw.Point) draw.Point { return p.Towards(from.Bearing(p), 10*draw.Width) }
 	for _, w := range view.Walls {
 		low, high := draw.At(w.Min), draw.At(w.Max)
 		// Together the diagonals cast the whole wall's shadow.

@@ -63,7 +63,7 @@ func (s *Scene) drawShip(view *arena.State, id sametick.Entity, ship *arena.Ship
 		gauge = draw.Red
 	}
 	p.Bar(above.Plus(-0.7, 0), 1.4, 0.13, health, gauge)
-	name.X = min(max(name.X, 1.3), Width-1.3)
+	name.X = min(max(name.X, 1.3), draw.Width-1.3)
 	p.Text(name, 0.54, draw.Centre, label(view, owner), paint)
 }
 

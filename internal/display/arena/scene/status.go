@@ -18,13 +18,13 @@ func (s *Scene) drawStatus(view *arena.State) {
 	}
 	if ship.Health == 0 {
 		wait := time.Duration(ship.Timer) * s.tick
-		p.Box(draw.Faded(draw.Black, 0.4), draw.Point{}, draw.Point{X: Width, Y: Height})
-		p.Text(draw.Point{X: Width / 2, Y: 15.3}, 1, draw.Centre, "Respawning in "+strconv.FormatFloat(wait.Seconds(), 'f', 1, 64), draw.White)
-		p.Bar(draw.Point{X: Width/2 - 4, Y: 16.3}, 8, 0.16, 1-float64(wait)/float64(arena.RespawnTime), draw.Own)
+		p.Box(draw.Faded(draw.Black, 0.4), draw.Point{}, draw.Point{X: draw.Width, Y: draw.Height})
+		p.Text(draw.Point{X: draw.Width / 2, Y: 15.3}, 1, draw.Centre, "Respawning in "+strconv.FormatFloat(wait.Seconds(), 'f', 1, 64), draw.White)
+		p.Bar(draw.Point{X: draw.Width/2 - 4, Y: 16.3}, 8, 0.16, 1-float64(wait)/float64(arena.RespawnTime), draw.Own)
 		return
 	}
 	if t := s.tracks[id]; t != nil && s.now < t.flashEnds {
-		p.Frame(0.6, draw.Faded(draw.Red, 0.55), draw.Point{}, draw.Point{X: Width, Y: Height})
+		p.Frame(0.6, draw.Faded(draw.Red, 0.55), draw.Point{}, draw.Point{X: draw.Width, Y: draw.Height})
 	}
 	gun := max(0, 1-float64(time.Duration(ship.GunReload)*s.tick)/float64(arena.GunReload))
 	rocket := 1 - float64(time.Duration(ship.RocketReload)*s.tick)/float64(arena.RocketReload)
@@ -39,7 +39,7 @@ func (s *Scene) drawStatus(view *arena.State) {
 }
 
 func (s *Scene) drawGauge(place int, name string, share float64, paint color.NRGBA) {
-	left := draw.Point{X: 0.9 + 3.8*float64(place), Y: Height - 0.75}
+	left := draw.Point{X: 0.9 + 3.8*float64(place), Y: draw.Height - 0.75}
 	s.pen.Text(left.Plus(-0.08, -0.52), 0.44, draw.Left, name, draw.Grey)
 	s.pen.Bar(left, 3.1, 0.18, share, paint)
 }
