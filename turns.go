@@ -6,7 +6,7 @@ import "time"
 const MaxLocal = 4
 
 // Turns are a host's options under the input models: Lockstep, Bucket and
-// Rollback. The zero value works. docs/models.md has the details.
+// Rollback. The zero value works. docs/input-models.md has the details.
 type Turns struct {
 	// Window is how far a client guesses past the inputs that it has, under
 	// Rollback. Zero means 200 ms, and the limit is a second.

@@ -87,7 +87,7 @@ type Session[S, I any] struct {
 // the joining. In a browser, call it from a goroutine and not from a callback.
 //
 // The invite is what the server printed, or a bare host:port, which is
-// encrypted but does not prove who answers. docs/browsers.md says how a browser connects.
+// encrypted but does not prove who answers. docs/transport.md says how a browser connects.
 func Join[S, I any](ctx context.Context, game *sametick.Game[S, I], invite string, opts Options) (*Session[S, I], error) {
 	s, cfg, err := newSession(ctx, game, opts)
 	to, inviteErr := transport.ParseInvite(invite)

@@ -62,7 +62,7 @@ type CaseFilter struct {
 }
 
 // Cases lists the oldest 1,000 of the game's cases. Like the other calls for reviewers, it
-// returns ErrForbidden unless an operator has made the player one. docs/review.md is the guide.
+// returns ErrForbidden unless an operator has made the player one. docs/fair-play.md is the guide.
 func (l *Lobby[S, I]) Cases(ctx context.Context, f CaseFilter) ([]Case, error) {
 	query := url.Values{"game": {l.build.Game}}
 	if f.All {

@@ -9,7 +9,7 @@ import (
 	"github.com/sametick/sametick/fixed"
 )
 
-// These are the uses of floats that docs/determinism.md calls safe.
+// These are the uses of floats that docs/numbers.md calls safe.
 func TestSafeFloatResultsNeverChange(t *testing.T) {
 	s, hash := newSource(1), fnv.New64a()
 	for range 5000 {

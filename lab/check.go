@@ -57,7 +57,7 @@ const (
 
 // Check looks for what would make peers drift apart under lockstep, bucket or
 // rollback. It plays the game's Bot, or random inputs if there is none, rolls
-// back on every tick, and then plays it all again. docs/check.md has the details.
+// back on every tick, and then plays it all again. docs/lab-reference.md has the details.
 //
 // A game that is not deterministic is no error: the report says so. Check may
 // sleep for up to a second, so that the two runs see different wall clocks.

@@ -11,7 +11,7 @@ import (
 )
 
 // Report is what a run showed. Every figure is observed, from what clients were
-// shown and what crossed the links. docs/lab.md says how.
+// shown and what crossed the links. docs/lab-reference.md says how.
 type Report struct {
 	Game     string         `json:"game"`
 	Sync     sametick.Model `json:"sync"`

@@ -63,7 +63,7 @@ type Order struct {
 
 // Enlist has s run the matches of a game that a lobby places on it, and report
 // their results, bans and flagged replays. Only players who hold the lobby's pass get
-// in. While the lobby cannot be reached, play goes on and results wait. See docs/fleet.md.
+// in. While the lobby cannot be reached, play goes on and results wait. See docs/hosting.md.
 //
 // options, which may be nil, is called for each match, perhaps for several at once.
 // An error refuses the match, and its players are shown the text. The order then

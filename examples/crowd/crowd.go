@@ -2,7 +2,7 @@
 //
 // The walkers wander, and each player strolls among them and sees about a
 // hundred. Or they replay a recording, and every player sees them all.
-// docs/crowd.md has the settings and the format of a recording.
+// docs/examples.md has the settings and the format of a recording.
 package crowd
 
 import (

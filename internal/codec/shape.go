@@ -1,5 +1,5 @@
 // Package codec encodes rows against the samples of them that a peer is known
-// to hold. docs/protocol.md gives the format.
+// to hold. docs/protocol-models.md gives the format.
 //
 // A row is predicted from one such baseline, or along the line through two, and
 // the error is range coded with odds that both peers learn as they go.

@@ -1,5 +1,5 @@
 // Package discovery finds matches on the local network, by IPv4 broadcast.
-// docs/lobby-client.md has its packets.
+// docs/transport.md has its packets.
 package discovery
 
 import (

@@ -1,5 +1,5 @@
 // Package probe measures the path to a server, or a simulated link, and finds a
-// spec that behaves like it. docs/probe.md defines the figures.
+// spec that behaves like it. docs/network-tools.md defines the figures.
 package probe
 
 import (

@@ -1,5 +1,5 @@
 // Package replay records a match to a file, and plays, describes and verifies
-// such files. docs/replays.md gives the format, which must not change.
+// such files. docs/formats.md gives the format, which must not change.
 //
 // The parts, from the bytes up:
 //

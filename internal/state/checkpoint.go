@@ -11,7 +11,7 @@ import (
 
 // WriteState encodes all that CopyFrom copies of a settled World, exactly. With
 // a nil base that is a checkpoint. Otherwise it is a patch of what differs from
-// base, which is settled too. docs/frames.md gives the format.
+// base, which is settled too. docs/formats.md gives the format.
 func (w *World) WriteState(out *wire.Writer, base *World) error {
 	e := encoder{plan: w.Plan, out: out}
 	if whole := out.Bool(base == nil); whole {

@@ -18,7 +18,7 @@ const (
 var errOutline = errors.New("the description of the game's types is malformed or too large")
 
 // outline is a type as a replay knows it: names and widths, and nothing that
-// needs the game. docs/replays.md gives its encoding, and that of its values.
+// needs the game. docs/formats.md gives its encoding, and that of its values.
 type outline struct {
 	tag    uint64 // as in a save
 	count  int    // a number's bytes or an array's elements; zero for a slice

@@ -10,7 +10,7 @@ import (
 )
 
 // A save is saveMagic, the format's version, the game's name, one value, and
-// an XXH3 sum of all that. docs/state.md gives the format of a value.
+// an XXH3 sum of all that. docs/formats.md gives the format of a value.
 const (
 	saveMagic   = "sametick state\n"
 	saveVersion = 1

@@ -5,7 +5,7 @@ import (
 	"net/netip"
 )
 
-// A Report describes a capture. docs/traffic.md defines its figures.
+// A Report describes a capture. docs/network-tools.md defines its figures.
 type Report struct {
 	Frames    int64      `json:"frames"`
 	Packets   int64      `json:"packets"`

@@ -1,9 +1,14 @@
 package page
 
+type State struct{}
+
+type Input struct{}
+
+var Game sametick.Game[State, Input]
+
 var (
-	t        *sametick.Tick[struct{}]
-	ship     *struct{ Pos, Vel fixed.Vec2 }
-	goal     fixed.Vec2
-	stride   fixed.Num
-	x, v, dt float64
+	t      *sametick.Tick[Input]
+	ship   *struct{ Pos, Vel fixed.Vec2 }
+	goal   fixed.Vec2
+	stride fixed.Num
 )

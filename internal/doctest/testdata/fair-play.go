@@ -7,6 +7,8 @@ type Input struct{}
 var Game sametick.Game[State, Input]
 
 var (
+	ctx       context.Context
+	lobby     *client.Lobby[State, Input]
 	hooks     sametick.Hooks[State]
 	t         *sametick.Tick[Input]
 	shooter   sametick.Player

@@ -5,5 +5,3 @@ type State struct{}
 type Input struct{}
 
 var Game sametick.Game[State, Input]
-
-var screen func(sametick.Player, int) video.Screen[State, Input]

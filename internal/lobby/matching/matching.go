@@ -1,5 +1,5 @@
 // Package matching seats the tickets of one queue in matches. It has no clock:
-// the caller says how long each ticket has waited. docs/matchmaking.md gives the rules.
+// the caller says how long each ticket has waited. docs/lobby-reference.md gives the rules.
 package matching
 
 import (

@@ -7,8 +7,8 @@
 // The models differ in when the host closes a tick, and in how far a client runs
 // past that on inputs that are not yet final.
 //
-// Nothing here has a clock, socket or goroutine. docs/models.md explains the
-// behaviour, and docs/protocol-inputs.md the format.
+// Nothing here has a clock, socket or goroutine. docs/input-models.md explains the
+// behaviour, and docs/protocol-models.md the format.
 package inputs
 
 import (

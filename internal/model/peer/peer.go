@@ -1,7 +1,7 @@
 // Package peer is one player's machine in a match that has no server: a client,
 // and the host for as long as the lobby says so.
 //
-// Nothing here has a clock, socket or goroutine. docs/migration.md explains the scheme.
+// Nothing here has a clock, socket or goroutine. docs/player-hosts.md explains the scheme.
 package peer
 
 import (

@@ -1,7 +1,7 @@
 // Package pinglog reads what a player saved from ping on Linux, macOS, BSD or
 // Windows, or from fping or Test-Connection. It goes by the shape of each line
 // more than by its words, so the language and the code page do not matter.
-// docs/probe.md lists the formats.
+// docs/network-tools.md lists the formats.
 package pinglog
 
 import (

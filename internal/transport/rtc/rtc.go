@@ -2,7 +2,7 @@
 //
 // ICE finds the path, with signals that the caller carries. Two native peers
 // then speak netcode over it. If either is a browser, they use an unordered,
-// unreliable data channel. docs/nat.md has the rules and the signals' format.
+// unreliable data channel. docs/transport.md has the rules and the signals' format.
 package rtc
 
 import (

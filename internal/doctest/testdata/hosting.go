@@ -1,7 +1,7 @@
 package page
 
-var ctx context.Context
 var (
+	ctx    context.Context
 	s      *server.Server
 	secret string
 	hooks  sametick.Hooks[arena.State]

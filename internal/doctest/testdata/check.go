@@ -1,9 +1,0 @@
-package page
-
-type State struct{}
-
-type Input struct{}
-
-var Game sametick.Game[State, Input]
-
-var t *testing.T

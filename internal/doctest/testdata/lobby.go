@@ -1,0 +1,5 @@
+package page
+
+var ctx context.Context
+
+var savedToken string

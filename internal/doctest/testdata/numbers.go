@@ -1,0 +1,3 @@
+package page
+
+var x, v, dt float64
