@@ -6,7 +6,11 @@ import (
 	"context"
 	"embed"
 	"fmt"
+	"time"
 )
+
+// migrationTime lets a script rewrite a large table, and the other replicas wait for it.
+const migrationTime = time.Hour
 
 // A migration that has been released never changes. Add the next number instead.
 //
@@ -24,7 +28,7 @@ func migrations() (scripts []string) {
 
 // migrate runs the scripts that have not been, all or none.
 func (db *DB) migrate(ctx context.Context, scripts []string) error {
-	return run(ctx, db.writers, nil, func(tx *Tx) error {
+	return run(ctx, db.writers, nil, migrationTime, func(tx *Tx) error {
 		if db.postgres {
 			tx.Exec(`SELECT pg_advisory_xact_lock(7700)`) // replicas start together
 		}

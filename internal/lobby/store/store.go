@@ -105,14 +105,14 @@ func (db *DB) Read(ctx context.Context, do func(*Tx) error) error {
 	if db.postgres {
 		opts = &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true}
 	}
-	return run(ctx, db.readers, opts, do)
+	return run(ctx, db.readers, opts, patience, do)
 }
 
 // Write runs do, and has committed it durably if it returns nil. do may be run
 // again after a conflict, so it must change nothing else that counts.
 func (db *DB) Write(ctx context.Context, do func(*Tx) error) error {
 	if !db.postgres {
-		return run(ctx, db.writers, nil, do)
+		return run(ctx, db.writers, nil, patience, do)
 	}
 	// A large transaction could lose to small ones for ever. So one that has lost
 	// twice waits for the others to finish, and then runs alone. LOCK takes no snapshot.
@@ -121,7 +121,7 @@ func (db *DB) Write(ctx context.Context, do func(*Tx) error) error {
 		if tries >= 2 {
 			lock = `LOCK TABLE migrations IN EXCLUSIVE MODE`
 		}
-		err := run(ctx, db.writers, &sql.TxOptions{Isolation: sql.LevelSerializable}, func(tx *Tx) error {
+		err := run(ctx, db.writers, &sql.TxOptions{Isolation: sql.LevelSerializable}, patience, func(tx *Tx) error {
 			tx.Exec(lock)
 			return do(tx)
 		})
@@ -139,12 +139,12 @@ func conflict(err error) bool {
 	return ok && (e.Code == "40001" || e.Code == "40P01" || e.Code == "23505")
 }
 
-func run(ctx context.Context, pool *sql.DB, opts *sql.TxOptions, do func(*Tx) error) error {
+func run(ctx context.Context, pool *sql.DB, opts *sql.TxOptions, limit time.Duration, do func(*Tx) error) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
 	// Cancelling a statement costs its connection, so a caller who hangs up does not.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), limit)
 	defer cancel()
 	inner, err := pool.BeginTx(ctx, opts)
 	if err != nil {
