@@ -2,21 +2,15 @@ package replay
 
 import (
 	"bytes"
-	"flag"
 	"os"
 	"slices"
 	"testing"
 )
 
-var update = flag.Bool("update", false, "write testdata/fair.replay again, which must not be done once the format is released")
-
 // TestFixtureStillPlays holds the format, and the State's hash, to what they were at release.
 func TestFixtureStillPlays(t *testing.T) {
 	const name = "testdata/fair.replay"
 	h := playFair(t, "snapshots")
-	if *update {
-		must(t, os.WriteFile(name, h.file.Bytes(), 0o644))
-	}
 	data, err := os.ReadFile(name)
 	must(t, err)
 	must(t, open(t, data).Verify(bind(t, fairGame())))

@@ -2,8 +2,10 @@
 package transcript
 
 import (
+	"errors"
 	"flag"
 	"fmt"
+	"io/fs"
 	"net/netip"
 	"os"
 	"strings"
@@ -13,33 +15,40 @@ import (
 	"github.com/sametick/sametick/internal/netsim"
 )
 
-var rewrite = flag.Bool("rewrite-golden", false, "rewrite testdata/session.txt, after a change to the protocol's docs")
+var create = flag.Bool("create-golden", false, "write the golden files that are missing, and never one that is there")
 
-const file = "testdata/session.txt"
-
-// Take starts to note every payload on a network of plain endpoints, of which
-// number zero is the host. The function that it returns compares them with the file.
+// Take is TakeAs for testdata/session.txt.
 func Take(t testing.TB, network *netsim.Network) (compare func()) {
+	return TakeAs(t, network, "testdata/session.txt")
+}
+
+// TakeAs starts to note every payload on a network whose host has port 1, as plain
+// endpoint zero does. The function that it returns compares them with a file.
+func TakeAs(t testing.TB, network *netsim.Network, file string) (compare func()) {
 	var got strings.Builder
 	network.Tap = func(at time.Duration, from, _ netip.AddrPort, payload []byte) {
 		fmt.Fprintf(&got, "%5d %s %x\n", at.Milliseconds(), map[bool]string{true: "down", false: "up  "}[from.Port() == 1], payload)
 	}
 	return func() {
 		t.Helper()
-		if *rewrite {
-			if err := os.WriteFile(file, []byte(got.String()), 0o644); err != nil {
-				t.Fatal(err)
-			}
-		}
-		want, err := os.ReadFile(file)
-		if err != nil {
-			t.Fatal(err)
-		}
-		lines := strings.Split(strings.ReplaceAll(string(want), "\r\n", "\n"), "\n")
-		for i, line := range strings.Split(got.String(), "\n") {
-			if i >= len(lines) || line != lines[i] {
-				t.Fatalf("packet %d is now\n%s\nand %s differs", i+1, line, file)
-			}
+		Hold(t, file, got.String())
+	}
+}
+
+// Hold compares lines with a golden file.
+func Hold(t testing.TB, file, got string) {
+	t.Helper()
+	want, err := os.ReadFile(file)
+	if errors.Is(err, fs.ErrNotExist) && *create && !t.Failed() {
+		want, err = []byte(got), os.WriteFile(file, []byte(got), 0o644)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	lines := strings.Split(string(want), "\n")
+	for i, line := range strings.Split(got, "\n") {
+		if i >= len(lines) || line != strings.TrimSuffix(lines[i], "\r") {
+			t.Fatalf("packet %d is now\n%s\nand %s differs; see docs/compatibility.md", i+1, line, file)
 		}
 	}
 }
