@@ -23,6 +23,8 @@ type sums struct {
 
 // Hash sums up a settled World's State, with its rows' ids and owners, alike on
 // every machine. The one exception is a NaN within a marshaler's bytes.
+//
+// Replays store it, so it never changes, and nor do chunkSize and blockRows, which shape it.
 func (w *World) Hash() uint64 { return w.HashAfter(nil) }
 
 // HashAfter is Hash, but quicker where w is like prev. If prev was hashed, its

@@ -7,6 +7,7 @@ import (
 	"unsafe"
 )
 
+// The numbers of kinds are in Plan.Schema, which replays store, so they never change.
 type kind uint8
 
 const (

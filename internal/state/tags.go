@@ -18,7 +18,7 @@ const (
 	ToHost  Audience = 2
 )
 
-// option is a set of the words that a net tag can hold.
+// option is a set of the words that a net tag can hold. Its bits are in Plan.Schema, so a new one goes last.
 type option uint16
 
 const (
