@@ -47,7 +47,7 @@ func (s EventStatus) String() string {
 // source it goes to everyone, and is never predicted.
 func (e *Events[T]) Emit(source Entity, value T) { e.header.Emit(source.id, value) }
 
-// EmitTo sends an event to the named players alone, whether or not they see the source.
+// EmitTo sends an event to the named players alone, or to Everyone, whether or not they see the source.
 func (e *Events[T]) EmitTo(source Entity, value T, players ...Player) {
 	state.EmitTo(&e.header, source.id, value, players)
 }

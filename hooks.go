@@ -21,8 +21,12 @@ type Hooks[S any] struct {
 
 	// Leave runs just before the Step that learns of it, or when the match
 	// ends. The function that it returns, if any, runs off the tick, and
-	// finishes before the same account's next Admit starts.
-	Leave func(s *S, p Player, who Identity, why LeaveReason) (save func(ctx context.Context))
+	// finishes before the same account's next Admit starts. Its error is logged and
+	// kept for Match.Wait, and the match goes on, so it should try again until ctx ends.
+	//
+	// At the end of a match no Step follows, so a game that saves its State in Stop
+	// removes a leaver's rows here.
+	Leave func(s *S, p Player, who Identity, why LeaveReason) (save func(ctx context.Context) error)
 
 	// Message sees every message that a player sends, and says whether one that
 	// is for other players may go on to them. Its Data lasts until the hook
@@ -42,6 +46,7 @@ type Hooks[S any] struct {
 	Violation func(v Violation) Sanction
 
 	// Stop runs last, once all that runs off the tick has finished.
-	// The results are those given to Tick.End, if it was called.
-	Stop func(s *S, results []Result)
+	// The results are those given to Tick.End, if it was called, and may be kept.
+	// An error is logged and kept for Match.Wait.
+	Stop func(s *S, results []Result) error
 }

@@ -6,9 +6,13 @@ type Player uint32
 // MaxName is the most bytes in a player's name.
 const MaxName = 32
 
+// MaxAccount is the most bytes in a player's account.
+const MaxAccount = 64
+
 // Identity is who sits in a seat.
 type Identity struct {
-	// Account is the same whenever the same person joins. Without a lobby it
+	// Account is the same whenever the same person joins, though they are then a
+	// new Player. It has at most MaxAccount bytes. Without a lobby it
 	// is a hash of the client's secret key, which others cannot claim. Those
 	// who share that client's session have "+2", "+3" or "+4" after it.
 	Account string

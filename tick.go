@@ -84,7 +84,10 @@ func (t *Tick[I]) Rand(key uint64) *Rand { return &Rand{state: randState(t.world
 func (t *Tick[I]) Secret() *Rand { return &Rand{secret: t.world.SecretSource()} }
 
 // End ends the match after this tick, if this peer decides it. Every player
-// gets the final State and the results. Only the first call counts.
+// gets the final State and the results. Only the first call counts, and it copies them.
+//
+// A lobby ranks those whom the results leave out after all the rest. A player who has
+// left is rated as if their team had come last, whatever the results say.
 func (t *Tick[I]) End(results ...Result) {
 	w := t.world
 	if w.Role != state.Deciding || w.Ended {

@@ -49,8 +49,8 @@ func checkClients[S any](opts *Options[S]) (seats int, placed bool, err error) {
 		switch {
 		case number < 1 || number > opts.Players:
 			err = fmt.Errorf("there is no such player; they are numbered 1 to %d", opts.Players)
-		case len(c.Account) > model.MaxAccount || c.Account != "" && accounts[c.Account]:
-			err = fmt.Errorf("its Account must be its own, and have at most %d bytes", model.MaxAccount)
+		case len(c.Account) > sametick.MaxAccount || c.Account != "" && accounts[c.Account]:
+			err = fmt.Errorf("its Account must be its own, and have at most %d bytes", sametick.MaxAccount)
 		case c.Team < 0 || c.Team > state.MaxTeam:
 			err = fmt.Errorf("its Team must be from 1 to %d", state.MaxTeam)
 		case shared && (placed || !dedicated):
@@ -109,7 +109,7 @@ func (m *match) visitCues(length time.Duration) (cues []cue, err error) {
 // arrive starts a visit, unless the match is over.
 func (p *player) arrive() {
 	if m := p.match; !m.host.Ended() {
-		p.away, p.absence = false, p.absence+m.now-p.leftAt
+		p.away, p.dialled, p.absence = false, m.now, p.absence+m.now-p.leftAt
 		p.bot, p.handed, p.told, p.sighted = nil, nil, 0, 0
 		p.client.Close() // the first has never dialled
 		p.err = p.connect()

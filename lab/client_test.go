@@ -43,7 +43,7 @@ func runVisitors(t *testing.T, opts Options[visitors]) *Report {
 	t.Helper()
 	opts.Link, opts.For = "delay=20ms", 6*time.Second
 	r, err := Run(&visiting, opts)
-	if err != nil || r.Disconnects != 0 || !r.Converged {
+	if err != nil || r.Err() != nil {
 		t.Fatalf("%v: %+v", err, r)
 	}
 	return r
@@ -59,7 +59,7 @@ func TestHooksSeeEachVisitOfAClientAsItWasDescribed(t *testing.T) {
 				seen = append(seen, fmt.Sprintf("%s on %d with %q", who.Name, who.Team, credential))
 				return nil, nil
 			},
-			Leave: func(_ *visitors, _ sametick.Player, who sametick.Identity, why sametick.LeaveReason) func(context.Context) {
+			Leave: func(_ *visitors, _ sametick.Player, who sametick.Identity, why sametick.LeaveReason) func(context.Context) error {
 				if who.Account == "ann" {
 					seen = append(seen, why.String())
 				}

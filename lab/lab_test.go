@@ -161,7 +161,7 @@ func TestEverySeatOutlivesAFault(t *testing.T) {
 		for seed, link := range []string{"perfect", "lte,loss=10%", "bungie"} {
 			left := 0
 			r := play(t, options{Link: link, Fault: fault, For: 30 * time.Second, Seed: uint64(seed), Hooks: sametick.Hooks[arena.State]{
-				Leave: func(_ *arena.State, _ sametick.Player, _ sametick.Identity, why sametick.LeaveReason) func(context.Context) {
+				Leave: func(_ *arena.State, _ sametick.Player, _ sametick.Identity, why sametick.LeaveReason) func(context.Context) error {
 					if why != sametick.MatchEnded {
 						left++
 					}

@@ -120,7 +120,7 @@ func newMatch[S, I any](game *sametick.Game[S, I], opts *Options[S], l links, c 
 		Rules: rules, Hooks: bound, Sync: m.sync, Turns: opts.Turns, Mesh: opts.Topology == Mesh, Took: m.took, Discarded: m.discard,
 		Settings: opts.Settings, MaxPlayers: seats, Migration: session.Migration{On: opts.Migrate, Timeout: opts.HostTimeout},
 		TickRate: opts.TickRate, MaxRewind: opts.MaxRewind, TimeDelay: opts.TimeDelay, ResumeWindow: opts.ResumeWindow, Debug: true,
-		Random: random, Recorder: m.record(opts.Record),
+		HookFailed: m.fail, Random: random, Recorder: m.record(opts.Record),
 		Go: func(job func(context.Context)) { job(context.Background()) }, Log: slog.New(slog.DiscardHandler),
 	}
 	if m.watchFairness(&cfg); c != nil {

@@ -18,23 +18,24 @@ import (
 
 // player is one bot, its client and its link, and what it has been shown.
 type player struct {
-	match      *match
-	config     peer.Config
-	client     *session.Client
-	node       *peer.Node // nil if the host is dedicated
-	tendAt     time.Duration
-	line       lobbyLine
-	frozen     bool          // the player's machine does nothing
-	goneAt     time.Duration // when it did so for good, or zero
-	migrations int
-	number     int
-	account    string
-	who        Client
-	newBot     func(seat int) bot // of the client's seats, from zero
-	bot        bot                // nil until the player has joined
-	joined     time.Duration
-	err        error
-	onStep     func(w *state.World) // if set, follows each of the client's under an input model
+	match           *match
+	config          peer.Config
+	client          *session.Client
+	node            *peer.Node // nil if the host is dedicated
+	tendAt          time.Duration
+	line            lobbyLine
+	frozen          bool          // the player's machine does nothing
+	goneAt          time.Duration // when it did so for good, or zero
+	migrations      int
+	number          int
+	account         string
+	who             Client
+	newBot          func(seat int) bot // of the client's seats, from zero
+	bot             bot                // nil until the player has joined
+	dialled, joined time.Duration
+	played          bool // it had a View before the bots stopped
+	err             error
+	onStep          func(w *state.World) // if set, follows each of the client's under an input model
 
 	companions []bot
 	inputs     []state.Ref       // scratch
@@ -189,7 +190,8 @@ func (p *player) join() {
 	if joined, p.err = p.client.Join(m.now); !joined {
 		return
 	}
-	if p.joined = m.now; m.streamed() {
+	p.observed.join.Add(m.now - p.dialled)
+	if p.joined, p.played = m.now, p.played || m.playing; m.streamed() {
 		p.stream, m.err = p.newStream()
 	} else {
 		p.bot, p.companions = p.newBot(0), nil

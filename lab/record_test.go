@@ -69,12 +69,12 @@ var derbyGame = sametick.Game[derby, bool]{
 }
 
 var derbyHooks = sametick.Hooks[derby]{
-	Leave: func(s *derby, p sametick.Player, _ sametick.Identity, _ sametick.LeaveReason) func(context.Context) {
+	Leave: func(s *derby, p sametick.Player, _ sametick.Identity, _ sametick.LeaveReason) func(context.Context) error {
 		s.Cheers.Emit(s.Flags.Spawn(p, 2), 1)
 		return nil
 	},
 	AfterTick: func(s *derby, tick uint64) { s.Purse ^= tick / 50 },
-	Stop:      func(s *derby, _ []sametick.Result) { s.Purse++ },
+	Stop:      func(s *derby, _ []sametick.Result) error { s.Purse++; return nil },
 }
 
 func TestReplayVerifiesAndEndsOnTheReportsHash(t *testing.T) {

@@ -61,6 +61,8 @@ type Report struct {
 	// Disconnects counts players who failed to join, or lost their seat before the end,
 	// but for a host whom the fault took.
 	Disconnects int `json:"disconnects"`
+	// NeverPlayed counts those who had no View before the bots stopped, so that the figures say nothing of them.
+	NeverPlayed int `json:"never_played"`
 	// Oversize is nil unless a link with oversize=drop met packets over its mtu.
 	Oversize *Oversize `json:"oversize,omitempty"`
 	// Converged says that once inputs stopped and the links turned perfect,
@@ -83,6 +85,8 @@ type Report struct {
 
 // Experience is how a game felt, to one player or to all.
 type Experience struct {
+	// Join runs from the start of a visit to its first View.
+	Join Spread `json:"join_ms"`
 	// InputDelay runs from handing in an input to the first View that includes it.
 	InputDelay Spread `json:"input_delay_ms"`
 	// ViewAge is how far behind the host the rows of others were shown.
@@ -131,7 +135,8 @@ type Distances struct {
 	Samples int64 `json:"-"`
 }
 
-// EventCounts are how many events clients predicted, and the fates of those.
+// EventCounts are how many events clients predicted, and the fates of those. An
+// event that no client predicts is in none of them: see Report.Happened.
 type EventCounts struct {
 	Predicted int64 `json:"predicted"`
 	Confirmed int64 `json:"confirmed"`
@@ -140,13 +145,14 @@ type EventCounts struct {
 
 // observations are the raw counts behind an Experience.
 type observations struct {
-	inputDelay, viewAge, rtt                                 tally.Durations
+	join, inputDelay, viewAge, rtt                           tally.Durations
 	resumes, corrections, ticks, stalls, up, down, snapshots int64
 	rollbacks, rerun                                         int64
 	longestFreeze                                            time.Duration
 }
 
 func (o *observations) merge(other *observations) {
+	o.join.Merge(&other.join)
 	o.inputDelay.Merge(&other.inputDelay)
 	o.viewAge.Merge(&other.viewAge)
 	o.rtt.Merge(&other.rtt)
@@ -166,7 +172,7 @@ func (o *observations) merge(other *observations) {
 func (o *observations) experience(played time.Duration) Experience {
 	spread := func(d *tally.Durations) Spread { return Spread{d.Milliseconds(50), d.Milliseconds(99)} }
 	return Experience{
-		InputDelay: spread(&o.inputDelay), ViewAge: spread(&o.viewAge), RTT: spread(&o.rtt),
+		Join: spread(&o.join), InputDelay: spread(&o.inputDelay), ViewAge: spread(&o.viewAge), RTT: spread(&o.rtt),
 		Rollbacks: o.rollbacks, RerunTicks: o.rerun, LongestFreeze: tally.Ratio(o.longestFreeze.Microseconds(), 1000, 1),
 		Corrections: o.corrections, Resumes: o.resumes, Stalled: tally.Ratio(o.stalls, float64(o.ticks), 6),
 		Up: tally.Ratio(o.up, played.Seconds(), 1), Down: tally.Ratio(o.down, played.Seconds(), 1), Updates: tally.Ratio(o.snapshots, played.Seconds(), 1),
@@ -211,6 +217,9 @@ func (m *match) report(converged bool) *Report {
 		}
 		if player.Error != "" {
 			r.Disconnects++
+		}
+		if !p.played {
+			r.NeverPlayed++
 		}
 	}
 	r.Experience = all.experience(played)

@@ -92,7 +92,7 @@ func (m *match) run(script []cue) (*Report, error) {
 	report := m.report(converged)
 	m.endRecording()
 	m.host.Stop()
-	return report, nil
+	return report, m.err
 }
 
 // stopPlaying closes the measurements, and turns the links perfect.
@@ -164,3 +164,6 @@ func (m *match) tick(ruler *player) (err error) {
 	}
 	return err
 }
+
+// fail stops the run, unless err is nil.
+func (m *match) fail(err error) { m.err = cmp.Or(m.err, err) }

@@ -204,11 +204,6 @@ func (s *streamOf[S, I]) close() { s.camera.Close() }
 func (m *match) streamed() bool { return m.codec != "" }
 
 // fail ends the run with err, unless that is nil.
-func (m *match) fail(err error) {
-	if m.err == nil {
-		m.err = err
-	}
-}
 
 func (m *match) closeStreams() {
 	for _, p := range m.players {

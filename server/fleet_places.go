@@ -13,7 +13,6 @@ import (
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/internal/lobby/api"
 	"github.com/sametick/sametick/internal/lobby/pass"
-	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/state"
 	"github.com/sametick/sametick/internal/transport"
@@ -57,7 +56,7 @@ func (ps *places) usher(_ transport.Peer, token string) (session.Place, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(claims.Account) > model.MaxAccount || len(claims.Name) > sametick.MaxName || claims.Team < 0 || claims.Team > state.MaxTeam {
+	if len(claims.Account) > sametick.MaxAccount || len(claims.Name) > sametick.MaxName || claims.Team < 0 || claims.Team > state.MaxTeam {
 		return nil, errBadPlace
 	}
 	ps.mu.Lock()

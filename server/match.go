@@ -111,7 +111,7 @@ func (m *Match) open(cfg session.HostConfig) (err error) {
 	if m.places != nil {
 		cfg.Usher = m.places.usher
 	}
-	cfg.Hooks.Admit = m.guardAdmit(cfg.Hooks)
+	cfg.Hooks.Admit, cfg.HookFailed = m.guardAdmit(cfg.Hooks), m.fail
 	if panicked := m.guard(func() { m.host, err = engine.NewHost(cfg) }); panicked != nil {
 		return panicked
 	}
@@ -163,7 +163,7 @@ func (m *Match) Report(p sametick.Player, kind, evidence string) { m.host.Tip(p,
 func (m *Match) Stop() { m.stop() }
 
 // Wait returns once the match is over, its players have been told and its hooks
-// have finished. The error is nil unless the State failed, the game panicked or the recording failed.
+// have finished. The error is nil unless the game panicked, or the State, a hook or the recording failed.
 func (m *Match) Wait() error {
 	<-m.done
 	m.mu.Lock()

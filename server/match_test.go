@@ -145,14 +145,14 @@ func faulty(trip func(place string)) (*sametick.Game[arena.State, arena.Input], 
 	}
 	return &game, hooks{
 		AfterTick: func(*arena.State, uint64) { trip("AfterTick") },
-		Stop:      func(*arena.State, []sametick.Result) { trip("Stop") },
+		Stop:      func(*arena.State, []sametick.Result) error { trip("Stop"); return nil },
 		Admit: func(context.Context, sametick.Identity, string) (func(*arena.State, sametick.Player), error) {
 			trip("Admit")
 			return func(*arena.State, sametick.Player) { trip("seated") }, nil
 		},
-		Leave: func(*arena.State, sametick.Player, sametick.Identity, sametick.LeaveReason) func(context.Context) {
+		Leave: func(*arena.State, sametick.Player, sametick.Identity, sametick.LeaveReason) func(context.Context) error {
 			trip("Leave")
-			return func(context.Context) { trip("save") }
+			return func(context.Context) error { trip("save"); return nil }
 		},
 	}
 }

@@ -32,7 +32,7 @@ func openRecording(t *testing.T, file *bytes.Buffer) *client.Replay[arena.State,
 func TestRecordingHoldsWhatHooksWrote(t *testing.T) {
 	var file bytes.Buffer
 	_, m := start(t, options{Record: &file, Hooks: hooks{
-		Leave: func(s *arena.State, p sametick.Player, _ sametick.Identity, _ sametick.LeaveReason) func(context.Context) {
+		Leave: func(s *arena.State, p sametick.Player, _ sametick.Identity, _ sametick.LeaveReason) func(context.Context) error {
 			_, pilot := s.Pilots.OwnedBy(p)
 			pilot.Name += " (gone)"
 			return nil

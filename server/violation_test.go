@@ -22,7 +22,7 @@ func TestReportsOfPlayersAndLeaversBanOnRealSockets(t *testing.T) {
 			heard <- v
 			return sametick.Sanction{Ban: time.Hour}
 		},
-		Leave: func(_ *tally, p sametick.Player, _ sametick.Identity, why sametick.LeaveReason) func(context.Context) {
+		Leave: func(_ *tally, p sametick.Player, _ sametick.Identity, why sametick.LeaveReason) func(context.Context) error {
 			if why == sametick.Quit || why == sametick.MatchEnded {
 				match.Load().Report(p, why.String(), "")
 			}

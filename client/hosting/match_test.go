@@ -44,7 +44,7 @@ func playedTwice(r *rig) {
 			return nil, nil
 		},
 		AfterTick: func(*state, uint64) { ticks.Add(1) },
-		Stop:      func(_ *state, results []sametick.Result) { stopped.Add(int64(len(results))) },
+		Stop:      func(_ *state, results []sametick.Result) error { stopped.Add(int64(len(results))); return nil },
 	}
 	p := r.room(2, client.RoomRules{Settings: map[string]string{"level": "docks"}})
 	for round := int64(1); ; round++ {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/internal/lobby/api"
-	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/model/session"
 	"github.com/sametick/sametick/internal/state"
 )
@@ -41,7 +40,7 @@ func (ps *places) follow(listed []api.Place, now time.Duration) {
 		i := slices.IndexFunc(ps.all, func(p *place) bool { return p.Number == l.Number })
 		if i >= 0 {
 			ps.all[i].Left, ps.all[i].Place.Banned = l.Left, l.Banned
-		} else if len(l.Account) <= model.MaxAccount && len(l.Name) <= sametick.MaxName && l.Team >= 0 && l.Team <= state.MaxTeam {
+		} else if len(l.Account) <= sametick.MaxAccount && len(l.Name) <= sametick.MaxName && l.Team >= 0 && l.Team <= state.MaxTeam {
 			ps.all = append(ps.all, &place{of: ps, Place: l, due: now + joinTimeout})
 		}
 	}

@@ -23,6 +23,7 @@ type cast struct {
 	openings   []uint64 // and those on which somebody joins
 	turn       *turn    // the newest
 	acting     *actor
+	hookErr    error // the first from Stop, or from what Leave returned
 }
 
 func (c *checker) newCast(host *model.World, ticks uint64) *cast {
@@ -115,7 +116,7 @@ func (k *cast) leave(i int, why sametick.LeaveReason) {
 
 func (k *cast) dismiss(a *actor, why sametick.LeaveReason) {
 	if save := k.Hooks.Leave(k.host.World, a.seat.Player, sametick.Identity{Account: a.seat.Account, Name: a.seat.Name}, why); save != nil {
-		save(context.Background())
+		k.hookErr = cmp.Or(k.hookErr, save(context.Background()))
 	}
 }
 
@@ -127,5 +128,5 @@ func (k *cast) stop(played bool) {
 	for _, a := range k.actors {
 		k.dismiss(a, sametick.MatchEnded)
 	}
-	k.Hooks.Stop(k.host.World)
+	k.hookErr = cmp.Or(k.hookErr, k.Hooks.Stop(k.host.World))
 }

@@ -89,7 +89,7 @@ func (c *checker) play() error {
 	// A const field that was written explains any difference better.
 	err = cmp.Or(host.CheckConstants(), err)
 	players.stop(err == nil)
-	return err
+	return cmp.Or(err, players.hookErr)
 }
 
 // setUp runs Setup in a new World.

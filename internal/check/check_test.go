@@ -81,15 +81,15 @@ func TestHooksRunOnceAndMayBeRandom(t *testing.T) {
 		Admit: func(context.Context, sametick.Identity, string) (func(*world, sametick.Player), error) {
 			return func(s *world, p sametick.Player) { admits++; s.Units.Spawn(p, unit{Health: rand.Int32()}) }, nil
 		},
-		Leave: func(s *world, _ sametick.Player, _ sametick.Identity, _ sametick.LeaveReason) func(context.Context) {
+		Leave: func(s *world, _ sametick.Player, _ sametick.Identity, _ sametick.LeaveReason) func(context.Context) error {
 			leaves, s.Score[0] = leaves+1, rand.Int64()
-			return func(context.Context) { saves++ }
+			return func(context.Context) error { saves++; return nil }
 		},
 		AfterTick: func(s *world, _ uint64) {
 			ticks++
 			s.Hits.Emit(s.Units.Spawn(0, unit{Health: rand.Int32()}), hit{rand.Int32()})
 		},
-		Stop: func(*world, []sametick.Result) { stops++ },
+		Stop: func(*world, []sametick.Result) error { stops++; return nil },
 	}})
 	if admits != 6 || leaves != 6 || saves != 6 || ticks != 100 || stops != 1 || !reached {
 		t.Errorf("got %d admits, %d leaves, %d saves, %d ticks and %d stops; Step saw their writes: %t", admits, leaves, saves, ticks, stops, reached)

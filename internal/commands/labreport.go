@@ -16,7 +16,7 @@ import (
 func writeReport(out io.Writer, r *lab.Report) error {
 	w := columns(out)
 	fmt.Fprintf(w, "%s under %v, %s, %d players, %.4g s, seed %d\n\n", r.Game, r.Sync, r.Topology, len(r.Players), r.Seconds, r.Seed)
-	absent := len(slices.DeleteFunc(slices.Clone(r.Players), func(p lab.PlayerReport) bool { return p.Updates > 0 }))
+	absent := r.NeverPlayed
 	spread := func(name string, s lab.Spread) {
 		if absent == len(r.Players) {
 			fmt.Fprintf(w, "%s\tnot measured\n", name)
@@ -24,6 +24,7 @@ func writeReport(out io.Writer, r *lab.Report) error {
 			fmt.Fprintf(w, "%s\t%.1f ms median, %.1f ms p99\n", name, s.P50, s.P99)
 		}
 	}
+	spread("joining", r.Join)
 	spread("input delay", r.InputDelay)
 	spread("view age", r.ViewAge)
 	spread("round trip", r.RTT)

@@ -162,7 +162,7 @@ func TestAGameWithOnlyAViolationHookPlaysOneMatchAtATime(t *testing.T) {
 }
 
 func TestARunInWhichNobodyPlayedGivesNoDelays(t *testing.T) {
-	if text := labOutput(t, "--link loss=100%"); bytes.Contains(text, []byte(" ms ")) || bytes.Count(text, []byte("not measured")) != 3 {
+	if text := labOutput(t, "--link loss=100%"); bytes.Contains(text, []byte(" ms ")) || bytes.Count(text, []byte("not measured")) != 4 {
 		t.Errorf("the table is\n%s", text)
 	}
 }

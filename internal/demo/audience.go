@@ -78,7 +78,7 @@ func audienceHooks[S any](a *audience, inner sametick.Hooks[S], score func([]sco
 				a.seats[who.Account] = p
 			}, err
 		},
-		Leave: func(s *S, p sametick.Player, who sametick.Identity, why sametick.LeaveReason) func(context.Context) {
+		Leave: func(s *S, p sametick.Player, who sametick.Identity, why sametick.LeaveReason) func(context.Context) error {
 			a.mu.Lock()
 			defer a.mu.Unlock()
 			if a.seats[who.Account] == p {

@@ -56,7 +56,7 @@ func companyHooks[S any](c *company) sametick.Hooks[S] {
 			}
 			return nil, nil
 		},
-		Leave: func(_ *S, _ sametick.Player, who sametick.Identity, _ sametick.LeaveReason) func(context.Context) {
+		Leave: func(_ *S, _ sametick.Player, who sametick.Identity, _ sametick.LeaveReason) func(context.Context) error {
 			c.count(who.Account, -1)
 			return nil
 		},

@@ -25,9 +25,6 @@ const (
 	MaxPass       = 1024
 )
 
-// MaxAccount is the most bytes in a player's account.
-const MaxAccount = 64
-
 // Hello is a client's first message.
 type Hello struct {
 	Name       string // the player's

@@ -105,12 +105,12 @@ func NewRecords(fields []*state.Field) []state.Record {
 type Hooks struct {
 	Start     func(w *state.World) error
 	Admit     func(ctx context.Context, who sametick.Identity, credential string) (Seated, error)
-	Leave     func(w *state.World, p state.Player, who sametick.Identity, why sametick.LeaveReason) func(context.Context)
+	Leave     func(w *state.World, p state.Player, who sametick.Identity, why sametick.LeaveReason) func(context.Context) error
 	Message   func(w *state.World, m sametick.Message, send func(sametick.Message) error) bool
 	AfterTick func(w *state.World)
 	Desync    func(d *Desync)
 	Violation func(v sametick.Violation) sametick.Sanction
-	Stop      func(w *state.World)
+	Stop      func(w *state.World) error
 	// Write says that a hook may change the State during the match.
 	Write bool
 }
@@ -162,7 +162,7 @@ func BindHooks[S any](h sametick.Hooks[S]) Hooks {
 				w.Settle()
 			}, err
 		},
-		Leave: func(w *state.World, p state.Player, who sametick.Identity, why sametick.LeaveReason) func(context.Context) {
+		Leave: func(w *state.World, p state.Player, who sametick.Identity, why sametick.LeaveReason) func(context.Context) error {
 			if h.Leave == nil {
 				return nil
 			}
@@ -175,10 +175,11 @@ func BindHooks[S any](h sametick.Hooks[S]) Hooks {
 				w.Settle()
 			}
 		},
-		Stop: func(w *state.World) {
-			if h.Stop != nil {
-				h.Stop(root(w), Results(w.Results))
+		Stop: func(w *state.World) error {
+			if h.Stop == nil {
+				return nil
 			}
+			return h.Stop(root(w), Results(w.Results))
 		},
 	}
 }

@@ -2,7 +2,9 @@ package state
 
 import (
 	"errors"
+	"math"
 	"reflect"
+	"slices"
 	"unsafe"
 )
 
@@ -179,6 +181,9 @@ func EmitTo[T any, P ~uint32](e *Events[T], source ID, value T, recipients []P) 
 		return
 	}
 	l := e.log
+	if l.world != nil && slices.Contains(recipients, math.MaxUint32) { // the public Everyone
+		l.recipients, recipients = append(l.recipients, l.world.Players...), nil
+	}
 	for _, p := range recipients {
 		l.recipients = append(l.recipients, Player(p))
 	}

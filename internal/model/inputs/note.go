@@ -86,7 +86,7 @@ func encodeSeat(w *wire.Writer, s state.Seat) string {
 
 func (n note) seat() state.Seat {
 	r := wire.NewReader([]byte(n.data))
-	return state.Seat{Player: n.player, Account: r.String(model.MaxAccount), Name: r.String(sametick.MaxName), Team: r.Within(r.Uint(), state.MaxTeam)}
+	return state.Seat{Player: n.player, Account: r.String(sametick.MaxAccount), Name: r.String(sametick.MaxName), Team: r.Within(r.Uint(), state.MaxTeam)}
 }
 
 // encodeEvent gives the data of a note for event i of a log.

@@ -141,7 +141,7 @@ func TestLeaveFollowsEachAdmitWhenACompanionIsRefused(t *testing.T) {
 			}
 			return nil, nil
 		},
-		Leave: func(_ *yard, _ sametick.Player, who sametick.Identity, _ sametick.LeaveReason) func(context.Context) {
+		Leave: func(_ *yard, _ sametick.Player, who sametick.Identity, _ sametick.LeaveReason) func(context.Context) error {
 			calls = append(calls, "leave "+who.Name)
 			return nil
 		},
@@ -182,7 +182,7 @@ func meddling() sametick.Hooks[yard] {
 				s.Bangs.EmitTo(sametick.Entity{}, bang{-1}, p)
 			}, nil
 		},
-		Leave: func(s *yard, _ sametick.Player, _ sametick.Identity, _ sametick.LeaveReason) func(context.Context) {
+		Leave: func(s *yard, _ sametick.Player, _ sametick.Identity, _ sametick.LeaveReason) func(context.Context) error {
 			s.Gift += 100
 			s.Bangs.Emit(s.Sparks.Spawn(0, spark{}), bang{-2})
 			return nil

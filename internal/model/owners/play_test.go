@@ -17,8 +17,8 @@ func yardIn(w *state.World) *yard { return state.As[yard](w.Root()) }
 
 func idOf(e sametick.Entity) state.ID { return state.ID(e.Key()) }
 
-func leaveHook(f func(*yard, sametick.Player)) func(*yard, sametick.Player, sametick.Identity, sametick.LeaveReason) func(context.Context) {
-	return func(s *yard, p sametick.Player, _ sametick.Identity, _ sametick.LeaveReason) func(context.Context) {
+func leaveHook(f func(*yard, sametick.Player)) func(*yard, sametick.Player, sametick.Identity, sametick.LeaveReason) func(context.Context) error {
+	return func(s *yard, p sametick.Player, _ sametick.Identity, _ sametick.LeaveReason) func(context.Context) error {
 		f(s, p)
 		return nil
 	}

@@ -321,11 +321,11 @@ func wantOneResult(t *testing.T, players []*machine, after time.Duration) {
 func hookLog(log *[]string) func(*rig) {
 	return func(r *rig) {
 		r.host.Hooks = model.BindHooks(sametick.Hooks[tally]{
-			Leave: func(_ *tally, p sametick.Player, _ sametick.Identity, why sametick.LeaveReason) func(context.Context) {
+			Leave: func(_ *tally, p sametick.Player, _ sametick.Identity, why sametick.LeaveReason) func(context.Context) error {
 				*log = append(*log, fmt.Sprint(p, " ", why))
 				return nil
 			},
-			Stop:    func(*tally, []sametick.Result) { *log = append(*log, "stop") },
+			Stop:    func(*tally, []sametick.Result) error { *log = append(*log, "stop"); return nil },
 			Message: func(*tally, sametick.Message, func(sametick.Message) error) bool { return true },
 		})
 	}

@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"math"
 	"slices"
@@ -223,7 +224,7 @@ func (g *Guest) unseat() bool {
 		if job := h.Config.Hooks.Leave(h.World(), p, who, g.Leaving); job != nil {
 			s := &save{account: g.account}
 			h.saves = append(h.saves, s)
-			h.offTick(&s.done, job)
+			h.offTick(&s.done, func(ctx context.Context) { h.hookFailed(fmt.Sprintf("saving the account %q", who.Account), job(ctx)) })
 		}
 	}
 	if g.place != nil && g.Leaving != sametick.MatchEnded {

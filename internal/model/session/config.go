@@ -34,6 +34,8 @@ type HostConfig struct {
 	// An inherited seat comes from peer zero, with its account as the pass.
 	Usher func(from transport.Peer, pass string) (Place, error)
 
+	// HookFailed, if set, hears on any goroutine of an error from Stop, or from what Leave returned.
+	HookFailed func(err error)
 	// Sanctioned, if set, hears of each violation, with what is done about it.
 	Sanctioned func(v sametick.Violation)
 	// Measured, if set, hears of each mean that a statistic's limits are held to.

@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -207,7 +208,18 @@ func (h *Host) Flush() {
 func (h *Host) finish() {
 	if h.ended && !h.stopped && h.jobs.Load() == 0 {
 		h.stopped = true
-		h.Config.Hooks.Stop(h.World())
+		h.hookFailed("the Stop hook", h.Config.Hooks.Stop(h.World()))
+	}
+}
+
+// hookFailed reports an error, unless it is nil, that the match outlasts. Any goroutine may call it.
+func (h *Host) hookFailed(what string, err error) {
+	if err == nil {
+		return
+	}
+	err = fmt.Errorf("%s: %w", what, err)
+	if h.Config.Log.Error("a hook failed", "error", err); h.Config.HookFailed != nil {
+		h.Config.HookFailed(err)
 	}
 }
 

@@ -30,11 +30,11 @@ func diary(calls *[]string) sametick.Hooks[board] {
 				m.Wallet = 99
 			}, nil
 		},
-		Leave: func(_ *board, _ sametick.Player, who sametick.Identity, why sametick.LeaveReason) func(context.Context) {
+		Leave: func(_ *board, _ sametick.Player, who sametick.Identity, why sametick.LeaveReason) func(context.Context) error {
 			note("leave %s "+why.String(), who.Name)
-			return func(context.Context) { note("save %s", who.Name) }
+			return func(context.Context) error { note("save %s", who.Name); return nil }
 		},
-		Stop: func(_ *board, results []sametick.Result) { note("stop %s", fmt.Sprint(results)) },
+		Stop: func(_ *board, results []sametick.Result) error { note("stop %s", fmt.Sprint(results)); return nil },
 	}
 }
 

@@ -209,7 +209,7 @@ func TestAMatchSurvivesPlayersComingAndGoingInEveryWay(t *testing.T) {
 				admits++
 				return nil, nil
 			},
-			Leave: func(*board, sametick.Player, sametick.Identity, sametick.LeaveReason) func(context.Context) {
+			Leave: func(*board, sametick.Player, sametick.Identity, sametick.LeaveReason) func(context.Context) error {
 				leaves++
 				return nil
 			},
