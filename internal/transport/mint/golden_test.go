@@ -15,7 +15,7 @@ func TestTheExchangeIsTheGoldenOne(t *testing.T) {
 		granted = "\x00\x00\x05final\x00\x03abc"
 	)
 	here := netip.MustParseAddrPort("192.0.2.1:7777")
-	if got := appendRequest(nil, here, "final"); string(got) != asked {
+	if got := appendRequest([]byte{}, here, "final"); string(got) != asked {
 		t.Errorf("the request is %q", got)
 	}
 	if dialled, match, err := readRequest(strings.NewReader(asked)); dialled != here || match != "final" || err != nil {
