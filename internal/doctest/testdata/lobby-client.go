@@ -1,5 +1,3 @@
 package page
 
 var ctx context.Context
-
-var savedToken string
