@@ -4,6 +4,8 @@
 package main
 
 import (
+	"github.com/spf13/cobra"
+
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/examples/arena"
 	"github.com/sametick/sametick/examples/crates"
@@ -18,7 +20,14 @@ import (
 	streaming "github.com/sametick/sametick/internal/video/command"
 )
 
-func main() {
+const firstSteps = `  # Start here: play in a browser, at the address that it prints
+  sametick demo
+  # See how a game feels on a bad network
+  sametick lab --players 16 --link bungie`
+
+func main() { commands.Main(newRoot()) }
+
+func newRoot() *cobra.Command {
 	root := commands.Root("sametick", "Multiplayer netcode for Go",
 		streaming.For(&arena.Game, sametick.Hooks[arena.State]{}, screens.Arena).WaivingSecrets(),
 		streaming.For(&crates.Game, sametick.Hooks[crates.State]{}, screens.Crates),
@@ -29,5 +38,6 @@ func main() {
 	if review, _, err := root.Find([]string{"review"}); err == nil {
 		review.AddCommand(demo.WatchCommand())
 	}
-	commands.Main(root)
+	root.Example = firstSteps
+	return root
 }

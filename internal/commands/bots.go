@@ -49,7 +49,7 @@ func botsCommand(program string, games []Game) *cobra.Command {
 	var f botsFlags
 	cmd := &cobra.Command{
 		Use: "bots ADDRESS", Short: "Play bots on a real server",
-		Example: "  " + program + " bots 127.0.0.1:7777 --count 16 --for 30s",
+		Example: examples(program, "# While serve runs", "bots 127.0.0.1:7777 --count 16 --for 30s"),
 	}
 	game := gameFlag(cmd, games)
 	cmd.Flags().IntVar(&f.count, "count", 4, "the number of bots")

@@ -22,19 +22,19 @@ import (
 
 // Game is a game with its types erased, ready for each command.
 type Game struct {
-	waive bool
-	name  string
-	rules func() (*model.Rules, error)
-	serve func(cmd *cobra.Command, f *serveFlags) error
-	bots  func(cmd *cobra.Command, f *botsFlags, invite string) error
-	lab   func(cmd *cobra.Command, f *labFlags) error
-	check func(cmd *cobra.Command, f *checkFlags) error
+	waive         bool
+	name, version string
+	rules         func() (*model.Rules, error)
+	serve         func(cmd *cobra.Command, f *serveFlags) error
+	bots          func(cmd *cobra.Command, f *botsFlags, invite string) error
+	lab           func(cmd *cobra.Command, f *labFlags) error
+	check         func(cmd *cobra.Command, f *checkFlags) error
 }
 
 // For makes a game ready for the commands.
 func For[S, I any](game *sametick.Game[S, I], hooks sametick.Hooks[S]) Game {
 	return Game{
-		name:  game.Name,
+		name: game.Name, version: game.Version,
 		rules: func() (*model.Rules, error) { return model.Bind(game) },
 		serve: func(cmd *cobra.Command, f *serveFlags) error { return serve(cmd, f, game, hooks, nil) },
 		bots:  func(cmd *cobra.Command, f *botsFlags, invite string) error { return bots(cmd, f, game, invite) },
@@ -49,11 +49,17 @@ func Root(name, summary string, games ...Game) *cobra.Command {
 	root.CompletionOptions.DisableDefaultCmd = true
 	root.AddCommand(serveCommand(name, games), botsCommand(name, games), labCommand(name, games), checkCommand(name, games), replayCommand(name, games))
 	root.AddCommand(reviewCommand(name, games))
+	introduce(root)
 	return root
 }
 
 // Own makes the program of one game.
-func Own(game Game) *cobra.Command { return Root(game.name, "Host, load and test "+game.name, game) }
+func Own(game Game) *cobra.Command {
+	root := Root(game.name, "Host, load and test "+game.name, game)
+	root.Version = ownVersion(game, root.Version)
+	root.SetVersionTemplate("{{.Version}}\n")
+	return root
+}
 
 // Main runs a program and exits.
 func Main(root *cobra.Command) {

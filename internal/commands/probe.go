@@ -27,7 +27,7 @@ func Probe() *cobra.Command {
 	var f probeFlags
 	cmd := &cobra.Command{
 		Use: "probe (ADDRESS | --link SPEC)", Short: "Measure the path to a server, or a simulated link",
-		Example: "  sametick probe 127.0.0.1:7777\n  sametick probe --link ping=saved.txt",
+		Example: examples("sametick", "probe --link lte", "# While serve runs", "probe 127.0.0.1:7777"),
 	}
 	cmd.Flags().StringVar(&f.link, "link", "", "measure this `SPEC` in virtual time")
 	cmd.Flags().Uint64Var(&f.seed, "seed", 1, "the seed of that link's randomness")

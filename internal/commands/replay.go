@@ -18,7 +18,7 @@ func replayCommand(program string, games []Game) *cobra.Command {
 	var verify, json bool
 	cmd := &cobra.Command{
 		Use: "replay FILE", Short: "Describe a recorded match, and check that it reruns alike",
-		Example: "  " + program + " replay match.replay --verify",
+		Example: examples(program, "lab --for 10s --record match.replay", "replay match.replay --verify"),
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 {
 				return errors.New("give one FILE, made by serve --record or lab --record")

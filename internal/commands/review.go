@@ -33,7 +33,7 @@ func reviewCommand(program string, games []Game) *cobra.Command {
 	f := new(reviewFlags)
 	cmd := &cobra.Command{
 		Use: "review", Short: "Judge a lobby's flagged matches, and manage its bans and reviewers",
-		Example: "  SAMETICK_TOKEN=... " + program + " review list --lobby https://lobby.example",
+		Example: examples(program, "review list --lobby http://127.0.0.1:7700 --token-file token.txt"),
 		Args:    cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.PersistentFlags().StringVar(&f.lobby, "lobby", cmp.Or(os.Getenv("SAMETICK_LOBBY"), "http://127.0.0.1:7700"), "the lobby's `URL`; $SAMETICK_LOBBY sets the default")
@@ -45,6 +45,7 @@ func reviewCommand(program string, games []Game) *cobra.Command {
 		f.forReviewer("fetch CASE FILE", "Download a case's replay to a new file", f.fetch),
 		f.forReviewer("vote CASE guilty|innocent", "Cast your only vote on a case", f.vote))
 	cmd.AddCommand(f.operatorCommands()...)
+	addReviewExamples(program, cmd)
 	return cmd
 }
 

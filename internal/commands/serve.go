@@ -37,7 +37,7 @@ func serveCommand(program string, games []Game) *cobra.Command {
 	var f serveFlags
 	cmd := &cobra.Command{
 		Use: "serve", Short: "Host matches", Args: cobra.NoArgs,
-		Example: "  " + program + " serve --addr :7777 --max-players 16",
+		Example: examples(program, "serve --max-players 16", "# Let other machines in, and keep a replay", "serve --addr :7777 --record match.replay"),
 	}
 	game := gameFlag(cmd, games)
 	f.add(cmd)

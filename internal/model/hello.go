@@ -15,8 +15,8 @@ import (
 	"github.com/sametick/sametick/internal/wire"
 )
 
-// protocol is the version of everything above the transport.
-const protocol = 1
+// Protocol is the version of everything above the transport.
+const Protocol = 1
 
 // Limits on what a client says of itself, in bytes.
 const (
@@ -91,7 +91,7 @@ func (h Hello) People() []sametick.Identity {
 
 // Write encodes h as a client of the game r.
 func (h Hello) Write(w *wire.Writer, r *Rules) {
-	w.Bits(protocol, 16)
+	w.Bits(Protocol, 16)
 	w.String(r.Name)
 	w.String(r.Version)
 	w.Bits(r.Plan.Schema, 64)
@@ -113,8 +113,8 @@ func (h Hello) Write(w *wire.Writer, r *Rules) {
 
 // ReadHello decodes a Hello for a host of the game rules, or says why not.
 func ReadHello(r *wire.Reader, rules *Rules) (Hello, *Goodbye) {
-	if theirs := r.Bits(16); theirs != protocol && r.OK() {
-		return Hello{}, Because(ErrWrongProtocol, "the server speaks version %d and this client %d", protocol, theirs)
+	if theirs := r.Bits(16); theirs != Protocol && r.OK() {
+		return Hello{}, Because(ErrWrongProtocol, "the server speaks version %d and this client %d", Protocol, theirs)
 	}
 	name, version, schema := r.String(state.MaxGameName), r.String(state.MaxGameName), r.Bits(64)
 	h := Hello{Name: r.String(sametick.MaxName), Key: r.String(MaxKey), Credential: r.String(MaxCredential), Pass: r.String(MaxPass), Spectator: r.Bool()}

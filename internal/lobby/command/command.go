@@ -41,8 +41,9 @@ func New() *cobra.Command {
 	var f flags
 	cmd := &cobra.Command{
 		Use: "lobby", Short: "Run accounts, rooms, matchmaking, relays for player hosts and a fleet of servers", Args: cobra.NoArgs,
-		Example: "  " + commands.FleetSecretVariable + "=... sametick lobby --addr :7700 --queue name=5v5,teams=2,team-size=5",
-		RunE:    func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
+		Example: "  sametick lobby --db lobby.db\n  # For other machines, with the secret that the game servers have\n" +
+			"  sametick lobby --addr :7700 --secret-file secret.txt --queue name=5v5,teams=2,team-size=5",
+		RunE: func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
 	}
 	set := cmd.Flags()
 	set.StringVar(&f.addr, "addr", "127.0.0.1:7700", "the `HOST:PORT` to listen on")
