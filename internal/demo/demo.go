@@ -48,7 +48,7 @@ func run(ctx context.Context, opts options, stdout, stderr io.Writer) error {
 		}
 	})
 	// Listening comes first, so that a busy port does not wait for the build.
-	s, err := server.Listen(server.Config{Addr: opts.addr, Handler: handler, Logger: log})
+	s, err := server.Listen(server.Config{Addr: opts.addr, PublicAddr: publicHost(opts.addr), Handler: handler, Logger: log})
 	if err != nil {
 		return err
 	}
@@ -85,6 +85,15 @@ func run(ctx context.Context, opts options, stdout, stderr io.Writer) error {
 	close(built)
 	fmt.Fprintf(stdout, "play at %s\n", browserURL(s.Addr()))
 	return first.Wait()
+}
+
+// publicHost is what the lobby names for a server that listens everywhere, and else empty. Loopback
+// serves pages on any machine, since a page joins a placed match at the address that it came from.
+func publicHost(addr string) string {
+	if host, _, err := net.SplitHostPort(addr); err == nil && (host == "" || net.ParseIP(host).IsUnspecified()) {
+		return "127.0.0.1"
+	}
+	return ""
 }
 
 // browserURL names loopback for a server that listens everywhere.
