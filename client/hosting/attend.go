@@ -39,7 +39,7 @@ func (t terms) attend(ctx context.Context, v seam.Visit) (seam.Peer, error) {
 	first := l.latest()
 	l.visit, v.RelayOnly = first.Visit, v.RelayOnly || first.RelayOnly
 
-	m := newMachine(v, l, t.base.Log.With("match", v.Match))
+	m := newMachine(v, l, t.log.With("match", v.Match))
 	cfg, err := t.config(*first)
 	if v.RelayOnly && m.verdict(first) == nil && !slices.ContainsFunc(first.Servers, relays) {
 		err = fmt.Errorf("%w: RelayOnly needs a TURN server, and the lobby has none", client.ErrInvalid)

@@ -82,11 +82,11 @@ func OpenLobby[S, I any](ctx context.Context, game *sametick.Game[S, I], lobby c
 	if err != nil {
 		return nil, err
 	}
-	t := terms{migration: opts.Migration, roomSettings: slices.Clone(opts.RoomSettings), base: session.HostConfig{
+	t := terms{log: cmp.Or(opts.Logger, slog.Default()), migration: opts.Migration, roomSettings: slices.Clone(opts.RoomSettings), base: session.HostConfig{
 		Rules: rules, Hooks: model.BindHooks(opts.Hooks), Settings: maps.Clone(opts.Settings), Sync: opts.Sync, Mesh: opts.Mesh, Turns: opts.Turns,
 		TickRate: opts.TickRate, MaxMessage: opts.MaxMessage, MaxRewind: opts.MaxRewind, TimeDelay: opts.TimeDelay, ResumeWindow: opts.ResumeWindow,
 		Migration: session.Migration{Timeout: opts.HostTimeout},
-		Random:    rand.Reader, Log: cmp.Or(opts.Logger, slog.Default()),
+		Random:    rand.Reader,
 	}}
 	if opts.Migration > MigrationOff {
 		return nil, fmt.Errorf("%w: there is no Migration %d", client.ErrInvalid, opts.Migration)
@@ -104,6 +104,7 @@ func OpenLobby[S, I any](ctx context.Context, game *sametick.Game[S, I], lobby c
 // terms are Options with their types erased.
 type terms struct {
 	base         session.HostConfig
+	log          *slog.Logger
 	migration    Migration
 	roomSettings []string
 }

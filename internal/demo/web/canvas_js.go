@@ -64,10 +64,14 @@ func (c *canvas) end() {
 	window.Call("paintShapes", c.context, c.shared, len(c.words)/4, string(c.texts))
 }
 
+// shape and numbers would be copied into every method, and add to the download.
+//
+//go:noinline
 func (c *canvas) shape(kind uint32, paint color.NRGBA) {
 	c.words = append(binary.LittleEndian.AppendUint32(c.words, kind), paint.A, paint.B, paint.G, paint.R)
 }
 
+//go:noinline
 func (c *canvas) numbers(all ...float64) {
 	for _, n := range all {
 		c.words = binary.LittleEndian.AppendUint32(c.words, math.Float32bits(float32(n)))

@@ -34,15 +34,20 @@ func (b *scoreboard) setGoal(g goal) {
 }
 
 func (b *scoreboard) show(me sametick.Player) {
-	slices.SortFunc(b.next, func(x, y scores.Line) int {
-		return cmp.Or(cmp.Compare(y.Numbers[0], x.Numbers[0]), cmp.Compare(x.Numbers[1], y.Numbers[1]), cmp.Compare(x.Player, y.Player))
-	})
 	same := slices.Equal(b.next, b.shown)
 	if b.shown, b.next = b.next, b.shown[:0]; same {
 		return
 	}
+	// Every sort of pointers shares its code, which keeps the download small.
+	ranked := make([]*scores.Line, len(b.shown))
+	for i := range ranked {
+		ranked[i] = &b.shown[i]
+	}
+	slices.SortFunc(ranked, func(x, y *scores.Line) int {
+		return cmp.Or(cmp.Compare(y.Numbers[0], x.Numbers[0]), cmp.Compare(x.Numbers[1], y.Numbers[1]), cmp.Compare(x.Player, y.Player))
+	})
 	b.body.Call("replaceChildren")
-	for _, line := range b.shown {
+	for _, line := range ranked {
 		row := add(b.body, "tr", "")
 		setColour(add(row, "td", line.Name), draw.Colour(me, line.Player))
 		for _, n := range line.Numbers {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"log/slog"
 	"time"
 
 	"github.com/sametick/sametick"
@@ -69,7 +68,14 @@ type HostConfig struct {
 	Random   io.Reader
 	// Go runs a job off the tick. It may also run it before it returns.
 	Go  func(job func(ctx context.Context))
-	Log *slog.Logger
+	Log Logger
+}
+
+// Logger is the part of slog's that a host uses. Importing slog would link it into every browser's client.
+type Logger interface {
+	Info(msg string, args ...any)
+	Warn(msg string, args ...any)
+	Error(msg string, args ...any)
 }
 
 // Check reports a field that no model would take.

@@ -27,6 +27,8 @@ func (s Series) Last() float64 {
 }
 
 // keep appends v, and drops the oldest values beyond most.
+//
+//go:noinline
 func keep[S ~[]T, T any](s S, v T, most int) S {
 	return append(slices.Delete(s, 0, max(len(s)+1-most, 0)), v)
 }

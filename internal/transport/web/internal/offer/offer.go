@@ -111,6 +111,7 @@ func (o Offer) Err() error {
 
 // URL is where to open the WebTransport session. An IPv6 host must be in brackets.
 func (o Offer) URL(host, path string) string {
-	query := url.Values{MatchKey: {o.Match}, PassKey: {o.Pass}}
-	return "https://" + host + ":" + strconv.Itoa(int(o.Port)) + path + "?" + query.Encode()
+	// Values.Encode would add a sort to the browser's download.
+	query := MatchKey + "=" + url.QueryEscape(o.Match) + "&" + PassKey + "=" + url.QueryEscape(o.Pass)
+	return "https://" + host + ":" + strconv.Itoa(int(o.Port)) + path + "?" + query
 }
