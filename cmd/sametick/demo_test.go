@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -41,6 +42,15 @@ func program(t *testing.T, args ...string) *exec.Cmd {
 	return cmd
 }
 
+// building is program for a demo that must find its source. After -trimpath it can do so only from within the checkout.
+func building(t *testing.T, args ...string) *exec.Cmd {
+	cmd := program(t, args...)
+	if _, compiled, _, _ := runtime.Caller(0); !filepath.IsAbs(compiled) {
+		cmd.Dir = ""
+	}
+	return cmd
+}
+
 func start(t *testing.T, cmd *exec.Cmd) (stdout, stderr *bufio.Reader) {
 	out, outErr := cmd.StdoutPipe()
 	log, logErr := cmd.StderrPipe()
@@ -67,7 +77,7 @@ func TestDemoServesUntilSIGTERM(t *testing.T) {
 	if testing.Short() {
 		t.Skip("builds the browser client")
 	}
-	cmd := program(t, "demo", "--addr", "127.0.0.1:0", "--bots", "2", "--set", "harmless=true")
+	cmd := building(t, "demo", "--addr", "127.0.0.1:0", "--bots", "2", "--set", "harmless=true")
 	stdout, stderr := start(t, cmd)
 	line, _ := stdout.ReadString('\n')
 	url := regexp.MustCompile(`http://127\.0\.0\.1:\d+`).FindString(line)
@@ -92,7 +102,7 @@ func TestDemoServesUntilSIGTERM(t *testing.T) {
 
 func TestDemoStopsCleanlyDuringTheBuild(t *testing.T) {
 	temp := t.TempDir()
-	cmd := program(t, "demo", "--addr", "127.0.0.1:0")
+	cmd := building(t, "demo", "--addr", "127.0.0.1:0")
 	// An empty cache makes the build long.
 	cmd.Env = append(cmd.Env, "TMPDIR="+temp, "GOCACHE="+t.TempDir())
 	stdout, stderr := start(t, cmd)

@@ -15,13 +15,9 @@ import (
 	"github.com/sametick/sametick/internal/demo/web/menu"
 )
 
-const (
-	clientPath = "/client.wasm"
-	// clientsDir is relative to the module's root.
-	clientsDir = "./internal/demo/web/clients/"
-)
+const clientPath = "/client.wasm"
 
-// clients builds each game's WebAssembly when it is first asked for, and keeps it in memory.
+// clients unpacks or builds each game's WebAssembly when it is first asked for, and keeps it in memory.
 type clients struct {
 	// ctx bounds the builds. A request's does not, since others may wait for the same one.
 	ctx      context.Context
@@ -59,9 +55,17 @@ func (c *clients) get(name string) (*program, error) {
 	if err := c.ctx.Err(); err != nil {
 		return nil, err
 	}
+	if c.source == "" && wasm.HasBundle() {
+		bundled, err := wasm.Bundled(p.name)
+		if err != nil {
+			return nil, err
+		}
+		p.binary, p.loader = newFile(".wasm", bundled.Binary), bundled.Loader
+		return p, nil
+	}
 	fmt.Fprintf(c.progress, "building the browser client for %s with the go tool; the first time can take a minute\n", p.name)
 	start := time.Now()
-	built, err := wasm.Build(c.ctx, c.source, clientsDir+p.name)
+	built, err := wasm.Build(c.ctx, c.source, wasm.ClientsDir+p.name)
 	if err != nil {
 		return nil, fmt.Errorf("cannot build the browser client: %w", err)
 	}

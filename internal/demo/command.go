@@ -15,7 +15,7 @@ func Command() *cobra.Command {
 	var opts options
 	cmd := &cobra.Command{
 		Use: "demo", Short: "Play the examples in a browser, under any model, on a link as bad as you like", Args: cobra.NoArgs,
-		Example: "  sametick demo --bots 3 --set harmless=true --set units=1000",
+		Example: "  sametick demo\n  # Let other machines in\n  sametick demo --addr :7777\n  sametick demo --bots 3 --set harmless=true --set units=1000",
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&opts.addr, "addr", "127.0.0.1:7777", "the `HOST:PORT` to listen on, for TCP and UDP")

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sametick/sametick/internal/demo/wasm"
 	"github.com/sametick/sametick/internal/demo/web/menu"
 )
 
@@ -48,7 +49,7 @@ func TestBrowserKeepsTheClientUntilItChanges(t *testing.T) {
 }
 
 func TestClientLinksNoHTTP(t *testing.T) {
-	cmd := exec.CommandContext(t.Context(), "go", "list", "-C", "../..", "-deps", clientsDir+"...")
+	cmd := exec.CommandContext(t.Context(), "go", "list", "-C", "../..", "-deps", wasm.ClientsDir+"...")
 	cmd.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm")
 	out, err := cmd.CombinedOutput()
 	if err != nil || !strings.Contains(string(out), "\nsyscall/js\n") {

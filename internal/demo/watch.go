@@ -29,7 +29,10 @@ type watchOptions struct{ addr, source, lobby, game string }
 // WatchCommand is the subcommand of review that serves its page. It takes that command's --lobby and --game.
 func WatchCommand() *cobra.Command {
 	var opts watchOptions
-	cmd := &cobra.Command{Use: "watch", Short: "Watch an example's cases in a browser, and vote", Args: cobra.NoArgs}
+	cmd := &cobra.Command{
+		Use: "watch", Short: "Watch an example's cases in a browser, and vote", Args: cobra.NoArgs,
+		Example: "  sametick review watch --lobby http://127.0.0.1:7700 --game arena",
+	}
 	cmd.Flags().StringVar(&opts.addr, "addr", "127.0.0.1:7780", "the `HOST:PORT` to serve the page on")
 	cmd.Flags().StringVar(&opts.source, "source", "", "the `DIR` of Sametick's source, if it cannot be found to build the browser client")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {

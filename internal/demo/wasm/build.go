@@ -1,4 +1,5 @@
-// Package wasm builds one of this module's programs for browsers, at run time.
+// Package wasm builds one of this module's programs for browsers, at run time, unless
+// the running program came from an archive and has them inside.
 //
 // It keeps no cache of its own. Go's build cache already follows every source
 // file and the toolchain, is safe to share, and trims itself.

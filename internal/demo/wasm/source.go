@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"runtime/debug"
 	"slices"
@@ -82,8 +83,14 @@ func isRoot(dir string) bool {
 	return false
 }
 
-// download needs no network while the module cache still has what go install fetched.
+// download looks first in the module cache, for what go install fetched. The go command would ask the
+// checksum database even about that, and fail for a private module in a shell that lacks GOPRIVATE.
 func download(ctx context.Context, t *tool, version string) (string, error) {
+	if cache, err := t.run(ctx, t.scratch, "env", "GOMODCACHE"); err == nil {
+		if dir := filepath.Join(cache, modulePath+"@"+escape(version)); isRoot(dir) {
+			return dir, nil
+		}
+	}
 	out, err := t.run(ctx, t.scratch, "mod", "download", "-json", modulePath+"@"+version)
 	var module struct{ Dir, Error string }
 	if jsonErr := json.Unmarshal([]byte(out), &module); module.Error != "" {
@@ -96,3 +103,8 @@ func download(ctx context.Context, t *tool, version string) (string, error) {
 	}
 	return module.Dir, nil
 }
+
+var capital = regexp.MustCompile(`[A-Z]`)
+
+// escape spells a version as the module cache does.
+func escape(version string) string { return strings.ToLower(capital.ReplaceAllString(version, "!$0")) }

@@ -71,6 +71,10 @@ func TestInstalledBinaryUsesItsOwnVersion(t *testing.T) {
 	if dir, err := findSource(t.Context(), tool, "", c); err != nil || !strings.HasSuffix(dir, "@v0.1.0") || !isRoot(dir) {
 		t.Errorf("got %q, %v", dir, err)
 	}
+	tool.env = append(tool.env, "GOPROXY=off", "GONOSUMDB=none", "GOSUMDB=unusable")
+	if dir, err := findSource(t.Context(), tool, "", c); err != nil || !isRoot(dir) {
+		t.Errorf("from the module cache alone, got %q, %v", dir, err)
+	}
 	c.version = "v0.2.0"
 	if _, err := findSource(t.Context(), tool, "", c); err == nil || !strings.Contains(err.Error(), "--source") {
 		t.Errorf("a version that is not to be had gave %v", err)
