@@ -10,6 +10,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"github.com/sametick/sametick/internal/tooltest"
 )
 
 func TestMain(m *testing.M) {
@@ -43,10 +45,8 @@ func TestENetCompiles(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer l.close()
-	if l.noENet != nil && os.Getenv("SAMETICK_REQUIRE_TOOLS") == "1" {
-		t.Fatal(l.noENet)
-	} else if l.noENet != nil {
-		t.Skipf("the other tests leave ENet out, since %v", l.noENet)
+	if l.noENet != nil {
+		tooltest.Lack(t, "ENet, which the other tests leave out: "+l.noENet.Error())
 	}
 }
 

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/sametick/sametick/internal/tooltest"
 )
 
 const smallReplication = "replication --walkers 500 --for 500ms"
@@ -51,10 +53,8 @@ func TestALargerWorldHasAsManyInView(t *testing.T) {
 }
 
 func TestColyseusEncodesAsManyRowsAsWeDo(t *testing.T) {
-	if _, err := installColyseus(t.Context()); err != nil && os.Getenv("SAMETICK_REQUIRE_TOOLS") == "1" {
-		t.Fatal(err)
-	} else if err != nil {
-		t.Skipf("Colyseus is left out, since %v", err)
+	if _, err := installColyseus(t.Context()); err != nil {
+		tooltest.Lack(t, "Colyseus: "+err.Error())
 	}
 	both := field[[]sendReading](t, smoke(t, smallReplication+" --only colyseus", "cpu_vs_colyseus"), "encoding")
 	if len(both) != 2 || !aboutAHundred(both[0].Rows) || math.Abs(both[0].Rows-both[1].Rows) > 0.5 || both[0].World != both[1].World {

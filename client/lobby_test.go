@@ -20,6 +20,7 @@ import (
 	"github.com/sametick/sametick/client"
 	"github.com/sametick/sametick/examples/arena"
 	"github.com/sametick/sametick/internal/lobby"
+	"github.com/sametick/sametick/internal/tooltest"
 	"github.com/sametick/sametick/server"
 )
 
@@ -89,10 +90,7 @@ func TestLobbyUnderNode(t *testing.T) {
 		t.Skip("builds for WebAssembly")
 	}
 	if err := exec.CommandContext(t.Context(), "node", websockets, "-e", "WebSocket").Run(); err != nil {
-		if os.Getenv("SAMETICK_REQUIRE_TOOLS") == "1" {
-			t.Fatal(err)
-		}
-		t.Skip("needs Node 20.10 or later")
+		tooltest.Lack(t, "Node 20.10 or later")
 	}
 	t.Parallel()
 	run := func(env []string, command ...string) string {

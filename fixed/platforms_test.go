@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"golang.org/x/sys/cpu"
+
+	"github.com/sametick/sametick/internal/tooltest"
 )
 
 // TestOtherPlatformsAgree runs the golden tests of this package and of the root
@@ -34,18 +36,14 @@ func TestOtherPlatformsAgree(t *testing.T) {
 		{"wasm", "GOOS=js GOARCH=wasm", "env -i '" + pathOf("node") + "' '" + loader + "'", "Node", installed("node")},
 	} {
 		t.Run(p.name, func(t *testing.T) {
-			skip := t.Skip
-			if os.Getenv("SAMETICK_REQUIRE_TOOLS") == "1" {
-				skip = t.Fatal
-			}
 			if !p.able {
-				skip("needs " + p.needs)
+				tooltest.Lack(t, p.needs)
 			}
 			cmd := exec.CommandContext(t.Context(), "go", "test", "-v", "-vet=off", "-run=NeverChange$", "-exec="+p.runner, ".", "..")
 			cmd.Env = append(append(os.Environ(), "CGO_ENABLED=0", "GOFLAGS="), strings.Fields(p.env)...)
 			out, err := cmd.CombinedOutput()
 			if strings.Contains(string(out), "exec format error") {
-				skip("needs " + p.needs)
+				tooltest.Lack(t, p.needs)
 			}
 			for _, test := range []string{"TestEachFunctionsResultsNeverChange", "TestRandsResultsNeverChange"} {
 				if err != nil || !strings.Contains(string(out), "--- PASS: "+test) {

@@ -8,8 +8,6 @@ import (
 	"io"
 	"log/slog"
 	"math"
-	"os"
-	"os/exec"
 	"reflect"
 	"strings"
 	"testing"
@@ -18,6 +16,7 @@ import (
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/examples/arena"
 	"github.com/sametick/sametick/internal/display/screens"
+	"github.com/sametick/sametick/internal/tooltest"
 	"github.com/sametick/sametick/lab"
 	"github.com/sametick/sametick/video"
 )
@@ -158,9 +157,7 @@ func TestLabWithoutFFmpegSaysSo(t *testing.T) {
 }
 
 func TestLabEncodesWithFFmpeg(t *testing.T) {
-	if _, err := exec.LookPath("ffmpeg"); err != nil && os.Getenv("SAMETICK_REQUIRE_TOOLS") == "" {
-		t.Skip("this test needs ffmpeg")
-	}
+	tooltest.Need(t, "ffmpeg")
 	cfg := small
 	cfg.Codec = "vp8"
 	opts := labOptions("delay=10ms,loss=5%", cfg)

@@ -15,11 +15,12 @@ import (
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/client"
+	"github.com/sametick/sametick/internal/tooltest"
 	"github.com/sametick/sametick/internal/transport/rtc/rtctest"
 )
 
 func TestAHiddenTab(t *testing.T) {
-	chromium := rtctest.Chromium(t)
+	chromium := tooltest.Chromium(t)
 	site := httptest.NewServer(rtctest.Site(t))
 	defer site.Close()
 	together(t, nil, scenarios{"hands over if it can, and hosts on if not": func(r *rig) { hiddenTab(r, chromium, site.URL) }})

@@ -12,7 +12,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/sametick/sametick/client"
-	"github.com/sametick/sametick/internal/transport/rtc/rtctest"
+	"github.com/sametick/sametick/internal/tooltest"
 	"github.com/sametick/sametick/internal/video/encode"
 )
 
@@ -94,7 +94,7 @@ func BenchmarkArenaInChromium(b *testing.B) {
 func playArena(b *testing.B, way, spec string) {
 	if codec := encode.Codec(way); way != "snapshots" {
 		if chosen, _ := encode.Choose(codec, "", slog.New(slog.DiscardHandler)); chosen != codec {
-			rtctest.Lack(b, "an ffmpeg that encodes "+way)
+			tooltest.Lack(b, "an ffmpeg that encodes "+way)
 		}
 	}
 	browser := openTab(b, findChromium(b), "about:blank")

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"strings"
 	"sync"
 	"testing"
@@ -19,6 +18,8 @@ import (
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
+
+	"github.com/sametick/sametick/internal/tooltest"
 )
 
 // patience is how long any one thing may take on a busy machine.
@@ -59,26 +60,7 @@ type tab struct {
 	errors []string
 }
 
-func findChromium(t testing.TB) string {
-	skip := t.Skip
-	if os.Getenv("SAMETICK_REQUIRE_TOOLS") == "1" {
-		skip = t.Fatal
-	}
-	if testing.Short() {
-		t.Skip("plays the demo in a browser")
-	}
-	names := []string{"chromium", "chromium-browser", "google-chrome"}
-	if name := os.Getenv("SAMETICK_CHROMIUM"); name != "" {
-		names = []string{name}
-	}
-	for _, name := range names {
-		if path, err := exec.LookPath(name); err == nil {
-			return path
-		}
-	}
-	skip("needs chromium on PATH, or its path in SAMETICK_CHROMIUM")
-	return ""
-}
+func findChromium(t testing.TB) string { return tooltest.Chromium(t) }
 
 // startDemo returns the demo's URL, and what stops it.
 func startDemo(t *testing.T, opts options) (string, func()) {

@@ -2,7 +2,6 @@ package demo
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -11,13 +10,13 @@ import (
 	"testing"
 
 	"github.com/chromedp/chromedp"
+
+	"github.com/sametick/sametick/internal/tooltest"
 )
 
 func TestAKilledEncoderIsReplacedAndNoneOutlivesItsPlayer(t *testing.T) {
 	chromium := findChromium(t)
-	if _, err := exec.LookPath("ffmpeg"); err != nil && os.Getenv("SAMETICK_REQUIRE_TOOLS") == "" {
-		t.Skip("needs ffmpeg")
-	}
+	tooltest.Need(t, "ffmpeg")
 	ffmpeg := filepath.Join(t.TempDir(), "ffmpeg")
 	if err := os.WriteFile(ffmpeg, []byte("#!/bin/sh\necho $$ >>\"$0.pids\"\nexec ffmpeg \"$@\"\n"), 0o700); err != nil { //nolint:gosec // it must run
 		t.Fatal(err)

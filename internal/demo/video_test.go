@@ -7,8 +7,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
-	"os/exec"
 	"strings"
 	"testing"
 
@@ -18,6 +16,7 @@ import (
 	"github.com/sametick/sametick/examples/arena"
 	"github.com/sametick/sametick/internal/commands"
 	"github.com/sametick/sametick/internal/display/screens"
+	"github.com/sametick/sametick/internal/tooltest"
 	streaming "github.com/sametick/sametick/internal/video/command"
 )
 
@@ -62,10 +61,10 @@ func TestChromiumFliesAShipThatServeStreams(t *testing.T) {
 	for element, ffmpeg := range map[string]string{"video": "ffmpeg", "canvas": "no-such-ffmpeg"} {
 		t.Run(element, func(t *testing.T) {
 			var args []string
-			if _, err := exec.LookPath(ffmpeg); element == "canvas" {
+			if element == "canvas" {
 				args = []string{"--ffmpeg", ffmpeg}
-			} else if err != nil && os.Getenv("SAMETICK_REQUIRE_TOOLS") == "" {
-				t.Skip("needs ffmpeg")
+			} else {
+				tooltest.Need(t, ffmpeg)
 			}
 			b := &tab{t: t, ctx: b.ctx}
 			b.do(chromedp.Navigate(serveVideo(t, args...)))

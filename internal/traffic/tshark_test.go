@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/sametick/sametick/examples/arena"
+	"github.com/sametick/sametick/internal/tooltest"
 	"github.com/sametick/sametick/lab"
 )
 
@@ -26,10 +27,8 @@ type dissected struct {
 // tshark gives what Wireshark finds in a capture, by protocol, source and destination.
 func tshark(t *testing.T, capture []byte) map[string]*dissected {
 	t.Helper()
-	if _, err := exec.LookPath("tshark"); err != nil && os.Getenv("SAMETICK_REQUIRE_TOOLS") != "" {
-		t.Fatal(err)
-	} else if err != nil || testing.Short() {
-		t.Skip("needs tshark, and a run that is not short")
+	if tooltest.Need(t, "tshark"); testing.Short() {
+		t.Skip("runs tshark")
 	}
 	path := filepath.Join(t.TempDir(), "capture")
 	if err := os.WriteFile(path, capture, 0o600); err != nil {

@@ -19,6 +19,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/sametick/sametick/internal/tooltest"
 )
 
 // SetUp is an empty database, and a bus if there is one.
@@ -59,10 +61,7 @@ func Cluster(t testing.TB) SetUp {
 		nats, err = exec.LookPath("/usr/sbin/nats-server")
 	}
 	if err != nil || len(initdb) == 0 {
-		if os.Getenv("SAMETICK_REQUIRE_TOOLS") != "" {
-			t.Fatal("PostgreSQL or nats-server is missing")
-		}
-		t.Skip("this needs PostgreSQL's initdb, and nats-server")
+		tooltest.Lack(t, "PostgreSQL's initdb, and nats-server")
 	}
 	shared.Do(func() {
 		if shared.nats, shared.err = startNATS(nats); shared.err == nil {

@@ -21,6 +21,7 @@ import (
 	"github.com/sametick/sametick/examples/crowd"
 	"github.com/sametick/sametick/examples/duel"
 	"github.com/sametick/sametick/examples/skirmish"
+	"github.com/sametick/sametick/internal/tooltest"
 	"github.com/sametick/sametick/lab"
 )
 
@@ -96,10 +97,8 @@ func TestReplaysVerifyOnOtherMachines(t *testing.T) {
 		{"wasm", wasm, "Node", []string{"node", loader}, installed("node"), false},
 	} {
 		t.Run(p.name, func(t *testing.T) {
-			if !p.able && os.Getenv("SAMETICK_REQUIRE_TOOLS") == "1" {
-				t.Fatal("needs " + p.needs)
-			} else if !p.able {
-				t.Skip("needs " + p.needs)
+			if !p.able {
+				tooltest.Lack(t, p.needs)
 			}
 			args := slices.Concat(p.runner, []string{build(t, p.env, ".")}, names)
 			cmd := exec.CommandContext(t.Context(), args[0], args[1:]...)

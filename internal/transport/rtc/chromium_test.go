@@ -17,6 +17,7 @@ import (
 
 	"github.com/coder/websocket"
 
+	"github.com/sametick/sametick/internal/tooltest"
 	"github.com/sametick/sametick/internal/transport"
 	"github.com/sametick/sametick/internal/transport/rtc/rtctest"
 )
@@ -28,7 +29,7 @@ type theatre struct {
 }
 
 func openTheatre(t *testing.T) *theatre {
-	chromium, site, sockets := rtctest.Chromium(t), rtctest.Site(t), make(chan *websocket.Conn, 1)
+	chromium, site, sockets := tooltest.Chromium(t), rtctest.Site(t), make(chan *websocket.Conn, 1)
 	site.HandleFunc("/strings", func(w http.ResponseWriter, r *http.Request) {
 		if socket, err := websocket.Accept(w, r, nil); err == nil {
 			sockets <- socket

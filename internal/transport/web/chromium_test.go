@@ -3,7 +3,6 @@
 package web_test
 
 import (
-	"cmp"
 	"context"
 	"crypto/tls"
 	"fmt"
@@ -11,7 +10,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -20,6 +18,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"github.com/sametick/sametick/internal/tooltest"
 	"github.com/sametick/sametick/internal/transport/web"
 )
 
@@ -48,15 +47,7 @@ func serveEcho(t *testing.T, mux *http.ServeMux, path string, cfg web.Config) *h
 }
 
 func TestClientInChromium(t *testing.T) {
-	if testing.Short() {
-		t.Skip("runs a browser")
-	}
-	chromium, err := exec.LookPath(cmp.Or(os.Getenv("SAMETICK_CHROMIUM"), "chromium"))
-	if err != nil && os.Getenv("SAMETICK_REQUIRE_TOOLS") == "1" {
-		t.Fatal(err)
-	} else if err != nil {
-		t.Skip("needs chromium on PATH, or its path in SAMETICK_CHROMIUM")
-	}
+	chromium := tooltest.Chromium(t)
 	files := t.TempDir()
 	goForWasm(t, "test", "-c", "-o", filepath.Join(files, "web.wasm"), ".")
 	mux := http.NewServeMux()

@@ -6,6 +6,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/sametick/sametick/internal/tooltest"
 )
 
 func cpuTime() (total time.Duration) {
@@ -18,7 +20,7 @@ func cpuTime() (total time.Duration) {
 }
 
 func benchmarkCodecs(b *testing.B, run func(*testing.B, Config)) {
-	needFFmpeg(b)
+	tooltest.Need(b, "ffmpeg")
 	for _, codec := range []Codec{VP8, H264, JPEG} {
 		b.Run(string(codec), func(b *testing.B) { run(b, Config{Width: 640, Height: 360, Codec: codec, Bitrate: 1_000_000}) })
 	}

@@ -8,28 +8,20 @@ import (
 	"image/color"
 	"image/draw"
 	"math/rand/v2"
-	"os"
 	"os/exec"
 	"slices"
 	"testing"
 	"time"
-)
 
-func needFFmpeg(t testing.TB) {
-	t.Helper()
-	if _, err := exec.LookPath("ffmpeg"); err != nil && os.Getenv("SAMETICK_REQUIRE_TOOLS") == "1" {
-		t.Fatal(err)
-	} else if err != nil {
-		t.Skip("needs ffmpeg")
-	}
-}
+	"github.com/sametick/sametick/internal/tooltest"
+)
 
 func eachCodec(t *testing.T, test func(*testing.T, Codec)) {
 	t.Parallel()
 	for _, codec := range []Codec{VP8, H264, JPEG} {
 		t.Run(string(codec), func(t *testing.T) {
 			if codec != JPEG {
-				needFFmpeg(t)
+				tooltest.Need(t, "ffmpeg")
 			}
 			t.Parallel()
 			test(t, codec)

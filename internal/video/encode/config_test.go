@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/sametick/sametick/internal/tooltest"
 )
 
 func TestChooseFallsBackWithOneLineThatSaysWhatIsMissing(t *testing.T) {
@@ -34,7 +36,7 @@ func TestChooseFallsBackWithOneLineThatSaysWhatIsMissing(t *testing.T) {
 }
 
 func TestChoosePrefersVP8(t *testing.T) {
-	needFFmpeg(t)
+	tooltest.Need(t, "ffmpeg")
 	t.Parallel()
 	if got, err := Choose("", "", nil); got != VP8 || err != nil {
 		t.Errorf("got %q, %v", got, err)

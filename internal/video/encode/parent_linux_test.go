@@ -10,6 +10,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/sametick/sametick/internal/tooltest"
 )
 
 // This test is not parallel, so any child is its own.
@@ -69,7 +71,7 @@ func TestHungSubprocessOfAWrapperDiesToo(t *testing.T) {
 }
 
 func TestChooseGoesOnPastAnEncoderThatIsListedAndBroken(t *testing.T) {
-	needFFmpeg(t)
+	tooltest.Need(t, "ffmpeg")
 	broken := script(t, `case "$*" in *libvpx*) exit 1;; esac; exec ffmpeg "$@"`)
 	if got, err := Choose("", broken, nil); got != H264 || err != nil {
 		t.Errorf("got %q, %v", got, err)

@@ -21,7 +21,7 @@ import (
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 
-	"github.com/sametick/sametick/internal/transport/rtc/rtctest"
+	"github.com/sametick/sametick/internal/tooltest"
 	"github.com/sametick/sametick/internal/video/encode"
 )
 
@@ -101,7 +101,7 @@ func (l *lamp) Close(lost bool) {
 func newGateway(t testing.TB, cfg Config) *Gateway {
 	t.Helper()
 	if _, err := exec.LookPath("ffmpeg"); err != nil && cfg.Codec != encode.JPEG {
-		rtctest.Lack(t, "ffmpeg on PATH")
+		tooltest.Lack(t, "ffmpeg on PATH")
 	}
 	g, err := NewGateway(cfg)
 	if err != nil {
@@ -109,7 +109,7 @@ func newGateway(t testing.TB, cfg Config) *Gateway {
 	}
 	t.Cleanup(g.Close)
 	if g.cfg.Codec != cfg.Codec {
-		rtctest.Lack(t, "an ffmpeg that encodes "+string(cfg.Codec))
+		tooltest.Lack(t, "an ffmpeg that encodes "+string(cfg.Codec))
 	}
 	return g
 }
@@ -148,7 +148,7 @@ type tab struct {
 }
 
 func openTab(t testing.TB) tab {
-	flags := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(rtctest.Chromium(t)), chromedp.DisableGPU,
+	flags := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(tooltest.Chromium(t)), chromedp.DisableGPU,
 		chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 		chromedp.Flag("host-resolver-rules", "MAP *.* ~NOTFOUND, EXCLUDE 127.*"), chromedp.Flag("allow-loopback-in-peer-connection", true),
 		chromedp.Flag("disable-features", "WebRtcHideLocalIpsWithMdns,MediaRouter"))

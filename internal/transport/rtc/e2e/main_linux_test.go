@@ -20,6 +20,7 @@ import (
 	"github.com/sametick/sametick/client"
 	"github.com/sametick/sametick/internal/commands"
 	"github.com/sametick/sametick/internal/lobby/command"
+	"github.com/sametick/sametick/internal/tooltest"
 	"github.com/sametick/sametick/internal/transport/rtc/rtctest"
 )
 
@@ -97,7 +98,7 @@ type kit struct {
 	env      []string
 }
 
-func browserKit(t *testing.T) kit { return kit{chromium: rtctest.Chromium(t), site: rtctest.Site(t)} }
+func browserKit(t *testing.T) kit { return kit{chromium: tooltest.Chromium(t), site: rtctest.Site(t)} }
 
 // remote is a test's hold on a player, whom it talks to on the player's own loopback.
 type remote struct {

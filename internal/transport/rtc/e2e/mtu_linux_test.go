@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sametick/sametick/internal/transport/rtc/rtctest"
+	"github.com/sametick/sametick/internal/tooltest"
 )
 
 // fragments returns the kernel's counts of those that it has made, for IPv4 and IPv6.
@@ -29,7 +29,7 @@ func (ns *namespace) fragments(t *testing.T) (counts [2]string) {
 // native players and browsers. Here they do so where loopback is narrow.
 func TestFullPacketsAreNotFragmented(t *testing.T) {
 	t.Parallel()
-	rtctest.Chromium(t)
+	tooltest.Chromium(t)
 	ns := newNamespace(t)
 	ns.ip(t, "link set lo mtu %d", mtu)
 	before := ns.fragments(t)

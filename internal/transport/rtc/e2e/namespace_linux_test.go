@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/sametick/sametick/internal/transport/rtc/rtctest"
+	"github.com/sametick/sametick/internal/tooltest"
 )
 
 // mtu is the least that IPv6 allows, and so the least that a player should meet.
@@ -53,7 +53,7 @@ func newNamespace(t *testing.T) *namespace {
 		ns.file, err = os.Open(ownNamespace)
 		must(t, err)
 	}); err != nil {
-		rtctest.Lack(t, "root, to make network namespaces: "+err.Error())
+		tooltest.Lack(t, "root, to make network namespaces: "+err.Error())
 	}
 	t.Cleanup(func() { ns.file.Close() })
 	return ns
@@ -77,7 +77,7 @@ func tool(t *testing.T, name, pkg string) string {
 			return path
 		}
 	}
-	rtctest.Lack(t, name+", from the package "+pkg)
+	tooltest.Lack(t, name+", from the package "+pkg)
 	return ""
 }
 

@@ -6,7 +6,6 @@ package rtctest
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"net/http"
 	"os"
@@ -17,28 +16,6 @@ import (
 	"testing"
 	"time"
 )
-
-// Lack skips a test for want of a tool, or fails it under SAMETICK_REQUIRE_TOOLS.
-func Lack(t testing.TB, tool string) {
-	t.Helper()
-	if os.Getenv("SAMETICK_REQUIRE_TOOLS") != "" {
-		t.Fatal("needs " + tool)
-	}
-	t.Skip("needs " + tool)
-}
-
-// Chromium returns the browser's path.
-func Chromium(t testing.TB) string {
-	t.Helper()
-	if testing.Short() {
-		t.Skip("runs a browser")
-	}
-	path, err := exec.LookPath(cmp.Or(os.Getenv("SAMETICK_CHROMIUM"), "chromium"))
-	if err != nil {
-		Lack(t, "chromium on PATH, or its path in SAMETICK_CHROMIUM")
-	}
-	return path
-}
 
 const page = `<script src="wasm_exec.js"></script><script>
 	const go = new Go();
