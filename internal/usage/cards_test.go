@@ -27,7 +27,7 @@ func (c card) goesOn(top card) bool { return c%13 == top%13 || (c-1)/13 == (top-
 type hand struct {
 	Seat, Count uint8
 	Cards       []card `net:"max=52,to=owner"`
-	Account     string `net:"max=128,to=host"`
+	Account     string `net:"max=64,to=host"` // sametick.MaxAccount
 }
 
 type refusal struct {
@@ -147,12 +147,13 @@ func cardBot(me sametick.Player, _ uint64) func(*cardTable, time.Duration) struc
 
 func TestCardsStayHiddenThroughAReconnect(t *testing.T) {
 	t.Parallel()
+	outage := map[time.Duration]string{6 * time.Second: "loss=100%", 21 * time.Second: "bungie"} // before any deal can be won
 	rejoin := map[int]lab.Client{2: {Visits: []lab.Visit{{Leave: 6 * time.Second}, {Join: 9 * time.Second}}}}
-	for name, opts := range map[string]lab.Options[cardTable]{"outage": {Fault: lab.Outage}, "rejoin": {Clients: rejoin}} {
+	for name, opts := range map[string]lab.Options[cardTable]{"outage": {LinkAt: outage}, "rejoin": {Clients: rejoin}} {
 		t.Run(name, func(t *testing.T) {
 			var told []string
 			held := map[sametick.Player]bool{}
-			opts.Players, opts.Link, opts.Seed, opts.For = seats, "bungie", 1, time.Minute
+			opts.Players, opts.Link, opts.Seed, opts.For = seats, "bungie", 1, time.Hour
 			opts.Watch = func(_ int, me sametick.Player, view *cardTable) {
 				if len(view.Deck) > 0 {
 					t.Fatalf("player %d sees the deck: %v", me, view.Deck)

@@ -22,10 +22,10 @@ func play[S, I any](t *testing.T, game *sametick.Game[S, I], opts lab.Options[S]
 	t.Helper()
 	r, err := lab.Run(game, opts)
 	must(t, err)
-	t.Logf("%.1f s: input delay %v ms, view age %v ms, %d corrections, %d rollbacks, %.3f stalled, %.0f B/s up, %.0f down, events %v",
-		r.Seconds, r.InputDelay, r.ViewAge, r.Corrections, r.Rollbacks, r.Stalled, r.Up, r.Down, r.Events)
-	if !r.Converged || r.Disconnects > 0 || r.Desyncs > 0 || r.Flagged > 0 {
-		t.Fatalf("seed %d: converged %v, %d disconnects, %d desyncs, %d flagged", r.Seed, r.Converged, r.Disconnects, r.Desyncs, r.Flagged)
+	t.Logf("%.1f s: join %v ms, input delay %v ms, view age %v ms, %d corrections, %d rollbacks, %.3f stalled, %.0f B/s up, %.0f down, events %v",
+		r.Seconds, r.Join, r.InputDelay, r.ViewAge, r.Corrections, r.Rollbacks, r.Stalled, r.Up, r.Down, r.Events)
+	if err := r.Err(); err != nil {
+		t.Fatalf("seed %d: %v", r.Seed, err)
 	}
 	return r
 }
@@ -34,9 +34,7 @@ func checkDeterminism[S, I any](t *testing.T, game *sametick.Game[S, I], opts la
 	t.Helper()
 	r, err := lab.Check(game, opts)
 	must(t, err)
-	if !r.Deterministic {
-		t.Fatal(r.FirstDifference.Text, "\n", r.Hint)
-	}
+	must(t, r.Err())
 	if r.Commands == 0 {
 		t.Fatal("the check saw no command")
 	}
