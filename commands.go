@@ -41,7 +41,8 @@ func (c *Commands[T]) SendAs(p Player, command T) error {
 
 // Sent is a command that was given through a View.
 type Sent[T any] struct {
-	Value  T
+	Value T
+	// Player is the one of the session's who gave it.
 	Player Player
 	// ID is the same in every showing of a command, and unique in its session.
 	ID     uint64

@@ -17,7 +17,8 @@ type Events[T any] struct{ header state.Events[T] }
 // Event is one showing of an event.
 type Event[T any] struct {
 	// Value is the host's once confirmed, which may differ from the prediction.
-	Value  T
+	Value T
+	// Source is the row that it came from, or zero, and Tick the one on which it happened.
 	Source Entity
 	Tick   uint64
 	// ID is the same for both showings of an event, and unique on this peer.

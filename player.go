@@ -52,6 +52,6 @@ func (r LeaveReason) String() string { return nameOf(r, "reason", leaveReasons[:
 // Result is how a match ended for one player.
 type Result struct {
 	Player Player
-	Rank   int // 1 is best; team-mates and ties share a rank
-	Score  int64
+	Rank   int   // 1 is best; team-mates and ties share a rank
+	Score  int64 // the game's own points, which no rating depends on
 }

@@ -10,6 +10,7 @@ import (
 // Violation is a sign that a player cheats. A host hands each to its Violation
 // hook. docs/fair-play.md has the details.
 type Violation struct {
+	// Player is the suspect, who may have left, and Who their identity.
 	Player Player
 	Who    Identity
 	// Tick is the host's when it noticed.

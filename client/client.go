@@ -1,4 +1,7 @@
 // Package client joins a game, with the same code on a desktop and in a browser.
+//
+// Join connects to a server, OpenLobby finds a match first, and OpenReplay plays a
+// recording. Each leads to a Session, which one goroutine updates and draws on every frame.
 package client
 
 import (

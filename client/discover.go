@@ -14,7 +14,8 @@ type LocalMatch struct {
 	// Name has only ASCII letters, digits, hyphens and underscores.
 	Name string
 	// Invite is for Join.
-	Invite              string
+	Invite string
+	// Players counts the seats that are taken, of MaxPlayers.
 	Players, MaxPlayers int
 	Sync                sametick.Model
 }

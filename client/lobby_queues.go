@@ -45,7 +45,8 @@ type Standing struct {
 	// Mu is the estimate of skill, and Sigma its uncertainty. Score is Mu less
 	// three Sigma, and orders the ladder.
 	Score, Mu, Sigma float64
-	Played, Won      int
+	// Played and Won count rated matches.
+	Played, Won int
 }
 
 // Queues lists the game's.

@@ -75,6 +75,7 @@ func (l *Lobby[S, I]) LeaveRoom(ctx context.Context) error {
 
 // RoomFilter narrows Lobby.Rooms. The zero value lets all through.
 type RoomFilter struct {
+	// Name is any part of a room's, in any case. Mode and Region are whole. Empty matches any.
 	Name, Mode, Region string
 	// Open leaves out the rooms that are full.
 	Open bool

@@ -65,8 +65,9 @@ type Party struct {
 // Room is where players gather for matches. It outlasts each of them.
 type Room struct {
 	// Code is what the others give to JoinRoom.
-	Code    string
-	Rules   RoomRules
+	Code  string
+	Rules RoomRules
+	// Players counts its members.
 	Players int
 	// Playing says that a match is under way, which a member joins by getting ready.
 	Playing bool

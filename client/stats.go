@@ -34,6 +34,7 @@ type Stats struct {
 
 	// BytesSent and BytesReceived count each packet's headers as UDP over IPv4 has them.
 	BytesSent, BytesReceived int64
+	// PacketsLost counts those of PacketsSent that were never acknowledged.
 	PacketsSent, PacketsLost int64
 	// Queued is how many reliable bytes the server has not yet acknowledged. It
 	// is above zero while a command is pending.

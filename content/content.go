@@ -41,7 +41,7 @@ const (
 //     if its first 8,000 bytes have no control character but spacing and escapes.
 //
 // An embed.FS lacks the names that start with an underscore, unless its pattern starts
-// with "all:". To have no files is an error.
+// with "all:". To have no files is an error. It is safe for concurrent use, if files is.
 func Version(label string, files fs.FS) (string, error) {
 	if len(label) > maxLabel {
 		return "", fmt.Errorf("the label %q has %d bytes, and a version has room for %d beside its hash", label, len(label), maxLabel)

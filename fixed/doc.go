@@ -17,4 +17,6 @@
 //
 // A function's worst error is measured against math/big, in steps. Its results
 // never change from one release to the next, since replays depend on every bit.
+//
+// Everything is a value, and safe for concurrent use. Angles are in radians.
 package fixed

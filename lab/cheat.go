@@ -12,7 +12,6 @@ import (
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/state"
-	"github.com/sametick/sametick/internal/transport"
 )
 
 // Cheat is a way in which the last player misbehaves. The zero Cheat is none.
@@ -74,15 +73,6 @@ type scheme struct {
 	verdict func(r *Report) verdict
 	// untried says which way of cheating got no chance and why, or nothing.
 	untried func(r *Report) string
-}
-
-// verdict is what a judge saw.
-type verdict struct {
-	// attempts is how often the cheat was tried. With none, evidence says why.
-	attempts int
-	// gained says that the cheater got what it was after.
-	gained   bool
-	evidence string
 }
 
 // Outcome is what came of a Cheat.
@@ -173,88 +163,4 @@ func playCheat[S, I any](game *sametick.Game[S, I], opts *Options[S], l links) (
 		return nil, err
 	}
 	return r, nil
-}
-
-// knowledge is a Game's Cheats with their types erased.
-type knowledge struct {
-	aim       func(view *state.World, me state.Player, input state.Ref)
-	hit       func(w *state.World, p state.Player) bool
-	health    func(w *state.World, p state.Player) int64
-	forbidden func(view *state.World, me state.Player) func(*state.World) bool
-}
-
-func bindCheats[S, I any](c sametick.Cheats[S, I]) (k knowledge) {
-	root := func(w *state.World) *S { return state.As[S](w.Root()) }
-	if c.Aim != nil {
-		k.aim = func(view *state.World, me state.Player, input state.Ref) {
-			c.Aim(root(view), sametick.Player(me), state.As[I](input))
-		}
-	}
-	if c.Hit != nil && c.Health != nil {
-		k.hit = func(w *state.World, p state.Player) bool { return c.Hit(root(w), sametick.Player(p)) }
-		k.health = func(w *state.World, p state.Player) int64 { return c.Health(root(w), sametick.Player(p)) }
-	}
-	if c.Forbidden != nil {
-		k.forbidden = func(view *state.World, me state.Player) func(*state.World) bool {
-			obeyed := c.Forbidden(root(view), sametick.Player(me))
-			if obeyed == nil {
-				return nil
-			}
-			return func(w *state.World) bool { return obeyed(root(w)) }
-		}
-	}
-	return k
-}
-
-// judge shows a scheme the host's ticks while the bots play.
-type judge struct {
-	model.Recorder
-	cheater *cheater
-}
-
-func (j judge) BeforeStep(w *state.World) {
-	if c := j.cheater; c.beforeStep != nil && c.match.playing {
-		c.beforeStep(w)
-	}
-	j.Recorder.BeforeStep(w)
-}
-
-func (j judge) AfterTick(w *state.World) {
-	j.Recorder.AfterTick(w)
-	if c := j.cheater; c.afterTick != nil && c.match.playing {
-		c.afterTick(w)
-	}
-}
-
-// Poll shows the judge what the door takes from the cheater.
-func (d *door) Poll(now time.Duration) []transport.Event {
-	events := d.Server.Poll(now)
-	for i := 0; d.cheater != nil && d.cheater.taken != nil && i < len(events); i++ {
-		if e := events[i]; e.Kind == transport.Packet && d.callers[d.Remote(e.Peer)] == d.cheater.player.number {
-			d.cheater.taken(e.Data)
-		}
-	}
-	return events
-}
-
-func (c *cheater) report(r *Report) (*CheatReport, error) {
-	v := c.verdict(r)
-	if v.attempts == 0 {
-		why := v.evidence
-		if !c.played {
-			why = fmt.Sprint("the cheater could not join: ", cmp.Or(c.player.err, transport.ErrTimedOut))
-		}
-		return nil, fmt.Errorf("the cheat %s was never tried, so it has no outcome: %s", c.name, why)
-	}
-	// One who is banned has been stopped from trying the rest.
-	if c.untried != nil && c.untried(r) != "" && !v.gained && !errors.Is(c.player.err, model.ErrBanned) {
-		return nil, fmt.Errorf("the cheat %s was only partly tried, so it has no outcome: %s", c.name, c.untried(r))
-	}
-	report := &CheatReport{Name: c.name, Outcome: Prevented, Evidence: v.evidence, HonestFlagged: r.Flagged, Removals: c.removals}
-	if sign := c.match.fairness.telltale(c.player.number); v.gained && sign != "" {
-		report.Outcome, report.Evidence = Detected, fmt.Sprintf("%s; only the cheater had the violation %q", v.evidence, sign)
-	} else if v.gained {
-		report.Outcome = Succeeded
-	}
-	return report, nil
 }

@@ -13,6 +13,9 @@ import (
 	"github.com/sametick/sametick/internal/wire"
 )
 
+// wildSpell is how many inputs in a row break their tags, and then how many keep to them.
+const wildSpell = 5
+
 const (
 	// forgeryGap is the least time from one forged command to the next.
 	forgeryGap = 500 * time.Millisecond
@@ -96,7 +99,7 @@ func badCommand(c *cheater) (scheme, error) {
 	tricks = append(tricks, func() { _ = c.client().Usurp() }) // as above
 	wild, given := spoil(rules.Plan.Input, rules.NewInput()), 0
 	c.lies.Input = func(packed state.Record) {
-		if given++; len(wild) > 0 && c.cheating() && given/ageEvery%2 == 0 {
+		if given++; len(wild) > 0 && c.cheating() && given/wildSpell%2 == 0 {
 			packed.Set(wild[inputs%len(wild)])
 			inputs++
 		}

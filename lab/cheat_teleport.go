@@ -3,11 +3,15 @@ package lab
 import (
 	"fmt"
 	"math"
+	"time"
 
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/fixed"
 	"github.com/sametick/sametick/internal/state"
 )
+
+// arrivalSlack is how lately a row must have been far from a claimed place, for its being there to count as a jump.
+const arrivalSlack = 100 * time.Millisecond
 
 // fewestLandings keeps a row that catches up after an outage from passing for a teleport.
 const fewestLandings = 4
@@ -97,7 +101,7 @@ func (l *leaper) watch(w *state.World) {
 		switch off := math.Sqrt(store.Layout.Locate(store.Row(i)).Squared(made.to)) / made.length; {
 		case off > 0.75:
 			made.farOn = w.Tick
-		case off < 0.25 && made.farOn+ticks(w, ageSlack) >= w.Tick:
+		case off < 0.25 && made.farOn+ticks(w, arrivalSlack) >= w.Tick:
 			made.landed = true
 			l.landed++
 		}

@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -121,9 +122,7 @@ func (p *player) leave() {
 	if p.away || errors.Is(p.err, model.ErrEnded) {
 		return
 	}
-	if p.lapse == nil {
-		p.lapse = p.failure()
-	}
+	p.lapse = cmp.Or(p.lapse, p.err)
 	p.countSession()
 	p.desyncs += p.client.Stats().Desyncs
 	p.client.Close()

@@ -53,7 +53,7 @@ func TestHooksSeeEachVisitOfAClientAsItWasDescribed(t *testing.T) {
 	for _, sync := range []sametick.Model{sametick.Snapshots, sametick.Rollback} {
 		var seen []string
 		r := runVisitors(t, Options[visitors]{Sync: sync, Players: 2, Clients: map[int]Client{
-			2: {Name: "Ann", Account: "ann", Credential: "ticket", Team: 2, Visits: []Visit{{time.Second, 2 * time.Second}, {Join: 3 * time.Second}}},
+			2: {Name: "Ann", Account: "ann", Credential: "ticket", Team: 2, Visits: []Visit{{Leave: time.Millisecond}, {time.Second, 2 * time.Second}, {Join: 3 * time.Second}}},
 		}, Hooks: sametick.Hooks[visitors]{
 			Admit: func(_ context.Context, who sametick.Identity, credential string) (func(*visitors, sametick.Player), error) {
 				seen = append(seen, fmt.Sprintf("%s on %d with %q", who.Name, who.Team, credential))

@@ -17,15 +17,15 @@ type desyncs struct {
 	planted, caught, explained time.Duration
 }
 
-// plant has the last player's next tick go wrong.
+// plantDesync has the last player's next tick go wrong.
 func (m *match) plantDesync() {
 	d := &m.desyncs
 	d.victim = m.players[len(m.players)-1]
 	d.tick = max(m.host.World().Tick, d.victim.client.Stats().Included) + 1
 }
 
-// tamper follows each Step of a player's client.
-func (p *player) tamper(w *state.World) {
+// afterStep follows each Step of a player's client.
+func (p *player) afterStep(w *state.World) {
 	if p.onStep != nil {
 		p.onStep(w)
 	}
@@ -86,6 +86,7 @@ func (m *match) explain(found *model.Desync) {
 
 // PlantedDesync is the fate of the fault Desync.
 type PlantedDesync struct {
+	// Tick is the one after which the State was changed.
 	Tick uint64 `json:"tick"`
 	// Caught runs from the change to the client noticing it, and Explained to the
 	// host knowing the field. They are in milliseconds, and negative for never.

@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"math/rand/v2"
@@ -93,7 +94,7 @@ func (l *lobby) door(account string, epoch uint64) *door {
 // tend answers the petitions that have arrived, in the order that they did.
 func (l *lobby) tend() {
 	now := l.match.now
-	slices.SortStableFunc(l.asking, func(a, b *lobbyLine) int { return int(max(min(a.arrives-b.arrives, 1), -1)) })
+	slices.SortStableFunc(l.asking, func(a, b *lobbyLine) int { return cmp.Compare(a.arrives, b.arrives) })
 	l.asking = slices.DeleteFunc(l.asking, func(line *lobbyLine) bool {
 		if line.cut() {
 			line.arrives = now + line.trip()

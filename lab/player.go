@@ -91,7 +91,7 @@ func (m *match) newPlayer(number int, who Client, cfg session.ClientConfig, host
 	who.Name = cmp.Or(who.Name, key)
 	p := &player{match: m, number: number, who: who, away: len(who.Visits) > 0, predictions: make([]int64, len(m.events))}
 	cfg.Hello = model.Hello{Name: who.Name, Key: key, Credential: who.Credential, Companions: who.Companions, Spectator: who.Spectator}
-	cfg.Rules, cfg.Shown, cfg.Tamper, cfg.Discarded = m.rules, p.shown, p.tamper, m.discard
+	cfg.Rules, cfg.Shown, cfg.Tamper, cfg.Discarded = m.rules, p.shown, p.afterStep, m.discard
 	if p.account = cmp.Or(who.Account, cfg.Hello.People()[0].Account); host.Usher != nil {
 		cfg.Hello.Pass = p.account
 	}

@@ -91,7 +91,8 @@ type Experience struct {
 	InputDelay Spread `json:"input_delay_ms"`
 	// ViewAge is how far behind the host the rows of others were shown.
 	ViewAge Spread `json:"view_age_ms"`
-	RTT     Spread `json:"rtt_ms"`
+	// RTT is the round trip, as each client's connection measures it.
+	RTT Spread `json:"rtt_ms"`
 	// Corrections counts the times that a prediction proved wrong.
 	Corrections int64 `json:"corrections"`
 	// Rollbacks counts the times that an input model ran ticks again, and RerunTicks those ticks.

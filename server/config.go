@@ -85,7 +85,8 @@ type Options[S any] struct {
 	MaxMessage int
 	// Settings go to Game.Setup.
 	Settings map[string]string
-	Hooks    sametick.Hooks[S]
+	// Hooks run on the match's goroutine, but for those that they say run off the tick.
+	Hooks sametick.Hooks[S]
 	// Record, if set, gets a replay of the match, written off the tick. Close it
 	// after Match.Wait. If it fails, the match goes on. See docs/replays.md.
 	Record io.Writer

@@ -24,10 +24,12 @@ type Stats struct {
 
 // Connection describes one player's link to the server.
 type Connection struct {
+	// Player is the first of the session's, or zero for a spectator.
 	Player sametick.Player
 	// Connected is false while the player is silent, and the seat waits for them.
 	Connected bool
-	Resumes   int
+	// Resumes counts the times that the player took their seat back over a new connection.
+	Resumes int
 	// RTT is the smoothed round trip, and Jitter its mean deviation.
 	RTT, Jitter time.Duration
 	// Rate is the bytes a second that congestion control allows the server to send.
@@ -36,6 +38,7 @@ type Connection struct {
 	Queued int
 	// BytesSent and BytesReceived count each packet's headers as UDP over IPv4 has them.
 	BytesSent, BytesReceived int64
+	// PacketsLost counts those of PacketsSent that were never acknowledged.
 	PacketsSent, PacketsLost int64
 	// Under Lockstep and Rollback, Waited is how long the match has stood still for
 	// the player. Speed is the percent of real time that their machine says it can

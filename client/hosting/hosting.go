@@ -4,6 +4,8 @@
 //
 // It stands apart from package client, so that a game with servers of its own
 // links neither the hosts nor WebRTC.
+//
+// The Lobby and its Sessions are package client's, with the same rules for goroutines.
 package hosting
 
 import (
