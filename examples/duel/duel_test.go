@@ -263,10 +263,11 @@ func TestBotsFinishABoutUnderEachModel(t *testing.T) {
 	}
 	for _, model := range Game.Models {
 		bouts := 0
-		count := func(s *State, _ []sametick.Result) {
+		count := func(s *State, _ []sametick.Result) error {
 			for _, entrant := range s.Entrants.All() {
 				bouts += int(entrant.Wins)
 			}
+			return nil
 		}
 		report, err := lab.Run(&Game, lab.Options[State]{
 			Sync: model, Players: 3, Link: "delay=40ms,loss=2%", For: 90 * time.Second, Seed: 1, Hooks: sametick.Hooks[State]{Stop: count},

@@ -221,10 +221,11 @@ func TestBotsFightInStepUnderEachModel(t *testing.T) {
 	}
 	for _, model := range Game.Models {
 		var kills uint32
-		count := func(s *State, _ []sametick.Result) {
+		count := func(s *State, _ []sametick.Result) error {
 			for _, army := range s.Armies.All() {
 				kills += army.Kills
 			}
+			return nil
 		}
 		report, err := lab.Run(&Game, lab.Options[State]{
 			Sync: model, Link: "delay=60ms,loss=2%", For: 15 * time.Second, Seed: 1, Hooks: sametick.Hooks[State]{Stop: count},
