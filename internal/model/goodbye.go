@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/sametick/sametick/internal/state"
@@ -70,7 +69,7 @@ func (g *Goodbye) Unwrap() error { return g.Reason }
 // Write encodes g.
 func (g *Goodbye) Write(w *wire.Writer) {
 	w.Bits(uint64(slices.Index(reasons[:], g.Reason)), 8)
-	w.String(strings.ToValidUTF8(g.Detail[:min(len(g.Detail), maxDetail)], ""))
+	w.String(Clip(g.Detail, maxDetail))
 	for _, r := range g.Results {
 		w.Bool(true)
 		w.Bits(uint64(r.Player), 32)
@@ -86,12 +85,7 @@ func ReadGoodbye(r *wire.Reader) *Goodbye {
 	if code := r.Bits(8); code < uint64(len(reasons)) {
 		g.Reason = reasons[code]
 	}
-	g.Detail = strings.Map(func(c rune) rune {
-		if Unprintable(c) {
-			return utf8.RuneError
-		}
-		return c
-	}, r.String(maxDetail))
+	g.Detail = Printable(r.String(maxDetail), utf8.RuneError)
 	for r.Bool() {
 		g.Results = append(g.Results, state.Result{Player: state.Player(r.Bits(32)), Rank: int(r.Int()), Score: r.Int()})
 	}

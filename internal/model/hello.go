@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/sametick/sametick"
@@ -67,9 +66,6 @@ func (h Hello) Validate() error {
 	}
 	return nil
 }
-
-// Unprintable reports a character that a name may not hold. It lets the joiners through, which emoji and several scripts need.
-func Unprintable(r rune) bool { return !unicode.IsGraphic(r) && r != '\u200c' && r != '\u200d' }
 
 // Seats is how many the client asks for.
 func (h Hello) Seats() int {

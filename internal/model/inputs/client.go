@@ -156,7 +156,7 @@ func (c *Client) catchUp() {
 func (c *Client) Conclude() {
 	t := &c.timeline
 	c.mesh.close()
-	if _, orderly := errors.AsType[*model.Goodbye](c.Err); orderly {
+	if c.Dismissed() {
 		c.finish()
 		c.Fail(c.View().CopyFrom(t.at(t.final).World.World))
 	}

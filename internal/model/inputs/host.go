@@ -185,7 +185,7 @@ func (h *Host) step() error {
 		return err
 	}
 	if w.Ended { // and the heirs have since confirmed that, or it was inherited so
-		h.End(&model.Goodbye{Reason: model.ErrEnded, Results: w.Results})
+		h.End(h.GameOver())
 		return nil
 	}
 	for _, g := range h.guests {
@@ -208,7 +208,7 @@ func (h *Host) step() error {
 	h.EndTick()
 	h.scribe.endTick()
 	if h.MayEnd() {
-		h.End(&model.Goodbye{Reason: model.ErrEnded, Results: w.Results})
+		h.End(h.GameOver())
 	}
 	return h.archive.add(h, hash)
 }
@@ -253,6 +253,6 @@ func (h *Host) writeMark() {
 
 func (h *Host) refuse(p state.Player, err error) {
 	if g := h.Guest(p); g != nil {
-		g.Expel(sametick.ViolationCommand, fmt.Errorf("a bad command: %w", err))
+		g.ExpelForCommand(err)
 	}
 }

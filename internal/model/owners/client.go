@@ -144,7 +144,7 @@ func (c *Client) Conclude() {
 	c.mesh.close()
 	c.events.cancelAfter(0, 0)
 	c.events.Show(c.Client, state.Coarse)
-	if _, orderly := errors.AsType[*model.Goodbye](c.Err); orderly {
+	if c.Dismissed() {
 		_ = c.showStill() // the session has its error already
 	}
 }

@@ -215,7 +215,7 @@ func (g *guest) runCommands() {
 			return false
 		}
 		if err := session.Deliver(h.Live.Commands[field], h.orders[field], g.Player(), h.Last, data); err != nil {
-			g.Expel(sametick.ViolationCommand, fmt.Errorf("a bad command: %w", err))
+			g.ExpelForCommand(err)
 		}
 		g.item(newsRan)
 		return true
@@ -233,12 +233,7 @@ func (g *guest) standIn() {
 	}
 	g.seat.Input = g.input
 	h.Live.Plan.Input.UnpackInput(g.input, u.Input)
-	for _, c := range u.Commands {
-		log := h.Live.Commands[c.Field]
-		if err := session.Deliver(log, h.orders[c.Field], g.Player(), h.Last, c.Data); err == nil {
-			log.Entries[len(log.Entries)-1].Foreseen = true
-		}
-	}
+	u.RunCommands(&h.Host, g.Player())
 }
 
 // choose implements chooser.

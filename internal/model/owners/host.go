@@ -115,7 +115,7 @@ func (h *Host) step() error {
 	w := h.Live
 	if w.Ended { // and the heirs have since confirmed that, or it was inherited so
 		h.Admit()
-		h.end(&model.Goodbye{Reason: model.ErrEnded, Results: w.Results})
+		h.end(h.GameOver())
 		return nil
 	}
 	w.Tick++
@@ -145,7 +145,7 @@ func (h *Host) step() error {
 		return err
 	}
 	if h.EndTick(); h.MayEnd() {
-		h.end(&model.Goodbye{Reason: model.ErrEnded, Results: w.Results})
+		h.end(h.GameOver())
 	} else if h.Config.Migration.On {
 		return h.load(false) // an heir is to have each row where it was, and not where it seemed to be going
 	}

@@ -199,7 +199,7 @@ func (c *Client) conclude() {
 	if c.welcomed {
 		c.side.Conclude()
 	}
-	if _, orderly := errors.AsType[*model.Goodbye](c.Err); orderly {
+	if c.Dismissed() {
 		c.gate.confirmed = math.MaxUint64
 		c.outbox.confirmAll()
 	} else {
@@ -246,6 +246,12 @@ func (c *Client) Close() {
 
 // Fail ends the session, unless err is nil or it has ended already.
 func (c *Client) Fail(err error) { c.Err = cmp.Or(c.Err, err) }
+
+// Dismissed reports that the session has ended with the host's goodbye, and not by a fault or a silence.
+func (c *Client) Dismissed() bool {
+	_, ok := errors.AsType[*model.Goodbye](c.Err)
+	return ok
+}
 
 func (c *Client) receive(now time.Duration) {
 	if c.Now = max(c.Now, now); c.Err == nil {

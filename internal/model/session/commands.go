@@ -1,9 +1,11 @@
 package session
 
 import (
+	"fmt"
 	"math"
 	"time"
 
+	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/state"
 	"github.com/sametick/sametick/internal/wire"
 )
@@ -27,6 +29,11 @@ func NewRates(fields []*state.Field) Rates {
 func (r Rates) Allow(field int, now time.Duration) bool {
 	cost := time.Duration(float64(time.Second) / r.fields[field].Rate)
 	return r.spent[field].Spend(now, cost, max(time.Second, cost))
+}
+
+// pastRate is the error of a command that Allow has refused.
+func pastRate(field *state.Field) error {
+	return fmt.Errorf("%w: %s takes %v a second", model.ErrRateLimited, field.Name, field.Rate)
 }
 
 // Deliver hands Step an encoded command, once it has proved to be one that a

@@ -140,7 +140,7 @@ func (h *Host) forget(g *Guest) {
 		return
 	}
 	delete(h.bySecret, g.secret)
-	if g.goodbye != nil && !g.told {
+	if g.goodbye != nil && g.parting != clientKnows {
 		if len(h.farewells) == maxFarewells {
 			h.farewells = slices.Delete(h.farewells, 0, 1)
 		}

@@ -1,8 +1,6 @@
 package session
 
 import (
-	"cmp"
-	"errors"
 	"time"
 
 	"github.com/sametick/sametick"
@@ -12,10 +10,6 @@ import (
 	"github.com/sametick/sametick/internal/transport"
 	"github.com/sametick/sametick/internal/wire"
 )
-
-// linger is how long a host waits for a goodbye to be acknowledged, once that
-// is all there is to wait for. Clients get up to model.Timeout for a backlog.
-const linger = 2 * time.Second
 
 // Visitor is a model's side of a Guest, which it embeds.
 type Visitor interface {
@@ -68,9 +62,7 @@ type Guest struct {
 	admission *admission
 	cause     error
 	goodbye   *model.Goodbye
-	said      bool // the goodbye is in the stream
-	told      bool // the client has said that it is gone
-	closed    bool // nothing more will be sent
+	parting   parting
 	postage
 
 	absent       bool // its seat is inherited, and its client has yet to return
@@ -99,7 +91,7 @@ func (g *Guest) receive(e transport.Event) {
 			g.Expel(sametick.ViolationProtocol, err)
 		}
 	case e.Data[0] == model.ControlQuit:
-		g.told = true
+		g.parting = clientKnows
 		g.abandon(sametick.Quit, transport.ErrClosed)
 	}
 }
@@ -120,93 +112,8 @@ func (g *Guest) hangUp() {
 	}
 }
 
-// abandon ends the visit with no more said.
-func (g *Guest) abandon(reason sametick.LeaveReason, cause error) {
-	if g.Leaving == 0 {
-		g.Leaving, g.cause = reason, cause
-	}
-	g.closed = true
-	g.hangUp()
-}
-
-// drop is Dismiss for a client whose stream cannot be waited for.
-func (g *Guest) drop(reason sametick.LeaveReason, goodbye *model.Goodbye) {
-	if g.goodbye = cmp.Or(g.goodbye, goodbye); g.Conn.Attached() {
-		g.host.turnAway(g.peer, g.goodbye)
-		g.detach()
-	}
-	g.abandon(reason, goodbye)
-}
-
-// Dismiss says goodbye, after whatever else the client is owed.
-func (g *Guest) Dismiss(reason sametick.LeaveReason, goodbye *model.Goodbye) {
-	if g.Leaving != 0 {
-		return
-	}
-	owed := g.Playing()
-	g.Leaving, g.cause, g.goodbye, g.since = reason, goodbye, goodbye, g.host.Now
-	if !g.seated {
-		g.host.Config.Log.Info("player refused", "reason", goodbye.Error())
-	}
-	if owed {
-		g.Visitor.Part()
-	}
-	if reason == sametick.Misbehaved || g.Conn.QueuedOnChannels() == 0 && !g.host.Config.Migration.On {
-		g.sayGoodbye()
-	}
-}
-
-// sayGoodbye waits for the channels, as a client reads nothing after it.
-func (g *Guest) sayGoodbye() {
-	w := g.host.Message(msgGoodbye)
-	g.goodbye.Write(w)
-	g.Send(w)
-	g.said = true
-}
-
 // Send queues a reliable message.
 func (g *Guest) Send(message *wire.Writer) { g.CheckSent(g.Conn.Send(message.Bytes())) }
-
-// CheckSent has a client dropped whose reliable data is past its limits.
-func (g *Guest) CheckSent(err error) {
-	if err != nil && g.Leaving == 0 {
-		g.goodbye = model.Because(model.ErrTooSlow, "%v", err)
-		g.Leaving, g.cause, g.since = sametick.TooSlow, g.goodbye, g.host.Now-model.Timeout
-	}
-}
-
-// tend sends and closes as is due, and reports whether g has been forgotten.
-func (g *Guest) tend() bool {
-	h := g.host
-	if g.Tended == h.Now && g.Playing() {
-		return false
-	}
-	silence, waited := g.Conn.Silence(h.Now), h.Now-g.since
-	patience, longest := linger, model.Timeout
-	if g.goodbye != nil && errors.Is(g.goodbye, model.ErrEnded) && g.secret != (model.Secret{}) {
-		patience, longest = h.Config.ResumeWindow, h.Config.ResumeWindow // the results are worth a resume
-	}
-	if g.goodbye != nil && !g.said && !g.closed && g.Leaving != sametick.TooSlow && (g.Conn.QueuedOnChannels() == 0 && g.mayPart() || waited > longest/2) {
-		g.sayGoodbye()
-	}
-	switch {
-	case g.closed:
-	case g.said && g.Conn.Drained():
-		g.told = true
-		g.abandon(g.Leaving, g.cause)
-	case g.Leaving != 0 && (min(silence, waited) > patience || waited >= longest):
-		g.drop(g.Leaving, g.goodbye)
-	case silence > h.Config.ResumeWindow && g.seated, g.Leaving == 0 && !g.seated && (silence > model.Timeout || g.hello == nil && waited > model.Timeout):
-		g.drop(sametick.TimedOut, model.Because(transport.ErrTimedOut, "the server heard nothing from this client for too long"))
-	default:
-		g.Conn.Flush(h.Now)
-	}
-	done := g.closed && !g.seated && (!g.admitting() || h.ended)
-	if done {
-		h.forget(g)
-	}
-	return done
-}
 
 // Message implements conn.Handler.
 func (g *Guest) Message(data []byte) error {

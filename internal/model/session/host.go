@@ -131,6 +131,11 @@ func Failed() *model.Goodbye {
 	return &model.Goodbye{Reason: transport.ErrClosed, Detail: "the server failed"}
 }
 
+// GameOver is the goodbye of a match that Step has ended.
+func (h *Host) GameOver() *model.Goodbye {
+	return &model.Goodbye{Reason: model.ErrEnded, Results: h.Live.Results}
+}
+
 // ShuttingDown is the goodbye of a match that is stopped early.
 func (h *Host) ShuttingDown() *model.Goodbye {
 	if h.Config.Migration.Self != "" {

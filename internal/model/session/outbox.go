@@ -71,7 +71,7 @@ func (c *Client) sendCommand(sender state.Player, field *state.Field, value stat
 	case o.pending >= MaxCommands || o.bytes+len(data) > MaxCommandBytes:
 		return fmt.Errorf("%w: %d of them still wait for the host", model.ErrRateLimited, o.pending)
 	case !o.rates[local].Allow(field.Index, c.Now):
-		return fmt.Errorf("%w: %s takes %v a second", model.ErrRateLimited, field.Name, field.Rate)
+		return pastRate(field)
 	}
 	if c.ready {
 		if err := c.side.Command(local, field.Index, data); err != nil {

@@ -2,9 +2,9 @@ package session
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -127,6 +127,11 @@ func (g *Guest) Expel(kind string, cause error) {
 	g.Dismiss(sametick.Misbehaved, model.Because(model.ErrProtocol, "%v", cause))
 }
 
+// ExpelForCommand is Expel for a command that Deliver has refused.
+func (g *Guest) ExpelForCommand(cause error) {
+	g.Expel(sametick.ViolationCommand, fmt.Errorf("a bad command: %w", cause))
+}
+
 func (h *Host) notice(p state.Player, kind, evidence string, sanction sametick.Sanction) {
 	_, who, known := h.person(p)
 	if !known {
@@ -157,14 +162,7 @@ func (c *conduct) count(kind string) *kindCount {
 }
 
 // plainText cuts text to a length, and makes it safe to print.
-func plainText(text string, most int) string {
-	return strings.Map(func(c rune) rune {
-		if model.Unprintable(c) {
-			return '?'
-		}
-		return c
-	}, strings.ToValidUTF8(text[:min(len(text), most)], ""))
-}
+func plainText(text string, most int) string { return model.Printable(model.Clip(text, most), '?') }
 
 // judge runs the hook for what has been noticed, and does as it says.
 func (h *Host) judge() {

@@ -59,6 +59,8 @@ type succession struct {
 	confirmed  uint64
 	reviewedAt time.Duration
 	yieldedAt  time.Duration
+	// gatherUntil is when a new host stops waiting for the players, or zero once it has.
+	gatherUntil time.Duration
 }
 
 // Heirs appends the accounts of those who could take over now, best first.
@@ -115,7 +117,7 @@ func (h *Host) tendSuccession() {
 	}
 	for _, g := range h.seated {
 		// While another heir stands ready, one who is still loading holds nobody up.
-		if heir := slices.Contains(h.heirs, g); heir && (g.will.proved || !proved) || !g.told && slices.Contains(h.bound, g.account) {
+		if heir := slices.Contains(h.heirs, g); heir && (g.will.proved || !proved) || g.parting != clientKnows && slices.Contains(h.bound, g.account) {
 			held = min(held, g.will.held)
 		}
 	}
@@ -134,9 +136,9 @@ func (g *Guest) disinherited(spare bool) bool {
 	case !g.Playing() || g.away && spare:
 	case g.absent && h.Now-g.since < timeout:
 		return false
-	case !g.absent && g.Conn.Silence(h.Now) < 3*timeout && h.isolated():
-		return false // the link that has failed is the host's, so the heirs should have the match
-	case g.absent || g.Conn.Silence(h.Now) > timeout/2+g.Conn.RTT() || g.will.overdue(h.Now, 2*timeout):
+	case !g.absent && g.Conn.Silence(h.Now) < 3*timeout && h.ownLinkFailing():
+		return false // the heirs should have the match
+	case g.absent || g.silentFor(timeout/2) || g.will.overdue(h.Now, 2*timeout):
 		g.passedOver = h.Now + disgrace
 	default:
 		return false
@@ -145,12 +147,16 @@ func (g *Guest) disinherited(spare bool) bool {
 	return true
 }
 
-// isolated reports that most of the players are silent.
-func (h *Host) isolated() bool {
+// silentFor reports that nothing has come from the guest for a time, beyond what their link explains.
+func (g *Guest) silentFor(d time.Duration) bool { return g.Conn.Silence(g.host.Now) > d+g.Conn.RTT() }
+
+// ownLinkFailing guesses that the host's link is the one at fault, as most of the players have
+// begun to fall silent. It comes long before Stranded, and only spares the heirs.
+func (h *Host) ownLinkFailing() bool {
 	silent, all := 0, 0
 	for _, g := range h.seated {
 		if g.Playing() && !g.absent {
-			if all++; g.Conn.Silence(h.Now) > h.Config.Migration.Timeout/4+g.Conn.RTT() {
+			if all++; g.silentFor(h.Config.Migration.Timeout / 4) {
 				silent++
 			}
 		}
@@ -240,7 +246,7 @@ func (h *Host) MayEnd() bool {
 func (h *Host) Stranded() bool {
 	silent, all, heir := 0, 0, false
 	for _, g := range h.seated {
-		if all++; !g.told && g.Conn.Silence(h.Now) > h.Config.Migration.Timeout+g.Conn.RTT() {
+		if all++; g.parting != clientKnows && g.silentFor(h.Config.Migration.Timeout) {
 			silent, heir = silent+1, heir || slices.Contains(h.bound, g.account)
 		}
 	}

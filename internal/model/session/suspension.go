@@ -22,7 +22,6 @@ const (
 type pause struct {
 	pausedFor            state.Player // as the clients have been told
 	checkedAt, runsUntil time.Duration
-	gatherUntil          time.Duration
 }
 
 // Suspended reports that a guest's players are away: their client has said so, or is silent.
@@ -30,19 +29,26 @@ func (g *Guest) Suspended() bool {
 	return g.away || g.Conn.Silence(g.host.Now) > time.Second+2*g.Conn.RTT()
 }
 
-// Waiting reports that the match is to stand still. A model asks once in each
-// Tick, after Receive, and if so steps nothing.
+// Waiting reports that the match is to stand still: for a migration, for its end to be
+// confirmed, or for a player who is suspended. A model asks once in each Tick, after
+// Receive, and if so steps nothing. Asking also applies the game's Suspension.
 func (h *Host) Waiting() bool {
-	if h.Config.Migration.On && (h.gathering() || h.Stranded()) {
+	switch {
+	case h.Config.Migration.On && (h.gathering() || h.Stranded()):
 		return true
-	} else if h.Live.Ended {
+	case h.Live.Ended:
 		return !h.MayEnd()
-	}
-	rule := h.Config.Rules.Suspension
-	if rule == (sametick.Suspension{}) {
+	case h.Config.Rules.Suspension == sametick.Suspension{}:
 		return false
 	}
-	elapsed, awaited := min(h.Now-h.checkedAt, time.Second), state.Player(0)
+	h.pauseFor(h.chargeSuspended())
+	return h.pausedFor != 0
+}
+
+// chargeSuspended counts the time that players are away, and dismisses those
+// past the limit. It returns one for whom the match is to pause, or zero.
+func (h *Host) chargeSuspended() (awaited state.Player) {
+	rule, elapsed := h.Config.Rules.Suspension, min(h.Now-h.checkedAt, time.Second)
 	h.checkedAt = h.Now
 	for _, g := range h.seated {
 		switch suspended := g.Playing() && len(g.Seats) > 0 && g.Suspended(); {
@@ -60,24 +66,31 @@ func (h *Host) Waiting() bool {
 			g.awayFor, g.understudies = 0, nil
 		}
 	}
+	return awaited
+}
+
+// pauseFor pauses the match for a player, or lets it go on if that is zero, and
+// tells the clients of a change. A player who returns needs a tick to be seated, and is given an interlude.
+func (h *Host) pauseFor(awaited state.Player) {
 	if awaited != 0 && slices.ContainsFunc(h.seated, h.relieves) {
 		h.runsUntil = h.Now + interlude + 2*h.TickLength()
 	}
 	if h.Now < h.runsUntil {
 		awaited = 0
 	}
-	if awaited != h.pausedFor {
-		h.pausedFor = awaited
-		for _, g := range h.seated {
-			if w := h.Message(msgPause); g.Playing() && !g.absent {
-				w.Uint(uint64(awaited))
-				g.Send(w)
-			}
+	if awaited == h.pausedFor {
+		return
+	}
+	h.pausedFor = awaited
+	for _, g := range h.seated {
+		if w := h.Message(msgPause); g.Playing() && !g.absent {
+			w.Uint(uint64(awaited))
+			g.Send(w)
 		}
 	}
-	return awaited != 0
 }
 
+// awayLimit is how long a player may be suspended, and whether there is a limit.
 func awayLimit(rule sametick.Suspension) (time.Duration, bool) {
 	switch {
 	case rule.Timeout != 0:

@@ -1,7 +1,6 @@
 package session
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/sametick/sametick"
@@ -12,8 +11,8 @@ import (
 
 // Understudy is the game's bot, playing for one who is suspended.
 type Understudy struct {
-	// Input and Commands are for the coming tick. A model that runs the commands
-	// marks their entries as Foreseen, so that they are not taken for the player's own.
+	// Input and Commands are for the coming tick. The commands' entries in the
+	// World are marked as Foreseen, so that they are not taken for the player's own.
 	Input    state.Record
 	Commands []Command
 
@@ -50,6 +49,15 @@ func (g *Guest) Understudy(local int) *Understudy {
 	return u
 }
 
+// RunCommands hands the host's Step those of the bot that plays for p.
+func (u *Understudy) RunCommands(h *Host, p state.Player) {
+	for _, c := range u.Commands {
+		if log := h.Live.Commands[c.Field]; Deliver(log, u.commands[c.Field], p, h.Last, c.Data) == nil {
+			log.Entries[len(log.Entries)-1].Foreseen = true
+		}
+	}
+}
+
 func (h *Host) newUnderstudy(p state.Player) *Understudy {
 	plan := h.Live.Plan
 	u := &Understudy{
@@ -65,7 +73,7 @@ func (h *Host) newUnderstudy(p state.Player) *Understudy {
 	u.view.Send = func(_ state.Player, field *state.Field, value state.Ref) error {
 		data, err := encodeCommand(&u.encoded, field, u.commands[field.Index], value)
 		if err == nil && !u.rates.Allow(field.Index, h.Now) {
-			err = fmt.Errorf("%w: %s takes %v a second", model.ErrRateLimited, field.Name, field.Rate)
+			err = pastRate(field)
 		}
 		if err == nil {
 			u.Commands = append(u.Commands, Command{field.Index, append([]byte(nil), data...)})

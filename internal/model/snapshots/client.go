@@ -90,7 +90,7 @@ func (c *Client) Play(inputs []state.Ref, elapsed time.Duration) {
 func (c *Client) Conclude() {
 	c.viewer.final = true
 	c.events.conclude(c)
-	if _, orderly := errors.AsType[*model.Goodbye](c.Err); orderly && c.sound {
+	if c.Dismissed() && c.sound {
 		c.Fail(c.showAnew())
 	}
 }

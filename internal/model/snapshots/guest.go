@@ -177,7 +177,7 @@ func (g *guest) runCommands() {
 			break
 		}
 		if err := q.run(h.world.World, g.seat.Player, h.Last, c, 0); err != nil {
-			g.Expel(sametick.ViolationCommand, fmt.Errorf("a bad command: %w", err))
+			g.ExpelForCommand(err)
 		}
 		q.pop()
 	}
@@ -195,9 +195,5 @@ func (g *guest) standIn() {
 	w.Plan.Input.UnpackInput(g.seat.Input, u.Input)
 	g.seat.InputTick, g.movement.claimed = w.Tick, g.movement.claimed[:0]
 	g.inputs.used = stamp{tick: w.Tick, saw: moment{time: w.Tick * subticks, newest: w.Tick}, at: g.host.Now}
-	for _, c := range u.Commands {
-		if log := w.Commands[c.Field]; session.Deliver(log, g.commands.scratch[c.Field], g.seat.Player, g.host.Last, c.Data) == nil {
-			log.Entries[len(log.Entries)-1].Foreseen = true
-		}
-	}
+	u.RunCommands(&g.host.Host, g.seat.Player)
 }

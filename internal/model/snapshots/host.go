@@ -135,7 +135,7 @@ func (h *Host) step() error {
 	if w.Ended { // and the heirs have since confirmed that, or it was inherited so
 		h.Admit()
 		h.look()
-		h.end(&model.Goodbye{Reason: model.ErrEnded, Results: w.Results}, true)
+		h.end(h.GameOver(), true)
 		return nil
 	}
 	w.Tick++
@@ -169,7 +169,7 @@ func (h *Host) step() error {
 	}
 	h.EndTick()
 	if h.waiting = w.Ended; h.MayEnd() {
-		h.end(&model.Goodbye{Reason: model.ErrEnded, Results: w.Results}, true)
+		h.end(h.GameOver(), true)
 	}
 	return nil
 }
