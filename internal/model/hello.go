@@ -19,9 +19,9 @@ const Protocol = 1
 
 // Limits on what a client says of itself, in bytes.
 const (
-	MaxKey        = 256
-	MaxCredential = 4096
-	MaxPass       = 1024
+	maxKey        = 256
+	maxCredential = 4096
+	maxPass       = 1024
 )
 
 // Hello is a client's first message.
@@ -57,12 +57,12 @@ func (h Hello) Validate() error {
 		return fmt.Errorf("a session has up to %d players, and %d were asked for", sametick.MaxLocal, 1+len(h.Companions))
 	case h.Spectator && len(h.Companions) > 0:
 		return errors.New("a spectator has no companions")
-	case h.Key == "" || len(h.Key) > MaxKey:
-		return fmt.Errorf("the player's key has %d bytes, and must have 1 to %d", len(h.Key), MaxKey)
-	case len(h.Credential) > MaxCredential:
-		return fmt.Errorf("the credential has %d bytes, and the limit is %d", len(h.Credential), MaxCredential)
-	case len(h.Pass) > MaxPass:
-		return fmt.Errorf("the pass has %d bytes, and the limit is %d", len(h.Pass), MaxPass)
+	case h.Key == "" || len(h.Key) > maxKey:
+		return fmt.Errorf("the player's key has %d bytes, and must have 1 to %d", len(h.Key), maxKey)
+	case len(h.Credential) > maxCredential:
+		return fmt.Errorf("the credential has %d bytes, and the limit is %d", len(h.Credential), maxCredential)
+	case len(h.Pass) > maxPass:
+		return fmt.Errorf("the pass has %d bytes, and the limit is %d", len(h.Pass), maxPass)
 	}
 	return nil
 }
@@ -113,7 +113,7 @@ func ReadHello(r *wire.Reader, rules *Rules) (Hello, *Goodbye) {
 		return Hello{}, Because(ErrWrongProtocol, "the server speaks version %d and this client %d", Protocol, theirs)
 	}
 	name, version, schema := r.String(state.MaxGameName), r.String(state.MaxGameName), r.Bits(64)
-	h := Hello{Name: r.String(sametick.MaxName), Key: r.String(MaxKey), Credential: r.String(MaxCredential), Pass: r.String(MaxPass), Spectator: r.Bool()}
+	h := Hello{Name: r.String(sametick.MaxName), Key: r.String(maxKey), Credential: r.String(maxCredential), Pass: r.String(maxPass), Spectator: r.Bool()}
 	for range r.Within(r.Uint(), sametick.MaxLocal-1) {
 		h.Companions = append(h.Companions, r.String(sametick.MaxName))
 	}

@@ -24,6 +24,7 @@ type archive struct {
 	sums   []sums // a ring
 }
 
+// sums are the hash of one tick, and the running hash up to it.
 type sums struct{ tick, hash, chain uint64 }
 
 // affordable is how many past States like w to keep, of those wanted.
@@ -56,7 +57,7 @@ func (a *archive) add(h *Host, hash uint64) error {
 	return err
 }
 
-// sumsOf returns those of a tick that can be rebuilt.
+// sumsOf returns a tick's hashes, and whether its State can be rebuilt.
 func (a *archive) sumsOf(tick uint64) (sums, bool) {
 	s := a.sums[tick%uint64(len(a.sums))]
 	return s, s.tick == tick && tick >= a.copies[0].Tick

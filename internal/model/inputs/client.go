@@ -27,10 +27,10 @@ type Client struct {
 	// revised says that the script or the hearsay has grown since the frames were checked.
 	revised bool
 
-	timeline timeline
-	events   eventQueue
-	gliding  glide.Corrections
-	inquiry  inquiry
+	timeline    timeline
+	events      eventQueue
+	corrections glide.Corrections
+	inquiry     inquiry
 
 	giver  giver
 	cursor cursor
@@ -46,7 +46,7 @@ func NewClient(s *session.Client) *Client {
 	plan := s.Config.Rules.Plan
 	c := &Client{
 		Client: s, timing: newTiming(s.TickRate()), script: script{plan: plan}, heard: hearsay{},
-		gliding: glide.New(plan), cursor: cursor{conn: s.Conn, open: true},
+		corrections: glide.New(plan), cursor: cursor{conn: s.Conn, open: true},
 	}
 	c.timeline, c.events, c.giver = newTimeline(s), newEventQueue(plan, c.timing), newGiver(c)
 	c.playhead = newPlayhead(c.timing)
@@ -249,8 +249,8 @@ func (c *Client) show(elapsed time.Duration) {
 		from, share = t.at(to.Tick-1), float64(c.play%c.timing.Tick)/float64(c.timing.Tick)
 	}
 	c.Fail(view.ShowLeading(from.World.World, to.World.World, share))
-	c.gliding.Fade(elapsed)
-	c.gliding.ShiftAll(view)
+	c.corrections.Fade(elapsed)
+	c.corrections.ShiftAll(view)
 	c.included = to.Tick
 	c.events.Show(c.Client, state.Exact)
 }

@@ -126,7 +126,7 @@ func (g *giver) reach(tick uint64) {
 	}
 }
 
-// flushCommands gives some that wait with the next tick: at least one, and no
+// flushCommands gives waiting commands with the next tick: at least one, and no
 // more than one message can hold.
 func (g *giver) flushCommands() {
 	n := 0
@@ -138,6 +138,7 @@ func (g *giver) flushCommands() {
 	g.waiting = slices.Delete(g.waiting, 0, n)
 }
 
+// maxBatch is about the most bytes of commands that go with one tick.
 const maxBatch = 2 << 10
 
 // rest tells the host not to wait for more inputs, until some come.

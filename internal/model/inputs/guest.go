@@ -18,9 +18,9 @@ type guest struct {
 	host     *Host
 	welcomed bool
 	cursor   cursor
-	// progress is how far the last update let it go.
+	// progress is what canReach gave when the last update was sent.
 	progress uint64
-	locked   uint64 // as of that update
+	locked   uint64 // the script's, as of that update
 
 	voice   *voice
 	pledge  *pledge // nil without commit and reveal
@@ -92,7 +92,7 @@ func (g *guest) arrive() {
 	g.Conn.Terse, h.arrivals = true, append(h.arrivals, g)
 }
 
-// tune readies the guest to be heard.
+// tune makes the voice, and under commit and reveal the pledge, that take what the guest sends.
 func (g *guest) tune() {
 	if g.cursor.conn, g.voice = g.Conn, newVoice(g.host.script.plan, len(g.Seats)); g.host.Config.Turns.CommitReveal {
 		g.pledge = newPledge(g)

@@ -235,7 +235,7 @@ func (h *Host) changeCast() error {
 	return nil
 }
 
-// note adds one to the tick that is being closed.
+// note adds a note to the tick that is being closed.
 func (h *Host) note(n note) {
 	n.tick = h.script.closed + 1
 	h.script.add(n)
@@ -251,6 +251,7 @@ func (h *Host) writeMark() {
 	}
 }
 
+// refuse serves stage.refused.
 func (h *Host) refuse(p state.Player, err error) {
 	if g := h.Guest(p); g != nil {
 		g.ExpelForCommand(err)

@@ -19,8 +19,8 @@ type inquiry struct {
 	// trail has copies of the last final States, while the host's is awaited.
 	trail   []*model.World
 	in, out parcel
-	whole   bool // in is
-	// truth and chain are what it holds, once it has been read.
+	whole   bool // all of in has come
+	// truth and chain are the host's State and running hash, once they have been read from in.
 	truth *model.World
 	chain uint64
 }
@@ -151,6 +151,7 @@ func (q *inquiry) recall(c *Client, tick uint64) *model.World {
 	return nil
 }
 
+// inner unwraps a World that may be nil.
 func inner(w *model.World) *state.World {
 	if w == nil {
 		return nil

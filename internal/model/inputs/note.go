@@ -57,6 +57,7 @@ func notesOn(notes []note, tick uint64) []note {
 	return notes[firstFrom(notes, tick):firstFrom(notes, tick+1)]
 }
 
+// notesAfter drops those up to a tick, in place.
 func notesAfter(notes []note, tick uint64) []note {
 	return slices.Delete(notes, 0, firstFrom(notes, tick+1))
 }

@@ -20,7 +20,7 @@ import (
 	"github.com/sametick/sametick/internal/state"
 )
 
-// The first byte of a reliable message. Each goes both ways.
+// The first byte of a reliable message. Each goes both ways, unless it says otherwise.
 const (
 	msgTape   = session.ModelMessages
 	msgDesync = session.ModelMessages + 1 // from the client only: its recent hashes

@@ -23,7 +23,7 @@ type script struct {
 	closed uint64
 	// locked is the newest tick for which no more commitments count, under commit and reveal.
 	locked uint64
-	// sealing is set for a client under that.
+	// sealing is the match's timing, for a client under commit and reveal, and otherwise nil.
 	sealing *timing
 	// highest is the highest player who joined before any tick that can still be run.
 	highest state.Player
@@ -32,11 +32,11 @@ type script struct {
 	size    int // about how many bytes it holds
 }
 
-// part is one player's in a script.
+// part is all that a script has of one player.
 type part struct {
 	player state.Player
 	first  state.Player // of their session
-	// They play from the one tick, and leave on the other.
+	// They join on the tick from, and leave on the tick until.
 	from, until uint64
 	// awaited says that the match stops rather than go on without their input.
 	awaited bool

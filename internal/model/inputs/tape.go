@@ -18,7 +18,7 @@ type tape struct {
 
 func (t *tape) end() uint64 { return t.start + uint64(t.bits.Len()) }
 
-// entry starts one, and returns where to write the rest.
+// entry starts an entry of a kind, and returns where to write the rest.
 func (t *tape) entry(kind uint64) *wire.Writer {
 	t.bits.Bool(true)
 	t.bits.Uint(kind)
@@ -183,7 +183,7 @@ func (c *cursor) hand(w *wire.Writer, t *tape, tick uint64, mark *wire.Writer) e
 	return err
 }
 
-// entries is what acts on those of a tape. It fails the reader if one is wrong.
+// entries acts on a tape's entries as they are read. It fails the reader if one is wrong.
 type entries interface {
 	entry(kind uint64, r *wire.Reader)
 }
@@ -198,7 +198,7 @@ type playback struct {
 // begin sets where the reader stands after its opening.
 func (p *playback) begin(at place) { p.place, p.handed = at, at }
 
-// update reads the new entries of one, and its tick. The mark follows.
+// update reads an update's new entries, and its tick. The mark follows.
 func (p *playback) update(data []byte, into entries) {
 	p.Reader = wire.NewReader(data)
 	if p.Bool() {

@@ -51,6 +51,7 @@ func (t *timeline) head() *frame { return t.frames[len(t.frames)-1] }
 
 func (t *timeline) at(tick uint64) *frame { return t.frames[tick-t.frames[0].Tick] }
 
+// take returns a frame that is not in use.
 func (t *timeline) take(c *Client) *frame {
 	if n := len(t.spare); n > 0 {
 		f := t.spare[n-1]
@@ -193,7 +194,7 @@ func (t *timeline) absorb(c *Client, was, now *frame) {
 			// Only numbers glide, so a blob that fails does not matter.
 			_ = fresh.Layout.Pack(before, old.Row(k), state.Exact|state.Hosted, before)
 			if _ = fresh.Layout.Pack(after, fresh.Row(j), state.Exact|state.Hosted, before); !slices.Equal(before.Words, after.Words) {
-				c.gliding.Add(fresh.Field, m, before, after)
+				c.corrections.Add(fresh.Field, m, before, after)
 			}
 		}
 	}

@@ -58,7 +58,7 @@ func (t *track) at(tick uint64) state.Record {
 // next is the input that follows the last change, unless another is added.
 func (t *track) next() state.Record { return t.at(t.ticks[len(t.ticks)-1] + 1) }
 
-// commandsOn returns those of a tick.
+// commandsOn returns a tick's commands.
 func (t *track) commandsOn(tick uint64) []note { return notesOn(t.commands, tick) }
 
 // size is about how many bytes the track holds.
@@ -91,7 +91,7 @@ func (s *stamp) read(r *wire.Reader) uint64 {
 	return uint64(*s)
 }
 
-// add adds a change, if an input is one.
+// add takes the input for a tick, and keeps it if it is a change.
 func (t *track) add(tick uint64, input state.Record) {
 	if !input.Equal(t.next()) {
 		t.ticks, t.words = append(t.ticks, tick), append(t.words, input.Words...)
@@ -110,7 +110,7 @@ func (t *track) writeInput(w *wire.Writer, s *stamp, tick uint64, input state.Re
 	t.ticks, t.words = append(t.ticks, tick), append(t.words, input.Words...)
 }
 
-// writeCommand adds one, and encodes it.
+// writeCommand adds a command, and encodes it.
 func (t *track) writeCommand(w *wire.Writer, s *stamp, command note) {
 	s.write(w, command.tick)
 	w.Uint(uint64(command.field))
@@ -118,7 +118,7 @@ func (t *track) writeCommand(w *wire.Writer, s *stamp, command note) {
 	t.commands = append(t.commands, command)
 }
 
-// read adds an entry of either kind, and returns about how many bytes that took.
+// read adds an input or a command, and returns about how many bytes that took.
 func (t *track) read(kind uint64, r *wire.Reader, s *stamp) int {
 	tick := s.read(r)
 	if kind != entryInput {

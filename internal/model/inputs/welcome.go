@@ -24,6 +24,7 @@ type recipe struct {
 	sound bool
 }
 
+// open writes the recipe, if the game allows one. untouched says that the State is as Setup left it.
 func (r *recipe) open(h *Host, untouched bool) {
 	w, settings := h.World(), h.Config.Settings
 	if !untouched || !h.Config.Rules.PureSetup || len(settings) > maxSettings {

@@ -12,7 +12,7 @@ func (h *Host) install(r *row, owner state.Player, truthful bool) {
 		epoch++
 	}
 	r.endAmendment()
-	r.reign(epoch, owner, remote)
+	r.setEpoch(epoch, owner, remote)
 	r.resting = r.resting && !remote
 	r.untold, r.recall = false, recall{}
 	r.resume()
@@ -65,14 +65,14 @@ func (h *Host) arbitrate(g *guest, r *row, c claim) {
 	t, p := r.table, g.Player()
 	switch unowned := h.Live.Unowned(r.owner); {
 	case r.decider() == p:
-	case !t.Loose() || t.ByHost || r.recall.open && (r.recall.heir != p || r.recall.claim == 0) || g.credit < h.spent-deedBurst:
+	case !t.Loose() || t.ByHost || r.recall.open && (r.recall.to != p || r.recall.claim == 0) || g.credit < h.spent-deedBurst:
 		g.refuse(r.id, c.number)
 	case !c.grab && (r.remote || c.epoch != r.epoch || !unowned && r.owner != p):
 		g.refuse(r.id, c.number)
 	case c.grab && r.held() && !unowned && r.owner != p:
 		g.refuse(r.id, c.number)
 	case r.remote:
-		h.recallRow(r, recall{heir: p, claim: c.number})
+		h.recallRow(r, recall{to: p, claim: c.number})
 	default:
 		truthful := r.resting && c.epoch == r.epoch && c.rested == t.stamp(r.value)+1 && !t.secretive
 		changed := r.setHeld(c.grab)
@@ -111,7 +111,7 @@ func (h *Host) recallRow(r *row, next recall) {
 	}
 	if w := h.player(r.owner).item(newsRecall); w != nil {
 		r.id.Write(w)
-		writePlayer(w, next.heir)
+		writePlayer(w, next.to)
 		w.Bool(next.claim == 0)
 	}
 }
@@ -119,21 +119,21 @@ func (h *Host) recallRow(r *row, next recall) {
 // disappoint refuses the claim that a row was recalled for, if there is one.
 func (h *Host) disappoint(r *row) {
 	if c := r.recall; c.claim != 0 && !c.void {
-		h.player(c.heir).refuse(r.id, c.claim)
+		h.player(c.to).refuse(r.id, c.claim)
 	}
 }
 
-// succeedDecider passes on a row that its decider has given up or lost, with an owner in mind.
-func (h *Host) succeedDecider(r *row, owner state.Player) {
+// reassign passes on a row that its decider has given up or lost, with an owner in mind.
+func (h *Host) reassign(r *row, owner state.Player) {
 	switch c := r.recall; {
 	case !c.open || c.void:
 	case c.claim == 0:
-		owner = c.heir
+		owner = c.to
 	case r.held():
 		h.disappoint(r)
 	default:
 		r.setHeld(true)
-		owner = c.heir
+		owner = c.to
 	}
 	if h.install(r, owner, false); !r.remote {
 		r.halt()
@@ -155,15 +155,15 @@ func (h *Host) seize(g *guest) {
 		w.Wide(g.term)
 		w.Wide(g.events)
 	}
-	h.inherit(g.Player())
+	h.reassignAll(g.Player())
 }
 
-// inherit takes the rows of a player who does not decide.
-func (h *Host) inherit(p state.Player) {
+// reassignAll passes on the rows of a player who no longer decides, and voids their claims.
+func (h *Host) reassignAll(p state.Player) {
 	for r := range h.rows {
-		r.recall.void = r.recall.void || r.recall.claim != 0 && r.recall.heir == p
+		r.recall.void = r.recall.void || r.recall.claim != 0 && r.recall.to == p
 		if r.decider() == p {
-			h.succeedDecider(r, p)
+			h.reassign(r, p)
 		}
 	}
 }

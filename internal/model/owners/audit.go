@@ -84,7 +84,7 @@ func (h *Host) auditOwn(r *row, i int, now state.Record, by author) {
 
 func (h *Host) auditRemote(r *row, m state.Meta, now state.Record, overrules bool) {
 	if m.Owner != r.owner {
-		h.recallRow(r, recall{heir: m.Owner})
+		h.recallRow(r, recall{to: m.Owner})
 	}
 	switch {
 	case r.table.alike(now, r.drawn) && m.Jumps == r.drawnJumps:

@@ -25,9 +25,9 @@ type Client struct {
 	input     state.Record
 	commands  queue // for the next Step
 	// held are the commands given while the player's rows are on their way back.
-	held      queue
-	returning bool
-	orders    []state.Record // scratch, by Commands field
+	held          queue
+	returning     bool
+	commandValues []state.Record // scratch, by Commands field
 
 	// deciding is false from when the client gives up its rows, or has them
 	// seized, until it has told the host that it is ready.
@@ -55,7 +55,7 @@ type Client struct {
 func NewClient(s *session.Client) *Client {
 	plan := s.Config.Rules.Plan
 	c := &Client{
-		Client: s, pad: model.NewPad(plan.Input), input: plan.Input.NewRecord(), orders: model.NewRecords(plan.Commands),
+		Client: s, pad: model.NewPad(plan.Input), input: plan.Input.NewRecord(), commandValues: model.NewRecords(plan.Commands),
 		events: newEventQueue(plan), corrections: glide.New(plan),
 		before: model.NewRecords(plan.Tables), after: model.NewRecords(plan.Tables),
 	}

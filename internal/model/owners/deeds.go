@@ -72,7 +72,7 @@ func (g *guest) act(data []byte) error {
 				h.arbitrate(g, r, c)
 			}
 		case deedHandover, deedValue, deedSpawn:
-			err = g.state(in, kind)
+			err = g.takeValue(in, kind)
 		case deedPost:
 			g.post(in)
 		case deedTook:
@@ -119,8 +119,8 @@ func (g *guest) mints(id state.ID) bool {
 	return true
 }
 
-// state takes a deed that carries a row's exact value.
-func (g *guest) state(in *wire.Reader, kind uint64) error {
+// takeValue takes a deed that carries a row's exact value.
+func (g *guest) takeValue(in *wire.Reader, kind uint64) error {
 	h, id := g.host, state.ReadID(in)
 	t, owner := h.tableOf(id), g.Player()
 	if t == nil || !t.shared() || t.ByHost {
@@ -140,7 +140,7 @@ func (g *guest) state(in *wire.Reader, kind uint64) error {
 			owner = 0
 		}
 		err := h.accept(r, s, whole)
-		h.succeedDecider(r, owner)
+		h.reassign(r, owner)
 		return err
 	case r.fresh || t.stamp(s.Record) >= t.stamp(r.value):
 		return h.accept(r, s, whole)
@@ -161,7 +161,7 @@ func (g *guest) spawn(t *table, id state.ID, s sample) error {
 	}
 	r := h.add(t, id)
 	r.spawner, g.spawns = g.Player(), g.spawns+t.bulk()
-	r.reign(1, g.Player(), true)
+	r.setEpoch(1, g.Player(), true)
 	err := h.accept(r, s, whole)
 	h.announceRowBut(g, r, true)
 	return err
@@ -196,7 +196,7 @@ func (g *guest) emit(in *wire.Reader) error {
 	if !in.OK() {
 		return in.Err()
 	}
-	log, record := h.Live.Events[field], h.values[field]
+	log, record := h.Live.Events[field], h.eventValues[field]
 	if log.Layout.ReadDelta(in, record, log.Layout.Zero(), record); !in.OK() {
 		return in.Err()
 	}

@@ -21,10 +21,10 @@ type guest struct {
 
 	// deciding says that their deeds count. Each time that it ends, a term does.
 	deciding  bool
-	returning bool // they have begun to again, and are yet to be told that they have their rows
+	returning bool // they decide again, and are yet to be told that they have their rows
 	term      uint64
 	deeds     queue
-	events    uint64 // how many of theirs have been acted on
+	events    uint64 // how many of their events have been acted on
 	seals     uint64 // likewise of seals, in this term
 	minted    []state.Mint
 	commands  queue
@@ -42,13 +42,13 @@ type guest struct {
 // limits is what a player cannot shed by coming again.
 type limits struct {
 	rates  session.Rates
-	credit int // bytes
-	spawns int // of theirs in the State
-	// posts counts likewise, by their targets' deciders, so that one who takes none holds up no other's.
+	credit int // the bytes of deeds that may yet be acted on
+	spawns int // the rows of theirs in the State, by table.bulk
+	// posts counts theirs in the State, by their targets' deciders, so that one who takes none holds up no other's.
 	posts map[state.Player]int
 	// returns is the bytes of news that may go on giving them back their rows, and on taking those again.
 	returns int
-	solvent bool // there were some when the tick began, so it gives back all the rows
+	solvent bool // returns was above zero as the tick began, so the tick gives back all their rows
 }
 
 func (h *Host) newLimits() limits {
@@ -112,7 +112,7 @@ func (g *guest) Succeed(visitor session.Visitor) {
 	h, old := g.host, visitor.(*guest)
 	old.close()
 	h.players[slices.Index(h.players, old)] = g
-	h.inherit(old.Player())
+	h.reassignAll(old.Player())
 	g.sit(old.seat, old.limits)
 	h.Live.ReplaceSeat(&g.seat)
 }
@@ -206,15 +206,15 @@ func (g *guest) misbehaved(what string, err error) {
 	g.Expel(sametick.ViolationProtocol, fmt.Errorf("%s: %w", what, err))
 }
 
-// runCommands hands Step those that are within their rates. A player who has
-// quit stays for one more tick, in which their last run.
+// runCommands hands Step the commands that are within their rates. A player who has
+// quit stays for one more tick, in which their last commands run.
 func (g *guest) runCommands() {
 	h, quitting := g.host, g.Leaving == sametick.Quit
 	g.commands.take(func(field int, data []byte) bool {
 		if g.Leaving != 0 && !quitting || !g.rates.Allow(field, h.Now) {
 			return false
 		}
-		if err := session.Deliver(h.Live.Commands[field], h.orders[field], g.Player(), h.Last, data); err != nil {
+		if err := session.Deliver(h.Live.Commands[field], h.commandValues[field], g.Player(), h.Last, data); err != nil {
 			g.ExpelForCommand(err)
 		}
 		g.item(newsRan)

@@ -1,11 +1,12 @@
 package owners
 
 import (
+	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/internal/state"
 	"github.com/sametick/sametick/internal/wire"
 )
 
-// readNews acts on a list of the host's.
+// readNews acts on a list of items from the host.
 func (c *Client) readNews(in *wire.Reader) error {
 	for {
 		var err error
@@ -29,7 +30,7 @@ func (c *Client) readNews(in *wire.Reader) error {
 		case newsJoined:
 			p := readPlayer(in)
 			if c.seated(p, true); c.mesh.on {
-				c.mesh.meet(c, p, in.String(maxAccount))
+				c.mesh.meet(c, p, in.String(sametick.MaxAccount))
 			}
 			if len(c.world.Players) > 2*MaxPlayers {
 				in.Fail()
@@ -39,7 +40,7 @@ func (c *Client) readNews(in *wire.Reader) error {
 			c.seated(p, false)
 			c.mesh.forget(p)
 		case newsSeized:
-			c.yieldTo(in.Wide(), in.Wide())
+			c.hearSeized(in.Wide(), in.Wide())
 		case newsRestored:
 			c.releaseCommands()
 		case newsGlobals:
@@ -87,7 +88,7 @@ func (c *Client) readRow(in *wire.Reader) error {
 		}
 	}
 	claimed, broken := r.claim != 0, r.broken
-	r.reign(epoch, owner, remote)
+	r.setEpoch(epoch, owner, remote)
 	r.jumps, r.fresh, r.resting = jumps, !same, form.Exact() && !remote
 	r.local, r.guessed = false, false
 	switch {
@@ -140,7 +141,7 @@ func (c *Client) readAbout(in *wire.Reader, kind uint64) {
 			c.Counts.Corrections++
 		}
 	case kind == newsRecall:
-		asked := recall{open: true, heir: readPlayer(in)}
+		asked := recall{open: true, to: readPlayer(in)}
 		if forced := in.Bool(); !forced {
 			asked.claim = 1
 		}
@@ -184,8 +185,8 @@ func (c *Client) readNewPost(in *wire.Reader) {
 	c.world.Settle()
 }
 
-// yieldTo takes word that the host has seized the player's rows, having acted on so many of their events.
-func (c *Client) yieldTo(term, events uint64) {
+// hearSeized takes word that the host has seized the player's rows, having acted on so many of their events.
+func (c *Client) hearSeized(term, events uint64) {
 	if c.deciding {
 		c.Counts.Corrections++
 	}

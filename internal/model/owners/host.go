@@ -19,13 +19,13 @@ type Host struct {
 	roster
 	players []*guest // the seated, in order of Player
 
-	values  []state.Record // scratch, by Events field
-	orders  []state.Record // scratch, by Commands field
-	echoes  []echo
-	order   []model.EventRef // scratch
-	named   []state.Player   // scratch
-	spent   int              // bytes of rows put in the news, to charge whoever caused them
-	pending bool             // a table of posts has to settle
+	eventValues   []state.Record // scratch, by Events field
+	commandValues []state.Record // scratch, by Commands field
+	echoes        []echo
+	order         []model.EventRef // scratch
+	named         []state.Player   // scratch
+	spent         int              // bytes of rows put in the news, to charge whoever caused them
+	pending       bool             // a table of posts has to settle
 }
 
 // NewHost sets up a match, and runs its Start hook.
@@ -43,7 +43,7 @@ func NewHost(cfg session.HostConfig) (*Host, error) {
 	}
 	w := h.Live
 	h.open(w, 0, func(p state.Player) bool { return h.present(p) == nil }, cfg.Discarded)
-	h.values, h.orders = model.NewRecords(w.Plan.Events), model.NewRecords(w.Plan.Commands)
+	h.eventValues, h.commandValues = model.NewRecords(w.Plan.Events), model.NewRecords(w.Plan.Commands)
 	for _, t := range h.stores() {
 		t.reckon = t.Policy.Reckon.Float()
 	}

@@ -34,7 +34,7 @@ func TestAClientCannotSpeakForAnothersRow(t *testing.T) {
 	forged := cheat.forge(target)
 	forged.value.Words[0], forged.value.Words[1] = 1<<40, 666
 	forged.resume()
-	c.state(deedValue, forged)
+	c.sendValue(deedValue, forged)
 	target.Write(c.deed(deedRemove))
 	for _, id := range []state.ID{target, c.tables[3].rows[0].id} { // neither is loose
 		w := c.deed(deedClaim)
@@ -226,7 +226,7 @@ func (s *seat) sendMangled(random *rand.Rand, g *guest) {
 		switch kind := uint64(1 + random.IntN(deedAway)); kind {
 		case deedValue, deedSpawn, deedHandover:
 			if c.decides(r) {
-				c.state(kind, r)
+				c.sendValue(kind, r)
 			}
 		case deedRemove, deedKeep, deedAmended, deedTook:
 			if !r.table.Loose() {

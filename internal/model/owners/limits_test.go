@@ -45,7 +45,7 @@ func TestAForgedVelocityIsConfined(t *testing.T) {
 	c, forged := cheat.side, cheat.side.find(idOf(id))
 	forged.table.velocity(forged.value)[0] = 1 << 60
 	forged.table.setStamp(forged.value, c.world.Tick)
-	c.state(deedValue, forged)
+	c.sendValue(deedValue, forged)
 	c.sendDeeds()
 	for range 30 {
 		r.run(frame)

@@ -12,8 +12,8 @@ import (
 // backlog is how many reliable bytes may wait for a client that is still sent unreliable events.
 const backlog = 8 << 10
 
-// item starts one of a guest's news, or returns nil if they are to have none.
-// A welcome holds all of its tick but the events.
+// item starts an item of a guest's news, or returns nil if they are to have none.
+// Until their welcome they get only events, as it holds all else of its tick.
 func (g *guest) item(kind uint64) *wire.Writer {
 	if !g.Playing() || g.Absent() || !g.welcomed && kind != newsEvent {
 		return nil
@@ -180,7 +180,7 @@ func (h *Host) writeSeat(w *wire.Writer, p state.Player) {
 }
 
 func (h *Host) announceEvent(ref model.EventRef, origin echo) error {
-	log, e, record := ref.Log, ref.Entry(), h.values[ref.Log.Index]
+	log, e, record := ref.Log, ref.Entry(), h.eventValues[ref.Log.Index]
 	if err := log.Layout.Pack(record, log.Value(ref.Index), state.Coarse, record); err != nil {
 		return err
 	}
@@ -224,7 +224,7 @@ func (g *guest) tellFate(number uint64, confirmed bool) {
 	}
 }
 
-// writeTick gives the present one, as a step from the last in the guest's news.
+// writeTick gives the present tick, as a step from the last in the guest's news.
 func (g *guest) writeTick(w *wire.Writer) {
 	w.Uint(g.host.Live.Tick - g.newsTick)
 	g.newsTick = g.host.Live.Tick

@@ -15,14 +15,14 @@ const (
 	oddsStep = iota
 	oddsTable
 	oddsAge
-	feedOdds
+	headerOdds
 )
 
 const (
 	// Updates' numbers and ticks travel as their low bits.
 	numberBits, tickBits = 16, 20
-	// window is how many of a row's latest samples both ends keep, beside its baseline.
-	window = 32
+	// keptSamples is how many of a row's latest samples both ends keep, beside its baseline.
+	keptSamples = 32
 	// maxUpdateRows bounds the work that one update can cause.
 	maxUpdateRows = 512
 	// welcomeNumber is that of the update which a welcome stands for.
@@ -71,7 +71,7 @@ func (t *trail) push(s carried) {
 	record := t.table.take()
 	record.Set(s.Record)
 	s.Record = record
-	if t.samples = append(t.samples, s); len(t.samples) > window+1 {
+	if t.samples = append(t.samples, s); len(t.samples) > keptSamples+1 {
 		t.drop(1, 2)
 	}
 }

@@ -35,7 +35,7 @@ func (ro *roster) open(w *model.World, me state.Player, speaks func(state.Player
 	ro.world, ro.timing = w, model.NewTiming(w.TickRate)
 	ro.share = state.Share{Me: me, Speaks: speaks, Discard: discarded}
 	w.Share = &ro.share
-	ro.odds.Add(feedOdds)
+	ro.odds.Add(headerOdds)
 	for _, store := range w.Tables {
 		ro.tables = append(ro.tables, newTable(store, false, &ro.odds, w.TickRate))
 	}
@@ -81,7 +81,7 @@ func (ro *roster) decides(r *row) bool { return r != nil && r.decider() == ro.sh
 
 func (ro *roster) simulates(r *row) bool { return r.claim != 0 || ro.decides(r) }
 
-// records lists those that a row keeps for good.
+// records lists the records that a row keeps for good.
 func (r *row) records() [6]*state.Record {
 	return [...]*state.Record{&r.value, &r.drawn, &r.public.Record, &r.private.Record, &r.base, &r.prior}
 }

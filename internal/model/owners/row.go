@@ -7,7 +7,7 @@ import (
 	"github.com/sametick/sametick/internal/state"
 )
 
-// row is what a peer knows of one, beside its World.
+// row is what a peer knows of one of the State's rows, beside its World.
 type row struct {
 	id    state.ID
 	table *table
@@ -60,23 +60,23 @@ type hosted struct {
 // recall is a row's way back from its decider to someone else.
 type recall struct {
 	open  bool
-	heir  state.Player
-	claim uint64 // the heir's, or zero if the host gives the row away
-	void  bool   // the heir has since lost the right
+	to    state.Player
+	claim uint64 // theirs, or zero if the host gives the row away
+	void  bool   // they have since lost the right
 	since time.Duration
 }
 
 // played is a client's part of a row.
 type played struct {
-	claim    uint64       // the number of the newest that awaits an answer
+	claim    uint64       // the number of the newest claim that awaits an answer
 	grabbed  bool         // that one is a grab
 	base     state.Record // what the claim started from
 	recalled recall
-	local    bool // it was spawned here, and the host has not named it
-	guessed  bool // it was handed over here, and the host has not said to whom
-	owed     bool // the host is to be sent it exactly
-	changed  bool // since it last was
-	amended  uint64
+	local    bool   // it was spawned here, and the host has not named it
+	guessed  bool   // it was handed over here, and the host has not said to whom
+	owed     bool   // the host is to be sent it exactly
+	changed  bool   // since it was last sent exactly
+	amended  uint64 // amendments that the host has yet to hear were taken
 
 	prior      state.Record // drawn, a tick before
 	priorJumps uint8
@@ -92,8 +92,8 @@ func (r *row) decider() state.Player {
 	return 0
 }
 
-// reign starts an epoch.
-func (r *row) reign(epoch uint32, owner state.Player, remote bool) {
+// setEpoch starts one, with its owner and whether they decide the row.
+func (r *row) setEpoch(epoch uint32, owner state.Player, remote bool) {
 	r.epoch, r.owner, r.remote = epoch, owner, remote
 	r.fresh, r.stale, r.broken = true, true, true
 }
@@ -131,7 +131,8 @@ func (r *row) note(now state.Record, jumps uint8, tick uint64) {
 	}
 }
 
-// foreseen reports that those who have was would reckon their way near enough to now.
+// foreseen reports that a peer who has the value was would reckon its way near
+// enough to the value now, and that was is less than longest ticks older.
 func (t *table) foreseen(was, now state.Record, longest uint64) bool {
 	stamp := t.stamp(now)
 	if t.reckon == 0 || !t.moving(now) || stamp-t.stamp(was) >= longest {

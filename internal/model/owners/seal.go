@@ -2,8 +2,8 @@ package owners
 
 import "math"
 
-// untold stands for the mark of a message that is yet to be sent.
-const untold = math.MaxUint64
+// unsentMark stands for the mark of a message that is yet to be sent.
+const unsentMark = math.MaxUint64
 
 // sealing ties a client's values, which are unreliable, to its deeds, so that a takeover
 // keeps both or neither: no shot without its cost, and no cost without its shot.
@@ -36,5 +36,5 @@ func (c *Client) seal() {
 		c.allowance -= (w.Len() - before) / 8
 	}
 	c.deed(deedSeal)
-	c.seals, c.sealMark = c.seals+1, untold
+	c.seals, c.sealMark = c.seals+1, unsentMark
 }

@@ -61,7 +61,7 @@ func (c *Client) step() error {
 	c.Config.Lies.Forge(c.input)
 	plan.Input.UnpackInput(c.seat.Input, c.input)
 	c.commands.take(func(field int, data []byte) bool {
-		_ = session.Deliver(w.Commands[field], c.orders[field], c.Player(), c.last, data) // Send has checked it
+		_ = session.Deliver(w.Commands[field], c.commandValues[field], c.Player(), c.last, data) // Send has checked it
 		return true
 	})
 	w.Step()
@@ -125,11 +125,11 @@ func (c *Client) reportRows(t *table) error {
 func (c *Client) spawned(t *table, i int, now state.Record) {
 	m := t.Meta()[i]
 	r := c.add(t, m.ID)
-	r.reign(1, c.Player(), true)
+	r.setEpoch(1, c.Player(), true)
 	r.note(now, m.Jumps, c.world.Tick)
 	r.local, r.broken, r.priorJumps = true, false, m.Jumps
 	r.prior.Set(now)
-	c.state(deedSpawn, r)
+	c.sendValue(deedSpawn, r)
 	c.binding = true
 	if m.Owner != r.owner {
 		c.handOver(r, m.Owner)
@@ -168,7 +168,7 @@ func (c *Client) moved(r *row, i int, now state.Record) {
 	switch {
 	case recall.open && (recall.claim == 0 || !held):
 		c.handOver(r, m.Owner)
-		r.owner, r.remote = recall.heir, recall.heir != 0 && recall.heir != c.Player()
+		r.owner, r.remote = recall.to, recall.to != 0 && recall.to != c.Player()
 		return
 	case m.Owner != r.owner:
 		c.binding = c.binding || m.Owner != 0
@@ -179,7 +179,7 @@ func (c *Client) moved(r *row, i int, now state.Record) {
 	}
 	if owed {
 		t.setStamp(r.value, tick)
-		c.state(deedValue, r)
+		c.sendValue(deedValue, r)
 	}
 }
 
@@ -212,13 +212,14 @@ func (c *Client) handOver(r *row, owner state.Player) {
 	w.Uint(uint64(r.jumps))
 	r.table.write(w, r.value)
 	r.guessed = true
-	if r.reign(r.epoch+1, owner, owner != 0 && owner != c.Player()); owner == 0 {
+	if r.setEpoch(r.epoch+1, owner, owner != 0 && owner != c.Player()); owner == 0 {
 		r.halt()
 		r.resting = r.table.Loose()
 	}
 }
 
-func (c *Client) state(kind uint64, r *row) { r.writeValue(c.deed(kind)) }
+// sendValue does a deed that carries the exact value of a row.
+func (c *Client) sendValue(kind uint64, r *row) { r.writeValue(c.deed(kind)) }
 
 func (r *row) writeValue(w *wire.Writer) {
 	r.changed = false
@@ -234,7 +235,7 @@ func (c *Client) giveUp() {
 	}
 	for r := range c.rows {
 		if c.decides(r) {
-			c.state(deedValue, r)
+			c.sendValue(deedValue, r)
 		}
 	}
 	c.deed(deedAway)
@@ -248,7 +249,7 @@ func (c *Client) surrender() {
 	c.commands.clear()
 	for r := range c.rows {
 		if c.decides(r) {
-			r.reign(r.epoch, r.owner, false)
+			r.setEpoch(r.epoch, r.owner, false)
 			r.halt()
 		}
 		r.unclaim()
@@ -262,7 +263,7 @@ func (r *row) unclaim() {
 	}
 }
 
-// deed starts one.
+// deed starts a deed of a kind, and returns where to write the rest.
 func (c *Client) deed(kind uint64) *wire.Writer {
 	if c.deeds.Len() > 8*batchBytes {
 		c.sendDeeds()
@@ -271,7 +272,7 @@ func (c *Client) deed(kind uint64) *wire.Writer {
 	return &c.deeds
 }
 
-// sendDeeds sends a tick's as one message, so that the host acts on all or none.
+// sendDeeds sends a tick's deeds as one message, so that the host acts on all or none.
 func (c *Client) sendDeeds() {
 	if c.deeds.Len() == 0 {
 		return
@@ -280,7 +281,7 @@ func (c *Client) sendDeeds() {
 	w.Copy(c.deeds.Bytes(), 0, c.deeds.Len())
 	w.Uint(0)
 	c.deeds.Reset()
-	if c.tell(w); c.sealMark == untold {
+	if c.tell(w); c.sealMark == unsentMark {
 		c.sealMark = c.Conn.Mark()
 	}
 }

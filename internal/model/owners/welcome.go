@@ -9,9 +9,6 @@ import (
 	"github.com/sametick/sametick/internal/wire"
 )
 
-// maxAccount is the most bytes of an account's name.
-const maxAccount = 1024
-
 // welcome sends the whole match, as a first update.
 func (g *guest) welcome() error {
 	h := g.host

@@ -57,7 +57,7 @@ type Client struct {
 	Desync *model.Desync
 	// Unpaused, if a model sets it, is called as the match goes on after standing still.
 	Unpaused func()
-	// WasRemoved is a model's answer to the View's.
+	// WasRemoved is the present side's answer to the View's WasRemoved, which outlives a migration.
 	WasRemoved func(table int, id state.ID) bool
 
 	open       func(*Client) (Side, error)
@@ -91,7 +91,7 @@ type Client struct {
 
 // NewClient starts a session. It calls open once it knows its Terms.
 func NewClient(cfg ClientConfig, open func(*Client) (Side, error)) (*Client, error) {
-	if err := cmp.Or(cfg.Hello.Validate(), cfg.Limits.Check(), CheckInputDelay(cfg.InputDelay)); err != nil {
+	if err := cmp.Or(cfg.Hello.Validate(), cfg.Limits.Check(), checkInputDelay(cfg.InputDelay)); err != nil {
 		return nil, err
 	}
 	c := &Client{Config: cfg, open: open, view: cfg.Rules.NewWorld(state.Viewing), line: line{link: cfg.Dial()}}
@@ -122,7 +122,7 @@ func (c *Client) TickRate() int { return c.Terms.TickRate }
 // Results are those of a match that has ended.
 func (c *Client) Results() []state.Result { return c.results }
 
-// LastDesync is Desync.
+// LastDesync returns Desync, for those who have the Client as an interface.
 func (c *Client) LastDesync() *model.Desync { return c.Desync }
 
 // SetOff replaces the set of techniques that are switched off.
@@ -133,7 +133,7 @@ func (c *Client) On(t sametick.Techniques) bool { return c.Config.Off&t == 0 }
 
 // SetInputDelay replaces the config's.
 func (c *Client) SetInputDelay(d time.Duration) error {
-	err := CheckInputDelay(d)
+	err := checkInputDelay(d)
 	if err == nil {
 		c.Config.InputDelay = d
 	}

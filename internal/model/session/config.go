@@ -51,11 +51,11 @@ type HostConfig struct {
 	// Debug lets clients switch off deltas and pacing, which costs the host bandwidth.
 	Debug bool
 
-	// These three are for the input models.
+	// These three are for the input models. Owners also reads Mesh and Turns.WaiveSecrets.
 	Turns sametick.Turns
-	// Mesh says that players also send their inputs straight to each other.
+	// Mesh says that players also send their inputs straight to each other, or under owners their rows.
 	Mesh bool
-	// Took, if set, hears for each player and tick up to which tick their inputs had come.
+	// Took, if set, hears as a player's input for a tick is decided, and is given the last tick for which theirs had come.
 	Took func(p state.Player, tick, given uint64)
 
 	// Discarded, if set, hears under owners of each thing that Step did to a field, and that did not count.
@@ -165,8 +165,8 @@ func (l Limits) Check() error {
 // MaxInputDelay is the longest that an input model holds an input back.
 const MaxInputDelay = 1500 * time.Millisecond
 
-// CheckInputDelay reports one that cannot be asked for.
-func CheckInputDelay(d time.Duration) error {
+// checkInputDelay reports one that cannot be asked for.
+func checkInputDelay(d time.Duration) error {
 	if d > MaxInputDelay {
 		return fmt.Errorf("an input delay of %v is past the limit of %v", d, MaxInputDelay)
 	}

@@ -67,8 +67,8 @@ func (g *gate) pass(c *Client) {
 	g.waiting = kept
 }
 
-// cut drops what a lost host had not confirmed. Its model has every reliable
-// event up to received, and has just cancelled its predictions, from the index on.
+// cut drops what a lost host had not confirmed. The model has had every reliable event up to
+// the tick received. It has just cancelled its predictions, which wait from the index cancelled on.
 func (g *gate) cut(received uint64, cancelled int) {
 	g.seen = max(g.seen, min(max(received, g.arrears), g.confirmed))
 	kept := g.waiting[:0]

@@ -15,11 +15,12 @@ import (
 type Estate struct {
 	Model sametick.Model
 	World *model.World
-	// Heirs are the accounts of the others, and Deposed that of the last host,
-	// whose player has Departed if it said so. The new host starts at Now, and waits up to Patience for the players.
-	Heirs         []string
-	Deposed       string
-	Departed      bool
+	// Heirs are the accounts of the other heirs, and Deposed is that of the last host.
+	Heirs   []string
+	Deposed string
+	// Departed says that the last host's player has quit, and so is not kept a seat.
+	Departed bool
+	// The new host starts at Now, and waits up to Patience for the players.
 	Now, Patience time.Duration
 
 	chronicle Chronicle
@@ -55,7 +56,7 @@ func (h *Host) Inherit() {
 		}
 	}
 	for _, d := range h.Chronicle.entries {
-		if d.field != kickDeed {
+		if d.field != kickEntry {
 			continue
 		}
 		if g := h.Guest(h.Chronicle.playersOf(d)[0]); g != nil {
@@ -100,7 +101,7 @@ func (g *Guest) sendArrears(back *model.Return) {
 // seatless is the goodbye of a player who returns to find their seat gone.
 func (h *Host) seatless(p state.Player) *model.Goodbye {
 	for _, d := range h.Chronicle.entries {
-		if d.field == kickDeed && h.Chronicle.playersOf(d)[0] == p {
+		if d.field == kickEntry && h.Chronicle.playersOf(d)[0] == p {
 			return &model.Goodbye{Reason: model.ErrKicked, Detail: string(h.Chronicle.valueOf(d))}
 		}
 	}

@@ -73,8 +73,8 @@ type Terms struct {
 	// HostTimeout is zero unless the match can migrate.
 	HostTimeout time.Duration
 
-	since      uint64 // the last tick before the client came, if it can
-	maxMessage int    // zero if the client gets none
+	since      uint64 // the last tick before the client came, if the match can migrate
+	maxMessage int    // the most bytes in a reliable message, or zero if the client can have no messages
 }
 
 func (t *Terms) write(w *wire.Writer) {

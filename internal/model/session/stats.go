@@ -57,7 +57,7 @@ type ClientStats struct {
 	InputDelay time.Duration
 	// WaitingFor is a player for whom the match stands still, or zero.
 	WaitingFor state.Player
-	// Showing is the match time in the View, under an input model.
+	// Showing is the match time in the View, under an input model or owners.
 	Showing time.Duration
 
 	Snapshots, Rows int64 // updates received, and the changed rows in them

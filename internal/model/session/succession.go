@@ -12,15 +12,15 @@ import (
 // Migration says whether a match outlives its host.
 type Migration struct {
 	On bool
-	// Timeout is how long a host may be silent before an heir takes over. Default: DefaultHostTimeout.
+	// Timeout is how long a host may be silent before an heir takes over. Default: defaultHostTimeout.
 	Timeout time.Duration
 	// Self is the account of the host's own player, who cannot be an heir.
 	Self string
 }
 
 const (
-	// DefaultHostTimeout is well above the silences of a working link.
-	DefaultHostTimeout = 2 * time.Second
+	// defaultHostTimeout is well above the silences of a working link.
+	defaultHostTimeout = 2 * time.Second
 
 	shortestHostTimeout, longestHostTimeout = 500 * time.Millisecond, time.Minute
 
@@ -33,7 +33,7 @@ const (
 
 // Complete fills in the default, and checks the timeout against the resume window, which may be zero.
 func (m *Migration) Complete(window time.Duration) error {
-	m.Timeout = cmp.Or(m.Timeout, DefaultHostTimeout)
+	m.Timeout = cmp.Or(m.Timeout, defaultHostTimeout)
 	if longest := min(longestHostTimeout, cmp.Or(window, DefaultResumeWindow)/3); m.On && (m.Timeout < shortestHostTimeout || m.Timeout > longest) {
 		return fmt.Errorf("a host timeout of %v is out of range; use %v to %v, which is a third of the resume window or a minute", m.Timeout, shortestHostTimeout, longest)
 	}
@@ -215,14 +215,14 @@ func (g *Guest) tellConfirmed() {
 	if g.absent || !g.Playing() || h.confirmed <= g.confirmed {
 		return
 	}
-	deeds := h.Chronicle.between(g.confirmed, h.confirmed)
-	if g.confirmed = h.confirmed; g.joinConfirmed && !slices.ContainsFunc(deeds, func(d deed) bool { return h.Chronicle.concerns(d, g.Seats) }) {
+	entries := h.Chronicle.between(g.confirmed, h.confirmed)
+	if g.confirmed = h.confirmed; g.joinConfirmed && !slices.ContainsFunc(entries, func(d entry) bool { return h.Chronicle.concerns(d, g.Seats) }) {
 		return
 	}
 	w := h.Message(msgConfirmed)
 	w.Uint(g.confirmed - g.toldConfirmed)
 	for _, seat := range g.Seats {
-		w.Uint(h.Chronicle.commands(deeds, seat.Player))
+		w.Uint(h.Chronicle.commands(entries, seat.Player))
 	}
 	g.toldConfirmed, g.joinConfirmed = g.confirmed, true
 	g.Send(w)

@@ -26,7 +26,7 @@ type Understudy struct {
 	commands []state.Record // scratch, by field
 }
 
-// Command is an encoded one.
+// Command is one of a bot's commands, encoded.
 type Command struct {
 	Field int
 	Data  []byte

@@ -56,7 +56,7 @@ const leastPriority, greatestPriority = 1e-3, 1e3
 
 // gather finds what the client needs.
 func (b *builder) gather(g *guest, last bool) error {
-	b.tick, b.insistent, b.whole = g.host.world.Tick, last, g.off&sametick.SendDeltas != 0
+	b.tick, b.insistent, b.whole = g.host.Live.Tick, last, g.off&sametick.SendDeltas != 0
 	b.visible = -1 // the global fields are no row
 	for i := range g.tables {
 		if err := b.gatherTable(g, &g.tables[i]); err != nil {
@@ -75,7 +75,7 @@ func (b *builder) gatherTable(g *guest, t *feedTable) error {
 	d.cover(len(t.links), t.Shape.Width)
 	b.gatherSteady(g, t)
 	// A row that is not the player's own needs no judging, unless the game has a say.
-	plain, book := g.host.world.Relevance == nil, t.Book(state.Coarse)
+	plain, book := g.host.Live.Relevance == nil, t.Book(state.Coarse)
 	for w, used := range t.used {
 		for word := used &^ t.steady[w]; word != 0; word &= word - 1 {
 			index := lowest(w, word)
@@ -128,7 +128,7 @@ func (b *builder) meet(g *guest, t *feedTable, slot ledger.Slot) error {
 	}
 	t.draft.cover(len(t.links), t.Shape.Width)
 	// What a Radius would have hidden before the player joined is no secret.
-	if g.host.world.Relevance != nil || t.inner > 0 && g.sent != 0 {
+	if g.host.Live.Relevance != nil || t.inner > 0 && g.sent != 0 {
 		t.links[index].seen = b.tick
 	}
 	b.offer(g, t, index, t.Book(form).Now(slot), weight)

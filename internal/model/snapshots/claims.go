@@ -92,16 +92,16 @@ func (g *guest) readClaims(r *wire.Reader, newest uint64) {
 		m.claimed = m.claimed[:0]
 		return
 	}
-	m.heard = h.world.Tick
+	m.heard = h.Live.Tick
 	current := r.Bits(rebukeBits) == g.rebukes&(1<<rebukeBits-1)
 	count := uint64(r.Within(r.Uint(), maxClaimedTicks))
 	head := newest - uint64(r.Int())
 	// Claims for old ticks would let a row that has stood still spend all that time at once.
-	stale := model.Minus(h.world.Tick, h.timing.Ticks(inputLife))
+	stale := model.Minus(h.Live.Tick, h.timing.Ticks(inputLife))
 	var last [maxClaimedRows]claim
 	for n := range count {
 		tick := head + 1 - count + n
-		fresh := current && tick > max(m.received, stale) && tick <= h.world.Tick+h.timing.Ticks(maxPrediction)
+		fresh := current && tick > max(m.received, stale) && tick <= h.Live.Tick+h.timing.Ticks(maxPrediction)
 		for m.claimed = m.claimed[:0]; r.Bool(); {
 			c := &last[r.Within(uint64(len(m.claimed)), maxClaimedRows-1)]
 			if r.Bool() {
@@ -116,7 +116,7 @@ func (g *guest) readClaims(r *wire.Reader, newest uint64) {
 				c.place[axis] += r.Delta()
 			}
 			if m.claimed = append(m.claimed, c.id); fresh && len(m.waiting) < maxClaimedRows*h.timing.ring(maxPrediction) {
-				m.waiting = append(m.waiting, waitingClaim{*c, tick, max(tick, h.world.Tick+1+g.inputs.hold)})
+				m.waiting = append(m.waiting, waitingClaim{*c, tick, max(tick, h.Live.Tick+1+g.inputs.hold)})
 			}
 		}
 		if fresh {

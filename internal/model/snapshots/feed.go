@@ -43,7 +43,7 @@ type feed struct {
 }
 
 func (h *Host) newFeed() feed {
-	tick := h.world.Tick
+	tick := h.Live.Tick
 	f := feed{models: codec.NewModels(h.format.model), joinedAt: tick, news: bulletin{tick: tick}, rumours: bulletin{first: tick, tick: tick}}
 	for _, t := range h.tables {
 		table := feedTable{hostTable: t}
@@ -65,9 +65,9 @@ func (g *guest) snapshotDue() bool {
 		return false
 	case g.sent == 0:
 		return true
-	case h.world.Tick-g.sent < g.Interval && g.sent != g.joinedAt: // a join ends with the second
+	case h.Live.Tick-g.sent < g.Interval && g.sent != g.joinedAt: // a join ends with the second
 		return false
-	case g.off&sametick.AdaptRate == 0 && h.world.Tick-g.sent < h.timing.snapshotInterval(g.Conn.RTT()):
+	case g.off&sametick.AdaptRate == 0 && h.Live.Tick-g.sent < h.timing.snapshotInterval(g.Conn.RTT()):
 		return false
 	}
 	return g.Conn.Ready(h.Now)
@@ -77,7 +77,7 @@ func (g *guest) snapshotDue() bool {
 // their welcome, and the last of a match, have no budget and cannot be lost.
 func (g *guest) sendSnapshot(last bool) error {
 	h, b := g.host, &g.host.builder
-	tick, first := h.world.Tick, g.sent == 0
+	tick, first := h.Live.Tick, g.sent == 0
 	if g.flushNews(); !g.Playing() {
 		return nil
 	}
@@ -161,6 +161,7 @@ func (g *guest) encode(m *memo) {
 	b.encode(g, baseline)
 }
 
+// commit notes that the snapshot of a memo is sent as it was last encoded.
 func (g *guest) commit(m *memo) {
 	h, tick := g.host, m.tick
 	complete := h.builder.commit(g, m)

@@ -45,7 +45,7 @@ func (g *guest) Enter() {
 	h := g.host
 	g.sit(g.Seats[0])
 	h.players = append(h.players, g)
-	h.world.Join(&g.seat)
+	h.Live.Join(&g.seat)
 }
 
 // Succeed implements session.Visitor. What limits a player is kept, so that coming again gains nothing.
@@ -54,7 +54,7 @@ func (g *guest) Succeed(visitor session.Visitor) {
 	g.sit(old.seat)
 	g.commands.Rates, g.movement.rows = old.commands.Rates, old.movement.rows
 	h.players[slices.Index(h.players, old)] = g
-	h.world.ReplaceSeat(&g.seat)
+	h.Live.ReplaceSeat(&g.seat)
 	old.closeFeed()
 }
 
@@ -63,11 +63,11 @@ func (g *guest) Inherit() {
 	h := g.host
 	g.sit(g.Seats[0])
 	h.players = append(h.players, g)
-	h.world.ReplaceSeat(&g.seat)
+	h.Live.ReplaceSeat(&g.seat)
 }
 
 func (g *guest) sit(seat state.Seat) {
-	h, plan := g.host, g.host.world.Plan
+	h, plan := g.host, g.host.Live.Plan
 	g.seat = seat
 	g.seat.Input = h.Config.Rules.NewInput()
 	g.inputs, g.commands, g.feed = newInputBuffer(plan, h.format, h.timing), newCommandQueue(plan.Commands), h.newFeed()
@@ -77,7 +77,7 @@ func (g *guest) sit(seat state.Seat) {
 func (g *guest) Exit() {
 	h := g.host
 	h.players = slices.DeleteFunc(h.players, func(other *guest) bool { return other == g })
-	if h.world.Leave(g.seat.Player, uint8(g.Leaving)); h.Ended() {
+	if h.Live.Leave(g.seat.Player, uint8(g.Leaving)); h.Ended() {
 		h.departed[g.seat.Player] = g
 		return
 	}
@@ -119,7 +119,7 @@ func (g *guest) Update(data []byte, at time.Duration) error {
 		g.off &^= sametick.SendDeltas | sametick.AdaptRate
 	}
 	g.Conn.Unpaced = g.off&sametick.AdaptRate != 0
-	newest, afresh := g.inputs.read(&r, g.host.world.Tick+1, at, g.host.Now-at)
+	newest, afresh := g.inputs.read(&r, g.host.Live.Tick+1, at, g.host.Now-at)
 	if g.checkClock(newest); afresh {
 		g.commands.hasten()
 		g.movement.waiting, g.movement.received = g.movement.waiting[:0], 0
@@ -136,7 +136,7 @@ const hastyTime = 5 * time.Second
 
 func (g *guest) checkClock(newest uint64) {
 	h := g.host
-	switch tick := h.world.Tick; {
+	switch tick := h.Live.Tick; {
 	case newest <= tick+h.timing.Ticks(2*maxPrediction):
 		g.hastySince = 0
 	case g.hastySince == 0 || g.Conn.Unanswered(h.Now) > time.Second:
@@ -149,8 +149,8 @@ func (g *guest) checkClock(newest uint64) {
 
 func (g *guest) queueCommand(r *wire.Reader) error {
 	h := g.host
-	field := r.Within(r.Uint(), len(h.world.Commands)-1)
-	tick := conn.Expand(r.Bits(tickBits), tickBits, h.world.Tick)
+	field := r.Within(r.Uint(), len(h.Live.Commands)-1)
+	tick := conn.Expand(r.Bits(tickBits), tickBits, h.Live.Tick)
 	value := r.Rest()
 	if !r.OK() {
 		return r.Err()
@@ -159,9 +159,9 @@ func (g *guest) queueCommand(r *wire.Reader) error {
 		return fmt.Errorf("%w: %d commands wait", model.ErrRateLimited, len(g.commands.list))
 	}
 	if g.inputs.hold > 0 {
-		tick = max(tick, h.world.Tick+1+g.inputs.hold)
+		tick = max(tick, h.Live.Tick+1+g.inputs.hold)
 	}
-	g.commands.push(min(tick, h.world.Tick+h.timing.Ticks(maxPrediction)), field, value)
+	g.commands.push(min(tick, h.Live.Tick+h.timing.Ticks(maxPrediction)), field, value)
 	return nil
 }
 
@@ -173,10 +173,10 @@ func (g *guest) runCommands() {
 	quitting := g.Leaving == sametick.Quit
 	for len(q.list) > 0 && (g.Leaving == 0 || quitting) {
 		c := q.list[0]
-		if c.tick > h.world.Tick && !quitting || !q.Allow(c.field, h.Now) {
+		if c.tick > h.Live.Tick && !quitting || !q.Allow(c.field, h.Now) {
 			break
 		}
-		if err := q.run(h.world.World, g.seat.Player, h.Last, c, 0); err != nil {
+		if err := q.run(h.World(), g.seat.Player, h.Last, c, 0); err != nil {
 			g.ExpelForCommand(err)
 		}
 		q.pop()
@@ -188,7 +188,7 @@ func (g *guest) runCommands() {
 
 // standIn gives Step the bot's input and commands, if one plays for the guest.
 func (g *guest) standIn() {
-	u, w := g.Understudy(0), g.host.world
+	u, w := g.Understudy(0), g.host.Live
 	if u == nil {
 		return
 	}

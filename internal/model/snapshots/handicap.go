@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	// LongestTimeDelay is the most that a host may delay a player by.
-	LongestTimeDelay = time.Second
+	// longestTimeDelay is the most that a host may delay a player by.
+	longestTimeDelay = time.Second
 
 	// lagSmoothing is the time over which a player's lag is averaged, so that one
 	// bad moment on one link does not slow everyone.
@@ -74,7 +74,7 @@ func (h *Host) evenOut() {
 		default:
 			g.asked += min(max(target-g.asked, -step), step)
 		}
-		if h.world.Tick%h.timing.Ticks(handicapGrace) == 0 {
+		if h.Live.Tick%h.timing.Ticks(handicapGrace) == 0 {
 			g.least = [2]time.Duration{g.asked, g.least[0]}
 		}
 		g.least[0] = min(g.least[0], g.asked)
@@ -102,7 +102,7 @@ func (g *guest) answerTime() (time.Duration, bool) {
 	t, used := g.host.timing, &g.inputs.used
 	ticks := min(model.Minus(used.tick, used.saw.time/subticks), t.Ticks(2*maxPrediction))
 	waited := time.Duration(t.snapshotInterval(g.Conn.RTT())-1) * t.Tick / 2 // for a snapshot
-	return time.Duration(ticks)*t.Tick + waited, g.inputs.last.tick == g.host.world.Tick
+	return time.Duration(ticks)*t.Tick + waited, g.inputs.last.tick == g.host.Live.Tick
 }
 
 // naturalLag adds to the round trip what the client's buffers add for its link.

@@ -18,7 +18,6 @@ import (
 type Host struct {
 	session.Host
 	timing   timing
-	world    *model.World
 	stepping bool
 	waiting  bool     // the match stands still on this Tick
 	players  []*guest // the seated, in order of Player
@@ -44,18 +43,18 @@ type Host struct {
 // NewHost sets up a match, and runs its Start hook.
 func NewHost(cfg session.HostConfig) (*Host, error) {
 	cfg.Sync, cfg.MaxRewind = sametick.Snapshots, max(cmp.Or(cfg.MaxRewind, DefaultMaxRewind), 0)
-	if cfg.MaxRewind > LongestRewind {
-		return nil, fmt.Errorf("a maximum rewind of %v is past the limit of %v", cfg.MaxRewind, LongestRewind)
+	if cfg.MaxRewind > longestRewind {
+		return nil, fmt.Errorf("a maximum rewind of %v is past the limit of %v", cfg.MaxRewind, longestRewind)
 	}
-	if cfg.TimeDelay < 0 || cfg.TimeDelay > LongestTimeDelay {
-		return nil, fmt.Errorf("a time delay of %v is out of range; use up to %v", cfg.TimeDelay, LongestTimeDelay)
+	if cfg.TimeDelay < 0 || cfg.TimeDelay > longestTimeDelay {
+		return nil, fmt.Errorf("a time delay of %v is out of range; use up to %v", cfg.TimeDelay, longestTimeDelay)
 	}
 	h := &Host{departed: map[state.Player]*guest{}}
 	if err := h.Open(cfg, h.newGuest); err != nil {
 		return nil, err
 	}
 	plan, w := cfg.Rules.Plan, h.Live
-	h.timing, h.world, h.Ahead = newTiming(w.TickRate, cfg.MaxRewind), w, h.prefetchEvents
+	h.timing, h.Ahead = newTiming(w.TickRate, cfg.MaxRewind), h.prefetchEvents
 	h.events = model.NewRecords(plan.Events)
 	w.Sight, w.Lateness, h.Host.Shows = h.sight, h.lateness, h.Shows
 	w.Sees = func(p state.Player, store *state.Store, index int) bool {
@@ -125,13 +124,13 @@ func (h *Host) failOn(err error) error {
 // Stop ends the match early. The driver then calls Tick until Done.
 func (h *Host) Stop() {
 	if !h.Ended() && slices.ContainsFunc(h.format.shapes, (*codec.Shape).Stamped) {
-		h.world.Tick++ // for the values that were held back on the last
+		h.Live.Tick++ // for the values that were held back on the last
 	}
 	h.end(h.ShuttingDown(), true)
 }
 
 func (h *Host) step() error {
-	w := h.world
+	w := h.Live
 	if w.Ended { // and the heirs have since confirmed that, or it was inherited so
 		h.Admit()
 		h.look()
@@ -181,7 +180,7 @@ func (h *Host) end(goodbye *model.Goodbye, sound bool) {
 	}
 	sound = sound && h.publish(true) == nil
 	for _, g := range h.players {
-		if sound && g.Playing() && !g.Absent() && g.sent < h.world.Tick {
+		if sound && g.Playing() && !g.Absent() && g.sent < h.Live.Tick {
 			_ = g.sendSnapshot(true) // Check has passed, and the goodbye follows anyway
 		}
 	}

@@ -34,7 +34,7 @@ func (g *guest) nearest(at *spatial.Point) float32 {
 // waits. One that is at the radius has a quarter of the weight of one at hand.
 func (g *guest) weight(t *feedTable, index int) float32 {
 	weight := float32(1)
-	if g.host.world.Relevance != nil {
+	if g.host.Live.Relevance != nil {
 		weight = t.draft.weights[index]
 	}
 	if slot := t.slots[index]; t.inner > 0 && t.Meta(slot).Owner != g.seat.Player {
@@ -49,7 +49,7 @@ func (h *Host) look() {
 	for _, g := range h.players {
 		g.viewpoints = g.viewpoints[:0]
 	}
-	for _, store := range h.world.Tables {
+	for _, store := range h.Live.Tables {
 		if !store.Policy.Viewpoint {
 			continue
 		}
@@ -127,8 +127,8 @@ func (g *guest) scan(t *hostTable, hits []spatial.Hit) []spatial.Hit {
 // see it, some perhaps twice.
 func (h *Host) onlookers(dst []*guest, s *sighting) []*guest {
 	v := &h.viewers
-	if v.tick != h.world.Tick {
-		v.tick, v.points, v.players = h.world.Tick, v.points[:0], v.players[:0]
+	if v.tick != h.Live.Tick {
+		v.tick, v.points, v.players = h.Live.Tick, v.points[:0], v.players[:0]
 		for i, g := range h.players {
 			for _, at := range g.viewpoints {
 				v.points, v.players = append(v.points, at), append(v.players, uint32(i))
@@ -155,7 +155,7 @@ type viewers struct {
 // relevance gives the priority of a row that survey would list, and the form in which it travels.
 func (h *Host) relevance(viewer, owner state.Player, table *state.Store, id state.ID) (float64, state.Form) {
 	r := sametick.Relevance{Priority: 1}
-	if ask := h.world.Relevance; ask != nil {
+	if ask := h.Live.Relevance; ask != nil {
 		r = ask(viewer, id)
 	}
 	form := state.Coarse

@@ -17,7 +17,7 @@ func (h *Host) lateness(p state.Player) uint64 {
 		rtt := g.Conn.RTT()
 		return h.timing.subticks(rtt) + 2*h.timing.snapshotInterval(rtt)*subticks
 	}
-	late := model.Minus(h.world.Tick*subticks, g.inputs.used.saw.time)
+	late := model.Minus(h.Live.Tick*subticks, g.inputs.used.saw.time)
 	if g.off&sametick.Rewind == 0 && h.timing.maxRewind > 0 {
 		late = min(late, h.timing.subticks(g.allowedRewind()))
 	}

@@ -126,7 +126,8 @@ func (t *feedTable) change(index int, form state.Form, p presence) error {
 	return nil
 }
 
-// unsteady has the steady links among some of a word's keep their own ticks again.
+// unsteady takes links out of the steady set, and gives them the feed's ticks as
+// their own. word has a bit for each of them among the 64 of the set's word w.
 func (t *feedTable) unsteady(f *feed, w int, word uint64) {
 	word &= t.steady[w]
 	for t.steady[w] &^= word; word != 0; word &= word - 1 {

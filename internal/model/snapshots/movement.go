@@ -55,7 +55,7 @@ func compareRows(a, b state.ID) int {
 
 // noteRows runs before Step, and notes where the player's rows are.
 func (g *guest) noteRows() {
-	m, w := &g.movement, g.host.world
+	m, w := &g.movement, g.host.Live
 	old := m.rows
 	m.rows, m.spare = m.spare[:0], old
 	for _, store := range w.Tables {
@@ -91,7 +91,7 @@ func (g *guest) rebuke() {
 // if they may go there. What Step did to a position counts only for a Teleport,
 // or as the claim of a client that makes none.
 func (g *guest) moveRows() {
-	m, w := &g.movement, g.host.world
+	m, w := &g.movement, g.host.Live
 	due, overruled := 0, false
 	for due < len(m.waiting) && m.waiting[due].due <= w.Tick {
 		due++
@@ -144,7 +144,7 @@ func (g *guest) move(store *state.Store, ref state.Ref, row *ownedRow, to state.
 		}
 		return false
 	}
-	if ask := h.world.AllowMove; ask != nil && to != row.place && !ask(row.id, l.Vec3(row.place), l.Vec3(to)) {
+	if ask := h.Live.AllowMove; ask != nil && to != row.place && !ask(row.id, l.Vec3(row.place), l.Vec3(to)) {
 		return false
 	}
 	if l.SetPlace(ref, to); to != row.place {

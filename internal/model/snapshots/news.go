@@ -41,7 +41,7 @@ func (b *bulletin) write(w *wire.Writer) {
 
 // announce passes the tick's joins, leaves and events to those who should know.
 func (h *Host) announce() error {
-	w := h.world
+	w := h.Live
 	for _, p := range w.Joined {
 		h.announcePlayer(newsJoined, p)
 	}
@@ -67,8 +67,8 @@ func (h *Host) announcePlayer(kind uint64, p state.Player) {
 	h.Out.Uint(kind)
 	h.Out.Wide(uint64(p))
 	for _, g := range h.players {
-		if g.Playing() && !g.Absent() && g.joinedAt < h.world.Tick { // a newcomer's welcome has this
-			g.news.add(h.world.Tick, &h.Out)
+		if g.Playing() && !g.Absent() && g.joinedAt < h.Live.Tick { // a newcomer's welcome has this
+			g.news.add(h.Live.Tick, &h.Out)
 		}
 	}
 }
@@ -84,7 +84,7 @@ func (h *Host) announceEvent(ref model.EventRef) error {
 	model.WriteSource(item, e.Source)
 	log.Layout.WriteDelta(item, record, log.Layout.Zero())
 	var source sighting
-	if store, i := h.world.Find(e.Source); store != nil {
+	if store, i := h.Live.Find(e.Source); store != nil {
 		source = h.sighting(store, i)
 	}
 	h.reached = h.reached[:0]
@@ -99,10 +99,10 @@ func (h *Host) announceEvent(ref model.EventRef) error {
 		switch h.reached = append(h.reached, g.seat.Player); {
 		case g.Absent():
 		case !log.Unreliable || predicts: // a prediction must learn its fate
-			g.news.add(h.world.Tick, item)
+			g.news.add(h.Live.Tick, item)
 			g.Conn.Count(meter.Event, log.Index, item.Len(), true)
 		case g.rumours.bits.Len()+item.Len() <= maxRumours*8:
-			g.rumours.add(h.world.Tick, item)
+			g.rumours.add(h.Live.Tick, item)
 			g.Conn.Count(meter.Event, log.Index, item.Len(), false)
 		}
 	}
@@ -143,7 +143,7 @@ func (g *guest) knows(e *state.Entry, source *sighting) (sees, predicts bool) {
 	}
 	// The source is gone. If it went on this tick, the event has its recipients already.
 	table := state.TableOf(e.Source)
-	if table >= len(h.world.Tables) {
+	if table >= len(h.Live.Tables) {
 		return false, false
 	}
 	t := &g.tables[table]
@@ -151,7 +151,7 @@ func (g *guest) knows(e *state.Entry, source *sighting) (sees, predicts bool) {
 		return l.presence != hidden, l.form.Exact()
 	}
 	to, owns := t.Store.To, e.Player == g.seat.Player
-	return owns && to != state.ToHost || to == state.ToAll && t.inner == 0 && h.world.Relevance == nil, owns
+	return owns && to != state.ToHost || to == state.ToAll && t.inner == 0 && h.Live.Relevance == nil, owns
 }
 
 // flushNews queues the gathered reliable news as one message, once the welcome has gone.

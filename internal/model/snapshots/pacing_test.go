@@ -160,7 +160,7 @@ func TestRewindShowsExactlyWhatThePlayerSawHoweverRowsTravel(t *testing.T) {
 				}
 			})
 			g.Setup = replicating(c.how, sametick.Replication{})
-			r := newRig(t, g, seed, func(cfg *session.HostConfig) { cfg.MaxRewind = LongestRewind })
+			r := newRig(t, g, seed, func(cfg *session.HostConfig) { cfg.MaxRewind = longestRewind })
 			s := r.join([]string{"delay=50ms,jitter=10ms,loss=10%,reorder=3%", "delay=20ms", "delay=150ms,loss=3%"}[seed%3])
 			must(t, s.SetLimits(session.Limits{Bits: c.bits}))
 			s.frame = time.Second / time.Duration(50+23*(seed%4))
@@ -259,12 +259,12 @@ func TestAPacedRowThatComesIntoViewShowsNothingFromWhileItWasHidden(t *testing.T
 		id := r.state.Shells.Spawn(0, mover{Fate: 1, Taps: secret})
 		r.join("delay=20ms")
 		s := r.join("delay=20ms")
-		shell, shown := r.state.Shells.Get(id), r.host.world.Tick
+		shell, shown := r.state.Shells.Get(id), r.host.Live.Tick
 		if shell.Fate = 0; how.Interval > 0 {
 			shell.Taps = 0
 		}
 		r.until("the row", 4*time.Second, func() bool { return s.view.Shells.Get(id) != nil })
-		first := s.replica.track(r.host.world.Tables[1].Meta()[0].ID).words(0)
+		first := s.replica.track(r.host.Live.Tables[1].Meta()[0].ID).words(0)
 		if stamp := r.host.format.shapes[1].Stamp(first); stamp <= shown || s.view.Shells.Get(id).Taps != shell.Taps {
 			t.Errorf("%+v: it came into view after tick %d, as %+v from tick %d", how, shown, s.view.Shells.Get(id), stamp)
 		}

@@ -72,6 +72,7 @@ func (p *predictor) advance(c *Client) error {
 	return p.run(c, min(c.inputs.newest, limit))
 }
 
+// reconcile moves the prediction onto the newest snapshot, and runs it again if it was wrong there.
 func (p *predictor) reconcile(c *Client) error {
 	head := p.head
 	p.base = c.replica.newest

@@ -97,7 +97,7 @@ func (h *Host) prefetchEvents(ahead []transport.Event) {
 func (h *Host) prefetchInputs(ahead []*guest) {
 	if len(ahead) >= crowded {
 		state.Prefetch(&ahead[8].inputs)
-		ahead[4].inputs.prefetch(h.world.Tick)
+		ahead[4].inputs.prefetch(h.Live.Tick)
 		state.PrefetchAll(ahead[4].inputs.lastRecord.Words)
 	}
 }

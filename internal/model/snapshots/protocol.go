@@ -38,8 +38,8 @@ const (
 const (
 	// DefaultMaxRewind covers a round trip of 400 ms with jitter and loss.
 	DefaultMaxRewind = 800 * time.Millisecond
-	// LongestRewind is the most that a host may allow.
-	LongestRewind = 1500 * time.Millisecond
+	// longestRewind is the most that a host may allow.
+	longestRewind = 1500 * time.Millisecond
 
 	maxExtrapolation = 150 * time.Millisecond
 	// convergence is the time in which a reckoned row glides onto a new line.

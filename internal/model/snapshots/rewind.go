@@ -64,7 +64,7 @@ func (h *Host) sight(p state.Player, table int) state.Sight {
 	if !h.stepping || g == nil || g.sent == 0 || g.off&sametick.Rewind != 0 || h.timing.maxRewind == 0 {
 		return nil
 	}
-	now, s := h.world.Tick*subticks, &h.tables[table].sight
+	now, s := h.Live.Tick*subticks, &h.tables[table].sight
 	s.guest, s.table, s.moment, s.predicts = g, &g.tables[table], g.inputs.used.saw, g.off&sametick.Predict == 0
 	s.earliest = model.Minus(now, h.timing.subticks(g.allowedRewind()))
 	s.moment.newest = min(s.moment.newest, g.sent)
@@ -117,7 +117,7 @@ func (s *hostSight) Predicts(m state.Meta) bool {
 		return false
 	}
 	owns := m.Owner == s.guest.seat.Player
-	if owns || s.guest.host.world.Relevance != nil {
+	if owns || s.guest.host.Live.Relevance != nil {
 		if l := s.table.find(m.ID); l != nil {
 			return l.form.Exact()
 		}

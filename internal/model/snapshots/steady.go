@@ -22,7 +22,7 @@ func (b *builder) gatherSteady(g *guest, t *feedTable) {
 		}
 		return
 	}
-	d, judged := &t.draft, g.host.world.Relevance != nil
+	d, judged := &t.draft, g.host.Live.Relevance != nil
 	for w := 0; judged && w < len(t.steady); w++ {
 		t.unsteady(&g.feed, w, b.judgeSteady(g, t, w))
 	}

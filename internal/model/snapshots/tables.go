@@ -29,7 +29,7 @@ type hostTable struct {
 const baselineLife = 2 * time.Second
 
 func (h *Host) openTables() {
-	w := h.world
+	w := h.Live
 	var policies []state.Policy
 	moments := h.Config.TimeDelay > 0
 	for _, store := range w.Tables {
@@ -52,7 +52,7 @@ func (h *Host) openTables() {
 
 // publish enters the present tick in the ledgers, unless it is there.
 func (h *Host) publish(final bool) error {
-	tick := h.world.Tick
+	tick := h.Live.Tick
 	if h.published == tick {
 		return nil
 	}

@@ -13,7 +13,7 @@ import (
 // opens their first snapshot, so that all that they wait for is one message, of
 // a size that they can see.
 func (g *guest) writeWelcome(w *wire.Writer) {
-	h, world := g.host, g.host.world
+	h, world := g.host, g.host.Live
 	wire.Raw(w, h.constants.Bytes())
 	w.Wide(world.Tick)
 	w.Wide(uint64(h.timing.maxRewind / time.Microsecond))
@@ -34,7 +34,7 @@ func (c *Client) readWelcome(r *wire.Reader) error {
 	plan.Const.ReadDelta(r, constants, constants, constants)
 	r.Bits(uint(r.Left() & 7))
 	tick, rate := r.Wide(), c.TickRate()
-	maxRewind := time.Duration(r.Within(r.Wide(), int(LongestRewind/time.Microsecond))) * time.Microsecond
+	maxRewind := time.Duration(r.Within(r.Wide(), int(longestRewind/time.Microsecond))) * time.Microsecond
 	seed := r.Bits(64)
 	var players []state.Player
 	var last state.Player
