@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/sametick/sametick"
@@ -136,3 +137,9 @@ func ReadHello(r *wire.Reader, rules *Rules) (Hello, *Goodbye) {
 	}
 	return h, nil
 }
+
+// Timeout is how long a transport's connection, or a join, may be silent.
+const Timeout = 10 * time.Second
+
+// WebPath is where a server takes browsers' WebSockets.
+const WebPath = "/sametick"

@@ -64,18 +64,6 @@ func (in *inlet) read(ro *roster, data []byte, near uint64) (rows int, err error
 	return rows, r.Err()
 }
 
-func (t *trail) weight() (bytes int) {
-	for i, s := range t.samples {
-		bytes += 64 + 8*len(s.Words) + 16*len(s.Blobs)
-		for j, blob := range s.Blobs {
-			if i == 0 || blob != t.samples[i-1].Blobs[j] { // otherwise they share it
-				bytes += len(blob)
-			}
-		}
-	}
-	return bytes
-}
-
 func (in *inlet) readRow(ro *roster, past *trail, global bool, age *uint64) {
 	d := &ro.coder.decoder
 	var s sample

@@ -105,37 +105,6 @@ func (r *row) write(w *wire.Writer, to state.Player, valued bool) {
 	t.write(w, record)
 }
 
-func (t *table) writePost(w *wire.Writer, i int) error {
-	record := t.scratch[1]
-	err := t.layout.Pack(record, t.Row(i), whole, record)
-	t.Meta()[i].ID.Write(w)
-	t.layout.WriteDelta(w, record, t.layout.Zero())
-	return err
-}
-
-// readPost undoes writePost, into the scratch row of the table that it returns, or fails r.
-func (ro *roster) readPost(r *wire.Reader) (*table, state.ID) {
-	id := state.ReadID(r)
-	t := ro.tableOf(id)
-	if t == nil || !t.Posts {
-		r.Fail()
-		return nil, 0
-	}
-	record := t.scratch[2]
-	if t.layout.ReadDelta(r, record, t.layout.Zero(), record); !r.OK() || t.layout.Unpack(t.Scratch(), record, whole) != nil {
-		r.Fail()
-		return nil, 0
-	}
-	return t, id
-}
-
-// keepPost puts the post that has just been read in its table, and returns its index.
-func (t *table) keepPost(m state.Meta) int {
-	m.Predicted = true
-	_ = t.layout.Unpack(t.Insert(m), t.scratch[2], whole) // readPost has tried this
-	return len(t.Meta()) - 1
-}
-
 // echo is an event of this tick that a guest emitted.
 type echo struct {
 	serial uint64 // the World's
