@@ -1,5 +1,6 @@
 // Package model holds what every synchronisation model shares: a game with its
-// types erased, the handshake, and the reasons for which a session ends.
+// types erased, the handshake, the reasons for which a session ends, messages,
+// and the arithmetic of ticks and delays.
 package model
 
 import (

@@ -2,9 +2,7 @@ package inputs
 
 import (
 	"cmp"
-	"context"
 	"errors"
-	"log/slog"
 	"math/rand/v2"
 	"strconv"
 	"testing"
@@ -14,6 +12,7 @@ import (
 	"github.com/sametick/sametick/fixed"
 	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/model/session"
+	"github.com/sametick/sametick/internal/model/session/sessiontest"
 	"github.com/sametick/sametick/internal/netsim"
 	"github.com/sametick/sametick/internal/netsim/plain"
 	"github.com/sametick/sametick/internal/state"
@@ -212,13 +211,8 @@ func withHooks(h sametick.Hooks[yard]) option {
 }
 
 func (r *rig) config(m sametick.Model, seed uint64, options ...option) session.HostConfig {
-	rules, err := model.Bind(r.game)
-	must(r.t, err)
-	cfg := session.HostConfig{
-		Rules: rules, Hooks: model.BindHooks(sametick.Hooks[yard]{}), Sync: m, MaxPlayers: 12, Turns: sametick.Turns{MaxSpectators: 2},
-		Endpoint: r.endpoint, Random: rand.NewChaCha8([32]byte{byte(seed)}), Log: slog.New(slog.DiscardHandler), Recorder: (*hashLog)(r),
-		Go: func(job func(context.Context)) { job(context.Background()) },
-	}
+	cfg := sessiontest.HostConfig(r.t, r.game, seed)
+	cfg.Sync, cfg.MaxPlayers, cfg.Turns.MaxSpectators, cfg.Endpoint, cfg.Recorder = m, 12, 2, r.endpoint, (*hashLog)(r)
 	for _, f := range options {
 		f(&cfg)
 	}
@@ -252,12 +246,7 @@ func (l *hashLog) AfterTick(w *state.World) {
 	}
 }
 
-func (r *rig) parse(link string) netsim.Spec {
-	r.t.Helper()
-	spec, err := netsim.Parse(link)
-	must(r.t, err)
-	return spec
-}
+func (r *rig) parse(link string) netsim.Spec { return sessiontest.Link(r.t, link) }
 
 func (r *rig) newEndpoint() *plain.Endpoint {
 	r.endpoints++
@@ -280,9 +269,8 @@ func (r *rig) dial(link string, cfg session.ClientConfig) *seat {
 		s.steps++
 		r.game.Step(y, t)
 	}
+	cfg.Rules = sessiontest.Rules(r.t, &counted)
 	var err error
-	cfg.Rules, err = model.Bind(&counted)
-	must(r.t, err)
 	s.Client, err = session.NewClient(cfg, func(c *session.Client) (session.Side, error) {
 		s.side = NewClient(c)
 		return wiretap{s.side, s}, nil

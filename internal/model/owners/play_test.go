@@ -10,6 +10,7 @@ import (
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/fixed"
 	"github.com/sametick/sametick/internal/model"
+	"github.com/sametick/sametick/internal/model/session/sessiontest"
 	"github.com/sametick/sametick/internal/state"
 )
 
@@ -271,7 +272,7 @@ func TestKickAndEndAreTheHostsAndLeaveOneState(t *testing.T) {
 }
 
 func refusal[S any](t *testing.T, waive bool) error {
-	cfg := hostConfig(t, &sametick.Game[S, pad]{Name: "g", Step: func(*S, *tick) {}})
+	cfg := sessiontest.HostConfig(t, &sametick.Game[S, pad]{Name: "g", Step: func(*S, *tick) {}}, 0)
 	cfg.Turns.WaiveSecrets = waive
 	_, err := NewHost(cfg)
 	return err

@@ -2,9 +2,6 @@ package owners
 
 import (
 	"cmp"
-	"context"
-	"log/slog"
-	"math/rand/v2"
 	"slices"
 	"strconv"
 	"testing"
@@ -13,6 +10,7 @@ import (
 	"github.com/sametick/sametick"
 	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/model/session"
+	"github.com/sametick/sametick/internal/model/session/sessiontest"
 	"github.com/sametick/sametick/internal/netsim"
 	"github.com/sametick/sametick/internal/netsim/plain"
 	"github.com/sametick/sametick/internal/state"
@@ -76,22 +74,13 @@ func must(t testing.TB, err error) {
 	}
 }
 
-func hostConfig[S, I any](t testing.TB, g *sametick.Game[S, I]) session.HostConfig {
-	rules, err := model.Bind(g)
-	must(t, err)
-	return session.HostConfig{
-		Rules: rules, Hooks: model.BindHooks(sametick.Hooks[S]{}), MaxPlayers: 8, Random: rand.NewChaCha8([32]byte{}),
-		Go: func(job func(context.Context)) { job(context.Background()) }, Log: slog.New(slog.DiscardHandler),
-	}
-}
-
 func newRig(t testing.TB, g *game, seed uint64, options ...option) *rig {
 	r := &rig{
 		TB: t, game: g, network: netsim.NewNetwork(seed), discarded: map[string]int{}, ends: map[[2]string]transport.Link{},
 		wireSpec: "delay=10ms", sent: map[int64]int{}, took: map[int64]int{}, sums: map[sametick.Entity]int64{},
 	}
 	r.door = plain.New(r.network, 0)
-	cfg := hostConfig(t, g)
+	cfg := sessiontest.HostConfig(t, g, 0)
 	cfg.Endpoint, cfg.Recorder, cfg.Discarded = r.door, ledger{rig: r}, r.discard
 	for _, f := range options {
 		f(&cfg)
@@ -125,11 +114,7 @@ func (l ledger) AfterTick(*state.World) {
 	}
 }
 
-func (r *rig) parse(spec string) netsim.Spec {
-	parsed, err := netsim.Parse(spec)
-	must(r, err)
-	return parsed
-}
+func (r *rig) parse(spec string) netsim.Spec { return sessiontest.Link(r, spec) }
 
 func (r *rig) port() *plain.Endpoint {
 	r.ports++
@@ -141,7 +126,7 @@ func (r *rig) dial(spec, pass string) *seat {
 	s := &seat{rig: r, spec: spec, next: r.now + time.Duration(1+3*len(r.seats))*time.Millisecond}
 	hello := model.Hello{Key: "key " + strconv.Itoa(len(r.seats)), Pass: pass}
 	me := cmp.Or(pass, hello.People()[0].Account)
-	cfg := session.ClientConfig{Rules: hostConfig(r, r.game).Rules, Hello: hello, Discarded: r.discard}
+	cfg := session.ClientConfig{Rules: sessiontest.Rules(r, r.game), Hello: hello, Discarded: r.discard}
 	cfg.Dial = func() transport.Link {
 		end := r.port()
 		s.link = plain.Connect(r.network, end, r.door, r.parse(s.spec))

@@ -1,9 +1,7 @@
 package peer_test
 
 import (
-	"context"
 	"errors"
-	"log/slog"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -14,6 +12,7 @@ import (
 	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/model/peer"
 	"github.com/sametick/sametick/internal/model/session"
+	"github.com/sametick/sametick/internal/model/session/sessiontest"
 	"github.com/sametick/sametick/internal/netsim"
 	"github.com/sametick/sametick/internal/netsim/plain"
 	"github.com/sametick/sametick/internal/state"
@@ -85,11 +84,9 @@ func newRig(t *testing.T, m sametick.Model, seed uint64, options ...func(*rig)) 
 		t: t, game: game, random: rand.New(rand.NewPCG(seed, 0)), network: netsim.NewNetwork(seed),
 		doors: map[doorKey]*door{}, marks: map[uint32]mark{}, reign: peer.Reign{Epoch: 1, Host: "1"},
 		apart: func(_, _ *machine) bool { return false },
-		host: session.HostConfig{
-			Sync: m, MaxPlayers: 8, Hooks: model.BindHooks(sametick.Hooks[tally]{}), Migration: session.Migration{On: true},
-			Random: rand.NewChaCha8([32]byte{byte(seed)}), Go: func(job func(context.Context)) { job(t.Context()) }, Log: slog.New(slog.DiscardHandler),
-		},
+		host:  sessiontest.HostConfig(t, &game, seed),
 	}
+	r.host.Sync, r.host.Migration.On = m, true
 	for _, option := range options {
 		option(r)
 	}

@@ -56,7 +56,7 @@ func (c *Chronicle) AddEvent(w *state.World, log *state.Log, i int, to []state.P
 	c.addEvent(w, log, i, entry{}, to)
 }
 
-// AddEvents takes all of a World's, each of which went to everyone unless it is private.
+// AddEvents takes all of a World's events, each of which went to everyone unless it is private.
 func (c *Chronicle) AddEvents(w *state.World) {
 	for _, log := range w.Events {
 		for i, e := range log.Entries {
@@ -81,7 +81,7 @@ func (c *Chronicle) addEvent(w *state.World, log *state.Log, i int, e entry, to 
 func (c *Chronicle) EndTick(w *state.World, keep uint64) {
 	for _, log := range w.Commands {
 		for _, e := range log.Entries {
-			if !e.Foreseen { // an understudy's
+			if !e.Foreseen { // those are an understudy's
 				c.add(entry{tick: w.Tick, field: commandEntry}, []state.Player{e.Player}, nil)
 			}
 		}

@@ -3,8 +3,6 @@ package snapshots
 import (
 	"cmp"
 	"context"
-	"log/slog"
-	"math/rand/v2"
 	"strconv"
 	"testing"
 	"time"
@@ -13,6 +11,7 @@ import (
 	"github.com/sametick/sametick/fixed"
 	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/model/session"
+	"github.com/sametick/sametick/internal/model/session/sessiontest"
 	"github.com/sametick/sametick/internal/netsim"
 	"github.com/sametick/sametick/internal/netsim/plain"
 	"github.com/sametick/sametick/internal/state"
@@ -158,22 +157,19 @@ func newRigOf[S any](t testing.TB, g *sametick.Game[S, pad], seed uint64, config
 	t.Helper()
 	r := &rig{t: t, bind: func() (*model.Rules, error) { return model.Bind(g) }, network: netsim.NewNetwork(seed)}
 	r.endpoint = plain.New(r.network, 0)
-	rules, err := r.bind()
-	must(t, err)
-	cfg := session.HostConfig{
-		Rules: rules, Hooks: model.BindHooks(sametick.Hooks[S]{}), MaxPlayers: 8, ResumeWindow: 10 * time.Second, Debug: true, Endpoint: r.endpoint,
-		Random: rand.NewChaCha8([32]byte{byte(seed)}), Log: slog.New(slog.DiscardHandler),
-		Go: func(job func(context.Context)) {
-			if r.jobs != nil {
-				r.jobs = append(r.jobs, job)
-			} else {
-				job(t.Context())
-			}
-		},
+	cfg := sessiontest.HostConfig(t, g, seed)
+	cfg.ResumeWindow, cfg.Debug, cfg.Endpoint = 10*time.Second, true, r.endpoint
+	cfg.Go = func(job func(context.Context)) {
+		if r.jobs != nil {
+			r.jobs = append(r.jobs, job)
+		} else {
+			job(t.Context())
+		}
 	}
 	for _, f := range configure {
 		f(&cfg)
 	}
+	var err error
 	r.host, err = NewHost(cfg)
 	must(t, err)
 	return r, state.As[S](r.host.World().Root())
@@ -193,12 +189,7 @@ func withHooks[S any](h sametick.Hooks[S]) func(*session.HostConfig) {
 	return func(cfg *session.HostConfig) { cfg.Hooks = model.BindHooks(h) }
 }
 
-func (r *rig) spec(link string) netsim.Spec {
-	r.t.Helper()
-	spec, err := netsim.Parse(link)
-	must(r.t, err)
-	return spec
-}
+func (r *rig) spec(link string) netsim.Spec { return sessiontest.Link(r.t, link) }
 
 // dial starts a client, whose config's zero fields get defaults.
 func (r *rig) dial(link string, cfg session.ClientConfig) *seat {

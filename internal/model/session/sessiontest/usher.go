@@ -1,4 +1,4 @@
-// Package sessiontest has what the tests of every model need to stand in for a lobby.
+// Package sessiontest has what the tests of every model need: a host's config, links, and a stand-in for the lobby.
 package sessiontest
 
 import (
