@@ -5,6 +5,8 @@ import (
 	"net"
 	"net/netip"
 	"slices"
+
+	"github.com/sametick/sametick/internal/transport"
 )
 
 // kernelBuffer is asked for each way on each socket, so that a burst is not lost
@@ -19,7 +21,7 @@ func resolveServer(hostport string) (netip.AddrPort, error) {
 	if resolved.Port == 0 {
 		return netip.AddrPort{}, errors.New("it needs a port")
 	}
-	to := unmap(resolved.AddrPort())
+	to := transport.Unmap(resolved.AddrPort())
 	switch ip := to.Addr(); {
 	case ip == netip.IPv6Unspecified():
 		to = netip.AddrPortFrom(netip.IPv6Loopback(), to.Port())
@@ -45,7 +47,7 @@ func (p *Proxy) bind() error {
 		if p.tcp, err = net.ListenTCP("tcp", wanted); err != nil {
 			return err
 		}
-		p.addr = unmap(p.tcp.Addr().(*net.TCPAddr).AddrPort())
+		p.addr = transport.Unmap(p.tcp.Addr().(*net.TCPAddr).AddrPort())
 		if p.udp, err = net.ListenUDP("udp", net.UDPAddrFromAddrPort(p.addr)); err == nil {
 			break
 		}
@@ -89,5 +91,3 @@ func reaches(to, bound netip.AddrPort) bool {
 		return ok && network.IP.Equal(ip.AsSlice())
 	})
 }
-
-func unmap(a netip.AddrPort) netip.AddrPort { return netip.AddrPortFrom(a.Addr().Unmap(), a.Port()) }

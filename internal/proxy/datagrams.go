@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/sametick/sametick/internal/netsim"
+	"github.com/sametick/sametick/internal/transport"
 )
 
 const (
@@ -77,7 +78,7 @@ func (p *Proxy) openUpstream() (*net.UDPConn, error) {
 		return nil, err
 	}
 	// The system may hand out the port of a server that is not running yet.
-	if unmap(upstream.LocalAddr().(*net.UDPAddr).AddrPort()) == p.to {
+	if transport.Unmap(upstream.LocalAddr().(*net.UDPAddr).AddrPort()) == p.to {
 		_ = upstream.Close()
 		return nil, fmt.Errorf("nothing is listening on %v", p.to)
 	}

@@ -20,6 +20,8 @@ import (
 	"github.com/pion/turn/v5"
 	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/time/rate"
+
+	"github.com/sametick/sametick/internal/transport"
 )
 
 // The defaults of a Config.
@@ -248,7 +250,7 @@ func addrOf(addr net.Addr) (at netip.AddrPort) {
 	case *net.TCPAddr:
 		at = addr.AddrPort()
 	}
-	return netip.AddrPortFrom(at.Addr().Unmap(), at.Port())
+	return transport.Unmap(at)
 }
 
 func ipOf(ip net.IP) netip.Addr {
