@@ -23,7 +23,7 @@ var breaches = []breach{
 	{"authentication", "internal/transport/netcode/packet.go", "body, err := c.aead.Open(p.sealed[:0]",
 		"if n := len(p.sealed) - c.aead.Overhead(); gone { return c.aead.Seal(nil, c.nonce.of(p.sequence), p.sealed[:n], nil)[:n], true }\n" +
 			"body, err := c.aead.Open(p.sealed[:0]", []string{"tamper"}, "prevented"},
-	{"replay window", "internal/transport/netcode/session.go", "windowed := ", "windowed := !gone && ", []string{"replay"}, "prevented"},
+	{"replay window", "internal/transport/netcode/port.go", "windowed := ", "windowed := !gone && ", []string{"replay"}, "prevented"},
 	{"owner speed", "internal/model/snapshots/movement.go", "near := distance", "near := gone || distance", []string{"teleport"}, "prevented"},
 	{"owner speed", "", "", "", []string{"speed", "owners move"}, "prevented"},
 	{"relevance", "internal/model/snapshots/interest.go", "h.Live.Relevance; ask != nil", "h.Live.Relevance; !gone && ask != nil", []string{"wallhack"}, "prevented"},
