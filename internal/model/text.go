@@ -1,13 +1,13 @@
 package model
 
 import (
+	"strconv"
 	"strings"
-	"unicode"
 )
 
 // Unprintable reports a character that a name, or other text from the network, may
 // not hold. It lets the joiners through, which emoji and several scripts need.
-func Unprintable(r rune) bool { return !unicode.IsGraphic(r) && r != '\u200c' && r != '\u200d' }
+func Unprintable(r rune) bool { return !strconv.IsGraphic(r) && r != '\u200c' && r != '\u200d' }
 
 // Printable puts a substitute in place of each character that is Unprintable.
 func Printable(text string, substitute rune) string {

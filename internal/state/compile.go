@@ -260,7 +260,8 @@ func headerOf(t reflect.Type) (header, bool) {
 	if inner.PkgPath() != reflect.TypeFor[ID]().PkgPath() {
 		return nil, false
 	}
-	return reflect.TypeAssert[header](reflect.New(inner))
+	h, ok := reflect.New(inner).Interface().(header)
+	return h, ok
 }
 
 func (n *node) compileHeader(h header, sc scope) (*node, option, error) {

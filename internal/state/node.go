@@ -79,7 +79,7 @@ type marshaler interface {
 }
 
 func (n *node) marshaler(p unsafe.Pointer) marshaler {
-	m, _ := reflect.TypeAssert[marshaler](reflect.NewAt(n.typ, p))
+	m, _ := reflect.NewAt(n.typ, p).Interface().(marshaler)
 	return m
 }
 

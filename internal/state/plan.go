@@ -182,6 +182,6 @@ func (n *node) describe(b *strings.Builder) {
 // headerAt returns the header of the field n at p, which is a *Table[T], an
 // *Events[T] or a *Commands[T].
 func headerAt[H any](n *node, p unsafe.Pointer) H {
-	h, _ := reflect.TypeAssert[H](reflect.NewAt(n.typ.Field(0).Type, p))
+	h, _ := reflect.NewAt(n.typ.Field(0).Type, p).Interface().(H)
 	return h
 }

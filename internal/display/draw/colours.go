@@ -33,6 +33,8 @@ func Colour(viewer, p sametick.Player) color.NRGBA {
 }
 
 // Faded is paint with a share, from 0 to 1, of its opacity.
+//
+//go:noinline
 func Faded(paint color.NRGBA, share float64) color.NRGBA {
 	paint.A = uint8(float64(paint.A) * min(max(share, 0), 1))
 	return paint

@@ -12,12 +12,16 @@ type Pen struct {
 }
 
 // Polygon is Fill.
+//
+//go:noinline
 func (p *Pen) Polygon(paint color.NRGBA, corners ...Point) {
 	p.scratch = append(p.scratch[:0], corners...)
 	p.Fill(p.scratch, paint)
 }
 
 // Line is Stroke.
+//
+//go:noinline
 func (p *Pen) Line(width float64, paint color.NRGBA, points ...Point) {
 	p.scratch = append(p.scratch[:0], points...)
 	p.Stroke(p.scratch, width, paint)

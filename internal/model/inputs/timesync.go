@@ -36,9 +36,13 @@ func (s *timeSync) timed(t conn.Timing) {
 	way -= (way - s.offset).Round(conn.ClockWrap)
 	s.offsets[s.taken%len(s.offsets)] = way - t.Trip/2
 	s.taken++
-	all := s.offsets
-	sorted := all[:min(s.taken, len(all))]
-	slices.Sort(sorted)
+	// They are few, and slices.Sort would add to a browser's download.
+	room := s.offsets
+	sorted := room[:0]
+	for _, offset := range s.offsets[:min(s.taken, len(room))] {
+		i, _ := slices.BinarySearch(sorted, offset)
+		sorted = slices.Insert(sorted, i, offset)
+	}
 	s.offset = sorted[len(sorted)/2]
 	s.up.Add(way-s.offset, t.Sent)
 }

@@ -245,7 +245,11 @@ func (c *Client) Close() {
 }
 
 // Fail ends the session, unless err is nil or it has ended already.
-func (c *Client) Fail(err error) { c.Err = cmp.Or(c.Err, err) }
+func (c *Client) Fail(err error) {
+	if c.Err == nil {
+		c.Err = err
+	}
+}
 
 // Dismissed reports that the session has ended with the host's goodbye, and not by a fault or a silence.
 func (c *Client) Dismissed() bool {

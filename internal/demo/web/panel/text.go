@@ -1,6 +1,7 @@
 package panel
 
 import (
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -10,7 +11,7 @@ import (
 // rest to a limit in bytes, between two characters.
 func Fit(text string, limit int) string {
 	text = strings.Map(func(r rune) rune {
-		if unicode.IsGraphic(r) || unicode.Is(unicode.Join_Control, r) {
+		if strconv.IsGraphic(r) || unicode.Is(unicode.Join_Control, r) {
 			return r
 		}
 		return -1
