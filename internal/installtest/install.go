@@ -12,11 +12,14 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/sametick/sametick/internal/tooltest"
+	"github.com/sametick/sametick/internal/version"
 )
 
 const (
 	// Module is Sametick's path, and Version is the tag that Install gives the working tree.
-	Module  = "github.com/sametick/sametick"
+	Module  = version.Module
 	Version = "v0.1.0"
 )
 
@@ -38,12 +41,7 @@ func Install(t *testing.T) Installation {
 	if testing.Short() {
 		t.Skip("installs sametick")
 	}
-	if _, err := exec.LookPath("git"); err != nil {
-		if os.Getenv("SAMETICK_REQUIRE_TOOLS") != "" {
-			t.Fatal(err)
-		}
-		t.Skip("needs git on PATH")
-	}
+	tooltest.Need(t, "git")
 	dir := t.TempDir()
 	repository, cache, bin := filepath.Join(dir, "sametick.git"), filepath.Join(dir, "mod"), filepath.Join(dir, "bin")
 	later := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "GIT_") })
