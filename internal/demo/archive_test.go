@@ -15,6 +15,7 @@ import (
 	"github.com/sametick/sametick/internal/demo/wasm"
 	"github.com/sametick/sametick/internal/demo/web/menu"
 	"github.com/sametick/sametick/internal/installtest"
+	"github.com/sametick/sametick/internal/tooltest"
 )
 
 func readText(t *testing.T, path ...string) string {
@@ -76,7 +77,7 @@ func TestAnUnpackedArchivePlaysWithNoGo(t *testing.T) {
 		installtest.Expect(t, url+clientPath+"?game="+game.Name, "clients/"+game.Name+"/main_js.go")
 	}
 	t.Run("in a browser", func(t *testing.T) {
-		chromium := findChromium(t)
+		chromium := tooltest.Chromium(t)
 		// Another name for the machine shows that a page keeps to its own address.
 		tabs := []*tab{openTab(t, chromium, url), openTab(t, chromium, strings.Replace(url, "127.0.0.1", "localhost", 1))}
 		for _, b := range tabs {

@@ -97,7 +97,7 @@ func playArena(b *testing.B, way, spec string) {
 			tooltest.Lack(b, "an ffmpeg that encodes "+way)
 		}
 	}
-	browser := openTab(b, findChromium(b), "about:blank")
+	browser := openTab(b, tooltest.Chromium(b), "about:blank")
 	call(browser, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: meter})
 	s := startArenaServer(b, way)
 	url, link := s.behind(spec)

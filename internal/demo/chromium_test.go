@@ -18,8 +18,6 @@ import (
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
-
-	"github.com/sametick/sametick/internal/tooltest"
 )
 
 // patience is how long any one thing may take on a busy machine.
@@ -59,8 +57,6 @@ type tab struct {
 	mu     sync.Mutex
 	errors []string
 }
-
-func findChromium(t testing.TB) string { return tooltest.Chromium(t) }
 
 // startDemo returns the demo's URL, and what stops it.
 func startDemo(t *testing.T, opts options) (string, func()) {

@@ -25,6 +25,7 @@ import (
 	"github.com/sametick/sametick/internal/demo/web/menu"
 	"github.com/sametick/sametick/internal/model"
 	"github.com/sametick/sametick/internal/model/session"
+	"github.com/sametick/sametick/internal/tooltest"
 )
 
 var harmless = map[string]string{"harmless": "true"}
@@ -100,7 +101,7 @@ func (b *tab) forbidRejoin() func() {
 }
 
 func TestPlayOverWebSocketWhenUDPIsUnreachable(t *testing.T) {
-	chromium := findChromium(t)
+	chromium := tooltest.Chromium(t)
 	demo, _ := startDemo(t, options{bots: 1, settings: harmless})
 	f := newFirewall(t, demo)
 	b := openTab(t, chromium, f.URL)
@@ -117,7 +118,7 @@ func TestPlayOverWebSocketWhenUDPIsUnreachable(t *testing.T) {
 }
 
 func TestFrozenTabKeepsItsSeatAndAClosedOneFreesIt(t *testing.T) {
-	chromium := findChromium(t)
+	chromium := tooltest.Chromium(t)
 	demo, _ := startDemo(t, options{settings: harmless})
 	b := openTab(t, chromium, demo)
 	before := b.seat("WebTransport")

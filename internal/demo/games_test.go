@@ -13,6 +13,7 @@ import (
 
 	"github.com/sametick/sametick/client"
 	"github.com/sametick/sametick/examples/skirmish"
+	"github.com/sametick/sametick/internal/tooltest"
 )
 
 // pick clicks a game's or a model's button, and waits for a match that draws a text.
@@ -28,7 +29,7 @@ func (b *tab) slide(id string, value int) {
 }
 
 func TestPickEachGameAndPlayIt(t *testing.T) {
-	chromium := findChromium(t)
+	chromium := tooltest.Chromium(t)
 	url, _ := startDemo(t, options{bots: 1, settings: map[string]string{"harmless": "true", "units": "100"}})
 	b := openTab(t, chromium, url+"/#arena-bucket")
 

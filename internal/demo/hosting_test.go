@@ -9,11 +9,13 @@ import (
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
+
+	"github.com/sametick/sametick/internal/tooltest"
 )
 
 // Neither browser has any flag for WebRTC.
 func TestPlayCratesAndThenInARoomThatOutlivesItsHostsTab(t *testing.T) {
-	chromium := findChromium(t)
+	chromium := tooltest.Chromium(t)
 	url, _ := startDemo(t, options{})
 	host, guest := openTab(t, chromium, url+"/#crates-owners"), openTab(t, chromium, url)
 	const inTheRoom = `window.serverless && kept.client && $("notice").hidden && $("game").textContent == "crates" && $("lobby-ready").checkVisibility()`

@@ -14,10 +14,11 @@ import (
 	"github.com/sametick/sametick/client"
 	"github.com/sametick/sametick/examples/arena"
 	"github.com/sametick/sametick/examples/duel"
+	"github.com/sametick/sametick/internal/tooltest"
 )
 
 func TestThePageMeetsANativePlayerThroughTheLobby(t *testing.T) {
-	chromium := findChromium(t)
+	chromium := tooltest.Chromium(t)
 	url, _ := startDemo(t, options{bots: 1, operators: map[string]string{"olga": operatorSecret}})
 	b := openTab(t, chromium, url)
 	const inTheOpenMatch = `$("notice").hidden && $("scores").innerText.includes("Zigzag") && $("lobby-toggle").textContent == "Lobby"`

@@ -10,10 +10,12 @@ import (
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
+
+	"github.com/sametick/sametick/internal/tooltest"
 )
 
 func TestPlayInABrowser(t *testing.T) {
-	chromium := findChromium(t)
+	chromium := tooltest.Chromium(t)
 	// Nobody dies in a harmless match, so only the keys move the player's ship.
 	opts := options{bots: 3, settings: map[string]string{"harmless": "true"}}
 	url, stop := startDemo(t, opts)

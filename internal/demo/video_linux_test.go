@@ -15,7 +15,7 @@ import (
 )
 
 func TestAKilledEncoderIsReplacedAndNoneOutlivesItsPlayer(t *testing.T) {
-	chromium := findChromium(t)
+	chromium := tooltest.Chromium(t)
 	tooltest.Need(t, "ffmpeg")
 	ffmpeg := filepath.Join(t.TempDir(), "ffmpeg")
 	if err := os.WriteFile(ffmpeg, []byte("#!/bin/sh\necho $$ >>\"$0.pids\"\nexec ffmpeg \"$@\"\n"), 0o700); err != nil { //nolint:gosec // it must run

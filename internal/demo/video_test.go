@@ -57,7 +57,7 @@ func serveVideo(t *testing.T, args ...string) string {
 }
 
 func TestChromiumFliesAShipThatServeStreams(t *testing.T) {
-	b := openTab(t, findChromium(t), "about:blank")
+	b := openTab(t, tooltest.Chromium(t), "about:blank")
 	for element, ffmpeg := range map[string]string{"video": "ffmpeg", "canvas": "no-such-ffmpeg"} {
 		t.Run(element, func(t *testing.T) {
 			var args []string
@@ -89,7 +89,7 @@ func flyStreamedShip(b *tab) {
 }
 
 func TestChromiumPicksVideoAndComesBack(t *testing.T) {
-	chromium := findChromium(t)
+	chromium := tooltest.Chromium(t)
 	url, _ := startDemo(t, options{bots: 1, settings: map[string]string{"harmless": "true"}})
 	b := openTab(t, chromium, url)
 	b.await(`$("notice").hidden`)

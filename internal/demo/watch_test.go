@@ -28,6 +28,7 @@ import (
 	"github.com/sametick/sametick/internal/commands"
 	"github.com/sametick/sametick/internal/lobby"
 	"github.com/sametick/sametick/internal/lobby/api"
+	"github.com/sametick/sametick/internal/tooltest"
 	"github.com/sametick/sametick/server"
 )
 
@@ -214,7 +215,7 @@ func TestFlaggedMatchIsWatchedJudgedAndItsBanLifted(t *testing.T) {
 }
 
 func watchAndVote(t *testing.T, file string) {
-	chromium := findChromium(t)
+	chromium := tooltest.Chromium(t)
 	stdout, writer := io.Pipe()
 	var serving sync.WaitGroup
 	t.Cleanup(serving.Wait)
