@@ -18,7 +18,7 @@ import (
 )
 
 func TestSurfaceIsAsRecorded(t *testing.T) {
-	t.Setenv("SAMETICK_LOBBY", "") // which sets a default
+	t.Setenv("SAMETICK_LOBBY", "")                                                // which sets a default
 	own := commands.Own(commands.For(&arena.Game, sametick.Hooks[arena.State]{})) // as package cli makes it
 	surface.Hold(t, "../../api/commands.txt", append(commandFacts(newRoot()), commandFacts(own)...))
 }

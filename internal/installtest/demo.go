@@ -76,5 +76,5 @@ func (in Installation) CheckDemo(t *testing.T) {
 	url := Serve(t, env, in.Binary, "demo", "--addr", "127.0.0.1:0")
 	Expect(t, url+"/", "<canvas")
 	Expect(t, url+"/wasm_exec.js", "globalThis.Go")
-	Expect(t, url+"/client.wasm", Module+"@"+Version+"/examples/arena/")
+	Expect(t, url+"/client.wasm", Module+"/examples/arena/")
 }

@@ -18,8 +18,9 @@ import (
 )
 
 const (
-	// Module is Sametick's path, and Version is the tag that Install gives the working tree.
-	Module  = version.Module
+	// Module is Sametick's path.
+	Module = version.Module
+	// Version is the tag that Install gives the working tree.
 	Version = "v0.1.0"
 )
 
