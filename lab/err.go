@@ -6,13 +6,17 @@ import (
 )
 
 // Err is nil if the run went as any must, however it felt: everyone played and kept their seat,
-// nobody desynced or was taken for a cheat, and the Views converged. It is a test's first check.
+// nobody desynced or was taken for a cheat, the Views converged, and any Fault had its turn.
+// It is a test's first check.
 func (r *Report) Err() error {
 	var faults []error
 	for i, p := range r.Players {
 		if p.Error != "" && (r.Cheat == nil || i < len(r.Players)-1) {
 			faults = append(faults, fmt.Errorf("player %d lost their seat: %s", i+1, p.Error))
 		}
+	}
+	if r.spared {
+		faults = append(faults, errors.New("the match ended before its fault could strike"))
 	}
 	if r.NeverPlayed > 0 {
 		faults = append(faults, fmt.Errorf("%d of the players had not finished joining when the bots stopped", r.NeverPlayed))

@@ -44,6 +44,8 @@ type cue struct {
 	do func(*match)
 	// needsHeir puts it off, and all that follows, until everyone has joined and there is one.
 	needsHeir bool
+	// strikes says that it starts the fault.
+	strikes bool
 }
 
 func onEachPath(do func(*path)) func(*match) {

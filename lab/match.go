@@ -53,6 +53,7 @@ type match struct {
 	behind   time.Duration // how much later than its match time the host ran its last tick
 	frames   int           // of all players together
 	playing  bool
+	spared   bool         // the match ended before its fault
 	expected *model.World // scratch
 
 	cheater              *cheater // or nil

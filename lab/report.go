@@ -81,6 +81,8 @@ type Report struct {
 
 	// Players are in the order that LinkFor counts them in.
 	Players []PlayerReport `json:"players"`
+
+	spared bool
 }
 
 // Experience is how a game felt, to one player or to all.
@@ -196,7 +198,7 @@ func (m *match) report(converged bool) *Report {
 		r.BytesPerEntityTick, r.RowUpdates, r.RowsPostponed = 0, 0, 0 // no row crosses a link
 	}
 	m.reportFairness(r)
-	r.Results = model.Results(m.host.World().Results)
+	r.spared, r.Results = m.spared, model.Results(m.host.World().Results)
 	r.Happened, r.Score = m.outcome.report(m.rules.Plan)
 	var all observations
 	var played time.Duration

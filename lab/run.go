@@ -37,6 +37,9 @@ func (m *match) plan(asked time.Duration, fault Fault) ([]cue, error) {
 			return nil, fmt.Errorf("the link at %v: that is outside the run, which lasts %v", change.at, length)
 		}
 	}
+	if len(cues) > 0 {
+		cues[0].strikes = true
+	}
 	visits, err := m.visitCues(length)
 	if err != nil {
 		return nil, err
@@ -70,6 +73,7 @@ func (m *match) run(script []cue) (*Report, error) {
 		if err != nil {
 			return nil, err
 		}
+		m.spared = m.spared || cue.strikes && m.host.Ended()
 		cue.do(m)
 	}
 	if err := m.advance(m.length); err != nil {

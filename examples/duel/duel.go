@@ -67,7 +67,7 @@ type Fighter struct {
 	Corner int8
 	// Facing is 1 for right and -1 for left.
 	Facing int8
-	Stance Stance
+	Stance Stance `net:"max=2"`
 	Action Action
 	// Frame counts the frames of an attack, from zero.
 	Frame uint8
