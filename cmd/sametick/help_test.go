@@ -21,7 +21,7 @@ import (
 func ownRoot() *cobra.Command {
 	game := duel.Game
 	game.Version = "2.1"
-	return commands.Own(commands.For(&game, sametick.Hooks[duel.State]{}))
+	return commands.WithClient(commands.For(&game, sametick.Hooks[duel.State]{}), "./client")
 }
 
 // parseExample returns the path of the command that a line of shell runs.

@@ -16,12 +16,15 @@ import (
 	"github.com/sametick/sametick/internal/demo"
 	"github.com/sametick/sametick/internal/display/screens"
 	"github.com/sametick/sametick/internal/lobby/command"
+	"github.com/sametick/sametick/internal/starter"
 	traffic "github.com/sametick/sametick/internal/traffic/command"
 	streaming "github.com/sametick/sametick/internal/video/command"
 )
 
 const firstSteps = `  # Start here: play in a browser, at the address that it prints
   sametick demo
+  # Write a game of your own
+  sametick new mygame
   # See how a game feels on a bad network
   sametick lab --players 16 --link bungie`
 
@@ -34,7 +37,7 @@ func newRoot() *cobra.Command {
 		commands.For(&crowd.Game, sametick.Hooks[crowd.State]{}),
 		streaming.For(&duel.Game, sametick.Hooks[duel.State]{}, screens.Duel),
 		commands.For(&skirmish.Game, sametick.Hooks[skirmish.State]{}))
-	root.AddCommand(demo.Command(), commands.Proxy(), commands.Probe(), traffic.New(), command.New())
+	root.AddCommand(demo.Command(), starter.Command(), commands.Proxy(), commands.Probe(), traffic.New(), command.New())
 	if review, _, err := root.Find([]string{"review"}); err == nil {
 		review.AddCommand(demo.WatchCommand())
 	}

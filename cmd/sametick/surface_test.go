@@ -18,8 +18,8 @@ import (
 )
 
 func TestSurfaceIsAsRecorded(t *testing.T) {
-	t.Setenv("SAMETICK_LOBBY", "")                                                // which sets a default
-	own := commands.Own(commands.For(&arena.Game, sametick.Hooks[arena.State]{})) // as package cli makes it
+	t.Setenv("SAMETICK_LOBBY", "")                                                                   // which sets a default
+	own := commands.WithClient(commands.For(&arena.Game, sametick.Hooks[arena.State]{}), "./client") // as package cli makes it
 	surface.Hold(t, "../../api/commands.txt", append(commandFacts(newRoot()), commandFacts(own)...))
 }
 

@@ -31,6 +31,10 @@ type serveFlags struct {
 	cert, key           string
 	logFormat           string
 	keepFlagged         string
+	web                 string
+	// playing is set by the command play, which adds bots.
+	playing bool
+	bots    int
 }
 
 func serveCommand(program string, games []Game) *cobra.Command {
@@ -54,6 +58,7 @@ func serveCommand(program string, games []Game) *cobra.Command {
 	flags.DurationVar(&f.drain, "drain", 20*time.Second, "how long matches may play on after SIGTERM")
 	flags.StringVar(&f.keepFlagged, "keep-flagged", "", "the `DIR` that gets the replays of the matches in which a player is flagged for review")
 	flags.Uint8Var(&cfg.DSCP, "dscp", 0, "the code point, up to 63, that marks datagrams to native clients")
+	flags.StringVar(&f.web, "web", "", "also serve the files in this `DIR`, such as the game's page")
 	flags.StringArrayVar(&cfg.Origins, "origin", nil, "the `HOST` of another site whose pages may join; may be repeated")
 	flags.StringVar(&cfg.WebTransportAddr, "webtransport-addr", "", "the UDP `HOST:PORT` for WebTransport, or off (default a free port)")
 	flags.Uint16Var(&cfg.PublicWebTransportPort, "public-webtransport-port", 0, "the `PORT` that browsers are told, if not that of --webtransport-addr")
@@ -66,7 +71,7 @@ func serveCommand(program string, games []Game) *cobra.Command {
 		if err = cmp.Or(err, f.parse(cmd), positive("max-players", f.maxPlayers), positive("matches", f.matches)); err != nil {
 			return err
 		}
-		if err := cmp.Or(f.parseServer(cmd.ErrOrStderr()), f.parseFleet(cmd)); err != nil {
+		if err := cmp.Or(f.parseWeb(), f.parseServer(cmd.ErrOrStderr()), f.parseFleet(cmd)); err != nil {
 			return err
 		}
 		if err := f.suit(cmd, g); err != nil {
@@ -141,10 +146,13 @@ func serve[S, I any](cmd *cobra.Command, f *serveFlags, game *sametick.Game[S, I
 		}
 		matches = append(matches, m)
 	}
-	if f.sync == sametick.Video {
+	switch {
+	case f.playing:
+		announcePlay(cmd, s.Addr())
+	case f.sync == sametick.Video:
 		public, _, _ := strings.Cut(matches[0].Invite(), "/")
 		fmt.Fprintf(cmd.OutOrStdout(), "serving %s on %s as video, at http://%s/\n", game.Name, s.Addr(), public)
-	} else {
+	default:
 		fmt.Fprintf(cmd.OutOrStdout(), "serving %s on %s with the invite %s\n", game.Name, s.Addr(), matches[0].Invite())
 	}
 
@@ -153,6 +161,9 @@ func serve[S, I any](cmd *cobra.Command, f *serveFlags, game *sametick.Game[S, I
 	defer watcher.Wait()
 	defer stop()
 	watcher.Go(func() { shutDown(ctx, s, signals, f.drain) })
+	if f.playing {
+		watcher.Go(func() { keepCompany(ctx, game, matches[0], f) })
+	}
 	var failures error
 	for _, m := range matches {
 		failures = errors.Join(failures, m.Wait())

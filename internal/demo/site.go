@@ -13,10 +13,9 @@ import (
 	"net/url"
 	"path"
 	"regexp"
-	"strconv"
-	"strings"
 	"time"
 
+	"github.com/sametick/sametick/internal/commands"
 	"github.com/sametick/sametick/internal/demo/web/page"
 )
 
@@ -32,12 +31,6 @@ func policy(host, peers string) string {
 	}
 	return "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; img-src 'self'; " +
 		"connect-src 'self' " + cmp.Or(peers, webTransport) + "; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
-}
-
-// contentTypes stands in for package mime, which on Windows believes the registry.
-var contentTypes = map[string]string{
-	".html": "text/html; charset=utf-8", ".css": "text/css; charset=utf-8", ".js": "text/javascript; charset=utf-8",
-	".svg": "image/svg+xml", ".wasm": "application/wasm",
 }
 
 // site serves the page's files from memory, by their URL paths.
@@ -76,7 +69,7 @@ func newFile(extension string, data []byte) file {
 	w := gzip.NewWriter(&gzipped)
 	_, _ = w.Write(data) // a Buffer takes everything
 	_ = w.Close()
-	return file{contentType: contentTypes[extension], hash: fmt.Sprintf("%.12x", sha256.Sum256(data)), plain: data, gzipped: gzipped.Bytes()}
+	return file{contentType: commands.ContentType(extension), hash: fmt.Sprintf("%.12x", sha256.Sum256(data)), plain: data, gzipped: gzipped.Bytes()}
 }
 
 func (s site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -90,7 +83,7 @@ func (s site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func (f file) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	h, body, tag := w.Header(), f.plain, f.hash
-	if acceptsGzip(r) {
+	if commands.AcceptsGzip(r) {
 		body, tag = f.gzipped, tag+"-gzip"
 		h.Set("Content-Encoding", "gzip")
 	}
@@ -101,15 +94,4 @@ func (f file) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	h.Set("Content-Security-Policy", policy(r.Host, f.peers))
 	h.Set("X-Content-Type-Options", "nosniff")
 	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(body))
-}
-
-func acceptsGzip(r *http.Request) bool {
-	for item := range strings.SplitSeq(strings.ToLower(r.Header.Get("Accept-Encoding")), ",") {
-		coding, weight, weighted := strings.Cut(strings.ReplaceAll(item, " ", ""), ";q=")
-		if coding == "gzip" {
-			q, _ := strconv.ParseFloat(weight, 64)
-			return !weighted || q > 0
-		}
-	}
-	return false
 }

@@ -14,5 +14,5 @@ import (
 
 // Main is cli.Main, and its serve and lab also take --sync video. newScreen is as for video.Host.
 func Main[S, I any](game *sametick.Game[S, I], newScreen func(me sametick.Player, tickRate int) video.Screen[S, I], opts cli.Options[S]) {
-	commands.Main(commands.Own(command.For(game, opts.Hooks, newScreen)))
+	commands.Main(commands.WithClient(command.For(game, opts.Hooks, newScreen), opts.Client))
 }

@@ -34,13 +34,17 @@ func Build(ctx context.Context, source, pkg string) (p Program, err error) {
 	if err != nil {
 		return p, err
 	}
+	return tool.build(ctx, root, pkg)
+}
+
+func (t *tool) build(ctx context.Context, root, pkg string) (p Program, err error) {
 	// The flags overrule those in GOFLAGS that would fail here.
-	binary := filepath.Join(scratch, "program.wasm")
-	if _, err = tool.run(ctx, root, "build", "-trimpath", "-buildvcs=false", "-race=false", "-ldflags=-s -w", "-o", binary, pkg); err != nil {
+	binary := filepath.Join(t.scratch, "program.wasm")
+	if _, err = t.run(ctx, root, "build", "-trimpath", "-buildvcs=false", "-race=false", "-ldflags=-s -w", "-o", binary, pkg); err != nil {
 		return p, err
 	}
 	// Asked within the module, whose go.mod may select another toolchain.
-	goroot, err := tool.run(ctx, root, "env", "GOROOT")
+	goroot, err := t.run(ctx, root, "env", "GOROOT")
 	if err != nil {
 		return p, err
 	}

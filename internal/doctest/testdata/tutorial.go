@@ -1,0 +1,6 @@
+package page
+
+var (
+	thrust fixed.Vec2
+	me     struct{ Coins int32 }
+)
