@@ -5,8 +5,11 @@ package store
 import (
 	"context"
 	"embed"
+	"errors"
 	"fmt"
 	"time"
+
+	"modernc.org/sqlite"
 )
 
 // migrationTime lets a script rewrite a large table, and the other replicas wait for it.
@@ -24,6 +27,17 @@ func migrations() (scripts []string) {
 		scripts = append(scripts, string(script))
 	}
 	return scripts
+}
+
+// upgrade tries again while the file is busy, as SQLite does not wait for another process that is making it.
+func (db *DB) upgrade(ctx context.Context) error {
+	const busy = 5
+	for start := time.Now(); ; time.Sleep(10 * time.Millisecond) {
+		err := db.migrate(ctx, migrations())
+		if e, ok := errors.AsType[*sqlite.Error](err); !ok || e.Code()&0xff != busy || time.Since(start) > patience {
+			return err
+		}
+	}
 }
 
 // migrate runs the scripts that have not been, all or none.

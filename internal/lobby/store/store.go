@@ -48,7 +48,7 @@ func Open(ctx context.Context, where string) (db *DB, err error) {
 		return nil, fmt.Errorf("the database has the unknown scheme %q; give a file or a postgres:// URL", scheme)
 	}
 	if err == nil {
-		if err = db.migrate(ctx, migrations()); err != nil {
+		if err = db.upgrade(ctx); err != nil {
 			db.Close()
 		}
 	}
