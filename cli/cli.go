@@ -25,7 +25,8 @@ type Options[S any] struct {
 	Client string
 }
 
-// Main runs the command that the process's arguments name, and exits.
+// Main runs the command that the process's arguments name. It returns if that succeeds,
+// so that main's deferred calls run, and otherwise prints the error and exits with status 1.
 // It reads os.Args, so call it once, from main.
 func Main[S, I any](game *sametick.Game[S, I], opts Options[S]) {
 	commands.Main(commands.WithClient(commands.For(game, opts.Hooks), opts.Client))

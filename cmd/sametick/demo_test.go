@@ -25,6 +25,7 @@ import (
 func TestMain(m *testing.M) {
 	if os.Getenv("SAMETICK_TEST_MAIN") != "" {
 		main()
+		return
 	}
 	os.Exit(lobbytest.Main(m))
 }

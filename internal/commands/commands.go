@@ -61,13 +61,12 @@ func Own(game Game) *cobra.Command {
 	return root
 }
 
-// Main runs a program and exits.
+// Main runs a program, and exits if that fails.
 func Main(root *cobra.Command) {
 	if err := root.Execute(); err != nil {
 		fmt.Fprintf(os.Stderr, "%s: %v\n", root.Name(), err)
 		os.Exit(1)
 	}
-	os.Exit(0)
 }
 
 // UntilSignal returns a context that an interrupt or SIGTERM ends. A second
