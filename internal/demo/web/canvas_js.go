@@ -78,6 +78,7 @@ func (c *canvas) numbers(all ...float64) {
 	}
 }
 
+//go:noinline
 func (c *canvas) lengths(all ...float64) {
 	for _, n := range all {
 		c.numbers(n * c.scale)

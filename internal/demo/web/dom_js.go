@@ -13,9 +13,14 @@ var (
 	document = window.Get("document")
 )
 
+// byID and the other small functions here have many callers, and a copy in each would add to the download.
+//
+//go:noinline
 func byID(id string) js.Value { return document.Call("getElementById", id) }
 
 // callback lasts as long as the page, unless it is released.
+//
+//go:noinline
 func callback(handle func(first js.Value)) js.Func {
 	return js.FuncOf(func(_ js.Value, args []js.Value) any {
 		handle(args[0])
@@ -23,11 +28,14 @@ func callback(handle func(first js.Value)) js.Func {
 	})
 }
 
+//go:noinline
 func on(target js.Value, event string, handle func(event js.Value)) {
 	target.Call("addEventListener", event, callback(handle))
 }
 
 // setText is the only way that text enters the document, so none is ever read as HTML.
+//
+//go:noinline
 func setText(element js.Value, text string) { element.Set("textContent", text) }
 
 // add appends a new element to parent.
