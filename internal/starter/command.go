@@ -89,7 +89,9 @@ func create(ctx context.Context, given, source string, stdout, stderr io.Writer)
 		fmt.Fprintf(stderr, "the game has a go.work of its own, as %s does not list it; to join that one, delete the game's and run go work use . there\n", outer)
 	}
 	if untidy != nil {
-		fmt.Fprintf(stderr, "the dependencies could not be fetched: %v\n", untidy)
+		// The go command repeats the cause for every import.
+		report := strings.TrimSpace(untidy.Error())
+		fmt.Fprintln(stderr, "the dependencies could not be fetched:", strings.TrimSpace(report[strings.LastIndex(report, "\n")+1:]))
 		if origin.Version != "" && origin.Dir == "" {
 			fmt.Fprintln(stderr, "go mod tidy may need the GOPRIVATE and git settings that this program was installed with")
 		}

@@ -9,7 +9,7 @@ import (
 )
 
 // Rink and Radius are in pixels, from the middle of the ice and of a skater. Goal coins win a round.
-const Rink, Radius, Goal = 190, 12, 10
+const Rink, Radius, Goal = 190, 12, 10 //nolint:revive // one comment serves all three
 
 // Game is all that the server, the client and the lab need to know.
 var Game = sametick.Game[State, Input]{Name: "mygame", Step: step, Bot: bot, Score: score}
