@@ -3,7 +3,7 @@ package sametick
 import "context"
 
 // Hooks are a host's way to the outside world, which Step must not touch. Each
-// may be nil. They run one at a time between ticks, so a slow one delays the
+// may be nil. One match's run one at a time between ticks, so a slow one delays the
 // match, except for those said to run off the tick. What they write to the
 // State reaches every player, and they must not keep the pointer.
 type Hooks[S any] struct {
@@ -22,7 +22,7 @@ type Hooks[S any] struct {
 	// Leave runs just before the Step that learns of it, or when the match
 	// ends. The function that it returns, if any, runs off the tick, and
 	// finishes before the same account's next Admit starts. Its error is logged and
-	// kept for Match.Wait, and the match goes on, so it should try again until ctx ends.
+	// kept for Match.Wait, and the match goes on, so it may try again until ctx ends, after 30 s.
 	//
 	// At the end of a match no Step follows, so a game that saves its State in Stop
 	// removes a leaver's rows here.

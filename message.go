@@ -20,7 +20,7 @@ type Message struct {
 // Who a Message can be for, beside one player.
 const (
 	Host Player = 0
-	// Everyone is every player but the sender.
+	// Everyone is every player but the sender. To Events.EmitTo it is every player, and no spectator.
 	Everyone Player = 1<<32 - 1
 )
 

@@ -160,7 +160,7 @@ func (sim *Sim[S, I]) As(p Player) *S {
 // Clone returns a match that goes on from here just as this one would, and shares nothing
 // with it. That is a training mode's save, and a Clone of the save restores it. It has
 // the tick, the players, their inputs and waiting commands, but not the last Step's events.
-// The error is one that Step would report.
+// It fails only if a field of the State fails to marshal.
 func (sim *Sim[S, I]) Clone() (*Sim[S, I], error) {
 	sim.world.Settle()
 	twin := newSim(sim.game, sim.world.Plan)

@@ -17,6 +17,8 @@ type Suspension struct {
 	// limit, and a negative value means at once. A player who is silent also
 	// loses their seat at the end of the host's resume window.
 	Timeout time.Duration
+
+	_ [0]func() // no ==, so that a field of any type can be added
 }
 
 // SuspendPolicy is what happens while a player is suspended.

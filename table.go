@@ -42,6 +42,7 @@ func (t *Table[T]) Spawn(owner Player, row T) Entity {
 // give it. Rows of one owner in one tick need different keys; a row whose key
 // is taken is spawned unpredicted.
 //
+// Under Snapshots, in a table tagged unpredicted, it is the same as Spawn.
 // Under Owners, Spawn counts only on the host, and SpawnPredicted only on the
 // peer that decides the owner's rows.
 func (t *Table[T]) SpawnPredicted(owner Player, key uint8, row T) Entity {

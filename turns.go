@@ -33,6 +33,8 @@ type Turns struct {
 	// DropDesynced ends the session of a client that has desynced, which would
 	// otherwise take the host's State and play on.
 	DropDesynced bool
+
+	_ [0]func() // no ==, so that a field of any type can be added
 }
 
 // Desync says where a client's State first differed from the host's.

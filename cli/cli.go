@@ -11,7 +11,8 @@ import (
 
 // Options are the options of Main.
 type Options[S any] struct {
-	// Hooks are the host's, under serve and in the lab alike.
+	// Hooks are the host's, under serve, lab and check alike, so one that saves should not do
+	// so to live data by default. With serve --matches, several matches call them at once.
 	Hooks sametick.Hooks[S]
 
 	// Client, if set, is the directory of the main package of the game's client, from the

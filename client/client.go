@@ -69,6 +69,8 @@ type Limits struct {
 	UpdateRate int
 	// Bitrate is the most bits in a second, headers included, and at least 8,000.
 	Bitrate int
+
+	_ [0]func() // no ==, so that a field of any type can be added
 }
 
 func (l Limits) core() session.Limits {

@@ -59,6 +59,8 @@ type Case struct {
 type CaseFilter struct {
 	// All adds those that are closed, or that have the player's vote.
 	All bool
+
+	_ [0]func() // no ==, so that a field of any type can be added
 }
 
 // Cases lists the oldest 1,000 of the game's cases. Like the other calls for reviewers, it

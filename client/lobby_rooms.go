@@ -83,6 +83,8 @@ type RoomFilter struct {
 	Limit int
 	// After is the next that the page before gave.
 	After string
+
+	_ [0]func() // no ==, so that a field of any type can be added
 }
 
 // Rooms returns a page of the public rooms of this game and version. next is empty on the last.

@@ -33,6 +33,8 @@ type ReplayOptions struct {
 	// Player is whom the Session gives as its own, for a camera to follow. Unless
 	// it is zero, events that were private to other players are left out.
 	Player sametick.Player
+
+	_ [0]func() // no ==, so that a field of any type can be added
 }
 
 // Replay is a recorded match. Its Session shows it: Update ignores inputs, and

@@ -28,8 +28,14 @@ func TestTickIsThatOfTheViewsGlobalFields(t *testing.T) {
 		t.Run(sync.String(), func(t *testing.T) {
 			t.Parallel()
 			match := must(server.Host(s, &game, server.Options[clock]{Sync: sync}))
+			for match.Stats().Tick < 3 {
+				time.Sleep(10 * time.Millisecond)
+			}
 			session := must(client.Join(t.Context(), &game, match.Invite(), client.Options{Link: "delay=40ms"}))
 			defer session.Close()
+			if session.Tick() < session.View().Now {
+				t.Errorf("the first View, of tick %d, has the tick %d", session.View().Now, session.Tick())
+			}
 			for first := session.View().Now; session.View().Now < first+30; time.Sleep(10 * time.Millisecond) {
 				if check(t, session.Update(time.Now())); session.Tick() < session.View().Now || sync != sametick.Owners && session.Tick() > session.View().Now {
 					t.Fatalf("the View of tick %d has the tick %d", session.View().Now, session.Tick())

@@ -60,6 +60,8 @@ func checkClients[S any](opts *Options[S]) (seats int, placed bool, err error) {
 			err = fmt.Errorf("there are no companions or spectators under %v; use lockstep, bucket or rollback", opts.Sync)
 		case len(c.Visits) > 0 && (!dedicated || opts.Sync == sametick.Video):
 			err = errors.New("its Visits need the topology dedicated, and a model other than video")
+		case len(c.Visits) > 0 && (opts.Fault == Desync || opts.Fault == Suspend) && number == opts.Players:
+			err = fmt.Errorf("the fault %s strikes the last player, who must stay for the whole run", opts.Fault)
 		case (shared || len(c.Visits) > 0) && opts.Cheat != "" && number == opts.Players:
 			err = errors.New("the cheater plays alone, for the whole run")
 		default:
@@ -111,7 +113,7 @@ func (m *match) visitCues(length time.Duration) (cues []cue, err error) {
 func (p *player) arrive() {
 	if m := p.match; !m.host.Ended() {
 		p.away, p.dialled, p.absence = false, m.now, p.absence+m.now-p.leftAt
-		p.bot, p.handed, p.told, p.sighted = nil, nil, 0, 0
+		p.bot, p.played, p.handed, p.told, p.sighted = nil, false, nil, 0, 0
 		p.client.Close() // the first has never dialled
 		p.err = p.connect()
 	}

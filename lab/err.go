@@ -7,7 +7,7 @@ import (
 
 // Err is nil if the run went as any must, however it felt: everyone played and kept their seat,
 // nobody desynced or was taken for a cheat, the Views converged, and any Fault had its turn.
-// It is a test's first check.
+// It is a test's first check. The fault Desync makes it fail, as a real one would.
 func (r *Report) Err() error {
 	var faults []error
 	for i, p := range r.Players {
@@ -19,7 +19,7 @@ func (r *Report) Err() error {
 		faults = append(faults, errors.New("the match ended before its fault could strike"))
 	}
 	if r.NeverPlayed > 0 {
-		faults = append(faults, fmt.Errorf("%d of the players had not finished joining when the bots stopped", r.NeverPlayed))
+		faults = append(faults, fmt.Errorf("%d of the players had not finished joining when they left or the bots stopped", r.NeverPlayed))
 	}
 	if d := r.FirstDifference; d != nil {
 		faults = append(faults, fmt.Errorf("a client desynced: %s", d.Text))

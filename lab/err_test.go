@@ -14,6 +14,7 @@ func TestErrNamesWhatWentWrong(t *testing.T) {
 	for want, opts := range map[string]Options[visitors]{
 		"player 2 lost their seat": {LinkFor: map[int]string{2: "loss=100%"}, TickRate: 5, For: 12 * time.Second},
 		"before its fault":         {Fault: Outage},
+		"1 of the players":         {For: 3 * time.Second, Clients: map[int]Client{2: {Visits: []Visit{{Leave: time.Second}, {Join: 2 * time.Second, Leave: 2001 * time.Millisecond}}}}},
 		"had not finished joining": {Link: "delay=400ms", For: time.Second},
 		"desynced: ":               {Sync: sametick.Rollback, TickRate: 10, Fault: Desync, For: time.Second},
 	} {

@@ -62,7 +62,8 @@ type Options[S any] struct {
 	InputDelay time.Duration
 
 	// Sync, Turns, TickRate, MaxRewind, TimeDelay, ResumeWindow, Settings and Hooks are as in
-	// server.Options. Here Admit and what Leave returns run at once, in no virtual time.
+	// server.Options. Here Admit and what Leave returns run at once, in no virtual time,
+	// and an error from that or from Stop is Run's, with no Report.
 	Sync         sametick.Model
 	Turns        sametick.Turns
 	TickRate     int
@@ -76,7 +77,7 @@ type Options[S any] struct {
 	Video Video[S]
 
 	// Watch, if set, is given the View of client n, whose first player is me, after each of
-	// its Updates until the run has settled. It must not change or keep the View.
+	// its Updates until the run has settled. It must not change or keep the View. It does not see a cheater's.
 	Watch func(n int, me sametick.Player, view *S)
 	// Itemise fills in Report.Bytes, which slows a large run.
 	Itemise bool

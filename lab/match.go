@@ -2,7 +2,6 @@ package lab
 
 import (
 	"cmp"
-	"context"
 	"encoding/binary"
 	"fmt"
 	"log/slog"
@@ -122,7 +121,7 @@ func newMatch[S, I any](game *sametick.Game[S, I], opts *Options[S], l links, c 
 		Settings: opts.Settings, MaxPlayers: seats, Migration: session.Migration{On: opts.Migrate, Timeout: opts.HostTimeout},
 		TickRate: opts.TickRate, MaxRewind: opts.MaxRewind, TimeDelay: opts.TimeDelay, ResumeWindow: opts.ResumeWindow, Debug: true,
 		HookFailed: m.fail, Random: random, Recorder: m.record(opts.Record),
-		Go: func(job func(context.Context)) { job(context.Background()) }, Log: slog.New(slog.DiscardHandler),
+		Go: model.RunJob, Log: slog.New(slog.DiscardHandler),
 	}
 	if m.watchFairness(&cfg); c != nil {
 		c.match, c.player, c.played, c.removals, c.removedAt = m, nil, false, 0, 0

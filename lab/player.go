@@ -33,7 +33,7 @@ type player struct {
 	newBot          func(seat int) bot // of the client's seats, from zero
 	bot             bot                // nil until the player has joined
 	dialled, joined time.Duration
-	played          bool // it had a View before the bots stopped
+	played          bool // it had a View on its latest visit, before the bots stopped
 	err             error
 	onStep          func(w *state.World) // if set, follows each of the client's under an input model
 

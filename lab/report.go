@@ -61,7 +61,7 @@ type Report struct {
 	// Disconnects counts players who failed to join, or lost their seat before the end,
 	// but for a host whom the fault took.
 	Disconnects int `json:"disconnects"`
-	// NeverPlayed counts those who had no View before the bots stopped, so that the figures say nothing of them.
+	// NeverPlayed counts those who had no View on their last visit, before it ended or the bots stopped.
 	NeverPlayed int `json:"never_played"`
 	// Oversize is nil unless a link with oversize=drop met packets over its mtu.
 	Oversize *Oversize `json:"oversize,omitempty"`

@@ -73,7 +73,8 @@ type Order struct {
 //
 // Enlist returns once s has drained, or after MaxIdle. If ctx ends or s is closed,
 // it stops its matches, and gives the lobby 3 s more to take the results. It fails
-// if that was too little, or if the lobby turns the server down at the start.
+// if that was too little, if the lobby turns the server down at the start, or, in the
+// end, if a Leave or Stop hook returned an error.
 func Enlist[S, I any](ctx context.Context, s *Server, game *sametick.Game[S, I], fleet Fleet, options func(Order) (Options[S], error)) error {
 	rules, err := model.Bind(game)
 	if err = cmp.Or(err, fleet.complete()); err != nil {

@@ -82,6 +82,9 @@ func (e *enlistment) perform(ctx, stop context.Context, d *duty, order api.Order
 	e.deliver(ctx, d, result)
 	e.change(func() { d.running = api.Running{} })
 	pressing.Wait() // which outlasts the match
+	if <-m.done; len(m.hookErrs) > 0 {
+		e.change(func() { e.unsaved++ })
+	}
 	e.upload(ctx, m)
 }
 

@@ -45,6 +45,7 @@ type enlistment struct {
 	lost      int // results that were given up
 	unpressed int // and charges
 	unsent    int // and replays
+	unsaved   int // matches in which a hook failed
 }
 
 func (e *enlistment) tell() {
@@ -93,6 +94,9 @@ func (e *enlistment) run(ctx context.Context) error {
 	}
 	if e.unsent > 0 {
 		return fmt.Errorf("the server had to stop before the lobby had the replays of %d of its flagged matches; the log names them", e.unsent)
+	}
+	if e.unsaved > 0 {
+		return fmt.Errorf("a Leave or Stop hook failed in %d of the server's matches; the log has the errors", e.unsaved)
 	}
 	return err
 }

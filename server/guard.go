@@ -38,9 +38,5 @@ func (m *Match) guardAdmit(hooks model.Hooks) func(context.Context, sametick.Ide
 }
 
 func (m *Match) runJob(job func(context.Context)) {
-	m.jobs.Go(func() {
-		ctx, cancel := context.WithTimeout(context.Background(), model.JobTimeout)
-		defer cancel()
-		_ = m.guard(func() { job(ctx) })
-	})
+	m.jobs.Go(func() { _ = m.guard(func() { model.RunJob(job) }) })
 }

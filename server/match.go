@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"io"
 	"log/slog"
 	"sync"
@@ -49,6 +50,7 @@ type Match struct {
 	latest      status
 	connections []session.Connection
 	err         error
+	hookErrs    []error // the first and the latest
 }
 
 // Host sets up a match, runs its Start hook, and leaves it ticking on a
@@ -111,7 +113,7 @@ func (m *Match) open(cfg session.HostConfig) (err error) {
 	if m.places != nil {
 		cfg.Usher = m.places.usher
 	}
-	cfg.Hooks.Admit, cfg.HookFailed = m.guardAdmit(cfg.Hooks), m.fail
+	cfg.Hooks.Admit, cfg.HookFailed = m.guardAdmit(cfg.Hooks), m.hookFailed
 	if panicked := m.guard(func() { m.host, err = engine.NewHost(cfg) }); panicked != nil {
 		return panicked
 	}
@@ -168,7 +170,14 @@ func (m *Match) Wait() error {
 	<-m.done
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.err
+	return errors.Join(append([]error{m.err}, m.hookErrs...)...)
+}
+
+// hookFailed keeps the latest error too, which is Stop's if that fails.
+func (m *Match) hookFailed(err error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.hookErrs = append(m.hookErrs[:min(len(m.hookErrs), 1)], err)
 }
 
 // fail keeps the first error for Wait.

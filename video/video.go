@@ -36,7 +36,7 @@ type Config struct {
 	// Width, Height and FrameRate are the picture's. Zero means 640, 360 and 30 a second.
 	Width, Height, FrameRate int
 	// MaxBitrate is the most bits a second for one player, and MaxPlayers how many are streamed to at once.
-	// docs/video.md has their defaults.
+	// Zero means 2 million, and 16.
 	MaxBitrate, MaxPlayers int
 	// Codec is "vp8", "h264" or "jpeg". Empty means the first that works. Only the last needs no ffmpeg.
 	Codec string

@@ -34,9 +34,5 @@ func (m *machine) guardAdmit(hooks model.Hooks) func(context.Context, sametick.I
 }
 
 func (m *machine) runJob(job func(context.Context)) {
-	go m.guard(func() {
-		ctx, cancel := context.WithTimeout(context.Background(), model.JobTimeout)
-		defer cancel()
-		job(ctx)
-	})
+	go m.guard(func() { model.RunJob(job) })
 }

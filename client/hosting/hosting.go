@@ -65,7 +65,7 @@ type Options[S any] struct {
 	// other is refused. Setup must distrust their values.
 	RoomSettings []string
 	// Hooks run on whichever machine hosts at the time, and not on the game's
-	// goroutine. They must not call the Session.
+	// goroutine. They must not call the Session. Errors from Leave and Stop are only logged.
 	Hooks sametick.Hooks[S]
 
 	// These are as in server.Options.

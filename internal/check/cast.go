@@ -116,7 +116,7 @@ func (k *cast) leave(i int, why sametick.LeaveReason) {
 
 func (k *cast) dismiss(a *actor, why sametick.LeaveReason) {
 	if save := k.Hooks.Leave(k.host.World, a.seat.Player, sametick.Identity{Account: a.seat.Account, Name: a.seat.Name}, why); save != nil {
-		k.hookErr = cmp.Or(k.hookErr, save(context.Background()))
+		model.RunJob(func(ctx context.Context) { k.hookErr = cmp.Or(k.hookErr, save(ctx)) })
 	}
 }
 

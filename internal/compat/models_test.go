@@ -30,7 +30,7 @@ func TestTheArenaIsPlayedUnderEveryModelFromOneSource(t *testing.T) {
 	if testing.Short() {
 		t.Skip("this draws and encodes pictures")
 	}
-	// Each model leaves a mark that shows that it, and no other, was at work.
+	// Each model leaves a mark that shows that it was at work. The next test tells lockstep from bucket.
 	marks := map[sametick.Model]func(r *lab.Report) bool{
 		sametick.Snapshots: func(r *lab.Report) bool {
 			return r.RowUpdates > 0 && r.Events["Hits"].Confirmed > 0 && r.Rollbacks == 0
@@ -64,7 +64,7 @@ func TestTheArenaIsPlayedUnderEveryModelFromOneSource(t *testing.T) {
 			if r.Sync != m || !marks[m](r) || slices.Contains(endings, r.FinalHash) {
 				t.Errorf("this does not look like %v: %+v", m, r)
 			}
-			if len(shooters) != 4 || *r.Score == 0 || !r.Converged || r.Disconnects+r.Desyncs+r.Flagged > 0 {
+			if len(shooters) != 4 || *r.Score == 0 || r.Err() != nil {
 				t.Errorf("%d of 4 players hit another, for %d kills: %+v", len(shooters), *r.Score, r)
 			}
 			endings = append(endings, r.FinalHash)
@@ -72,5 +72,18 @@ func TestTheArenaIsPlayedUnderEveryModelFromOneSource(t *testing.T) {
 	}
 	if len(everyModel()) != len(marks) {
 		t.Errorf("the models are %v", everyModel())
+	}
+}
+
+func TestLockstepWaitsForAFarPlayerAndBucketDoesNot(t *testing.T) {
+	nearDelay := func(m sametick.Model) float64 {
+		r, err := lab.Run(&arena.Game, lab.Options[arena.State]{
+			Sync: m, Players: 3, Link: "delay=10ms", LinkFor: map[int]string{3: "delay=250ms"}, For: 10 * time.Second, Turns: sametick.Turns{WaiveSecrets: true},
+		})
+		must(t, err)
+		return r.Players[0].InputDelay.P50
+	}
+	if lockstep, bucket := nearDelay(sametick.Lockstep), nearDelay(sametick.Bucket); lockstep < 250 || bucket > 150 {
+		t.Errorf("a near player's input takes %v ms under lockstep, and %v under bucket", lockstep, bucket)
 	}
 }

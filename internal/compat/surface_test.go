@@ -247,8 +247,20 @@ func wordFacts(t *testing.T, all map[string]*source) (facts []string) {
 			facts = append(facts, prefixed("variable ", slices.DeleteFunc(all[path].words(file), func(word string) bool { return !isVariable(word) }))...)
 		}
 	}
+	facts = slices.Concat(facts, prefixed("queue key ", compared(all["internal/lobby/command"], "key")), prefixed("action ", compared(all["internal/commands"], "name")))
 	return slices.Concat(facts, prefixed("tag value ", state.cases("setValue")),
 		prefixed("link word ", links.cases("set", "setFull", "parseMedium")), understood(t))
+}
+
+// compared lists the words with which a package compares a variable of this name.
+func compared(s *source, variable string) (words []string) {
+	for e := range nodes[*ast.BinaryExpr](s.files...) {
+		name, isName := e.X.(*ast.Ident)
+		if word, isWord := e.Y.(*ast.BasicLit); isName && isWord && name.Name == variable && len(word.Value) > len(`""`) {
+			words = append(words, strings.Trim(word.Value, `"`))
+		}
+	}
+	return words
 }
 
 // understood are link specs with each unit and each choice, and what they mean.

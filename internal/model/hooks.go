@@ -116,3 +116,10 @@ func (h Hooks) GuardedAdmit(until context.Context, guard func(run func()), faile
 		return seated, err
 	}
 }
+
+// RunJob runs one for up to JobTimeout.
+func RunJob(job func(context.Context)) {
+	ctx, cancel := context.WithTimeout(context.Background(), JobTimeout)
+	defer cancel()
+	job(ctx)
+}

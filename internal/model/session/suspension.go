@@ -38,7 +38,7 @@ func (h *Host) Waiting() bool {
 		return true
 	case h.Live.Ended:
 		return !h.MayEnd()
-	case h.Config.Rules.Suspension == sametick.Suspension{}:
+	case h.Config.Rules.Suspension.Policy == sametick.SuspendIdle && h.Config.Rules.Suspension.Timeout == 0:
 		return false
 	}
 	h.pauseFor(h.chargeSuspended())

@@ -86,7 +86,6 @@ func (v *viewer) show(c *Client, elapsed time.Duration) error {
 	var err error
 	if c.Now >= v.nextBuild {
 		v.nextBuild, err = c.Now+c.Config.Thrift.ViewGap, v.build(c, c.predictor.head != 0)
-		c.View().Tick = rep.newest // that of the global fields
 	}
 	reached := rep.history.last(min(v.moment.time/subticks, rep.newest), 0, 0, false)
 	c.events.release(c, reached)
@@ -133,6 +132,7 @@ func (v *viewer) showNewest(c *Client) error {
 
 func (v *viewer) build(c *Client, predicting bool) error {
 	w, rep := v.world, &c.replica
+	w.Tick = rep.newest // that of the global fields
 	if g := rep.globals(); g.newest().tick != v.globals {
 		v.globals = g.newest().tick
 		if err := w.Plan.Globals.Unpack(w.Root(), g.record(g.count-1), state.Exact); err != nil {
