@@ -49,19 +49,19 @@ func (p *policy) Set(text string) (err error) {
 			return fmt.Errorf("the count %q is not a whole number from 1", count)
 		}
 	}
-	switch name, length, timed := strings.Cut(strings.ToLower(strings.TrimSpace(action)), ":"); {
-	case name == "ban" && r.kind == sametick.ViolationOutlier:
+	switch verb, length, timed := strings.Cut(strings.ToLower(strings.TrimSpace(action)), ":"); {
+	case verb == "ban" && r.kind == sametick.ViolationOutlier:
 		return errors.New("a statistic is no proof, so an outlier cannot be banned; use review")
-	case name == "ban" && timed:
+	case verb == "ban" && timed:
 		if r.sanction.Ban, err = time.ParseDuration(length); err != nil || r.sanction.Ban <= 0 {
 			return fmt.Errorf("the ban's length %q is not a time such as 30m or 72h", length)
 		}
-	case name == "ban":
+	case verb == "ban":
 		r.sanction.Ban = sametick.Forever
-	case timed || name != "log" && name != "review" && name != "kick":
+	case timed || verb != "log" && verb != "review" && verb != "kick":
 		return fmt.Errorf("unknown action %q; use log, review, kick, ban or ban:TIME", action)
 	default:
-		r.sanction = sametick.Sanction{Review: name == "review", Kick: name == "kick"}
+		r.sanction = sametick.Sanction{Review: verb == "review", Kick: verb == "kick"}
 	}
 	*p = append(*p, r)
 	return nil

@@ -247,7 +247,7 @@ func wordFacts(t *testing.T, all map[string]*source) (facts []string) {
 			facts = append(facts, prefixed("variable ", slices.DeleteFunc(all[path].words(file), func(word string) bool { return !isVariable(word) }))...)
 		}
 	}
-	facts = slices.Concat(facts, prefixed("queue key ", compared(all["internal/lobby/command"], "key")), prefixed("action ", compared(all["internal/commands"], "name")))
+	facts = slices.Concat(facts, prefixed("queue key ", compared(all["internal/lobby/command"], "key")), prefixed("action ", compared(all["internal/commands"], "verb")))
 	return slices.Concat(facts, prefixed("tag value ", state.cases("setValue")),
 		prefixed("link word ", links.cases("set", "setFull", "parseMedium")), understood(t))
 }
