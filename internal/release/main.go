@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -95,6 +96,11 @@ func (b builder) archive(ctx context.Context, platform string) (file, error) {
 	if err != nil {
 		return file{}, err
 	}
+	for i, f := range manual {
+		if strings.HasSuffix(f.name, ".md") {
+			manual[i].data = unlinkSource(f.data)
+		}
+	}
 	files := append([]file{p.file, {name: "NOTICES.txt", data: notices}}, manual...)
 	dir := "sametick-" + p.version + "-" + strings.ReplaceAll(platform, "/", "-")
 	if strings.HasPrefix(platform, "windows/") {
@@ -119,4 +125,11 @@ func readAll(fsys fs.FS, names ...string) (files []file, err error) {
 		}
 	}
 	return files, nil
+}
+
+var sourceLink = regexp.MustCompile(`\[([^]]+)\]\(\.\./([a-z][^)]*)\)`)
+
+// unlinkSource turns a page's links to the source, which an archive lacks, into text that says where it is.
+func unlinkSource(page []byte) []byte {
+	return sourceLink.ReplaceAll(page, []byte("$1 (`$2` in the source)"))
 }

@@ -52,3 +52,10 @@ func TestUnknownPlatformIsRefusedBeforeBuilding(t *testing.T) {
 		t.Errorf("want the list of platforms, got %v", err)
 	}
 }
+
+func TestAnArchivesManualLinksOnlyToWhatItHolds(t *testing.T) {
+	got := string(unlinkSource([]byte("See [the lab](lab.md), [a game](../examples/arena) and [this](../README.md).")))
+	if want := "See [the lab](lab.md), a game (`examples/arena` in the source) and [this](../README.md)."; got != want {
+		t.Errorf("got %q", got)
+	}
+}
