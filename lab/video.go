@@ -25,7 +25,7 @@ func startVideo[S any](game string, opts *Options[S]) (*labrun.Studio[S], error)
 	case opts.Sync != sametick.Video:
 		return nil, nil
 	case source.Empty():
-		return nil, fmt.Errorf("nothing draws %q, so it cannot run under video; choose another model, or in Go set Options.Video with video.Lab", game)
+		return nil, fmt.Errorf("nothing draws %q, so it cannot run under video; choose another model, or use videocli.Main or Options.Video", game)
 	case opts.Fault == AddressChange:
 		return nil, fmt.Errorf("under video it is the browser's WebRTC that meets a change of address, and the lab does not simulate that; use the fault %s", Outage)
 	case opts.Fault == Desync || opts.Fault == Suspend || opts.Fault.strikesHost():

@@ -23,6 +23,7 @@ import (
 // Game is a game with its types erased, ready for each command.
 type Game struct {
 	waive         bool
+	streams       bool
 	name, version string
 	rules         func() (*model.Rules, error)
 	serve         func(cmd *cobra.Command, f *serveFlags) error

@@ -35,6 +35,11 @@ func introduce(root *cobra.Command) {
 	root.InitDefaultHelpCmd()
 	if help, _, err := root.Find([]string{"help"}); err == nil {
 		help.Example = examples(root.Name(), "help lab")
+		// By itself, cobra would succeed on a command that does not exist.
+		help.Args = func(_ *cobra.Command, args []string) error {
+			_, _, err := root.Find(args)
+			return err
+		}
 	}
 }
 

@@ -43,7 +43,9 @@ func labCommand(program string, games []Game) *cobra.Command {
 	f.matchFlags.add(cmd)
 	flags := cmd.Flags()
 	f.studyFlags.add(flags)
-	f.video.addPicture(cmd)
+	if streaming(games) {
+		f.video.addPicture(cmd)
+	}
 	flags.StringVar(&f.topology, "topology", "", "who talks to whom: dedicated, hosted or mesh (default dedicated, or hosted if the match migrates)")
 	flags.IntVar(&f.players, "players", 4, "the number of bots")
 	flags.StringVar(&f.link, "link", "perfect", "the link between any two parties, as a `SPEC`: "+linkHelp)
@@ -66,7 +68,7 @@ func labCommand(program string, games []Game) *cobra.Command {
 	flags.BoolVar(&f.json, "json", false, "print the report as JSON")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		g, err := game()
-		if err = cmp.Or(err, f.parse(cmd), f.video.parsePicture(), positive("players", f.players)); err != nil {
+		if err = cmp.Or(err, f.parse(cmd), positive("players", f.players)); err != nil {
 			return err
 		}
 		if f.length <= 0 && cmd.Flags().Changed("for") {
@@ -110,6 +112,9 @@ func runLab[S, I any](cmd *cobra.Command, f *labFlags, game *sametick.Game[S, I]
 		TickRate: f.tickRate, MaxRewind: f.maxRewind, TimeDelay: f.timeDelay, Settings: f.settings, Hooks: hooks,
 	}
 	if film != nil {
+		if err := f.video.parsePicture(); err != nil {
+			return err
+		}
 		opts.Video = film(f.video, slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)))
 	}
 	if opts.LinkFor, err = pairs("link-for", "PLAYER=SPEC, such as 2=lte", f.linkFor, strconv.Atoi); err != nil {

@@ -48,7 +48,7 @@ func playCommand(g Game, clientDir string) *cobra.Command {
 		case f.bots < 0 || f.bots > playBots:
 			return fmt.Errorf("--bots must be from 0 to %d, and is %d", playBots, f.bots)
 		case f.sync == sametick.Video:
-			return errors.New("video needs no client of the game's; use serve --sync video")
+			return errors.New("video needs no client of the game's; use serve --sync video, in a program built with videocli.Main")
 		}
 		if err := cmp.Or(f.parse(cmd), f.suit(cmd, g), checkFree(f.config.Addr)); err != nil {
 			return err

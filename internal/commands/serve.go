@@ -46,7 +46,9 @@ func serveCommand(program string, games []Game) *cobra.Command {
 	game := gameFlag(cmd, games)
 	f.add(cmd)
 	f.addFleet(cmd)
-	f.video.add(cmd)
+	if streaming(games) {
+		f.video.add(cmd)
+	}
 	flags, cfg := cmd.Flags(), &f.config
 	flags.StringVar(&cfg.Addr, "addr", "127.0.0.1:7777", "the `HOST:PORT` to listen on, for TCP and UDP")
 	flags.StringVar(&cfg.PublicAddr, "public-addr", "", "the `HOST[:PORT]` that invites name, if not that of --addr")

@@ -10,6 +10,7 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -47,9 +48,15 @@ type Film[S any] func(VideoFlags, *slog.Logger) lab.Video[S]
 // ForStreaming is For, for a game that serve and lab can also stream.
 func ForStreaming[S, I any](game *sametick.Game[S, I], hooks sametick.Hooks[S], open OpenStream[S], film Film[S]) Game {
 	g := For(game, hooks)
+	g.streams = true
 	g.serve = func(cmd *cobra.Command, f *serveFlags) error { return serve(cmd, f, game, hooks, open) }
 	g.lab = func(cmd *cobra.Command, f *labFlags) error { return runLab(cmd, f, game, hooks, film) }
 	return g
+}
+
+// streaming reports whether a program with these games has a use for VideoFlags.
+func streaming(games []Game) bool {
+	return slices.ContainsFunc(games, func(g Game) bool { return g.streams })
 }
 
 func (v *VideoFlags) add(cmd *cobra.Command) {

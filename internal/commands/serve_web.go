@@ -3,11 +3,15 @@
 package commands
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"hash/crc32"
+	"io"
 	"io/fs"
 	"mime"
 	"net/http"
+	"net/url"
 	"os"
 	"path"
 	"path/filepath"
@@ -58,16 +62,26 @@ func (f *serveFlags) parseWeb() error {
 }
 
 // folder serves the files under a directory. It lists nothing, shows no hidden file and follows no link out.
-// NAME.gz is sent for NAME to those who accept it, unless it is the older.
+// NAME.gz is sent for NAME to those who accept it, unless it is left from an earlier NAME.
 type folder string
 
 func (dir folder) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if r.Method != http.MethodGet && r.Method != http.MethodHead {
+		w.Header().Set("Allow", "GET, HEAD")
+		http.Error(w, "these files can only be read", http.StatusMethodNotAllowed)
+		return
+	}
 	name := strings.TrimPrefix(r.URL.Path, "/")
 	if strings.HasSuffix(r.URL.Path, "/") {
 		name += "index.html"
 	}
 	file, info := dir.open(name)
 	if file == nil {
+		if page, _ := dir.open(name + "/index.html"); page != nil {
+			_ = page.Close()
+			http.Redirect(w, r, (&url.URL{Path: "/" + name + "/", RawQuery: r.URL.RawQuery}).String(), http.StatusFound)
+			return
+		}
 		http.NotFound(w, r)
 		return
 	}
@@ -78,7 +92,7 @@ func (dir folder) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	if gzipped, its := dir.open(name + ".gz"); gzipped != nil {
 		defer gzipped.Close()
-		if h.Set("Vary", "Accept-Encoding"); kind != "" && AcceptsGzip(r) && !its.ModTime().Before(info.ModTime()) {
+		if h.Set("Vary", "Accept-Encoding"); kind != "" && AcceptsGzip(r) && packs(gzipped, its, file, info) {
 			file, info = gzipped, its
 			h.Set("Content-Encoding", "gzip")
 		}
@@ -87,6 +101,21 @@ func (dir folder) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	h.Set("Cache-Control", "no-cache")
 	h.Set("ETag", fmt.Sprintf(`"%x-%x"`, info.ModTime().UnixNano(), info.Size()))
 	http.ServeContent(w, r, "", info.ModTime(), file)
+}
+
+// packs reports whether gzipped is of plain as it now stands. A copy to another machine can leave
+// it the older of the two, and then its last 8 bytes decide: the CRC-32 and the size of its contents.
+func packs(gzipped io.ReaderAt, its fs.FileInfo, plain io.ReaderAt, info fs.FileInfo) bool {
+	if !its.ModTime().Before(info.ModTime()) {
+		return true
+	}
+	var trailer [8]byte
+	if _, err := gzipped.ReadAt(trailer[:], its.Size()-8); err != nil || binary.LittleEndian.Uint32(trailer[4:]) != uint32(info.Size()) {
+		return false
+	}
+	sum := crc32.NewIEEE()
+	_, err := io.Copy(sum, io.NewSectionReader(plain, 0, info.Size()))
+	return err == nil && sum.Sum32() == binary.LittleEndian.Uint32(trailer[:4])
 }
 
 // open returns nil for anything but a file that may be served.

@@ -10,7 +10,9 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -34,7 +36,8 @@ func webCommand(program, clientDir string) *cobra.Command {
 			if err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return err
 			}
-			if _, err := os.Stat(filepath.Join(site, siteBinary)); err != nil && len(entries) > 0 {
+			shown := func(entry fs.DirEntry) bool { return !hidden(entry.Name()) }
+			if _, err := os.Stat(filepath.Join(site, siteBinary)); err != nil && slices.ContainsFunc(entries, shown) {
 				return fmt.Errorf("%s has files, and this command did not write them; name a new or an empty folder", site)
 			}
 			if err := buildSite(cmd, clientDir, site); err != nil {
@@ -59,9 +62,9 @@ func buildSite(cmd *cobra.Command, clientDir, site string) error {
 	if abs, _ := filepath.Abs(site); strings.HasPrefix(abs+string(filepath.Separator), page+string(filepath.Separator)) {
 		return fmt.Errorf("%s is within the page's own source; name another folder", site)
 	}
-	files, err := readPage(page)
+	files, err := readPage(os.DirFS(page), ".")
 	if err != nil {
-		return err
+		return fmt.Errorf("%s: %w", page, err)
 	}
 
 	ctx, stop := UntilSignal(cmd)
@@ -88,9 +91,9 @@ func buildSite(cmd *cobra.Command, clientDir, site string) error {
 }
 
 // inModule resolves a path against the top of the module that the working directory is in.
-func inModule(path string) (string, error) {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path), nil
+func inModule(name string) (string, error) {
+	if filepath.IsAbs(name) {
+		return filepath.Clean(name), nil
 	}
 	dir, err := os.Getwd()
 	if err != nil {
@@ -98,7 +101,7 @@ func inModule(path string) (string, error) {
 	}
 	for last := ""; dir != last; last, dir = dir, filepath.Dir(dir) {
 		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
-			return filepath.Join(dir, path), nil
+			return filepath.Join(dir, name), nil
 		}
 	}
 	return "", errors.New("this command builds the client, so run it in the game's source; elsewhere, use serve --web")
@@ -109,21 +112,25 @@ type siteFile struct {
 	data []byte
 }
 
-// readPage leaves out hidden files, which would not be served.
-func readPage(dir string) (files []siteFile, err error) {
-	page := os.DirFS(dir)
-	err = fs.WalkDir(page, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || hidden(name) {
-			return err
-		}
-		data, err := fs.ReadFile(page, name)
-		files = append(files, siteFile{name, data})
-		return err
-	})
+// readPage follows links, and leaves out hidden files, which would not be served.
+func readPage(page fs.FS, name string) (files []siteFile, err error) {
+	info, err := fs.Stat(page, name) // which fails at last on a link that leads back
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", dir, err)
+		return nil, err
 	}
-	return files, nil
+	if !info.IsDir() {
+		data, err := fs.ReadFile(page, name)
+		return []siteFile{{name, data}}, err
+	}
+	entries, err := fs.ReadDir(page, name)
+	for _, entry := range entries {
+		if !hidden(entry.Name()) && err == nil {
+			var more []siteFile
+			more, err = readPage(page, path.Join(name, entry.Name()))
+			files = append(files, more...)
+		}
+	}
+	return files, err
 }
 
 // replaceIn never shows half a file to a server that is running on the folder.

@@ -4,6 +4,7 @@ package commands
 
 import (
 	"bufio"
+	"compress/gzip"
 	"context"
 	"errors"
 	"io"
@@ -63,6 +64,52 @@ func TestFolderServesOnlyItsPlainFiles(t *testing.T) {
 	}
 }
 
+func TestAnOlderGzipIsSentOnlyIfItHasTheSameContents(t *testing.T) {
+	var packed strings.Builder
+	w := gzip.NewWriter(&packed)
+	_, _ = io.WriteString(w, "one")
+	_ = w.Close()
+	enter(t, map[string]string{"copied.js": "one", "copied.js.gz": packed.String(), "edited.js": "two", "edited.js.gz": packed.String()})
+	for name, want := range map[string]string{"copied.js": packed.String(), "edited.js": "two"} {
+		if err := os.Chtimes(name+".gz", time.Time{}, time.Now().Add(-time.Hour)); err != nil {
+			t.Fatal(err)
+		}
+		r, got := httptest.NewRequest(http.MethodGet, "/"+name, nil), httptest.NewRecorder()
+		r.Header.Set("Accept-Encoding", "gzip")
+		if folder(".").ServeHTTP(got, r); got.Body.String() != want {
+			t.Errorf("%s: got %q", name, got.Body)
+		}
+	}
+}
+
+func TestFolderLeadsToASubfoldersPageAndOnlyReads(t *testing.T) {
+	enter(t, map[string]string{"a b/index.html": "page"})
+	w := httptest.NewRecorder()
+	if folder(".").ServeHTTP(w, httptest.NewRequest(http.MethodGet, "/a%20b?name=Ann", nil)); w.Header().Get("Location") != "/a%20b/?name=Ann" {
+		t.Errorf("got %d with %v", w.Code, w.Header())
+	}
+	w = httptest.NewRecorder()
+	if folder(".").ServeHTTP(w, httptest.NewRequest(http.MethodDelete, "/a%20b/", nil)); w.Code != http.StatusMethodNotAllowed {
+		t.Errorf("DELETE gave %d", w.Code)
+	}
+}
+
+func TestAPageTakesInALinkedFolderButNoLoop(t *testing.T) {
+	enter(t, map[string]string{"art/ship.png": "ship", "page/.git/HEAD": ""})
+	if os.Symlink("../art", "page/art") != nil {
+		t.Skip("this system makes no links")
+	}
+	if files, err := readPage(os.DirFS("page"), "."); err != nil || len(files) != 1 || files[0].name != "art/ship.png" || string(files[0].data) != "ship" {
+		t.Errorf("got %q and %v", files, err)
+	}
+	if err := os.Symlink(".", "page/again"); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := readPage(os.DirFS("page"), "."); err == nil || !strings.Contains(err.Error(), "again") {
+		t.Errorf("a loop gave %v", err)
+	}
+}
+
 func TestPlayAndWebRefuseBadInputAndWriteNothing(t *testing.T) {
 	refuses := func(args, want string) {
 		t.Helper()
@@ -77,9 +124,10 @@ func TestPlayAndWebRefuseBadInputAndWriteNothing(t *testing.T) {
 	refuses("web out", "game's source")
 	enter(t, map[string]string{"go.mod": "module x\n"})
 	refuses("web out", "index.html")
-	enter(t, map[string]string{"go.mod": "module x\n", "client/web/index.html": "", "client/main.go": "not Go"})
+	enter(t, map[string]string{"go.mod": "module x\n", "client/web/index.html": "", "client/main.go": "not Go", "pages/.git/HEAD": ""})
 	for args, want := range map[string]string{
-		"web": "DIR", "web .": "has files", "web client/web/out": "own source", "web out": "main.go:1",
+		"web": "DIR", "web .": "has files", "web client/web/out": "own source", "web out": "main.go:1", "web pages": "main.go:1",
+		"help nope": "unknown command", "serve --video-fps 10": "unknown flag", "lab --sync video": "videocli.Main",
 		"play --bots -1": "--bots", "play --sync video": "serve --sync video", "play --addr 127.0.0.1": "--addr",
 		"serve --web client": "index.html", "serve --web client/web --sync video": "--web",
 	} {
