@@ -47,6 +47,8 @@ func create(ctx context.Context, given, source string, stdout, stderr io.Writer)
 	}
 	origin, err := wasm.FindOrigin(ctx, source)
 	switch {
+	case errors.Is(err, wasm.ErrNoGo):
+		return fmt.Errorf("a game is built with Go, and %w", err)
 	case err != nil && source == "":
 		return errors.New("a game builds on Sametick's source, which this program can neither find nor fetch; " +
 			"get a checkout of " + library + ", and name it with --source DIR")
@@ -92,8 +94,8 @@ func create(ctx context.Context, given, source string, stdout, stderr io.Writer)
 		// The go command repeats the cause for every import.
 		report := strings.TrimSpace(untidy.Error())
 		fmt.Fprintln(stderr, "the dependencies could not be fetched:", strings.TrimSpace(report[strings.LastIndex(report, "\n")+1:]))
-		if origin.Version != "" && origin.Dir == "" {
-			fmt.Fprintln(stderr, "go mod tidy may need the GOPRIVATE and git settings that this program was installed with")
+		if origin.Version != "" && (origin.Dir == "" || origin.Sum == "") {
+			fmt.Fprintln(stderr, "go mod tidy may need GOPRIVATE="+library+" and the git settings of docs/install.md; or start again with --source DIR")
 		}
 		steps = append(steps, "go mod tidy      # fetch the dependencies, once you have Go and a network")
 	}

@@ -16,7 +16,7 @@ var (
 	notPlain = regexp.MustCompile(`[^a-z0-9]+`)
 	// taken are the names that mean something to the go command or to Windows, or whose
 	// program would collide with a folder or a program of the game's.
-	taken = regexp.MustCompile(`^(v\d+|vendor|internal|testdata|con|prn|aux|nul|com\d|lpt\d|client|rules|dist)$`)
+	taken = regexp.MustCompile(`^(v\d+|vendor|internal|testdata|con|prn|aux|nul|com\d|lpt\d|client|rules|dist|web)$`)
 
 	needsNoQuotes = regexp.MustCompile(`^[\pL\pN_./:-]+$`)
 )

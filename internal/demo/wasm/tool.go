@@ -12,7 +12,8 @@ import (
 	"time"
 )
 
-var errNoGo = errors.New("there is no go command on PATH; install Go from https://go.dev/dl, or add its bin directory to PATH")
+// ErrNoGo is returned by whatever needs the go command, on a machine that has none.
+var ErrNoGo = errors.New("there is no go command on PATH; install Go from https://go.dev/dl, or add its bin directory to PATH")
 
 // tool is the go command, set to build for browsers.
 type tool struct {
@@ -28,7 +29,7 @@ func findTool(ctx context.Context, scratch string) (*tool, error) {
 		path, err = exec.LookPath(filepath.Join(goroot, "bin", "go"))
 	}
 	if err != nil {
-		return nil, errNoGo
+		return nil, ErrNoGo
 	}
 	t := &tool{path, append(os.Environ(), "GOOS=js", "GOARCH=wasm", "CGO_ENABLED=0", "GOWORK=off", "GO111MODULE=on", "GOTMPDIR="+scratch), scratch}
 	// Without a home directory Go has neither of its caches.

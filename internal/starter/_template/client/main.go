@@ -16,7 +16,7 @@ import (
 	"example.com/mygame/rules"
 )
 
-// app is the ebiten.Game. Only its own Update and Draw touch it.
+// app is the ebiten.Game. Its methods run one at a time.
 type app struct {
 	address string
 	options client.Options
@@ -52,12 +52,17 @@ func main() {
 	ebiten.SetWindowSize(width*3/2, height*3/2)
 	ebiten.SetWindowResizingMode(ebiten.WindowResizingModeEnabled)
 	ebiten.SetTPS(ebiten.SyncWithFPS) // a session keeps its own time, and blends between ticks
+	onPageHide(a.leave)
 	err := ebiten.RunGame(&a)
+	if a.leave(); err != nil {
+		log.Fatal(err)
+	}
+}
+
+// leave frees the seat. Without it, the server would keep the skater for 30 s, as in an outage.
+func (a *app) leave() {
 	if a.session != nil {
 		a.session.Close()
-	}
-	if err != nil {
-		log.Fatal(err)
 	}
 }
 

@@ -11,8 +11,8 @@ import (
 // Rink and Radius are in pixels, from the middle of the ice and of a skater. Goal coins win a round.
 const Rink, Radius, Goal = 190, 12, 10 //nolint:revive // one comment serves all three
 
-// Game is all that the server, the client and the lab need to know.
-var Game = sametick.Game[State, Input]{Name: "mygame", Step: step, Bot: bot, Score: score}
+// Game is all that the server, the client and the lab need. A client of another Version is refused.
+var Game = sametick.Game[State, Input]{Name: "mygame", Version: "1", Step: step, Bot: bot, Score: score}
 
 // Input is what a player does on one tick. The tags say how each field travels.
 type Input struct {
