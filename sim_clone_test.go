@@ -14,7 +14,7 @@ func TestACloneGoesOnJustAsItsOriginal(t *testing.T) {
 	}
 	type diary struct {
 		Notes sametick.Table[note]
-		Said  []uint8 `net:"max=8"`
+		Said  []uint16 `net:"max=8"`
 		Say   sametick.Commands[uint8]
 	}
 	type tap struct {
@@ -25,7 +25,7 @@ func TestACloneGoesOnJustAsItsOriginal(t *testing.T) {
 			s.Notes.SpawnPredicted(p, 0, note{t.Number(), t.Rand(0).Uint64(), t.Secret().Uint64(), t.Input(p).Fire})
 		}
 		for _, said := range s.Say.All() {
-			s.Said = append(s.Said, said, uint8(t.Rate()))
+			s.Said = append(s.Said, uint16(said), uint16(t.Rate()))
 		}
 	}}
 	check := func(err error) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/sametick/sametick/internal/installtest"
 	"github.com/sametick/sametick/internal/tooltest"
@@ -103,5 +104,15 @@ func playTogether(t *testing.T, chromium, client, url string) {
 			}
 			mover.key(side.key, false)
 		}
+	}
+
+	screens[0].browse("about:blank")
+	left := time.Now()
+	screens[2].await(t, "no skater of Ann's", func(p image.Image) bool {
+		_, ok := find(p, jerseys[0])
+		return !ok
+	})
+	if kept := time.Since(left); kept > 25*time.Second {
+		t.Errorf("Ann left the page, and her seat was kept for %v, as in an outage", kept)
 	}
 }

@@ -34,6 +34,8 @@ type screen struct {
 	look func() image.Image
 	// key takes Left or Right.
 	key func(name string, down bool)
+	// browse sends a tab to another page. A window has none.
+	browse func(url string)
 }
 
 // find returns where the middle of a colour is across the rink, if there is about as much of it as a skater has.
@@ -94,6 +96,8 @@ func openTab(t *testing.T, name, chromium, url string) screen {
 			event.Type = input.DispatchKeyEventTypeKeyDown
 		}
 		inTab(ctx, t, call(input.DispatchKeyEvent, event))
+	}, func(url string) {
+		inTab(ctx, t, chromedp.Navigate(url))
 	}}
 }
 
@@ -155,5 +159,5 @@ func openWindow(t *testing.T, name, program string, args ...string) screen {
 		// With no window manager, nobody else gives the window the keys.
 		window := installtest.Run(t, dir, env, "xdotool", "search", "--onlyvisible", "--name", placeholder)
 		installtest.Run(t, dir, env, "xdotool", "windowfocus", "--sync", window, map[bool]string{true: "keydown", false: "keyup"}[down], key)
-	}}
+	}, nil}
 }
