@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -40,7 +41,7 @@ func TestOtherPlatformsAgree(t *testing.T) {
 				tooltest.Lack(t, p.needs)
 			}
 			cmd := exec.CommandContext(t.Context(), "go", "test", "-v", "-vet=off", "-run=NeverChange$", "-exec="+p.runner, ".", "..")
-			cmd.Env = append(append(os.Environ(), "CGO_ENABLED=0", "GOFLAGS=-trimpath"), strings.Fields(p.env)...)
+			cmd.Env = slices.Concat(os.Environ(), tooltest.BuildEnv(""), strings.Fields(p.env))
 			out, err := cmd.CombinedOutput()
 			if strings.Contains(string(out), "exec format error") {
 				tooltest.Lack(t, p.needs)

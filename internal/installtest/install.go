@@ -51,7 +51,8 @@ func Install(t *testing.T) Installation {
 	if err := errors.Join(borrow(users, cache, "cache"), borrow(filepath.Join(users, "cache", "download"), filepath.Join(cache, "cache", "download"), "")); err != nil {
 		t.Fatal(err)
 	}
-	later = append(later, "GOMODCACHE="+cache, "GOBIN="+bin, "GOFLAGS=-trimpath -modcacherw", "CGO_ENABLED=0", "GOWORK=off",
+	later = append(later, tooltest.BuildEnv("-modcacherw")...)
+	later = append(later, "GOMODCACHE="+cache, "GOBIN="+bin, "GOWORK=off",
 		"GODEBUG=goindex=0", // the index is kept by path, and would never be read again
 		"GOPRIVATE=", "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")
 

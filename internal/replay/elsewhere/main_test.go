@@ -59,7 +59,7 @@ func recordAll(t *testing.T) recordings {
 
 func goTool(t *testing.T, env string, args ...string) string {
 	cmd := exec.CommandContext(t.Context(), "go", args...)
-	cmd.Env = append(append(os.Environ(), "CGO_ENABLED=0", "GOFLAGS=-trimpath"), strings.Fields(env)...)
+	cmd.Env = slices.Concat(os.Environ(), tooltest.BuildEnv(""), strings.Fields(env))
 	out, err := cmd.CombinedOutput()
 	if err != nil {
 		t.Fatalf("go %v: %v\n%s", args, err, out)
