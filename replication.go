@@ -32,9 +32,15 @@ type Replication struct {
 	// takes the one that Step gave it on the owner's client, if it moved no more
 	// than this in a second, and Game.AllowMove agrees.
 	OwnerSpeed fixed.Num
+
+	_ [0]func() // no ==, so that a field of any type can be added
 }
 
 // Replicate sets how the table's rows travel, for the whole match. Call it in
 // Game.Setup or the Start hook. A value that does not suit the table keeps the
 // match from starting, with an error that names it.
-func (t *Table[T]) Replicate(r Replication) { t.header.Replicate(state.Policy(r)) }
+func (t *Table[T]) Replicate(r Replication) {
+	t.header.Replicate(state.Policy{
+		Radius: r.Radius, Margin: r.Margin, Viewpoint: r.Viewpoint, Interval: r.Interval, Reckon: r.Reckon, OwnerSpeed: r.OwnerSpeed,
+	})
+}
