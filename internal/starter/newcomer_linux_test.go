@@ -16,7 +16,7 @@ import (
 
 // These are the template's colours: those of the first players, and that of an error.
 var (
-	jerseys = []color.RGBA{{255, 92, 110, 255}, {80, 220, 140, 255}, {90, 180, 255, 255}}
+	jerseys = []color.RGBA{{255, 92, 110, 255}, {80, 220, 140, 255}, {90, 180, 255, 255}, {210, 130, 255, 255}}
 	alarm   = color.RGBA{255, 150, 130, 255}
 )
 
@@ -115,4 +115,9 @@ func playTogether(t *testing.T, chromium, client, url string) {
 	if kept := time.Since(left); kept > 25*time.Second {
 		t.Errorf("Ann left the page, and her seat was kept for %v, as in an outage", kept)
 	}
+	screens[0].back()
+	screens[2].await(t, "Ann's new skater", func(p image.Image) bool {
+		_, ok := find(p, jerseys[3])
+		return ok
+	})
 }

@@ -34,8 +34,9 @@ type screen struct {
 	look func() image.Image
 	// key takes Left or Right.
 	key func(name string, down bool)
-	// browse sends a tab to another page. A window has none.
+	// browse sends a tab to another page, and back presses its Back button. A window has neither.
 	browse func(url string)
+	back   func()
 }
 
 // find returns where the middle of a colour is across the rink, if there is about as much of it as a skater has.
@@ -98,6 +99,11 @@ func openTab(t *testing.T, name, chromium, url string) screen {
 		inTab(ctx, t, call(input.DispatchKeyEvent, event))
 	}, func(url string) {
 		inTab(ctx, t, chromedp.Navigate(url))
+	}, func() {
+		history := inTab(ctx, t, func(ctx context.Context, target *chromedp.Target) (page.GetNavigationHistoryResult, error) {
+			return cdp.Call(ctx, target, page.GetNavigationHistory, cdp.Empty{})
+		})
+		inTab(ctx, t, call(page.NavigateToHistoryEntry, page.NavigateToHistoryEntryParams{EntryID: history.Entries[history.CurrentIndex-1].ID}))
 	}}
 }
 
@@ -159,5 +165,5 @@ func openWindow(t *testing.T, name, program string, args ...string) screen {
 		// With no window manager, nobody else gives the window the keys.
 		window := installtest.Run(t, dir, env, "xdotool", "search", "--onlyvisible", "--name", placeholder)
 		installtest.Run(t, dir, env, "xdotool", "windowfocus", "--sync", window, map[bool]string{true: "keydown", false: "keyup"}[down], key)
-	}, nil}
+	}, nil, nil}
 }

@@ -8,4 +8,11 @@ func onPageHide(leave func()) {
 		leave()
 		return nil
 	}))
+	// The Back button may restore the page as it was left, with its session closed.
+	js.Global().Call("addEventListener", "pageshow", js.FuncOf(func(_ js.Value, event []js.Value) any {
+		if event[0].Get("persisted").Truthy() {
+			js.Global().Get("location").Call("reload")
+		}
+		return nil
+	}))
 }
