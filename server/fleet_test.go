@@ -233,6 +233,20 @@ func TestAMatchThatIsCutShortIsVoid(t *testing.T) {
 	}
 }
 
+func TestEnlistReportsAHookThatFailed(t *testing.T) {
+	t.Parallel()
+	l := newMockLobby(t)
+	s, wait := l.enlist(server.Fleet{}, func(server.Order) (opts contestOptions, _ error) {
+		opts.Hooks.Stop = func(*contest, []sametick.Result) error { return errors.New("the disk is full") }
+		return opts, nil
+	})
+	l.place(orderOf("m", 1))
+	go s.Close()
+	if err := wait(); err == nil || !strings.Contains(err.Error(), "hook failed in 1 of") {
+		t.Errorf("Enlist returned %v", err)
+	}
+}
+
 func TestAMatchThatTheLobbyDropsStopsAndMayBePlacedAgain(t *testing.T) {
 	t.Parallel()
 	l := newMockLobby(t)

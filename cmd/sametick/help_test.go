@@ -87,3 +87,12 @@ func TestVersionNamesTheProgramAndTheProtocol(t *testing.T) {
 		}
 	}
 }
+
+func TestHelpRefusesASubcommandThatDoesNotExist(t *testing.T) {
+	if _, err := parseExample(newRoot(), "sametick help review nope"); err == nil || !strings.Contains(err.Error(), `"nope"`) {
+		t.Errorf("got %v", err)
+	}
+	if got := printed(t, newRoot(), "help", "review", "vote"); !strings.Contains(got, "review vote CASE") {
+		t.Errorf("help review vote printed:\n%s", got)
+	}
+}

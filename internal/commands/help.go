@@ -37,7 +37,10 @@ func introduce(root *cobra.Command) {
 		help.Example = examples(root.Name(), "help lab")
 		// By itself, cobra would succeed on a command that does not exist.
 		help.Args = func(_ *cobra.Command, args []string) error {
-			_, _, err := root.Find(args)
+			found, rest, err := root.Find(args)
+			if err == nil && len(rest) > 0 && found.HasSubCommands() {
+				return fmt.Errorf("unknown command %q for %q", rest[0], found.CommandPath())
+			}
 			return err
 		}
 	}

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"flag"
 	"fmt"
@@ -131,5 +132,10 @@ var sourceLink = regexp.MustCompile(`\[([^]]+)\]\(\.\./([a-z][^)]*)\)`)
 
 // unlinkSource turns a page's links to the source, which an archive lacks, into text that says where it is.
 func unlinkSource(page []byte) []byte {
-	return sourceLink.ReplaceAll(page, []byte("$1 (`$2` in the source)"))
+	return sourceLink.ReplaceAllFunc(page, func(link []byte) []byte {
+		if parts := sourceLink.FindSubmatch(link); bytes.Equal(bytes.Trim(parts[1], "`"), parts[2]) {
+			return sourceLink.ReplaceAll(link, []byte("$1 (in the source)"))
+		}
+		return sourceLink.ReplaceAll(link, []byte("$1 (`$2` in the source)"))
+	})
 }

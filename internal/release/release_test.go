@@ -54,8 +54,8 @@ func TestUnknownPlatformIsRefusedBeforeBuilding(t *testing.T) {
 }
 
 func TestAnArchivesManualLinksOnlyToWhatItHolds(t *testing.T) {
-	got := string(unlinkSource([]byte("See [the lab](lab.md), [a game](../examples/arena) and [this](../README.md).")))
-	if want := "See [the lab](lab.md), a game (`examples/arena` in the source) and [this](../README.md)."; got != want {
+	got := string(unlinkSource([]byte("See [the lab](lab.md), [a game](../examples/arena), [`fixed`](../fixed) and [this](../README.md).")))
+	if want := "See [the lab](lab.md), a game (`examples/arena` in the source), `fixed` (in the source) and [this](../README.md)."; got != want {
 		t.Errorf("got %q", got)
 	}
 }
