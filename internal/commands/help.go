@@ -38,8 +38,8 @@ func introduce(root *cobra.Command) {
 		// By itself, cobra would succeed on a command that does not exist.
 		help.Args = func(_ *cobra.Command, args []string) error {
 			found, rest, err := root.Find(args)
-			if err == nil && len(rest) > 0 && found.HasSubCommands() {
-				return fmt.Errorf("unknown command %q for %q", rest[0], found.CommandPath())
+			if err == nil && found.HasSubCommands() {
+				return cobra.NoArgs(found, rest)
 			}
 			return err
 		}

@@ -133,9 +133,11 @@ var sourceLink = regexp.MustCompile(`\[([^]]+)\]\(\.\./([a-z][^)]*)\)`)
 // unlinkSource turns a page's links to the source, which an archive lacks, into text that says where it is.
 func unlinkSource(page []byte) []byte {
 	return sourceLink.ReplaceAllFunc(page, func(link []byte) []byte {
-		if parts := sourceLink.FindSubmatch(link); bytes.Equal(bytes.Trim(parts[1], "`"), parts[2]) {
-			return sourceLink.ReplaceAll(link, []byte("$1 (in the source)"))
+		parts := sourceLink.FindSubmatch(link)
+		label, target := parts[1], parts[2]
+		if bytes.Equal(bytes.Trim(label, "`"), target) {
+			return fmt.Appendf(nil, "%s (in the source)", label)
 		}
-		return sourceLink.ReplaceAll(link, []byte("$1 (`$2` in the source)"))
+		return fmt.Appendf(nil, "%s (`%s` in the source)", label, target)
 	})
 }

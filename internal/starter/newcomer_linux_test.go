@@ -67,10 +67,7 @@ func TestANewcomerInstallsWritesTestsAndPlays(t *testing.T) {
 		address, _, _ := strings.Cut(invite, "/")
 		installtest.Expect(t, "http://"+address+"/", "<title>mygame")
 		installtest.Expect(t, "http://"+address+"/client.wasm", "example.com/mygame/rules")
-		openWindow(t, "a refused window", filepath.Join(game, "dist", "client"), address+"/nosuchmatch").await(t, "an error", func(p image.Image) bool {
-			_, ok := find(p, alarm)
-			return ok
-		})
+		openWindow(t, "a refused window", filepath.Join(game, "dist", "client"), address+"/nosuchmatch").await(t, "an error", has(alarm))
 	})
 }
 
@@ -84,10 +81,7 @@ func playTogether(t *testing.T, chromium, client, url string) {
 	} {
 		screens = append(screens, open())
 		// One joins at a time, which settles who has which colour.
-		screens[i].await(t, "its own skater", func(p image.Image) bool {
-			_, ok := find(p, jerseys[i])
-			return ok
-		})
+		screens[i].await(t, "its own skater", has(jerseys[i]))
 	}
 	// A skater that was on one side by chance cannot also be on the other.
 	for _, side := range []struct {
@@ -116,8 +110,5 @@ func playTogether(t *testing.T, chromium, client, url string) {
 		t.Errorf("Ann left the page, and her seat was kept for %v, as in an outage", kept)
 	}
 	screens[0].back()
-	screens[2].await(t, "Ann's new skater", func(p image.Image) bool {
-		_, ok := find(p, jerseys[3])
-		return ok
-	})
+	screens[2].await(t, "Ann's new skater", has(jerseys[3]))
 }

@@ -53,6 +53,14 @@ func find(picture image.Image, c color.RGBA) (x int, ok bool) {
 	return sum/max(count, 1) - rinkMiddle, count >= least
 }
 
+// has makes await wait for a colour.
+func has(c color.RGBA) func(image.Image) bool {
+	return func(picture image.Image) bool {
+		_, ok := find(picture, c)
+		return ok
+	}
+}
+
 // await waits for a picture, and keeps it or the last in the test's artifacts: see go test -artifacts.
 func (s screen) await(t *testing.T, what string, shows func(image.Image) bool) {
 	t.Helper()
@@ -100,10 +108,7 @@ func openTab(t *testing.T, name, chromium, url string) screen {
 	}, func(url string) {
 		inTab(ctx, t, chromedp.Navigate(url))
 	}, func() {
-		history := inTab(ctx, t, func(ctx context.Context, target *chromedp.Target) (page.GetNavigationHistoryResult, error) {
-			return cdp.Call(ctx, target, page.GetNavigationHistory, cdp.Empty{})
-		})
-		inTab(ctx, t, call(page.NavigateToHistoryEntry, page.NavigateToHistoryEntryParams{EntryID: history.Entries[history.CurrentIndex-1].ID}))
+		inTab(ctx, t, chromedp.NavigateBack())
 	}}
 }
 

@@ -3,6 +3,7 @@ package main
 import "syscall/js"
 
 // onPageHide calls leave when the tab is closed, reloaded or sent to another page.
+// A page that is then restored reloads, and so joins again.
 func onPageHide(leave func()) {
 	js.Global().Call("addEventListener", "pagehide", js.FuncOf(func(js.Value, []js.Value) any {
 		leave()
