@@ -20,6 +20,8 @@ const (
 	maxWrites = 32
 	// closeDelay lets the last datagrams out, which closing would discard.
 	closeDelay = 200 * time.Millisecond
+	// partingDelay does the same for a page that is being left, whose session the browser closes at once.
+	partingDelay = 50 * time.Millisecond
 )
 
 // browserSession is a mailbox.Wire over the page's WebTransport.
@@ -199,7 +201,17 @@ func (s *browserSession) Close() {
 	closeNow := func() { _ = jsapi.Try(func() { s.session.Call("close") }) }
 	if s.open {
 		time.AfterFunc(closeDelay, closeNow)
+		holdLeavingPage()
 	} else {
 		closeNow()
+	}
+}
+
+// holdLeavingPage keeps a pagehide handler from returning for partingDelay. It spins, as no timer fires after that event.
+func holdLeavingPage() {
+	if event := js.Global().Get("event"); event.Type() != js.TypeObject || event.Get("type").String() != "pagehide" {
+		return
+	}
+	for start := time.Now(); time.Since(start) < partingDelay; { //nolint:revive // sleeping would return to the browser
 	}
 }
